@@ -1,0 +1,17 @@
+# Settings that every target of this project shares and that no consumer inherits.
+
+function(lacuna_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${LACUNA_WARNINGS_AS_ERRORS}>:-Werror>)
+  endif()
+endfunction()
+
+# Sources that do not include Kokkos. A target that links Kokkos is compiled by the device compiler, which is several
+# times slower, so these get a target of their own.
+function(lacuna_add_plain_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  lacuna_configure_target(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()

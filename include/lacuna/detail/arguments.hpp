@@ -1,0 +1,56 @@
+// Argument checks that public templates need.
+#pragma once
+
+#include <lacuna/types.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace lacuna::detail {
+
+/// Each throws an Error that starts with `call` unless the condition in its name holds.
+void require_dimensions(const char* call, std::int64_t rows, std::int64_t cols);
+void require_extent(const char* call, const char* name, std::size_t extent, std::int64_t wanted, const char* reason);
+void require_offsets_hold(const char* call, std::int64_t entries, std::size_t offset_bytes);
+void require_unit_stride(std::size_t extent, std::size_t stride);
+
+/// A parameter that takes any rank-1 View of `Value` in `Space`, whatever its layout and traits, and copies nothing.
+/// Unlike Kokkos's own conversion, it throws rather than aborts if the elements are not adjacent.
+template <class Value, class Space>
+class AnyVector {
+ public:
+  AnyVector() = default;
+
+  template <class Data, class... Properties>
+  AnyVector(const Kokkos::View<Data, Properties...>& view) {
+    using Given = Kokkos::View<Data, Properties...>;
+    static_assert(Given::rank() == 1, "this argument must be a View of rank 1");
+    static_assert(std::is_same_v<typename Given::memory_space, Space>,
+                  "this View is in another memory space than the matrix; lacuna::copy_to moves data");
+    static_assert(std::is_same_v<typename Given::non_const_value_type, std::remove_const_t<Value>>,
+                  "this View's element type differs from the matrix's");
+    static_assert(std::is_const_v<Value> || !std::is_const_v<typename Given::value_type>, "this View must be writable");
+    require_unit_stride(view.extent(0), view.stride(0));
+    if (view.data() != nullptr && view.extent(0) > 0) {
+      view_ = view.stride(0) == 1 ? Vector<Value, Space>(view) : Vector<Value, Space>(view.data(), 1);
+    }
+  }
+
+  const Vector<Value, Space>& view() const { return view_; }
+
+ private:
+  Vector<Value, Space> view_;
+};
+
+}  // namespace lacuna::detail
+
+namespace lacuna {
+
+/// Parameter types for a vector that a call reads, and for one that it writes. Pass any contiguous rank-1 View.
+template <class Scalar, class Space>
+using InputVector = std::type_identity_t<detail::AnyVector<const Scalar, Space>>;
+template <class Scalar, class Space>
+using OutputVector = std::type_identity_t<detail::AnyVector<Scalar, Space>>;
+
+}  // namespace lacuna

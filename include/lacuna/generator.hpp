@@ -1,0 +1,31 @@
+// Names and sizes of the generated matrices. `generate` in <lacuna/generate.hpp> builds them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace lacuna {
+
+enum class Family {
+  stencil7,   ///< The 7-point stencil on a grid of size^3 points.
+  stencil27,  ///< The 27-point stencil on a grid of size^3 points.
+  fem3,       ///< The 27-point stencil on size^3 nodes, with three coupled unknowns a node.
+  mesh,       ///< A random point in each of size^3 cells, joined to all points within 1.55 cells.
+  rmat,       ///< A power-law graph on 2^size vertices.
+  chains,     ///< `size` rows in chains with a few far links: about three entries a row.
+  circuit,    ///< `size` short local rows, of which eight also touch about one unknown in 16.
+};
+
+struct Generator {
+  Family family = Family::stencil27;
+  std::int64_t size = 16;
+  int edges_per_row = 16;  ///< For `rmat`: the edges drawn for each vertex, before mirroring and merging.
+  bool symmetric_values = true;
+};
+
+/// Reads `FAMILY:SIZE`, then `:EDGES_PER_ROW` if wanted for rmat, then `:unsymmetric` if wanted. Throws ArgumentError.
+[[nodiscard]] Generator parse_generator(std::string_view text);
+
+std::string_view to_string(Family family);
+
+}  // namespace lacuna

@@ -1,0 +1,22 @@
+// Lists for explicit instantiation: each calls APPLY once for every compiled set of template arguments.
+#pragma once
+
+#include "platform/backend.hpp"
+
+#include <lacuna/config.hpp>
+
+#ifdef LACUNA_SEPARATE_DEVICE
+#define LACUNA_IN_EACH_SPACE(LIST, APPLY) LIST(APPLY, Kokkos::HostSpace) LIST(APPLY, lacuna::DefaultSpace)
+#else
+#define LACUNA_IN_EACH_SPACE(LIST, APPLY) LIST(APPLY, Kokkos::HostSpace)
+#endif
+#define LACUNA_DETAIL_SPACE_ALONE(APPLY, Space) APPLY(Space)
+
+/// APPLY(Space)
+#define LACUNA_FOR_EACH_SPACE(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_SPACE_ALONE, APPLY)
+/// APPLY(Scalar, Space, Index, Offset)
+#define LACUNA_FOR_EACH_CSR(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_CSR_TYPES, APPLY)
+/// APPLY(Scalar, Space, Index)
+#define LACUNA_FOR_EACH_COO(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_COO_TYPES, APPLY)
+/// APPLY(Space, Index, Offset), for work that never looks at values.
+#define LACUNA_FOR_EACH_PATTERN(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_PATTERN_TYPES, APPLY)

@@ -1,0 +1,52 @@
+#include "core/instantiate.hpp"
+#include "core/parallel.hpp"
+#include "platform/huge_pages.hpp"
+#include "text/message.hpp"
+
+#include <lacuna/detail/memory.hpp>
+#include <lacuna/error.hpp>
+
+#include <iomanip>
+
+namespace lacuna::detail {
+
+void throw_out_of_memory(const char* label, const char* space, double bytes) {
+  throw MemoryError(message("out of memory: ", label, " needs ", std::fixed, std::setprecision(0), bytes,
+                            " bytes in the memory space ", space));
+}
+
+void prepare_host_pages(void* data, std::size_t bytes) { advise_huge_pages(data, bytes); }
+
+template <class To, class From, class Exec>
+void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  // Kokkos copies between host arrays on host threads, which would not wait for a device instance.
+  exec.fence("lacuna::copy");
+  Kokkos::deep_copy(exec, Vector<char, To>(static_cast<char*>(to), bytes),
+                    Vector<const char, From>(static_cast<const char*>(from), bytes));
+  exec.fence("lacuna::copy");
+}
+
+template <class Value, class Space>
+Vector<Value, Space> allocate_zeros(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
+  const auto zeros = allocate<Value, Space>(label, count);
+  for_each_index(
+      "lacuna::fill_zeros", exec, count, KOKKOS_LAMBDA(std::int64_t i) { zeros(i) = 0; });
+  exec.fence("lacuna::fill_zeros");
+  return zeros;
+}
+
+#define INSTANTIATE(Space)                                                                                       \
+  template void copy_bytes<Space, Space>(const ExecutionSpaceOf<Space>&, void*, const void*, std::size_t);       \
+  template Vector<std::int32_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t); \
+  template Vector<std::int64_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t);
+LACUNA_FOR_EACH_SPACE(INSTANTIATE)
+
+#ifdef LACUNA_SEPARATE_DEVICE
+using Kokkos::HostSpace;
+template void copy_bytes<HostSpace, DefaultSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+template void copy_bytes<DefaultSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+template void copy_bytes<HostSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+#endif
+
+}  // namespace lacuna::detail

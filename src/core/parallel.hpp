@@ -1,0 +1,105 @@
+// Short forms of the Kokkos patterns that the kernels use. All count in 64 bits and run on the instance given.
+#pragma once
+
+#include "platform/backend.hpp"
+
+#include <lacuna/detail/memory.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace lacuna::detail {
+
+template <class Exec, class... Traits>
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Traits...>;
+
+/// The lanes that share a vector reduction.
+inline constexpr int vector_lanes = 32;
+
+/// Teams of `threads` x `lanes` on a GPU. On a CPU one thread stands in for the whole team, so a team kernel must
+/// spread its work with Kokkos's nested ranges and keep in scratch whatever crosses a barrier.
+template <class Exec, class... Traits>
+Kokkos::TeamPolicy<Exec, Traits...> teams(const Exec& exec, std::int64_t count, int threads, int lanes) {
+  return {exec, static_cast<int>(count), is_gpu<Exec> ? threads : 1, is_gpu<Exec> ? lanes : 1};
+}
+
+/// Calls `body(lane)` for each lane of a team that `teams` made with `Lanes` lanes in all.
+template <int Lanes, class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(const Team& team, const Body& body) {
+  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, Lanes), body);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) {
+  return (count + step - 1) / step;
+}
+
+template <class Exec, class Body>
+void for_each_index(const std::string& label, const Exec& exec, std::int64_t count, const Body& body) {
+  Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), body);
+}
+
+/// For items of unequal cost: a CPU thread that runs out of its own share takes `grain` items at a time from others.
+template <class Exec, class Body>
+void for_each_uneven(const std::string& label, const Exec& exec, std::int64_t count, int grain, const Body& body) {
+  using Policy = Range<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for(label, Policy(exec, 0, count, Kokkos::ChunkSize(grain)), body);
+}
+
+template <class Tally, class Body>
+struct TallyReduction {
+  using value_type = Tally;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Tally& tally) const { body(i, tally); }
+  KOKKOS_FUNCTION void init(Tally& tally) const { tally = Tally{}; }
+  KOKKOS_FUNCTION void join(Tally& tally, const Tally& other) const { tally.merge(other); }
+};
+
+/// Calls `body(i, tally)` for each i, and waits for `exec`. `Tally{}` is the identity of `Tally::merge`.
+template <class Tally, class Exec, class Body>
+Tally tally_indices(const std::string& label, const Exec& exec, std::int64_t count, const Body& body) {
+  Tally result;
+  if (count > 0) Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), TallyReduction<Tally, Body>{body}, result);
+  return result;
+}
+
+/// A tally of the smallest index noted.
+struct FirstIndex {
+  static constexpr std::int64_t none = INT64_MAX;
+  std::int64_t index = none;
+
+  KOKKOS_FUNCTION void note(std::int64_t i) { index = i < index ? i : index; }
+  KOKKOS_FUNCTION void merge(const FirstIndex& other) { note(other.index); }
+  KOKKOS_FUNCTION bool found() const { return index != none; }
+};
+
+/// A tally of events.
+struct Count {
+  std::int64_t value = 0;
+
+  KOKKOS_FUNCTION void merge(const Count& other) { value += other.value; }
+};
+
+/// The first i in [first, last) at which `holds(i)` is false, or `last`. It must hold on a prefix of the range.
+template <class Integer, class Predicate>
+KOKKOS_FORCEINLINE_FUNCTION Integer partition_point(Integer first, Integer last, const Predicate& holds) {
+  while (first < last) {
+    const Integer middle = first + (last - first) / 2;
+    if (holds(middle)) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  return first;
+}
+
+/// One element of an array in the memory of `exec`. Waits for `exec`.
+template <class Exec, class Value>
+Value fetch(const Exec& exec, const Value* address) {
+  Value value{};
+  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, &value, address, sizeof(Value));
+  return value;
+}
+
+}  // namespace lacuna::detail

@@ -1,0 +1,210 @@
+#include "core/instantiate.hpp"
+#include "core/parallel.hpp"
+#include "core/scalar.hpp"
+#include "core/scan.hpp"
+#include "io/host.hpp"
+#include "text/body_parser.hpp"
+#include "text/message.hpp"
+
+#include <lacuna/error.hpp>
+#include <lacuna/read.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace lacuna {
+namespace detail {
+
+using Kokkos::HostSpace;
+
+struct OpenFile {
+  InputFile input;
+  ParsedHeader header;
+  ReadOptions options;
+
+  OpenFile(const std::string& path, ReadOptions read_options)
+      : input(path, 4 * BodyParser<double>::piece_bytes * HostExec().concurrency()),
+        header(parse_header(input)),
+        options(std::move(read_options)) {}
+};
+
+namespace {
+
+/// What a file lists, in its order. Only a coordinate file has rows and columns.
+template <class Scalar>
+struct Listed {
+  Vector<std::int32_t, HostSpace> rows;
+  Vector<std::int32_t, HostSpace> columns;
+  Vector<Scalar, HostSpace> values;
+};
+
+/// Keeps the first `used` elements. Room beyond them is never touched, so it takes no physical memory.
+template <class Value>
+void resize(const HostExec& host, Vector<Value, HostSpace>& array, std::int64_t used, std::int64_t size) {
+  if (size <= static_cast<std::int64_t>(array.size())) {
+    array = Kokkos::subview(array, Kokkos::pair<std::int64_t, std::int64_t>(0, size));
+    return;
+  }
+  const auto larger = allocate<Value, HostSpace>("lacuna::read::entries", size);
+  copy_bytes<HostSpace, HostSpace>(host, larger.data(), array.data(), used * sizeof(Value));
+  array = larger;
+}
+
+template <class Scalar>
+Listed<Scalar> read_listed(const HostExec& host, OpenFile& file) {
+  if (file.header.field == FileField::complex && !is_complex<Scalar>) {
+    file.input.fail(1, "the file holds complex values, which a real scalar type cannot take");
+  }
+  Listed<Scalar> listed;
+  std::int64_t used = 0;
+  const auto resize_all = [&](std::int64_t size) {
+    resize(host, listed.values, used, size);
+    if (file.header.layout != FileLayout::coordinate) return;
+    resize(host, listed.rows, used, size);
+    resize(host, listed.columns, used, size);
+  };
+
+  BodyParser<RealOf<Scalar>> parser(file.input, file.header, is_complex<Scalar>);
+  while (const std::int64_t tasks = parser.start_block()) {
+    for_each_uneven("lacuna::read::parse", host, tasks, 1, [&](std::int64_t task) { parser.parse(task); });
+    host.fence("lacuna::read");
+    const std::int64_t needed = parser.settle_block();
+    if (needed > static_cast<std::int64_t>(listed.values.size())) resize_all(parser.capacity_for(needed));
+    for_each_index("lacuna::read::store", host, tasks, [&](std::int64_t task) {
+      parser.store(task, listed.rows.data(), listed.columns.data(),
+                   reinterpret_cast<RealOf<Scalar>*>(listed.values.data()));
+    });
+    host.fence("lacuna::read");
+    used = needed;
+    if (file.options.progress) file.options.progress(parser.entries(), file.header.entries);
+  }
+  parser.finish(listed.rows.data(), listed.columns.data());
+  resize_all(used);
+  return listed;
+}
+
+/// The elements of an array file, found in the values that it lists.
+template <class Scalar>
+struct ArrayElements {
+  const FileHeader& header;
+  const Scalar* listed;
+
+  Scalar stored(std::int64_t i, std::int64_t j) const {
+    return listed[listed_before(header.symmetry, header.rows, j) + i - first_listed_row(header.symmetry, j)];
+  }
+
+  Scalar operator()(std::int64_t i, std::int64_t j) const {
+    if (i >= first_listed_row(header.symmetry, j)) return stored(i, j);
+    return i == j ? Scalar(0) : mirror_value(header.symmetry, stored(j, i));
+  }
+};
+
+template <class Scalar>
+Listed<Scalar> nonzeros_of(const HostExec& host, const ArrayElements<Scalar>& elements) {
+  constexpr std::int64_t run_length = 4096;
+  const std::int64_t rows = elements.header.rows;
+  const std::int64_t total = rows * elements.header.cols;
+  const std::int64_t runs = divide_up(total, run_length);
+  const auto visit_run = [&](std::int64_t run, const auto& visit) {
+    for (std::int64_t k = run * run_length; k < std::min(total, (run + 1) * run_length); ++k) {
+      if (const Scalar value = elements(k % rows, k / rows); value != Scalar(0)) visit(k % rows, k / rows, value);
+    }
+  };
+
+  const auto before = allocate_zeros<std::int64_t, HostSpace>(host, "lacuna::read::nonzeros_before", runs + 1);
+  for_each_index("lacuna::read::count_nonzeros", host, runs,
+                 [&](std::int64_t run) { visit_run(run, [&](auto...) { ++before(run); }); });
+  const std::int64_t count = counts_to_offsets(host, before.data(), runs);
+  Listed<Scalar> nonzeros{allocate<std::int32_t, HostSpace>("lacuna::coo::row_indices", count),
+                          allocate<std::int32_t, HostSpace>("lacuna::coo::columns", count),
+                          allocate<Scalar, HostSpace>("lacuna::coo::values", count)};
+  for_each_index("lacuna::read::list_nonzeros", host, runs, [&](std::int64_t run) {
+    std::int64_t k = before(run);
+    visit_run(run, [&](std::int64_t row, std::int64_t column, const Scalar& value) {
+      nonzeros.rows(k) = static_cast<std::int32_t>(row);
+      nonzeros.columns(k) = static_cast<std::int32_t>(column);
+      nonzeros.values(k++) = value;
+    });
+  });
+  host.fence("lacuna::read");
+  return nonzeros;
+}
+
+/// Every element, column after column. Fills in the length of a list.
+template <class Scalar>
+Vector<Scalar, HostSpace> read_elements(const HostExec& host, OpenFile& file) {
+  const auto listed = read_listed<Scalar>(host, file);
+  FileHeader& header = file.header;
+  const auto count = static_cast<std::int64_t>(listed.values.size());
+  const bool coordinate = header.layout == FileLayout::coordinate;
+  if (header.layout == FileLayout::list) header.rows = count;
+  if (!coordinate && header.symmetry == FileSymmetry::general) return listed.values;
+
+  auto all = allocate<Scalar, HostSpace>("lacuna::read::elements", header.rows * header.cols);
+  const ArrayElements<Scalar> elements{header, listed.values.data()};
+  for_each_index("lacuna::read::expand", host, header.rows * header.cols,
+                 [&](std::int64_t k) { all(k) = coordinate ? Scalar(0) : elements(k % header.rows, k / header.rows); });
+  host.fence("lacuna::read");
+  for (std::int64_t k = 0; coordinate && k < count; ++k) {
+    all(listed.rows(k) + listed.columns(k) * header.rows) += listed.values(k);
+  }
+  return all;
+}
+
+}  // namespace
+}  // namespace detail
+
+FileReader::FileReader(const std::string& path, ReadOptions options)
+    : file_(std::make_unique<detail::OpenFile>(path, std::move(options))),
+      header_(static_cast<const FileHeader&>(file_->header)) {}
+
+FileReader::FileReader(FileReader&&) noexcept = default;
+FileReader& FileReader::operator=(FileReader&&) noexcept = default;
+FileReader::~FileReader() = default;
+
+std::unique_ptr<detail::OpenFile> FileReader::take_file() {
+  if (!file_) throw ArgumentError("FileReader: the entries can be read only once");
+  return std::move(file_);
+}
+
+template <class Scalar, class Index, class Exec>
+Coo<Scalar, MemorySpaceOf<Exec>, Index> FileReader::read_coo(const Exec& exec) {
+  const auto file = take_file();
+  if (header_.layout == FileLayout::list) {
+    file->input.fail(file->header.size_line,
+                     "expected a '%%MatrixMarket' banner or the size line 'rows columns entries', but the line has 1 field");
+  }
+  const auto host = detail::host_instance(exec);
+  auto listed = detail::read_listed<Scalar>(host, *file);
+  if (header_.layout == FileLayout::array) listed = detail::nonzeros_of<Scalar>(host, {header_, listed.values.data()});
+  return detail::in_space<MemorySpaceOf<Exec>>(
+      exec, Coo<Scalar, Kokkos::HostSpace, Index>(header_.rows, header_.cols, listed.rows, listed.columns, listed.values));
+}
+
+template <class Scalar, class Exec>
+Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec) {
+  using Space = MemorySpaceOf<Exec>;
+  const auto file = take_file();
+  const auto all = detail::read_elements<Scalar>(detail::host_instance(exec), *file);
+  auto dense = detail::allocate_dense<Scalar, Space>("lacuna::read::dense", file->header.rows, file->header.cols);
+  detail::copy_bytes<Space, Kokkos::HostSpace>(exec, dense.data(), all.data(), all.size() * sizeof(Scalar));
+  return dense;
+}
+
+template <class Scalar, class Exec>
+Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec) {
+  const auto file = take_file();
+  if (header_.rows != 1 && header_.cols != 1) {
+    file->input.fail(file->header.size_line, detail::message("expected a vector, of one column or one row, but the size is ",
+                                                             header_.rows, " x ", header_.cols));
+  }
+  return detail::in_space<MemorySpaceOf<Exec>>(exec, detail::read_elements<Scalar>(detail::host_instance(exec), *file));
+}
+
+#define INSTANTIATE(Scalar, Space, Index)                                                                \
+  template Coo<Scalar, Space, Index> FileReader::read_coo<Scalar, Index>(const ExecutionSpaceOf<Space>&); \
+  template Dense<Scalar, Space> FileReader::read_dense<Scalar>(const ExecutionSpaceOf<Space>&);          \
+  template Vector<Scalar, Space> FileReader::read_vector<Scalar>(const ExecutionSpaceOf<Space>&);
+LACUNA_FOR_EACH_COO(INSTANTIATE)
+
+}  // namespace lacuna

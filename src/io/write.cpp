@@ -1,0 +1,236 @@
+#include "core/instantiate.hpp"
+#include "core/scalar.hpp"
+#include "formats/check_pattern.hpp"
+#include "io/host.hpp"
+#include "text/header_parser.hpp"
+#include "text/message.hpp"
+#include "text/numbers.hpp"
+#include "text/output_file.hpp"
+
+#include <lacuna/error.hpp>
+#include <lacuna/write.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace lacuna {
+namespace detail {
+namespace {
+
+/// An element as the writer sees it. Its position counts from 0.
+template <class Scalar>
+struct Element {
+  std::int64_t row;
+  std::int64_t column;
+  Scalar value;
+};
+
+// A source has `size()` elements, visited in runs, and `find` gives the element at a position if one is stored.
+
+template <class Scalar, class Index, class Offset>
+struct SparseSource {
+  Pattern<Index, Offset> pattern;
+  const Scalar* values;
+
+  std::int64_t size() const { return pattern.nnz; }
+  const Scalar* find(std::int64_t row, std::int64_t column) const {
+    const Offset entry = pattern.find(static_cast<Index>(row), static_cast<Index>(column));
+    return entry < 0 ? nullptr : values + entry;
+  }
+  template <class Visit>
+  void visit_run(std::int64_t run, std::int64_t run_length, const Visit& visit) const {
+    const auto end = std::min(size(), (run + 1) * run_length);
+    Index row = 0;
+    for (std::int64_t k = run * run_length; k < end; ++k) {
+      row = pattern.row_of(k, row);
+      visit(Element<Scalar>{row, pattern.columns[k], values[k]});
+    }
+  }
+};
+
+/// Every element, column after column. `at` gives a pointer to one.
+template <class Scalar, class At>
+struct DenseSource {
+  std::int64_t rows;
+  std::int64_t cols;
+  At at;
+
+  std::int64_t size() const { return rows * cols; }
+  const Scalar* find(std::int64_t row, std::int64_t column) const { return at(row, column); }
+  template <class Visit>
+  void visit_run(std::int64_t run, std::int64_t run_length, const Visit& visit) const {
+    for (std::int64_t k = run * run_length; k < std::min(size(), (run + 1) * run_length); ++k) {
+      visit(Element<Scalar>{k % rows, k / rows, *at(k % rows, k / rows)});
+    }
+  }
+};
+
+template <class Scalar>
+FileHeader checked_header(std::int64_t rows, std::int64_t cols, FileLayout usual_layout, const WriteOptions& options) {
+  const FileHeader header{.layout = options.layout.value_or(usual_layout),
+                          .field = options.field.value_or(is_complex<Scalar> ? FileField::complex : FileField::real),
+                          .symmetry = options.symmetry,
+                          .rows = rows,
+                          .cols = cols};
+  const auto refuse = [](std::string_view cause) { throw ArgumentError(message("write: ", cause)); };
+  if (header.layout == FileLayout::list) refuse("the layout must be coordinate or array");
+  if (header.field == FileField::pattern &&
+      (header.layout == FileLayout::array || header.symmetry == FileSymmetry::skew_symmetric)) {
+    refuse("a pattern has no values, so it can be neither an array nor skew-symmetric");
+  }
+  if (header.symmetry == FileSymmetry::hermitian && header.field != FileField::complex) {
+    refuse("only the field complex can be hermitian; ask for symmetric");
+  }
+  if (header.symmetry != FileSymmetry::general && rows != cols) {
+    refuse(message("a ", to_string(header.symmetry), " matrix must be square, but the size is ", rows, " x ", cols));
+  }
+  return header;
+}
+
+/// Why the header's field or symmetry cannot express an element, or null if they can.
+template <class Source, class Scalar>
+const char* obstacle(const FileHeader& header, const Source& source, const Element<Scalar>& element) {
+  const double real = Kokkos::real(element.value);
+  if (header.field != FileField::complex && header.field != FileField::pattern && Kokkos::imag(element.value) != 0) {
+    return "has an imaginary part";
+  }
+  if (header.field == FileField::integer && !(real == std::trunc(real) && std::abs(real) < 0x1p63)) {
+    return "is not a 64-bit whole number";
+  }
+  if (header.symmetry == FileSymmetry::general) return nullptr;
+  if (header.symmetry == FileSymmetry::symmetric && element.row == element.column) return nullptr;
+  const Scalar* const mirror = source.find(element.column, element.row);
+  if (mirror == nullptr) return "has no mirror image";
+  const bool matches = header.field == FileField::pattern || *mirror == mirror_value(header.symmetry, element.value);
+  return matches ? nullptr : "does not match its mirror image";
+}
+
+template <class Scalar>
+bool is_listed(const FileHeader& header, const Element<Scalar>& element) {
+  return element.row >= first_listed_row(header.symmetry, element.column);
+}
+
+template <class Scalar>
+void append_line(std::string& text, const FileHeader& header, const Element<Scalar>& element) {
+  if (header.layout == FileLayout::coordinate) {
+    append_number(text, element.row + 1, ' ');
+    append_number(text, element.column + 1, header.field == FileField::pattern ? '\n' : ' ');
+  }
+  const auto real = static_cast<RealOf<Scalar>>(Kokkos::real(element.value));
+  if (header.field == FileField::integer) append_number(text, static_cast<std::int64_t>(real), '\n');
+  if (header.field == FileField::real) append_number(text, real, '\n');
+  if (header.field == FileField::complex) {
+    append_number(text, real, ' ');
+    append_number(text, static_cast<RealOf<Scalar>>(Kokkos::imag(element.value)), '\n');
+  }
+}
+
+constexpr std::int64_t run_length = 4096;
+
+/// Returns how many lines of entries there will be. Throws before any file is touched.
+template <class Source>
+std::int64_t count_lines(const HostExec& host, const FileHeader& header, const Source& source) {
+  const std::int64_t runs = divide_up(source.size(), run_length);
+  std::vector<std::int64_t> lines(runs);
+  for_each_index("lacuna::write::check", host, runs, [&](std::int64_t run) {
+    std::int64_t count = 0;
+    bool possible = true;
+    source.visit_run(run, run_length, [&](const auto& element) {
+      possible = possible && obstacle(header, source, element) == nullptr;
+      count += is_listed(header, element) ? 1 : 0;
+    });
+    lines[run] = possible ? count : -1;
+  });
+  host.fence("lacuna::write");
+
+  std::int64_t total = 0;
+  for (std::int64_t run = 0; run < runs; total += lines[run++]) {
+    if (lines[run] >= 0) continue;
+    source.visit_run(run, run_length, [&](const auto& element) {
+      if (const char* const cause = obstacle(header, source, element)) {
+        throw ArgumentError(message("write: the matrix is not ", to_string(header.field), ' ', to_string(header.symmetry),
+                                    ": the element at row ", element.row, ", column ", element.column, ' ', cause));
+      }
+    });
+  }
+  return total;
+}
+
+template <class Source>
+void write_source(const HostExec& host, const FileHeader& header, const Source& source, const std::string& path) {
+  const std::int64_t lines = count_lines(host, header, source);
+  OutputFile file(path);
+  file.write(message("%%MatrixMarket matrix ", to_string(header.layout), ' ', to_string(header.field), ' ',
+                     to_string(header.symmetry), '\n', header.rows, ' ', header.cols,
+                     header.layout == FileLayout::coordinate ? message(' ', lines) : "", '\n'));
+
+  // The threads format a batch of runs, which are then written in order. Room for the longest lines is made first,
+  // so that nothing can throw in the threads.
+  constexpr std::int64_t longest_line = 96;
+  const std::int64_t runs = divide_up(source.size(), run_length);
+  std::vector<std::string> texts(std::min<std::int64_t>(runs, std::int64_t{4} * host.concurrency()));
+  for (std::string& text : texts) text.reserve(run_length * longest_line);
+  for (std::int64_t first = 0, batch = 0; first < runs; first += batch) {
+    batch = std::min(runs - first, static_cast<std::int64_t>(texts.size()));
+    for_each_index("lacuna::write::format", host, batch, [&](std::int64_t i) {
+      std::string text = std::move(texts[i]);
+      text.clear();
+      source.visit_run(first + i, run_length, [&](const auto& element) {
+        if (is_listed(header, element)) append_line(text, header, element);
+      });
+      texts[i] = std::move(text);
+    });
+    host.fence("lacuna::write");
+    for (std::int64_t i = 0; i < batch; ++i) file.write(texts[i]);
+  }
+  file.commit();
+}
+
+}  // namespace
+
+template <class Scalar, class Space>
+void write_elements(const ExecutionSpaceOf<Space>& exec, const Scalar* data, std::int64_t rows, std::int64_t cols,
+                    std::int64_t row_stride, std::int64_t column_stride, const std::string& path,
+                    const WriteOptions& options) {
+  const FileHeader header = checked_header<Scalar>(rows, cols, FileLayout::array, options);
+  const std::int64_t span = rows * cols == 0 ? 0 : (rows - 1) * row_stride + (cols - 1) * column_stride + 1;
+  const auto elements = in_space<Kokkos::HostSpace>(exec, Vector<const Scalar, Space>(data, span));
+  const auto at = [&](std::int64_t i, std::int64_t j) { return elements.data() + i * row_stride + j * column_stride; };
+  write_source(host_instance(exec), header, DenseSource<Scalar, decltype(at)>{rows, cols, at}, path);
+}
+
+}  // namespace detail
+
+template <class Scalar, class Space, class Index, class Offset>
+void write_matrix(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+                  const std::string& path, const WriteOptions& options) {
+  const FileHeader header = detail::checked_header<Scalar>(A.rows(), A.cols(), FileLayout::coordinate, options);
+  detail::check_pattern("write", exec, detail::pattern_of(A));
+  const auto on_host = detail::in_space<Kokkos::HostSpace>(exec, A);
+  const detail::SparseSource<Scalar, Index, Offset> sparse{detail::pattern_of(on_host), on_host.values().data()};
+  if (header.layout == FileLayout::coordinate) {
+    detail::write_source(detail::host_instance(exec), header, sparse, path);
+    return;
+  }
+  const Scalar zero(0);
+  const auto at = [&](std::int64_t i, std::int64_t j) {
+    const Scalar* const stored = sparse.find(i, j);
+    return stored != nullptr ? stored : &zero;
+  };
+  detail::write_source(detail::host_instance(exec), header,
+                       detail::DenseSource<Scalar, decltype(at)>{A.rows(), A.cols(), at}, path);
+}
+
+#define INSTANTIATE_CSR(Scalar, Space, Index, Offset)                                                               \
+  template void write_matrix(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, const std::string&, \
+                             const WriteOptions&);
+LACUNA_FOR_EACH_CSR(INSTANTIATE_CSR)
+
+#define INSTANTIATE_DENSE(Scalar, Space, Index)                                                                    \
+  template void detail::write_elements<Scalar, Space>(const ExecutionSpaceOf<Space>&, const Scalar*, std::int64_t, \
+                                                      std::int64_t, std::int64_t, std::int64_t, const std::string&, \
+                                                      const WriteOptions&);
+LACUNA_FOR_EACH_COO(INSTANTIATE_DENSE)
+
+}  // namespace lacuna

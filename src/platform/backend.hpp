@@ -1,0 +1,24 @@
+// What differs between backends at compile time.
+#pragma once
+
+#include <lacuna/types.hpp>
+
+// Defined if the default execution space has memory of its own, so that each kernel is compiled twice.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define LACUNA_SEPARATE_DEVICE
+#endif
+
+// Unrolls a loop of constant length, so that the arrays that it indexes stay in registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define LACUNA_UNROLL _Pragma("unroll")
+#else
+#define LACUNA_UNROLL
+#endif
+
+namespace lacuna::detail {
+
+/// Whether a team is many lanes in lock step, rather than a few heavy threads.
+template <class Exec>
+inline constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+}  // namespace lacuna::detail

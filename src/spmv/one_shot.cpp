@@ -1,0 +1,81 @@
+// The product without a plan. Only the mean row length is known, so that sets the lanes that share a row. A team finds
+// its own long rows and puts all its lanes on each, which bounds the harm that they do.
+#include "core/instantiate.hpp"
+#include "platform/cache_hints.hpp"
+#include "spmv/operands.hpp"
+#include "tuning/spmv_rules.hpp"
+
+#include <lacuna/spmv.hpp>
+
+namespace lacuna {
+namespace detail {
+
+template <class Operands>
+struct VectorPerRowProduct {
+  using Scalar = typename Operands::Scalar;
+  static constexpr int team_lanes = 256;
+
+  /// More entries than a whole team of average rows has, so that most teams skip the search for long rows.
+  static constexpr int long_row = 8 * team_lanes;
+
+  Operands operands;
+  int rows_per_team;
+
+  template <class NestedRange>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar sum_row(std::int64_t row, const NestedRange& range) const {
+    const auto* const columns = operands.pattern.columns + operands.pattern.offsets[row];
+    const Scalar* const values = operands.values + operands.pattern.offsets[row];
+    Scalar total(0);
+    Kokkos::parallel_reduce(
+        range, [&](std::int64_t k, Scalar& sum) { sum += values[k] * load_shared(operands.x + columns[k]); }, total);
+    return total;
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const auto& pattern = operands.pattern;
+    const std::int64_t first = std::int64_t{team.league_rank()} * rows_per_team;
+    const auto end = Kokkos::min<std::int64_t>(first + rows_per_team, pattern.rows);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, static_cast<int>(end - first)), [&](int i) {
+      const auto length = pattern.length(first + i);
+      if (length > long_row) return;
+      const Scalar sum = sum_row(first + i, Kokkos::ThreadVectorRange(team, static_cast<int>(length)));
+      Kokkos::single(Kokkos::PerThread(team), [&] { operands.finish(first + i, sum); });
+    });
+
+    if (pattern.offsets[end] - pattern.offsets[first] <= long_row) return;
+    for (std::int64_t row = first; row < end; ++row) {
+      const std::int64_t length = pattern.length(row);
+      if (length <= long_row) continue;
+      const Scalar sum = sum_row(row, Kokkos::TeamVectorRange(team, length));
+      Kokkos::single(Kokkos::PerTeam(team), [&] { operands.finish(row, sum); });
+    }
+  }
+};
+
+}  // namespace detail
+
+template <class Scalar, class Space, class Index, class Offset>
+void spmv(const ExecutionSpaceOf<Space>& exec, std::type_identity_t<Scalar> alpha,
+          const Csr<Scalar, Space, Index, Offset>& A, const InputVector<Scalar, Space>& x,
+          std::type_identity_t<Scalar> beta, const OutputVector<Scalar, Space>& y) {
+  using Exec = ExecutionSpaceOf<Space>;
+  const auto operands = detail::checked_operands("spmv", alpha, A, x.view(), beta, y.view());
+  if (detail::finish_if_trivial(exec, operands)) return;
+
+  using Kernel = detail::VectorPerRowProduct<detail::Operands<Scalar, Index, Offset>>;
+  static const std::string label = "lacuna::spmv::vector_per_row";
+  const int lanes = detail::lanes_per_row(A.rows(), A.nnz());
+  const int threads = Kernel::team_lanes / lanes;
+  using Bounds = Kokkos::LaunchBounds<Kernel::team_lanes>;
+  const auto policy = detail::teams<Exec, Bounds, Kokkos::Schedule<Kokkos::Dynamic>>(
+      exec, detail::divide_up(A.rows(), threads), threads, lanes);
+  Kokkos::parallel_for(label, policy, Kernel{operands, threads});
+}
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                                      \
+  template void spmv(const ExecutionSpaceOf<Space>&, Scalar, const Csr<Scalar, Space, Index, Offset>&, \
+                     const InputVector<Scalar, Space>&, Scalar, const OutputVector<Scalar, Space>&);
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+}  // namespace lacuna

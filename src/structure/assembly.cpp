@@ -1,0 +1,116 @@
+#include "structure/assembly.hpp"
+
+#include "core/instantiate.hpp"
+#include "core/scan.hpp"
+#include "structure/sort_rows.hpp"
+
+namespace lacuna::detail {
+
+template <class Index, class Offset>
+KOKKOS_FUNCTION bool is_repeat(const Pattern<Index, Offset>& sorted, Index row, std::int64_t k) {
+  return k > sorted.offsets[row] && sorted.columns[k] == sorted.columns[k - 1];
+}
+
+template <class Space, class Index, class Offset>
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_sorted(const Exec& exec, const Coordinates<Index>& input) {
+  const auto starts = allocate<Offset, Space>("lacuna::csr::offsets", input.rows + 1);
+  const auto copied = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
+  for_each_index(
+      "lacuna::assembly::find_rows", exec, input.rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
+        starts(row) = partition_point<Offset>(0, static_cast<Offset>(input.nnz),
+                                              [&](Offset k) { return input.row_indices[k] < row; });
+      });
+  for_each_index(
+      "lacuna::assembly::copy_columns", exec, input.nnz, KOKKOS_LAMBDA(std::int64_t k) { copied(k) = input.columns[k]; });
+  exec.fence("lacuna::assembly");
+  return {input.rows, starts, copied, {}, {}};
+}
+
+template <class Space, class Index, class Offset>
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(const Exec& exec, const Coordinates<Index>& input) {
+  // The count of row i is kept in element i + 1. Scanned, it is the row's cursor, and when the row is full the cursor
+  // stands at the start of row i + 1. The order within a row depends on timing until it is sorted.
+  const auto counts = allocate_zeros<Offset, Space>(exec, "lacuna::csr::offsets", std::int64_t{input.rows} + 2);
+  Offset* const cursors = counts.data() + 1;
+  for_each_index(
+      "lacuna::assembly::count", exec, input.nnz,
+      KOKKOS_LAMBDA(std::int64_t k) { Kokkos::atomic_inc(cursors + input.row_indices[k]); });
+  counts_to_offsets(exec, cursors, input.rows);
+
+  const auto grouped = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
+  const auto positions = allocate<Offset, Space>("lacuna::assembly::sources", input.nnz);
+  for_each_index(
+      "lacuna::assembly::group", exec, input.nnz, KOKKOS_LAMBDA(std::int64_t k) {
+        const Offset place = Kokkos::atomic_fetch_add(cursors + input.row_indices[k], Offset{1});
+        grouped(place) = input.columns[k];
+        positions(place) = static_cast<Offset>(k);
+      });
+  exec.fence("lacuna::assembly");
+  return {input.rows, Kokkos::subview(counts, Kokkos::pair<Index, Index>(0, input.rows + 1)), grouped, positions, {}};
+}
+
+template <class Space, class Index, class Offset>
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_rows(const Exec& exec, const Pattern<Index, Offset>& input) {
+  const auto starts = allocate<Offset, Space>("lacuna::csr::offsets", input.rows + 1);
+  const auto copied = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
+  const auto positions = allocate<Offset, Space>("lacuna::assembly::sources", input.nnz);
+  for_each_index(
+      "lacuna::assembly::copy_offsets", exec, input.rows + 1,
+      KOKKOS_LAMBDA(std::int64_t row) { starts(row) = row == 0 ? 0 : input.offsets[row]; });
+  for_each_index(
+      "lacuna::assembly::number_entries", exec, input.nnz, KOKKOS_LAMBDA(std::int64_t k) {
+        copied(k) = input.columns[k];
+        positions(k) = static_cast<Offset>(k);
+      });
+  exec.fence("lacuna::assembly");
+  return {input.rows, starts, copied, positions, {}};
+}
+
+template <class Space, class Index, class Offset>
+void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
+  const auto nnz = static_cast<Offset>(columns.size());
+  sort_rows(exec, rows, nnz, offsets.data(), columns.data(), sources.data());
+
+  // Runs of entries are counted and then compacted, which needs far less memory than a flag for each entry.
+  const Pattern<Index, Offset> sorted{rows, 0, nnz, offsets.data(), columns.data()};
+  const std::int64_t run_length = is_gpu<Exec> ? 16 : 64;
+  const std::int64_t runs = divide_up(nnz, run_length);
+  const auto kept_before = allocate<Offset, Space>("lacuna::assembly::kept_before", runs + 1);
+  for_each_index(
+      "lacuna::assembly::count_distinct", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
+        Offset count = 0;
+        sorted.visit_run(run, run_length, [&](Index row, std::int64_t k) { count += is_repeat(sorted, row, k) ? 0 : 1; });
+        kept_before(run) = count;
+      });
+  const std::int64_t distinct = counts_to_offsets(exec, kept_before.data(), runs);
+  if (distinct == nnz) return;
+
+  const auto kept = allocate<Index, Space>("lacuna::csr::columns", distinct);
+  const auto firsts = allocate<Offset, Space>("lacuna::assembly::repeats", distinct + 1);
+  for_each_index(
+      "lacuna::assembly::keep_distinct", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
+        Offset place = kept_before(run);
+        sorted.visit_run(run, run_length, [&](Index row, std::int64_t k) {
+          if (is_repeat(sorted, row, k)) return;
+          kept(place) = sorted.columns[k];
+          firsts(place++) = static_cast<Offset>(k);
+        });
+        if (run == 0) firsts(distinct) = nnz;
+      });
+  const auto starts = offsets;
+  for_each_index(
+      "lacuna::assembly::renumber_rows", exec, rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
+        const Offset old_start = starts(row);
+        const std::int64_t run = old_start / run_length;
+        starts(row) = partition_point(kept_before(run), kept_before(run < runs ? run + 1 : run),
+                                      [&](Offset k) { return firsts(k) < old_start; });
+      });
+  exec.fence("lacuna::assembly");
+  columns = kept;
+  repeats = firsts;
+}
+
+#define INSTANTIATE(Space, Index, Offset) template struct Assembly<Space, Index, Offset>;
+LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
+
+}  // namespace lacuna::detail

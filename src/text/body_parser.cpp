@@ -1,0 +1,137 @@
+#include "text/body_parser.hpp"
+
+#include "text/message.hpp"
+#include "text/numbers.hpp"
+
+#include <algorithm>
+
+namespace lacuna::detail {
+
+template <class Real>
+BodyParser<Real>::BodyParser(InputFile& file, const ParsedHeader& header, bool complex_values)
+    : file_(file), header_(header), parts_(complex_values ? 2 : 1), next_block_(file.next_block()), line_(file.line()) {}
+
+template <class Real>
+std::int64_t BodyParser<Real>::start_block() {
+  if (next_block_.empty()) return 0;
+  tasks_.resize(std::max(tasks_.size(), next_block_.size() / piece_bytes + 2));
+  const char* const end = next_block_.data() + next_block_.size();
+  task_count_ = 1;
+  for (const char* begin = next_block_.data(); begin != end;) {
+    const char* const cut = static_cast<std::size_t>(end - begin) > piece_bytes ? next_line(begin + piece_bytes, end) : end;
+    tasks_[task_count_++].text = {begin, static_cast<std::size_t>(cut - begin)};
+    begin = cut;
+  }
+  return static_cast<std::int64_t>(task_count_);
+}
+
+template <class Real>
+void BodyParser<Real>::parse(std::int64_t task) noexcept {
+  try {
+    if (task == 0) {
+      next_block_ = file_.next_block();
+    } else {
+      parse_lines(tasks_[task].text, header_, parts_ == 2, tasks_[task].piece);
+    }
+  } catch (...) {
+    tasks_[task].exception = std::current_exception();
+  }
+}
+
+template <class Real>
+std::int64_t BodyParser<Real>::settle_block() {
+  for (std::size_t task = 0; task < task_count_; ++task) settle(tasks_[task]);
+  return positions_;
+}
+
+template <class Real>
+void BodyParser<Real>::settle(Task& task) {
+  if (task.exception) std::rethrow_exception(task.exception);
+  ParsedPiece<Real>& piece = task.piece;
+  if (!piece.fault.empty()) file_.fail(line_ + piece.lines, piece.fault);
+
+  if (header_.layout != FileLayout::list && entries_ + piece.entries > header_.entries) {
+    // The rest is only counted, for the message.
+    if (first_surplus_line_ == 0) first_surplus_line_ = line_ + line_of_entry(task.text, header_.entries - entries_);
+    piece.rows.clear();
+    piece.columns.clear();
+    piece.values.clear();
+  } else if (header_.layout == FileLayout::array && header_.symmetry == FileSymmetry::hermitian && parts_ == 2) {
+    check_array_diagonal(task);
+  }
+  if (first_lower_line_ == 0 && piece.first_lower_line >= 0) first_lower_line_ = line_ + piece.first_lower_line;
+  if (first_upper_line_ == 0 && piece.first_upper_line >= 0) first_upper_line_ = line_ + piece.first_upper_line;
+
+  task.first_position = positions_;
+  positions_ += static_cast<std::int64_t>(piece.values.size()) / parts_;
+  entries_ += piece.entries;
+  line_ += piece.lines;
+}
+
+template <class Real>
+void BodyParser<Real>::check_array_diagonal(const Task& task) {
+  for (; checked_diagonal_ < header_.cols; ++checked_diagonal_) {
+    const std::int64_t entry = listed_before(header_.symmetry, header_.rows, checked_diagonal_) - entries_;
+    if (entry >= task.piece.entries) return;
+    if (task.piece.values[2 * entry + 1] != 0) {
+      file_.fail(line_ + line_of_entry(task.text, entry), "the diagonal of a hermitian matrix must be real");
+    }
+  }
+}
+
+template <class Real>
+void BodyParser<Real>::store(std::int64_t task, std::int32_t* rows, std::int32_t* columns,
+                             Real* values) const noexcept {
+  const ParsedPiece<Real>& piece = tasks_[task].piece;
+  const std::int64_t first = tasks_[task].first_position;
+  if (!piece.values.empty()) std::copy(piece.values.begin(), piece.values.end(), values + first * parts_);
+  if (piece.rows.empty()) return;
+  std::copy(piece.rows.begin(), piece.rows.end(), rows + first);
+  std::copy(piece.columns.begin(), piece.columns.end(), columns + first);
+}
+
+template <class Real>
+void BodyParser<Real>::finish(const std::int32_t* rows, const std::int32_t* columns) const {
+  file_.throw_if_failed(line_);
+  if (header_.layout != FileLayout::list && entries_ != header_.entries) {
+    file_.fail(first_surplus_line_ != 0 ? first_surplus_line_ : line_ - 1,
+               message("line ", header_.size_line, " declares ", header_.entries, " entries, but the file has ", entries_));
+  }
+  if (first_lower_line_ != 0 && first_upper_line_ != 0) check_triangles(rows, columns);
+}
+
+// A file may scatter its entries over both triangles. If it lists an entry and its mirror image too, though, mirroring
+// would silently double the value.
+template <class Real>
+void BodyParser<Real>::check_triangles(const std::int32_t* rows, const std::int32_t* columns) const {
+  std::vector<std::pair<std::int32_t, std::int32_t>> listed;
+  for (std::int64_t k = 0; k < positions_; ++k) {
+    if (rows[k] == columns[k]) continue;
+    listed.emplace_back(rows[k], columns[k]);
+    ++k;
+  }
+  std::sort(listed.begin(), listed.end());
+  for (const auto& [i, j] : listed) {
+    if (!std::binary_search(listed.begin(), listed.end(), std::pair(j, i))) continue;
+    file_.fail(std::max(first_lower_line_, first_upper_line_),
+               message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
+                       "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
+                       "); if it lists every entry, its banner should say general"));
+  }
+}
+
+template <class Real>
+std::int64_t BodyParser<Real>::capacity_for(std::int64_t needed) const {
+  if (header_.layout == FileLayout::list) return 2 * needed;
+  const bool coordinate = header_.layout == FileLayout::coordinate;
+  const std::int64_t shortest_line = coordinate ? 4 : 2;
+  const std::int64_t positions_per_entry = coordinate && header_.symmetry != FileSymmetry::general ? 2 : 1;
+  const std::int64_t plausible = std::max(file_.size_guess() / shortest_line, 4 * needed);
+  // Growing again for a small remainder would hold two nearly complete copies at once.
+  return positions_per_entry * (header_.entries <= 2 * plausible ? header_.entries : plausible);
+}
+
+template class BodyParser<float>;
+template class BodyParser<double>;
+
+}  // namespace lacuna::detail

@@ -1,0 +1,32 @@
+// Everything in a file before its first entry.
+#pragma once
+
+#include "text/input_file.hpp"
+
+#include <lacuna/matrix_market.hpp>
+
+#include <cstdint>
+
+namespace lacuna::detail {
+
+struct ParsedHeader : FileHeader {
+  bool is_vector = false;  ///< The banner's object is `vector`: sizes and entries leave out the column.
+  std::int64_t size_line = 1;
+};
+
+/// Leaves `file` at the first line of entries. Throws ParseError.
+ParsedHeader parse_header(InputFile& file);
+
+/// The first row that an array file lists in a column.
+constexpr std::int64_t first_listed_row(FileSymmetry symmetry, std::int64_t column) {
+  if (symmetry == FileSymmetry::general) return 0;
+  return symmetry == FileSymmetry::skew_symmetric ? column + 1 : column;
+}
+
+/// How many elements an array file lists before a column.
+constexpr std::int64_t listed_before(FileSymmetry symmetry, std::int64_t rows, std::int64_t column) {
+  if (symmetry == FileSymmetry::general) return rows * column;
+  return (rows - first_listed_row(symmetry, 0)) * column - column * (column - 1) / 2;
+}
+
+}  // namespace lacuna::detail

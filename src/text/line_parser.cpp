@@ -1,0 +1,169 @@
+#include "text/line_parser.hpp"
+
+#include "text/message.hpp"
+#include "text/numbers.hpp"
+
+#include <charconv>
+
+namespace lacuna::detail {
+namespace {
+
+// The text ends in a line end, so scanning needs no bounds checks. Each reader has a quick path for the usual
+// spelling, and leaves every other to a slow one that takes the whole field and explains what is wrong with it.
+template <class Real>
+class LineParser {
+ public:
+  LineParser(std::string_view text, const ParsedHeader& header, bool complex_values, ParsedPiece<Real>& piece)
+      : position_(text.data()),
+        end_(text.data() + text.size()),
+        header_(header),
+        complex_values_(complex_values),
+        piece_(piece) {}
+
+  void run() {
+    for (; position_ != end_; position_ = next_line(position_, end_), ++piece_.lines) {
+      line_ = position_;
+      if (!has_field()) continue;
+      if (!parse_entry()) return;
+      ++piece_.entries;
+    }
+  }
+
+ private:
+  bool has_field() {
+    while (is_blank(*position_)) ++position_;
+    return !ends_fields(*position_);
+  }
+
+  std::string_view take_field() {
+    const char* const begin = position_;
+    while (!ends_field(*position_)) ++position_;
+    return {begin, static_cast<std::size_t>(position_ - begin)};
+  }
+
+  bool refuse(std::string cause) {
+    piece_.fault = std::move(cause);
+    return false;
+  }
+
+  bool refuse_field_count() {
+    std::string form;
+    if (header_.layout == FileLayout::coordinate) form = header_.is_vector ? "index " : "row column ";
+    if (header_.field == FileField::complex) form += "real imaginary ";
+    if (header_.field == FileField::real || header_.field == FileField::integer) form += "value ";
+    form.pop_back();
+    const std::size_t found = split_fields({line_, static_cast<std::size_t>(end_ - line_)}).size();
+    return refuse(message("expected '", form, "', but the line has ", found, found == 1 ? " field" : " fields"));
+  }
+
+  bool read_index(const char* name, std::int64_t size, std::int32_t& index) {
+    if (!has_field()) return refuse_field_count();
+    const char* stop = position_;
+    std::uint64_t number = 0;
+    for (; *stop >= '0' && *stop <= '9'; ++stop) number = number * 10 + static_cast<unsigned>(*stop - '0');
+    if (stop - position_ > 10 || !ends_field(*stop) || number - 1 >= static_cast<std::uint64_t>(size)) {
+      return read_unusual_index(name, size, index);
+    }
+    position_ = stop;
+    index = static_cast<std::int32_t>(number - 1);
+    return true;
+  }
+
+  bool read_unusual_index(const char* name, std::int64_t size, std::int32_t& index) {
+    const std::string_view field = take_field();
+    const auto number = to_integer(field);
+    if (!number) return refuse(describe_bad_field(field, message("a ", name, " index")));
+    if (*number == 0) return refuse(message("the ", name, " index is 0, but indices start at 1; is the file zero-based?"));
+    if (*number < 0 || *number > size) {
+      return refuse(message("the ", name, " index ", quote(field), " is outside the declared 1 to ", size));
+    }
+    index = static_cast<std::int32_t>(*number - 1);
+    return true;
+  }
+
+  bool read_real(Real& value) {
+    if (!has_field()) return refuse_field_count();
+    const auto [stop, error] = std::from_chars(position_, end_, value);
+    if (error != std::errc() || !ends_field(*stop)) return to_real(take_field(), value, piece_.fault);
+    position_ = stop;
+    return true;
+  }
+
+  bool parse_entry() {
+    const bool coordinate = header_.layout == FileLayout::coordinate;
+    std::int32_t row = 0;
+    std::int32_t column = 0;
+    Real real = 1;
+    Real imaginary = 0;
+    if (coordinate && !read_index("row", header_.rows, row)) return false;
+    if (coordinate && !header_.is_vector && !read_index("column", header_.cols, column)) return false;
+    if (header_.field != FileField::pattern && !read_real(real)) return false;
+    if (header_.field == FileField::complex && !read_real(imaginary)) return false;
+    if (has_field()) return refuse_field_count();
+
+    keep_value(real, imaginary);
+    if (!coordinate) return true;
+    keep_position(row, column);
+    return header_.symmetry == FileSymmetry::general || mirror(row, column, real, imaginary);
+  }
+
+  bool mirror(std::int32_t i, std::int32_t j, Real real, Real imaginary) {
+    const bool skew = header_.symmetry == FileSymmetry::skew_symmetric;
+    const bool hermitian = header_.symmetry == FileSymmetry::hermitian;
+    if (i == j) {
+      if (skew && (real != 0 || imaginary != 0)) return refuse("the diagonal of a skew-symmetric matrix must be zero");
+      if (hermitian && imaginary != 0) return refuse("the diagonal of a hermitian matrix must be real");
+      return true;
+    }
+    std::int64_t& first_line = i > j ? piece_.first_lower_line : piece_.first_upper_line;
+    if (first_line < 0) first_line = piece_.lines;
+    keep_position(j, i);
+    keep_value(skew ? -real : real, skew || hermitian ? -imaginary : imaginary);
+    return true;
+  }
+
+  void keep_position(std::int32_t row, std::int32_t column) {
+    piece_.rows.push_back(row);
+    piece_.columns.push_back(column);
+  }
+
+  void keep_value(Real real, Real imaginary) {
+    piece_.values.push_back(real);
+    if (complex_values_) piece_.values.push_back(imaginary);
+  }
+
+  const char* position_;
+  const char* end_;
+  const char* line_ = nullptr;
+  const ParsedHeader header_;
+  const bool complex_values_;
+  ParsedPiece<Real>& piece_;
+};
+
+}  // namespace
+
+template <class Real>
+void parse_lines(std::string_view text, const ParsedHeader& header, bool complex_values, ParsedPiece<Real>& piece) {
+  piece.rows.clear();
+  piece.columns.clear();
+  piece.values.clear();
+  piece.fault.clear();
+  piece.lines = piece.entries = 0;
+  piece.first_lower_line = piece.first_upper_line = -1;
+  LineParser<Real>(text, header, complex_values, piece).run();
+}
+
+template void parse_lines(std::string_view, const ParsedHeader&, bool, ParsedPiece<float>&);
+template void parse_lines(std::string_view, const ParsedHeader&, bool, ParsedPiece<double>&);
+
+std::int64_t line_of_entry(std::string_view text, std::int64_t entry) {
+  const char* const end = text.data() + text.size();
+  std::int64_t line = 0;
+  for (const char* position = text.data(); position != end; position = next_line(position, end), ++line) {
+    while (is_blank(*position)) ++position;
+    if (!ends_fields(*position) && entry-- == 0) break;
+  }
+  return line;
+}
+
+}  // namespace lacuna::detail

@@ -1,0 +1,44 @@
+// Building the text of errors.
+#pragma once
+
+#include <locale>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace lacuna::detail {
+
+/// The parts one after another, with numbers spelled the same in every locale.
+template <class... Parts>
+std::string message(const Parts&... parts) {
+  std::ostringstream stream;
+  stream.imbue(std::locale::classic());
+  (stream << ... << parts);
+  return stream.str();
+}
+
+/// A file's name with its control characters, which could break a line or steer a terminal, replaced.
+inline std::string one_line(std::string name) {
+  for (char& character : name) {
+    if (static_cast<unsigned char>(character) < ' ') character = '?';
+  }
+  return name;
+}
+
+/// Text from outside, made safe for a one-line message: quoted, shortened, and with odd bytes spelled out.
+inline std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string result = "'";
+  for (const char character : text.substr(0, longest)) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (byte >= ' ' && byte <= '~') {
+      result += character;
+    } else {
+      result += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
+    }
+  }
+  return result + (text.size() > longest ? "...'" : "'");
+}
+
+}  // namespace lacuna::detail

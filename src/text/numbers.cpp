@@ -1,0 +1,96 @@
+#include "text/numbers.hpp"
+
+#include "text/message.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+namespace lacuna::detail {
+namespace {
+
+std::string_view without_plus(std::string_view field) {
+  if (field.size() > 1 && field[0] == '+' && field[1] != '-') field.remove_prefix(1);
+  return field;
+}
+
+/// Whether a well-formed, nonzero decimal number is below 1 in magnitude.
+bool is_tiny(std::string_view number) {
+  const std::size_t mark = number.find_first_of("eE");
+  const std::string_view digits = number.substr(0, mark);
+  const auto point = static_cast<std::int64_t>(std::min(digits.find('.'), digits.size()));
+  const auto leading_digit = static_cast<std::int64_t>(digits.find_first_of("123456789"));
+  const std::int64_t exponent = mark == std::string_view::npos ? 0 : to_integer(number.substr(mark + 1)).value_or(0);
+  return exponent < leading_digit - point;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split_fields(std::string_view line) {
+  std::vector<std::string_view> fields;
+  std::size_t begin = 0;
+  while (true) {
+    while (begin < line.size() && is_blank(line[begin])) ++begin;
+    if (begin == line.size() || ends_fields(line[begin])) return fields;
+    std::size_t end = begin;
+    while (end < line.size() && !ends_field(line[end])) ++end;
+    fields.push_back(line.substr(begin, end - begin));
+    begin = end;
+  }
+}
+
+std::optional<std::int64_t> to_integer(std::string_view field) {
+  field = without_plus(field);
+  std::int64_t value = 0;
+  const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  if (error == std::errc::invalid_argument || stop != field.data() + field.size()) return std::nullopt;
+  if (error == std::errc()) return value;
+  return field[0] == '-' ? std::numeric_limits<std::int64_t>::min() : std::numeric_limits<std::int64_t>::max();
+}
+
+template <class Real>
+bool to_real(std::string_view field, Real& value, std::string& cause) {
+  std::string text(without_plus(field));
+  std::replace_if(
+      text.begin(), text.end(), [](char character) { return character == 'D' || character == 'd'; }, 'e');
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument || stop != text.data() + text.size()) {
+    cause = describe_bad_field(field, "a number");
+    return false;
+  }
+  if (error == std::errc()) return true;
+  if (is_tiny(text)) {
+    value = text[0] == '-' ? -Real(0) : Real(0);
+    return true;
+  }
+  cause = message(quote(field), " is too large for ", sizeof(Real) == sizeof(float) ? "single" : "double", " precision");
+  return false;
+}
+
+template bool to_real(std::string_view, float&, std::string&);
+template bool to_real(std::string_view, double&, std::string&);
+
+std::string describe_bad_field(std::string_view field, std::string_view wanted) {
+  std::string_view hint;
+  if (field.find(';') != std::string_view::npos) {
+    hint = ": it holds a semicolon, but fields are separated by spaces or tabs";
+  } else if (field.find(',') != std::string_view::npos) {
+    hint = ": it holds a comma, but the decimal mark is a point and fields are separated by spaces or tabs";
+  }
+  return message(quote(field), " is not ", wanted, hint);
+}
+
+template <class Number>
+void append_number(std::string& text, Number number, char after) {
+  std::array<char, 32> buffer{};
+  char* const end = std::to_chars(buffer.data(), buffer.data() + buffer.size() - 1, number).ptr;
+  *end = after;
+  text.append(buffer.data(), end + 1);
+}
+
+template void append_number(std::string&, std::int64_t, char);
+template void append_number(std::string&, float, char);
+template void append_number(std::string&, double, char);
+
+}  // namespace lacuna::detail

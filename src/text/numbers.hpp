@@ -1,0 +1,42 @@
+// Fields and numbers in a line of text, read and written the same way in every locale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lacuna::detail {
+
+constexpr bool is_blank(char character) { return character == ' ' || character == '\t'; }
+constexpr bool is_line_end(char character) { return character == '\n' || character == '\r'; }
+constexpr bool starts_comment(char character) { return character == '%' || character == '#'; }
+constexpr bool ends_fields(char character) { return is_line_end(character) || starts_comment(character); }
+constexpr bool ends_field(char character) { return is_blank(character) || ends_fields(character); }
+
+/// The start of the line after the one that holds `position`. A line ends in LF, CRLF or CR, and the text ends a line.
+inline const char* next_line(const char* position, const char* end) {
+  while (!is_line_end(*position)) ++position;
+  return position + (*position == '\r' && position + 1 != end && position[1] == '\n' ? 2 : 1);
+}
+
+/// The blank-separated fields before any comment.
+std::vector<std::string_view> split_fields(std::string_view line);
+
+/// The whole field as a whole number. One beyond 64 bits gives the nearest that fits.
+std::optional<std::int64_t> to_integer(std::string_view field);
+
+/// The whole field as a correctly rounded number, with a leading plus and a Fortran exponent allowed. One too small to
+/// hold gives zero. Otherwise returns false and says why in `cause`.
+template <class Real>
+bool to_real(std::string_view field, Real& value, std::string& cause);
+
+/// Why a field is not `wanted` ("a number"), with a hint for the usual mistakes.
+std::string describe_bad_field(std::string_view field, std::string_view wanted);
+
+/// Appends the shortest text that reads back to the same bits, and then `after`.
+template <class Number>
+void append_number(std::string& text, Number number, char after);
+
+}  // namespace lacuna::detail
