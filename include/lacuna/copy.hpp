@@ -14,8 +14,7 @@ template <class To, class Exec, class Data, class... Properties>
 [[nodiscard]] auto copy_to(const Exec& exec, const Kokkos::View<Data, Properties...>& vector) {
   using From = typename Kokkos::View<Data, Properties...>::memory_space;
   using Value = typename Kokkos::View<Data, Properties...>::non_const_value_type;
-  static_assert((std::is_same_v<To, Kokkos::HostSpace> || std::is_same_v<To, MemorySpaceOf<Exec>>)&&(
-                    std::is_same_v<From, Kokkos::HostSpace> || std::is_same_v<From, MemorySpaceOf<Exec>>),
+  static_assert(detail::can_copy<Exec, To> && detail::can_copy<Exec, From>,
                 "copy_to copies within and between Kokkos::HostSpace and the memory space of exec");
   const auto from = InputVector<Value, From>(vector).view();
   auto copy = detail::allocate<Value, To>("lacuna::copy_to", static_cast<std::int64_t>(from.size()));

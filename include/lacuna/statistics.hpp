@@ -19,9 +19,9 @@ struct MatrixStatistics {
   double mean_row_length = 0;
   double row_length_deviation = 0;  ///< The population standard deviation.
 
-  std::int64_t lower_bandwidth = 0;  ///< The largest i - j of a stored entry, and at least 0.
-  std::int64_t upper_bandwidth = 0;  ///< The largest j - i of a stored entry, and at least 0.
-  std::int64_t diagonals = 0;        ///< How many diagonals hold a stored entry.
+  std::int64_t lower_bandwidth = 0;    ///< The largest i - j of a stored entry, and at least 0.
+  std::int64_t upper_bandwidth = 0;    ///< The largest j - i of a stored entry, and at least 0.
+  std::int64_t diagonals = 0;          ///< How many diagonals hold a stored entry.
   std::int64_t zeros_on_diagonal = 0;  ///< How many elements of the main diagonal are absent or zero.
 
   /// All four are false unless the matrix is square. Values are compared exactly, and an absent one counts as zero.

@@ -36,16 +36,18 @@ Vector<Value, Space> allocate_zeros(const ExecutionSpaceOf<Space>& exec, const c
   return zeros;
 }
 
-#define INSTANTIATE(Space)                                                                                       \
-  template void copy_bytes<Space, Space>(const ExecutionSpaceOf<Space>&, void*, const void*, std::size_t);       \
+#define INSTANTIATE(Space)                                                                                        \
+  template void copy_bytes<Space, Space>(const ExecutionSpaceOf<Space>&, void*, const void*, std::size_t);        \
   template Vector<std::int32_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t); \
   template Vector<std::int64_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 #ifdef LACUNA_SEPARATE_DEVICE
 using Kokkos::HostSpace;
-template void copy_bytes<HostSpace, DefaultSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
-template void copy_bytes<DefaultSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+template void copy_bytes<HostSpace, DefaultSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*,
+                                                  std::size_t);
+template void copy_bytes<DefaultSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*,
+                                                  std::size_t);
 template void copy_bytes<HostSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
 #endif
 

@@ -49,18 +49,18 @@ void throw_column_fault(const char* call, const Exec& exec, const Pattern<Index,
         const bool descends = order == RowOrder::sorted && k > pattern.offsets[row] && column <= pattern.columns[k - 1];
         if (column < 0 || column >= pattern.cols || descends) fault.note(k);
       });
-  const std::int64_t row =
-      tally_indices<FirstIndex>(
-          "lacuna::validate::locate_row", exec, pattern.rows,
-          KOKKOS_LAMBDA(std::int64_t i, FirstIndex & holder) {
-            if (pattern.offsets[i + 1] > first.index) holder.note(i);
-          })
-          .index;
+  const std::int64_t row = tally_indices<FirstIndex>(
+                               "lacuna::validate::locate_row", exec, pattern.rows,
+                               KOKKOS_LAMBDA(std::int64_t i, FirstIndex & holder) {
+                                 if (pattern.offsets[i + 1] > first.index) holder.note(i);
+                               })
+                               .index;
 
   const Index column = fetch(exec, pattern.columns + first.index);
   const std::string start = message(call, ": row ", row);
   if (column < 0 || column >= pattern.cols) {
-    throw StructureError(message(start, " has column ", column, ", but the matrix has ", pattern.cols, " columns"), row);
+    throw StructureError(message(start, " has column ", column, ", but the matrix has ", pattern.cols, " columns"),
+                         row);
   }
   const Index previous = fetch(exec, pattern.columns + first.index - 1);
   if (column == previous) {

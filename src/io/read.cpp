@@ -171,14 +171,16 @@ template <class Scalar, class Index, class Exec>
 Coo<Scalar, MemorySpaceOf<Exec>, Index> FileReader::read_coo(const Exec& exec) {
   const auto file = take_file();
   if (header_.layout == FileLayout::list) {
-    file->input.fail(file->header.size_line,
-                     "expected a '%%MatrixMarket' banner or the size line 'rows columns entries', but the line has 1 field");
+    file->input.fail(
+        file->header.size_line,
+        "expected a '%%MatrixMarket' banner or the size line 'rows columns entries', but the line has 1 field");
   }
   const auto host = detail::host_instance(exec);
   auto listed = detail::read_listed<Scalar>(host, *file);
   if (header_.layout == FileLayout::array) listed = detail::nonzeros_of<Scalar>(host, {header_, listed.values.data()});
   return detail::in_space<MemorySpaceOf<Exec>>(
-      exec, Coo<Scalar, Kokkos::HostSpace, Index>(header_.rows, header_.cols, listed.rows, listed.columns, listed.values));
+      exec,
+      Coo<Scalar, Kokkos::HostSpace, Index>(header_.rows, header_.cols, listed.rows, listed.columns, listed.values));
 }
 
 template <class Scalar, class Exec>
@@ -195,15 +197,16 @@ template <class Scalar, class Exec>
 Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec) {
   const auto file = take_file();
   if (header_.rows != 1 && header_.cols != 1) {
-    file->input.fail(file->header.size_line, detail::message("expected a vector, of one column or one row, but the size is ",
-                                                             header_.rows, " x ", header_.cols));
+    file->input.fail(file->header.size_line,
+                     detail::message("expected a vector, of one column or one row, but the size is ", header_.rows,
+                                     " x ", header_.cols));
   }
   return detail::in_space<MemorySpaceOf<Exec>>(exec, detail::read_elements<Scalar>(detail::host_instance(exec), *file));
 }
 
-#define INSTANTIATE(Scalar, Space, Index)                                                                \
+#define INSTANTIATE(Scalar, Space, Index)                                                                 \
   template Coo<Scalar, Space, Index> FileReader::read_coo<Scalar, Index>(const ExecutionSpaceOf<Space>&); \
-  template Dense<Scalar, Space> FileReader::read_dense<Scalar>(const ExecutionSpaceOf<Space>&);          \
+  template Dense<Scalar, Space> FileReader::read_dense<Scalar>(const ExecutionSpaceOf<Space>&);           \
   template Vector<Scalar, Space> FileReader::read_vector<Scalar>(const ExecutionSpaceOf<Space>&);
 LACUNA_FOR_EACH_COO(INSTANTIATE)
 

@@ -149,8 +149,9 @@ std::int64_t count_lines(const HostExec& host, const FileHeader& header, const S
     if (lines[run] >= 0) continue;
     source.visit_run(run, run_length, [&](const auto& element) {
       if (const char* const cause = obstacle(header, source, element)) {
-        throw ArgumentError(message("write: the matrix is not ", to_string(header.field), ' ', to_string(header.symmetry),
-                                    ": the element at row ", element.row, ", column ", element.column, ' ', cause));
+        throw ArgumentError(message("write: the matrix is not ", to_string(header.field), ' ',
+                                    to_string(header.symmetry), ": the element at row ", element.row, ", column ",
+                                    element.column, ' ', cause));
       }
     });
   }
@@ -222,13 +223,13 @@ void write_matrix(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, 
                        detail::DenseSource<Scalar, decltype(at)>{A.rows(), A.cols(), at}, path);
 }
 
-#define INSTANTIATE_CSR(Scalar, Space, Index, Offset)                                                               \
-  template void write_matrix(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, const std::string&, \
-                             const WriteOptions&);
+#define INSTANTIATE_CSR(Scalar, Space, Index, Offset)                                                  \
+  template void write_matrix(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, \
+                             const std::string&, const WriteOptions&);
 LACUNA_FOR_EACH_CSR(INSTANTIATE_CSR)
 
-#define INSTANTIATE_DENSE(Scalar, Space, Index)                                                                    \
-  template void detail::write_elements<Scalar, Space>(const ExecutionSpaceOf<Space>&, const Scalar*, std::int64_t, \
+#define INSTANTIATE_DENSE(Scalar, Space, Index)                                                                     \
+  template void detail::write_elements<Scalar, Space>(const ExecutionSpaceOf<Space>&, const Scalar*, std::int64_t,  \
                                                       std::int64_t, std::int64_t, std::int64_t, const std::string&, \
                                                       const WriteOptions&);
 LACUNA_FOR_EACH_COO(INSTANTIATE_DENSE)

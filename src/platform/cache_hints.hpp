@@ -55,7 +55,8 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> load_shared(const Kokkos::comp
 /// Starts to bring an address into a CPU's cache.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
-  KOKKOS_IF_ON_HOST((__builtin_prefetch(address);))
+  // The empty statement is a side effect. Without one, GCC deletes calls to a function that does nothing but prefetch.
+  KOKKOS_IF_ON_HOST((__builtin_prefetch(address); asm volatile("");))
 #endif
 }
 

@@ -34,8 +34,9 @@ struct Stretches {
         ++row;
         continue;
       }
-      const Index next = partition_point<Index>(row + 1, row + Kokkos::min<Index>(shape.rows, end - row),
-                                                [&](Index i) { return pattern.offsets[i + 1] <= base + shape.entries; });
+      const Index next = partition_point<Index>(row + 1, row + Kokkos::min<Index>(shape.rows, end - row), [&](Index i) {
+        return pattern.offsets[i + 1] <= base + shape.entries;
+      });
       on_tile(row, next);
       row = next;
     }
@@ -43,7 +44,8 @@ struct Stretches {
 
   KOKKOS_FUNCTION Piece<Offset> piece(const SplitRow<Index>* split_rows, std::int32_t count, std::int32_t slot) const {
     const SplitRow<Index> split =
-        split_rows[partition_point<std::int32_t>(0, count, [&](int i) { return split_rows[i].first_slot <= slot; }) - 1];
+        split_rows[partition_point<std::int32_t>(0, count, [&](int i) { return split_rows[i].first_slot <= slot; }) -
+                   1];
     const std::int64_t row_begin = pattern.offsets[split.row];
     const std::int64_t base = aligned(row_begin) + std::int64_t{slot - split.first_slot} * shape.piece;
     const auto begin = Kokkos::max(base, row_begin);

@@ -29,6 +29,11 @@ struct RowBlockProduct {
   Scalar* piece_sums;
   std::int64_t prefetch_end;  ///< Work that ends by this entry prefetches, and stays inside the arrays in doing so.
 
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_matrix(const Scalar* value, const Index* column) {
+    prefetch(value + value_lead);
+    prefetch(column + column_lead);
+  }
+
   /// The order of the additions does not depend on `Prefetch`.
   template <bool Prefetch>
   KOKKOS_FORCEINLINE_FUNCTION Scalar sum_entries(std::int64_t k, std::int64_t end) const {
@@ -39,20 +44,15 @@ struct RowBlockProduct {
       if (Prefetch) prefetch(x + columns[entry + x_lead]);
       return values[entry] * x[columns[entry]];
     };
-    const auto prefetch_matrix = [&] {
-      if (!Prefetch) return;
-      prefetch(values + k + value_lead);
-      prefetch(columns + k + column_lead);
-    };
     // Two sums, so that the latency of an addition does not set the pace.
     Scalar first(0);
     Scalar second(0);
     for (; k + 4 <= end; k += 4) {
-      prefetch_matrix();
+      if (Prefetch) prefetch_matrix(values + k, columns + k);
       first += product(k) + product(k + 1);
       second += product(k + 2) + product(k + 3);
     }
-    prefetch_matrix();
+    if (Prefetch) prefetch_matrix(values + k, columns + k);
     for (; k < end; ++k) first += product(k);
     return first + second;
   }

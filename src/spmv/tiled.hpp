@@ -45,10 +45,13 @@ struct AlignedEntries {
       wanted[step] = inside ? load_once(columns + k) : -1;
       products[step] = inside ? load_once(values + k) : Scalar(0);
     }
+    // A multiplication under the same condition as its load would make each load wait for the one before.
+    Scalar factors[Count];
     LACUNA_UNROLL
-    for (int step = 0; step < Count; ++step) {
-      if (wanted[step] >= 0) products[step] *= load_shared(x + wanted[step]);
-    }
+    for (int step = 0; step < Count; ++step)
+      factors[step] = wanted[step] >= 0 ? load_shared(x + wanted[step]) : Scalar(0);
+    LACUNA_UNROLL
+    for (int step = 0; step < Count; ++step) products[step] *= factors[step];
   }
 };
 

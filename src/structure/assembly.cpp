@@ -12,7 +12,8 @@ KOKKOS_FUNCTION bool is_repeat(const Pattern<Index, Offset>& sorted, Index row, 
 }
 
 template <class Space, class Index, class Offset>
-Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_sorted(const Exec& exec, const Coordinates<Index>& input) {
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_sorted(const Exec& exec,
+                                                                           const Coordinates<Index>& input) {
   const auto starts = allocate<Offset, Space>("lacuna::csr::offsets", input.rows + 1);
   const auto copied = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
   for_each_index(
@@ -21,13 +22,15 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_sorted(const
                                               [&](Offset k) { return input.row_indices[k] < row; });
       });
   for_each_index(
-      "lacuna::assembly::copy_columns", exec, input.nnz, KOKKOS_LAMBDA(std::int64_t k) { copied(k) = input.columns[k]; });
+      "lacuna::assembly::copy_columns", exec, input.nnz,
+      KOKKOS_LAMBDA(std::int64_t k) { copied(k) = input.columns[k]; });
   exec.fence("lacuna::assembly");
   return {input.rows, starts, copied, {}, {}};
 }
 
 template <class Space, class Index, class Offset>
-Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(const Exec& exec, const Coordinates<Index>& input) {
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(const Exec& exec,
+                                                                             const Coordinates<Index>& input) {
   // The count of row i is kept in element i + 1. Scanned, it is the row's cursor, and when the row is full the cursor
   // stands at the start of row i + 1. The order within a row depends on timing until it is sorted.
   const auto counts = allocate_zeros<Offset, Space>(exec, "lacuna::csr::offsets", std::int64_t{input.rows} + 2);
@@ -50,7 +53,8 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(con
 }
 
 template <class Space, class Index, class Offset>
-Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_rows(const Exec& exec, const Pattern<Index, Offset>& input) {
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_rows(const Exec& exec,
+                                                                         const Pattern<Index, Offset>& input) {
   const auto starts = allocate<Offset, Space>("lacuna::csr::offsets", input.rows + 1);
   const auto copied = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
   const auto positions = allocate<Offset, Space>("lacuna::assembly::sources", input.nnz);
@@ -79,7 +83,8 @@ void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
   for_each_index(
       "lacuna::assembly::count_distinct", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
         Offset count = 0;
-        sorted.visit_run(run, run_length, [&](Index row, std::int64_t k) { count += is_repeat(sorted, row, k) ? 0 : 1; });
+        sorted.visit_run(run, run_length,
+                         [&](Index row, std::int64_t k) { count += is_repeat(sorted, row, k) ? 0 : 1; });
         kept_before(run) = count;
       });
   const std::int64_t distinct = counts_to_offsets(exec, kept_before.data(), runs);

@@ -73,7 +73,8 @@ Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>& ex
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                                      \
-  template Csr<Scalar, Space, Index, Offset> to_csr<Offset>(const ExecutionSpaceOf<Space>&, Coo<Scalar, Space, Index>); \
+  template Csr<Scalar, Space, Index, Offset> to_csr<Offset>(const ExecutionSpaceOf<Space>&,                            \
+                                                            Coo<Scalar, Space, Index>);                                \
   template Coo<Scalar, Space, Index> to_coo(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&); \
   template Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>&,                              \
                                                           const Csr<Scalar, Space, Index, Offset>&);

@@ -81,8 +81,9 @@ std::int64_t checked_rows(const Generator& generator) {
   if (generator.family == Family::rmat) rows = std::exp2(size);
   if (generator.family == Family::chains || generator.family == Family::circuit) rows = size;
   if (rows > max_dimension) {
-    throw OverflowError(message(name, " has more than the ", max_dimension, " rows that 32-bit indices allow",
-                                generator.family == Family::rmat ? "; its size is the base-2 logarithm of its rows" : ""));
+    throw OverflowError(
+        message(name, " has more than the ", max_dimension, " rows that 32-bit indices allow",
+                generator.family == Family::rmat ? "; its size is the base-2 logarithm of its rows" : ""));
   }
   return std::llround(rows);
 }

@@ -53,8 +53,8 @@ RowTally tally_rows(const Exec& exec, const Pattern<Index, Offset>& pattern) {
         const std::int64_t length = pattern.length(row);
         const std::int64_t first = length > 0 ? pattern.columns[pattern.offsets[row]] : row;
         const std::int64_t last = length > 0 ? pattern.columns[pattern.offsets[row + 1] - 1] : row;
-        tally.merge(
-            {length == 0 ? 1 : 0, length, length, row - first, last - row, static_cast<std::uint64_t>(length * length)});
+        tally.merge({length == 0 ? 1 : 0, length, length, row - first, last - row,
+                     static_cast<std::uint64_t>(length * length)});
       });
 }
 
@@ -62,7 +62,8 @@ template <class Exec, class Index, class Offset>
 std::int64_t count_diagonals(const Exec& exec, const Pattern<Index, Offset>& pattern, const RowTally& rows) {
   const std::int64_t lower = rows.lower_bandwidth;
   const std::int64_t words = divide_up(lower + rows.upper_bandwidth + 1, 32);
-  const auto marks = allocate_zeros<std::int32_t, typename Exec::memory_space>(exec, "lacuna::statistics::marks", words);
+  const auto marks =
+      allocate_zeros<std::int32_t, typename Exec::memory_space>(exec, "lacuna::statistics::marks", words);
   for_each_entry(
       "lacuna::statistics::mark_diagonals", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
         const std::int64_t diagonal = lower + pattern.columns[k] - row;

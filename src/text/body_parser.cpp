@@ -9,7 +9,11 @@ namespace lacuna::detail {
 
 template <class Real>
 BodyParser<Real>::BodyParser(InputFile& file, const ParsedHeader& header, bool complex_values)
-    : file_(file), header_(header), parts_(complex_values ? 2 : 1), next_block_(file.next_block()), line_(file.line()) {}
+    : file_(file),
+      header_(header),
+      parts_(complex_values ? 2 : 1),
+      next_block_(file.next_block()),
+      line_(file.line()) {}
 
 template <class Real>
 std::int64_t BodyParser<Real>::start_block() {
@@ -18,7 +22,8 @@ std::int64_t BodyParser<Real>::start_block() {
   const char* const end = next_block_.data() + next_block_.size();
   task_count_ = 1;
   for (const char* begin = next_block_.data(); begin != end;) {
-    const char* const cut = static_cast<std::size_t>(end - begin) > piece_bytes ? next_line(begin + piece_bytes, end) : end;
+    const char* const cut =
+        static_cast<std::size_t>(end - begin) > piece_bytes ? next_line(begin + piece_bytes, end) : end;
     tasks_[task_count_++].text = {begin, static_cast<std::size_t>(cut - begin)};
     begin = cut;
   }
@@ -94,8 +99,9 @@ template <class Real>
 void BodyParser<Real>::finish(const std::int32_t* rows, const std::int32_t* columns) const {
   file_.throw_if_failed(line_);
   if (header_.layout != FileLayout::list && entries_ != header_.entries) {
-    file_.fail(first_surplus_line_ != 0 ? first_surplus_line_ : line_ - 1,
-               message("line ", header_.size_line, " declares ", header_.entries, " entries, but the file has ", entries_));
+    file_.fail(
+        first_surplus_line_ != 0 ? first_surplus_line_ : line_ - 1,
+        message("line ", header_.size_line, " declares ", header_.entries, " entries, but the file has ", entries_));
   }
   if (first_lower_line_ != 0 && first_upper_line_ != 0) check_triangles(rows, columns);
 }
@@ -113,10 +119,11 @@ void BodyParser<Real>::check_triangles(const std::int32_t* rows, const std::int3
   std::sort(listed.begin(), listed.end());
   for (const auto& [i, j] : listed) {
     if (!std::binary_search(listed.begin(), listed.end(), std::pair(j, i))) continue;
-    file_.fail(std::max(first_lower_line_, first_upper_line_),
-               message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
-                       "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
-                       "); if it lists every entry, its banner should say general"));
+    file_.fail(
+        std::max(first_lower_line_, first_upper_line_),
+        message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
+                "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
+                "); if it lists every entry, its banner should say general"));
   }
 }
 

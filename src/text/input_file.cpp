@@ -49,7 +49,9 @@ void InputFile::inspect_start() {
   using namespace std::string_view_literals;
   constexpr std::pair<std::string_view, std::string_view> signatures[] = {
       {"BZh"sv, "compressed with bzip2; unpack it, or compress it with gzip"sv},
-      {"\xfd""7zXZ"sv, "compressed with xz; unpack it, or compress it with gzip"sv},
+      {"\xfd"
+       "7zXZ"sv,
+       "compressed with xz; unpack it, or compress it with gzip"sv},
       {"\x28\xb5\x2f\xfd"sv, "compressed with zstd; unpack it, or compress it with gzip"sv},
       {"PK\x03\x04"sv, "a zip archive; unpack it"sv},
       {"\xff\xfe"sv, "UTF-16 text; save it as UTF-8"sv},

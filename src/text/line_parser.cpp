@@ -73,7 +73,8 @@ class LineParser {
     const std::string_view field = take_field();
     const auto number = to_integer(field);
     if (!number) return refuse(describe_bad_field(field, message("a ", name, " index")));
-    if (*number == 0) return refuse(message("the ", name, " index is 0, but indices start at 1; is the file zero-based?"));
+    if (*number == 0)
+      return refuse(message("the ", name, " index is 0, but indices start at 1; is the file zero-based?"));
     if (*number < 0 || *number > size) {
       return refuse(message("the ", name, " index ", quote(field), " is outside the declared 1 to ", size));
     }

@@ -64,7 +64,8 @@ bool to_real(std::string_view field, Real& value, std::string& cause) {
     value = text[0] == '-' ? -Real(0) : Real(0);
     return true;
   }
-  cause = message(quote(field), " is too large for ", sizeof(Real) == sizeof(float) ? "single" : "double", " precision");
+  cause =
+      message(quote(field), " is too large for ", sizeof(Real) == sizeof(float) ? "single" : "double", " precision");
   return false;
 }
 

@@ -22,7 +22,7 @@ namespace {
 
 TileShape tiled_shape(const SpmvProblem& problem) {
   const int entries = TiledSizes::lanes * TiledSizes::entries_per_lane(problem.scalar_bytes);
-  // spmv/rmat is level for long_row from 256 to 512. Below 384 a plan of such rows can pass 3% of a float matrix.
+  // spmv/rmat is level for long_row from 256 to 512. At 256, a plan can pass 3% of the bytes of a float matrix.
   return {.entries = entries,
           .rows = entries / 2,
           .alignment = TiledSizes::alignment,
@@ -36,7 +36,8 @@ TileShape row_block_shape(const SpmvProblem& problem) {
   constexpr int largest = 8192;
   constexpr int smallest = 256;
   const std::int64_t blocks = std::int64_t{16} * std::max(problem.threads, 1);
-  const auto size = static_cast<int>(std::clamp<std::int64_t>((problem.nnz + problem.rows) / blocks, smallest, largest));
+  const auto size =
+      static_cast<int>(std::clamp<std::int64_t>((problem.nnz + problem.rows) / blocks, smallest, largest));
   return {.entries = size, .rows = size, .alignment = 1, .long_row = largest, .piece = largest / 2};
 }
 

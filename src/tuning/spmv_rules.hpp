@@ -28,8 +28,8 @@ struct TileShape {
 
 /// The sizes that the `tiled` kernel is compiled with.
 struct TiledSizes {
-  /// spmv/*/lacuna-inplace on an H100: 128 lanes are 1% faster on the stencils and 5% slower on circuit, and 256 lanes
-  /// are 3% slower on the stencils.
+  /// spmv/*/lacuna-inplace on an H100: 128 lanes are 1% faster on the stencils and 6% slower on circuit, and 256 lanes
+  /// are 2 to 5% slower on stencil27, fem3 and mesh.
   static constexpr int lanes = 160;
   /// Few enough that the scratch of all resident teams leaves most of the L1 cache to x.
   static constexpr int resident_teams = 7;
@@ -39,11 +39,11 @@ struct TiledSizes {
   /// The extra step costs spmv/fem3, with 81 entries a row, 5%.
   static constexpr int chunk = 16;
   static constexpr int serial_row = 128;
-  /// Short pieces, sorted by column, share x through the cache: 256 beats 1024 by 4% on spmv/rmat.
+  /// Pieces sorted by column share x through the cache, which gains 11% on spmv/rmat; 256 beats 1024 there by 4%.
   static constexpr int piece = 256;
   static constexpr int pieces_per_team = 16;
 
-  /// Each lane loads 64 bytes of double values before it uses any. Twice as many spill registers.
+  /// Each lane loads 64 bytes of double values before it uses any. Twice as many leave too few teams resident.
   static constexpr int entries_per_lane(std::size_t scalar_bytes) { return scalar_bytes > sizeof(double) ? 4 : 8; }
 };
 

@@ -50,6 +50,9 @@ Dense<Scalar, Space> allocate_dense(const char* label, std::size_t rows, std::si
                                   [=](const auto& how) { return Result(how, rows, cols); });
 }
 
+template <class Exec, class Space>
+inline constexpr bool can_copy = std::is_same_v<Space, Kokkos::HostSpace> || std::is_same_v<Space, MemorySpaceOf<Exec>>;
+
 /// Copies on `exec` and waits for it.
 template <class To, class From, class Exec>
 void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes);

@@ -1,0 +1,14 @@
+# Builds as part of Lacuna, or alone against an installed one.
+cmake_minimum_required(VERSION 3.25)
+project(LacunaExamples LANGUAGES CXX)
+
+if(NOT TARGET Lacuna::lacuna)
+  find_package(Lacuna REQUIRED)
+endif()
+
+add_executable(example_spmv spmv.cpp)
+target_link_libraries(example_spmv PRIVATE Lacuna::lacuna)
+
+enable_testing()
+add_test(NAME example_spmv COMMAND example_spmv)
+set_tests_properties(example_spmv PROPERTIES PASS_REGULAR_EXPRESSION "y = -3 0 0 0 3\n")

@@ -1,0 +1,44 @@
+#include "options.hpp"
+
+#include <benchmark/benchmark.h>
+#include <CLI/CLI.hpp>
+
+namespace lacuna::perf {
+
+std::optional<Options> parse_options(int argc, char** argv, int& status) {
+  Options options;
+  std::string space = "device";
+  CLI::App app("Times Lacuna beside its peers. Google Benchmark's --benchmark_* flags apply too.");
+  app.allow_extras();
+  app.add_option("--space", space, "Where to run")->check(CLI::IsMember({"device", "host"}));
+  app.add_option("--matrix", options.matrices, "Files, or generators such as gen:mesh:100, in place of the suite");
+  app.add_option("--repeat-to", options.repeat_to, "Repeat each matrix along the diagonal to about this many entries")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT32_MAX}));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    status = app.exit(error) == 0 ? 0 : 2;
+    return std::nullopt;
+  }
+  options.on_host = space == "host";
+  if (options.matrices.empty()) {
+    options.matrices = {"gen:stencil7:200", "gen:stencil27:128",   "gen:fem3:64",        "gen:mesh:150",
+                        "gen:rmat:21:16",   "gen:chains:16000000", "gen:circuit:5000000"};
+  }
+
+  // The defaults come first, so that the caller's flags win. Google Benchmark keeps a pointer to the program's name.
+  std::vector<std::string> flags = {"--benchmark_repetitions=7", "--benchmark_min_time=0.05",
+                                    "--benchmark_display_aggregates_only=true"};
+  for (const std::string& flag : app.remaining()) flags.push_back(flag);
+  std::vector<char*> pointers = {argv[0]};
+  for (std::string& flag : flags) pointers.push_back(flag.data());
+  auto count = static_cast<int>(pointers.size());
+  benchmark::Initialize(&count, pointers.data());
+  if (benchmark::ReportUnrecognizedArguments(count, pointers.data())) {
+    status = 2;
+    return std::nullopt;
+  }
+  return options;
+}
+
+}  // namespace lacuna::perf

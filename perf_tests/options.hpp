@@ -1,0 +1,20 @@
+// The benchmark program's command line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lacuna::perf {
+
+struct Options {
+  bool on_host = false;
+  std::vector<std::string> matrices;
+  std::int64_t repeat_to = 0;
+};
+
+/// Hands Google Benchmark its flags and returns the rest, or nothing, with `status` set, if the program should stop.
+std::optional<Options> parse_options(int argc, char** argv, int& status);
+
+}  // namespace lacuna::perf

@@ -1,0 +1,27 @@
+// The command line of the lacuna program.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace lacuna::cli {
+
+enum class Command { info, convert, spmv };
+
+struct Arguments {
+  Command command = Command::info;
+  std::string matrix;
+  std::optional<std::string> x;
+  std::optional<std::string> output;
+  bool json = false;
+  bool check = false;
+  bool on_host = false;
+  bool single_precision = false;
+
+  bool writes_to_standard_output() const { return output == "-" || output == "/dev/stdout"; }
+};
+
+/// Returns nothing if it has printed the help or the version. Throws ArgumentError for bad usage.
+std::optional<Arguments> parse_arguments(int argc, char** argv);
+
+}  // namespace lacuna::cli

@@ -1,0 +1,13 @@
+// The commands. Each throws lacuna::Error for bad input.
+#pragma once
+
+#include "arguments.hpp"
+#include "report.hpp"
+
+namespace lacuna::cli {
+
+Report run_info(const Arguments& arguments);
+Report run_convert(const Arguments& arguments);
+Report run_spmv(const Arguments& arguments);
+
+}  // namespace lacuna::cli

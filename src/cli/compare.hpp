@@ -1,0 +1,39 @@
+// How --check weighs a result against its reference.
+#pragma once
+
+#include <lacuna/types.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+
+namespace lacuna::cli {
+
+/// References are computed in double precision with the standard library's arithmetic.
+template <class Scalar>
+auto widen(const Scalar& value) {
+  if constexpr (is_complex<Scalar>) {
+    return std::complex<double>(value.real(), value.imag());
+  } else {
+    return static_cast<double>(value);
+  }
+}
+
+struct Comparison {
+  bool passed = true;
+  double max_error = 0;
+
+  /// Where the reference is not finite, the result only has to be not finite too.
+  template <class Number>
+  void add(const Number& result, const Number& reference, double tolerance) {
+    const auto finite = [](const Number& number) {
+      return std::isfinite(std::real(number)) && std::isfinite(std::imag(number));
+    };
+    if (!finite(result) && !finite(reference)) return;
+    const double error = finite(result) && finite(reference) ? std::abs(result - reference) : INFINITY;
+    passed = passed && error <= tolerance && std::isfinite(error);
+    max_error = std::max(max_error, error);
+  }
+};
+
+}  // namespace lacuna::cli

@@ -1,0 +1,44 @@
+find_package(GTest REQUIRED)
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+add_executable(lacuna_unit_tests
+  main.cpp
+  formats/formats_test.cpp
+  io/public_files_test.cpp
+  io/read_test.cpp
+  io/write_test.cpp
+  spmv/contract_test.cpp
+  spmv/spmv_test.cpp
+  structure/convert_test.cpp
+  structure/generate_test.cpp
+  structure/statistics_test.cpp)
+lacuna_configure_target(lacuna_unit_tests)
+target_include_directories(lacuna_unit_tests PRIVATE .)
+target_link_libraries(lacuna_unit_tests PRIVATE Lacuna::lacuna GTest::gtest ZLIB::ZLIB)
+# Nothing here is timed, so little optimisation is needed. Typed tests must restate their fixtures' type names.
+target_compile_options(lacuna_unit_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang>:-O1;-Wno-shadow>")
+
+# Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly.
+add_test(NAME unit COMMAND lacuna_unit_tests)
+add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*)
+set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+
+function(lacuna_add_python_test name script)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
+if(LACUNA_BUILD_CLI AND "double:32" IN_LIST LACUNA_TYPES)
+  list(JOIN LACUNA_TYPES "," types)
+  lacuna_add_python_test(command_line cli/test_cli.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
+endif()
+if(LACUNA_BUILD_PERF_TESTS)
+  lacuna_add_python_test(benchmark_report perf_tests/test_report.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
+endif()
+
+if(LACUNA_BUILD_EXAMPLES)
+  add_test(NAME install
+           COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
+                   "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+                   "-DTOOLCHAIN=${CMAKE_TOOLCHAIN_FILE}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake")
+endif()

@@ -1,0 +1,142 @@
+"""The lacuna program, run as a user runs it. LACUNA_PROGRAM names it and LACUNA_TYPES lists its types."""
+
+import gzip
+import json
+import math
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = os.environ["LACUNA_PROGRAM"]
+TYPES = os.environ["LACUNA_TYPES"]
+SYMMETRIC = "%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n3 1 -0.5\n1 1 2\n3 3 0\n"
+EXPANDED = "%%MatrixMarket matrix coordinate real general\n3 3 4\n1 1 2\n1 3 -0.5\n3 1 -0.5\n3 3 0\n"
+ARRAY = "%%MatrixMarket matrix array {} general\n"
+
+
+def needs(scalar):
+    return unittest.skipUnless(f",{scalar}:" in f",{TYPES}", f"built without {scalar}")
+
+
+class CommandLine(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.write("a.mtx", SYMMETRIC)
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+
+    def lacuna(self, *arguments, status=0, stdin=b""):
+        result = subprocess.run([PROGRAM, *arguments], cwd=self.folder, input=stdin, capture_output=True, check=False)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def report(self, *arguments, **options):
+        result = self.lacuna(*arguments, "--json", **options)
+        self.assertEqual(result.stderr, b"")
+        return json.loads(result.stdout)
+
+    def assert_refused(self, arguments, cause):
+        result = self.lacuna(*arguments, status=2)
+        self.assertEqual(result.stdout, b"")
+        self.assertRegex(result.stderr.decode(), r"\Alacuna: [^\n]+\n\Z")
+        self.assertIn(cause, result.stderr.decode())
+
+    def test_info(self):
+        report = self.report("info", "a.mtx")
+        self.assertEqual([report[key] for key in ("rows", "cols", "nnz", "stored_zeros", "diagonals")], [3, 3, 4, 1, 3])
+        self.assertEqual((report["row_length"]["min"], report["row_length"]["max"]), (0, 2))
+        self.assertEqual((report["symmetric"], report["skew_symmetric"]), (True, False))
+        self.assertEqual(report["bytes"], {"csr": 64, "coo": 64})
+        self.assertEqual((report["file"]["entries"], report["plan"]["format"]), (3, "csr"))
+        self.assertRegex(self.lacuna("info", "a.mtx").stdout.decode(), r"\nrow length max +2\n")
+
+    def test_convert_expands_sorts_and_compresses(self):
+        self.assertEqual(self.report("convert", "a.mtx", "-o", "b.mtx.gz")["nnz"], 4)
+        self.assertEqual(gzip.decompress((self.folder / "b.mtx.gz").read_bytes()).decode(), EXPANDED)
+        self.lacuna("convert", "a.mtx", "-o", "a.mtx")
+        self.assertEqual((self.folder / "a.mtx").read_text(), EXPANDED)
+
+    def test_pipes(self):
+        for text in (SYMMETRIC.encode(), gzip.compress(SYMMETRIC.encode())):
+            self.assertEqual(self.lacuna("convert", "-", "-o", "-", stdin=text).stdout.decode(), EXPANDED)
+
+    def test_spmv(self):
+        self.assertAlmostEqual(self.report("spmv", "a.mtx")["y_norm"], math.hypot(1.5, 0.5), places=14)
+        self.write("x.txt", "1\n10\n100\n")
+        self.lacuna("spmv", "a.mtx", "--x", "x.txt", "-o", "y.mtx")
+        self.assertEqual((self.folder / "y.mtx").read_text(), ARRAY.format("real") + "3 1\n-48\n0\n-0.5\n")
+
+    @needs("complex_double")
+    def test_a_complex_matrix_or_vector_makes_the_product_complex(self):
+        self.write("x.mtx", ARRAY.format("complex") + "3 1\n0 1\n0 0\n2 0\n")
+        y = self.lacuna("spmv", "a.mtx", "--x", "x.mtx", "-o", "-", "--check").stdout.decode().split("\n", 2)
+        self.assertEqual(y[0] + "\n", ARRAY.format("complex"))
+        self.assertEqual([float(part) for part in y[2].split()], [-1, 2, 0, 0, 0, -0.5])
+        self.assertEqual(self.report("spmv", "x.mtx")["scalar"], "complex_double")
+
+    @needs("float")
+    def test_single_precision(self):
+        report = self.report("spmv", "gen:mesh:8", "--precision", "float", "--check")
+        self.assertEqual(report["scalar"], "float")
+        self.assertTrue(1e-9 < report["check"]["max_error"] < 1e-4)
+
+    @needs("float")
+    def test_a_failed_check_gives_status_1(self):
+        # The sum overflows in single precision but not in the reference.
+        self.write("big.mtx", "1 2 2\n1 1 3e38\n1 2 3e38\n")
+        self.assertFalse(self.report("spmv", "big.mtx", "--precision", "float", "--check", status=1)["check"]["passed"])
+
+    def test_every_command_checks_itself_in_each_space(self):
+        self.write("repeats.mtx", "2 3 4\n2 3 0.1\n1 2 nan\n2 3 0.2\n2 3 0.3\n")
+        for command in (["info"], ["spmv"], ["convert", "-o", "out.mtx"]):
+            for matrix, space in (("gen:rmat:11", "device"), ("gen:rmat:11", "host"), ("repeats.mtx", "device")):
+                with self.subTest(command=command, matrix=matrix, space=space):
+                    check = self.report(*command, matrix, "--check", "--space", space)["check"]
+                    self.assertTrue(check["passed"])
+                    self.assertLess(check["max_error"], 1e-9)
+                    self.assertGreater(min(check["seconds"], check["reference_seconds"]), 0)
+
+    def test_any_file_name_stays_text_in_json(self):
+        name = 'é "quoted"\n\\.mtx'
+        self.write(name, SYMMETRIC)
+        self.assertEqual(self.report("info", name)["matrix"], name)
+        self.write(os.fsdecode(b"\xff.mtx"), SYMMETRIC)
+        self.assertEqual(self.report("info", b"\xff.mtx")["matrix"], "\ufffd.mtx")
+
+    def test_bad_input_gives_status_2_and_one_line(self):
+        self.write("zero.mtx", "2 2 1\n0 1 5\n")
+        self.write("short.txt", "1\n2\n")
+        self.write("y.mtx", "old")
+        for arguments, cause in (
+            ([], "must be info, convert or spmv"),
+            (["multiply", "a.mtx"], "not 'multiply'"),
+            (["info"], "matrix is required"),
+            (["convert", "a.mtx"], "--output is required"),
+            (["info", "a.mtx", "--space", "moon"], "moon"),
+            (["info", "a.mtx", "--fast"], "--fast"),
+            (["info", "missing.mtx"], "missing.mtx: cannot open"),
+            (["info", "-"], "standard input:1: the file is empty"),
+            (["info", "gen:stencil7"], "needs a whole size"),
+            (["info", "gen:rmat:40"], "32-bit indices"),
+            (["convert", "zero.mtx", "-o", "y.mtx"], "zero.mtx:2: the row index is 0"),
+            (["spmv", "a.mtx", "--x", "short.txt", "-o", "y.mtx"], "short.txt: x has 2 elements, but the matrix has 3"),
+            (["spmv", "a.mtx", "-o", "no/y.mtx"], "no/y.mtx: cannot write"),
+            (["spmv", "a.mtx", "-o", "-", "--json"], "cannot share standard output"),
+        ):
+            with self.subTest(arguments=arguments):
+                self.assert_refused(arguments, cause)
+        self.assertEqual((self.folder / "y.mtx").read_text(), "old")
+
+    def test_help_and_version(self):
+        self.assertIn(b"gen:FAMILY:SIZE", self.lacuna("--help").stdout)
+        self.assertIn(b"--precision", self.lacuna("spmv", "--help").stdout)
+        self.assertRegex(self.lacuna("--version").stdout, rb"lacuna \d+\.\d+\.\d+\n")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)

@@ -1,0 +1,103 @@
+// Tests on the public files in the folder that LACUNA_TEST_DATA names.
+#include "spmv/products.hpp"
+
+#include <lacuna/read.hpp>
+
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+namespace lacuna::test {
+namespace {
+
+using Record = std::map<std::string, std::string>;
+
+std::vector<Record> read_index(const std::string& path) {
+  const auto split = [](const std::string& line) {
+    std::vector<std::string> fields;
+    std::istringstream stream(line);
+    for (std::string field; std::getline(stream, field, '\t');) fields.push_back(field);
+    return fields;
+  };
+  std::ifstream file(path);
+  std::string line;
+  std::getline(file, line);
+  const auto names = split(line);
+  std::vector<Record> records;
+  while (std::getline(file, line)) {
+    const auto fields = split(line);
+    Record& record = records.emplace_back();
+    for (std::size_t i = 0; i < std::min(names.size(), fields.size()); ++i) record[names[i]] = fields[i];
+  }
+  EXPECT_FALSE(records.empty()) << "cannot read " << path;
+  return records;
+}
+
+template <class Matrix>
+struct PublicFiles : MatrixTest<Matrix> {
+  using Scalar = typename Matrix::scalar_type;
+
+  void SetUp() override {
+    const char* const folder = std::getenv("LACUNA_TEST_DATA");
+    if (folder == nullptr || *folder == '\0') GTEST_SKIP() << "LACUNA_TEST_DATA is not set";
+    data = folder;
+  }
+
+  Matrix read(FileReader reader) const {
+    return reader.read_csr<Scalar, int, typename Matrix::offset_type>(this->exec);
+  }
+  static bool can_hold(const FileReader& reader) {
+    return is_complex<Scalar> || reader.header().field != FileField::complex;
+  }
+
+  std::string data;
+};
+TYPED_TEST_SUITE(PublicFiles, AllMatrices, MatrixName);
+
+TYPED_TEST(PublicFiles, RealMatricesGiveSciPysNorm) {
+  // The index has 13 digits, so its own rounding takes up to half of the tolerance.
+  const double tolerance = sizeof(RealOf<typename TestFixture::Scalar>) == sizeof(double) ? 1e-12 : 1e-4;
+  for (const Record& record : read_index(this->data + "/matrices/INDEX.tsv")) {
+    SCOPED_TRACE(record.at("name"));
+    FileReader reader(this->data + "/matrices/" + record.at("name") + ".mtx.gz");
+    if (!this->can_hold(reader)) continue;
+    const auto A = this->read(std::move(reader));
+    EXPECT_EQ(A.rows(), std::stoi(record.at("rows")));
+    EXPECT_EQ(A.cols(), std::stoi(record.at("cols")));
+    EXPECT_EQ(A.nnz(), std::stoi(record.at("nnz")));
+
+    Numbers v(A.cols());
+    for (int j = 0; j < A.cols(); ++j) v[j] = 1 + j % 7 / 8.0;
+    for (const auto& product : all_products(A)) {
+      long double squares = 0;
+      for (const Number element : product(1, v, 0, Numbers(A.rows(), NAN))) squares += std::norm(element);
+      EXPECT_NEAR(std::sqrt(static_cast<double>(squares)) / std::stod(record.at("spmv_norm")), 1, tolerance)
+          << product.name;
+    }
+  }
+}
+
+TYPED_TEST(PublicFiles, ValidSamplesReadAndInvalidOnesAreRefused) {
+  const std::string folder = this->data + "/matrix-market/";
+  for (const Record& record : read_index(folder + "INDEX.tsv")) {
+    const std::string& name = record.at("file");
+    SCOPED_TRACE(name);
+    const auto read = [&] { return this->read(FileReader(folder + name)); };
+    if (name.ends_with(".bz2")) {
+      EXPECT_TRUE(throws<ParseError>(read, {"bzip2"}));
+    } else if (record.at("validity") == "invalid" || record.at("validity") == "not Matrix Market") {
+      EXPECT_TRUE(throws<ParseError>(read, {name + ':'}));
+    } else if (record.at("validity") == "valid" && this->can_hold(FileReader(folder + name))) {
+      const PlainCsr A = to_plain(read());
+      EXPECT_TRUE(
+          (record.at("size_line") + ' ').starts_with(std::to_string(A.rows) + ' ' + std::to_string(A.cols) + ' '));
+      if (const std::string prefix = "expanded form of "; record.at("special").starts_with(prefix)) {
+        EXPECT_EQ(to_plain(this->read(FileReader(folder + record.at("special").substr(prefix.size())))), A);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lacuna::test

@@ -1,0 +1,77 @@
+"""The benchmark program and the script that reports on it. LACUNA_PROGRAM names the program."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SCRIPT = Path(__file__).resolve().parents[2] / "perf_tests" / "tools" / "report.py"
+
+
+def runs(matrix, implementation, *times):
+    name = f"spmv/{matrix}/{implementation}"
+    counters = {"setup_us": 300, "extra_bytes": 10, "matrix_bytes": 1000, "csr_traffic_bytes": 5e4}
+    return [{"name": name, "run_name": name, "real_time": time, "time_unit": "us", **counters} for time in times]
+
+
+class Report(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.benchmarks = [
+            *runs("a", "lacuna-inplace", 90, 100, 900),
+            *runs("a", "lacuna-oneshot", 140),
+            *runs("a", "kk-native", 500),
+            *runs("a", "cusparse-csr-alg1", 400),
+            *runs("a", "cusparse-sell", 50),
+            *runs("b", "lacuna-inplace", 100),
+            *runs("b", "kk-native", 100),
+        ]
+
+    def report(self, *arguments, status=0):
+        path = self.folder / "results.json"
+        context = {"device": "Card", "copy_bytes_per_second": "1e9"}
+        path.write_text(json.dumps({"context": context, "benchmarks": self.benchmarks}))
+        result = subprocess.run([sys.executable, SCRIPT, path, *arguments], capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result.stdout + result.stderr
+
+    def test_ratios_use_medians_and_the_fastest_peer(self):
+        text = self.report()
+        self.assertIn("| a | 100 | 50% | 400 (cusparse-csr-alg1) | **4.00** | 0.50 | 140 | 3.0 | 8 | 1.00% |", text)
+        self.assertIn("CSR peer: geometric mean **2.00**, worst 1.00", text)
+        self.assertIn("any format: geometric mean **0.71**, worst 0.50", text)
+
+    def test_a_wrong_result_or_a_missing_peer_gives_no_table(self):
+        self.benchmarks.pop()
+        self.assertIn("no CSR peer was run on b", self.report(status=2))
+        self.benchmarks[0].update(error_occurred=True, error_message="wrong result in row 3")
+        self.assertIn("wrong result in row 3", self.report(status=2))
+
+    def test_update_rewrites_the_marked_section_alone(self):
+        document = self.folder / "page.md"
+        document.write_text("top\n<!-- begin gpu -->\nstale\n<!-- end gpu -->\nbottom\n")
+        self.report("--update", document, "gpu")
+        self.assertEqual(document.read_text(), f"top\n<!-- begin gpu -->\n{self.report()}<!-- end gpu -->\nbottom\n")
+        self.assertIn("lacks the markers", self.report("--update", document, "cpu", status=2))
+
+    def test_the_program_writes_what_the_script_reads(self):
+        path = self.folder / "measured.json"
+        command = [os.environ["LACUNA_PROGRAM"], "--matrix", "gen:stencil7:4", "--repeat-to", "4000"]
+        flags = ["--benchmark_repetitions=2", "--benchmark_min_time=0.001", f"--benchmark_out={path}"]
+        subprocess.run(command + flags, capture_output=True, check=True)
+        results = json.loads(path.read_text())
+        self.assertGreater(float(results["context"]["copy_bytes_per_second"]), 0)
+        ours = next(run for run in results["benchmarks"] if run["name"] == "spmv/stencil7/lacuna-inplace")
+        self.assertEqual((ours["rows"], ours["nnz"]), (11 * 64, 11 * 352))
+        # This build may have no peer, so one is made up.
+        self.benchmarks = results["benchmarks"] + runs("stencil7", "kk-stand-in", 1e-3)
+        self.assertIn("(kk-stand-in)", self.report())
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)

@@ -1,0 +1,66 @@
+#include "spmv/products.hpp"
+#include "support/tools.hpp"
+
+#include <optional>
+
+namespace lacuna::test {
+namespace {
+
+using Breaches = std::vector<std::string>;
+
+template <class Matrix>
+struct Contract : MatrixTest<Matrix> {
+  using Exec = typename Matrix::execution_space;
+
+  /// Has rows for every kernel of every variant.
+  const PlainCsr plain = this->random(1).matrix({3, 0, 200, 20000, 7}, 20000);
+  const Matrix A = this->matrix(plain);
+  const Numbers input = this->random(2).wholes(plain.cols);
+  const Vector<double, typename Matrix::memory_space> x = this->vector(input);
+  const Vector<double, typename Matrix::memory_space> y = this->vector(Numbers(plain.rows));
+  const Exec instance = own_instance<Exec>();
+};
+TYPED_TEST_SUITE(Contract, DoubleMatrices, MatrixName);
+
+TYPED_TEST(Contract, AWarmProductOnlyLaunchesKernelsOnItsInstance) {
+  for (const auto& product : all_products(this->A)) {
+    for (const double alpha : {0.0, 2.0}) {
+      const auto apply = [&](const auto& instance) { product.apply(instance, alpha, this->x, 0.0, this->y); };
+      EXPECT_EQ(contract_breaches(this->instance, apply), Breaches{}) << product.name;
+      EXPECT_EQ(download(this->y), multiply(alpha, this->plain, this->input, 0, Numbers(this->plain.rows)));
+    }
+  }
+}
+
+TYPED_TEST(Contract, TheWatchNoticesEachBreach) {
+  using Exec = typename TestFixture::Exec;
+  const auto multiply_on = [&](const Exec& instance) { spmv(instance, this->A, this->x, this->y); };
+  const auto on_default = [&](const Exec&) { multiply_on(Exec()); };
+  EXPECT_EQ(contract_breaches(this->instance, on_default, std::chrono::milliseconds(200)),
+            Breaches{"another instance"});
+  EXPECT_EQ(contract_breaches(this->instance, [](const Exec&) {}), Breaches{"no kernel"});
+  EXPECT_FALSE(record([] { Kokkos::fence(); }).fences.empty());
+  const Events copy = record([&] { static_cast<void>(copy_to<HostSpace>(this->instance, this->x)); });
+  EXPECT_EQ(copy.allocations, Breaches{"lacuna::copy_to"});
+  EXPECT_EQ(copy.copies.size(), 1U);
+}
+
+TYPED_TEST(Contract, BuildingAPlanIsLabelledAndHoldsWhatItReports) {
+  using Space = typename TestFixture::Space;
+  std::optional<SpmvPlan<double, Space>> plan;
+  // The first build makes Kokkos allocate its own workspace for reductions.
+  plan.emplace(this->instance, this->A);
+  plan.reset();
+  const Events events = record([&] { plan.emplace(this->instance, this->A); });
+  for (const auto& labels : {events.kernels, events.allocations}) {
+    ASSERT_FALSE(labels.empty());
+    for (const std::string& label : labels) EXPECT_TRUE(label.starts_with("lacuna::")) << label;
+  }
+  for (const std::uint32_t instance : events.kernel_instances) {
+    EXPECT_EQ(instance, Kokkos::Tools::Experimental::device_id(this->instance));
+  }
+  EXPECT_EQ(events.held_bytes, plan->report().extra_bytes);
+}
+
+}  // namespace
+}  // namespace lacuna::test

@@ -1,0 +1,85 @@
+#include "support/plain.hpp"
+
+#include <lacuna/generate.hpp>
+#include <lacuna/statistics.hpp>
+
+#include <limits>
+
+namespace lacuna::test {
+namespace {
+
+struct Expected {
+  const char* name;
+  int rows;
+  int nnz;
+  double norm;  ///< Of A v, with v[j] = 1 + (j mod 7) / 8.
+};
+
+// From a separate implementation of the definitions, which tests every pair of points and sums exactly.
+constexpr Expected families[] = {
+    {"stencil7:6", 216, 1296, 86.442241396204},    {"stencil27:5", 125, 2197, 179.445767005005},
+    {"fem3:4", 192, 9000, 563.991070693298},       {"mesh:7", 343, 4139, 191.626026849056},
+    {"rmat:9", 512, 10152, 622.812711816362},      {"rmat:9:4", 512, 3692, 248.745931820688},
+    {"chains:3000", 3000, 9000, 200.189380215355}, {"circuit:3000", 3000, 23882, 577.025214811548},
+};
+
+template <class Matrix>
+struct Generate : MatrixTest<Matrix> {
+  Matrix make(const std::string& name) const {
+    return generate<typename Matrix::scalar_type, int, typename Matrix::offset_type>(this->exec, parse_generator(name));
+  }
+};
+TYPED_TEST_SUITE(Generate, AllMatrices, MatrixName);
+
+TYPED_TEST(Generate, FamiliesMatchTheirDefinitions) {
+  for (const Expected& expected : families) {
+    SCOPED_TRACE(expected.name);
+    const auto A = this->make(expected.name);
+    ASSERT_EQ(A.rows(), expected.rows);
+    EXPECT_EQ(A.nnz(), expected.nnz);
+    EXPECT_TRUE(statistics(this->exec, A).symmetric);
+    Numbers v(A.cols());
+    for (int j = 0; j < A.cols(); ++j) v[j] = 1 + j % 7 / 8.0;
+    double squares = 0;
+    for (const Number element : multiply(1, to_plain(A), v, 0, v)) squares += std::norm(element);
+    EXPECT_NEAR(std::sqrt(squares) / expected.norm, 1,
+                1e-13 + std::numeric_limits<RealOf<typename TestFixture::Scalar>>::epsilon());
+  }
+}
+
+TYPED_TEST(Generate, UnsymmetricValuesKeepThePattern) {
+  for (const Expected& expected : families) {
+    const auto A = this->make(expected.name + std::string(":unsymmetric"));
+    EXPECT_FALSE(statistics(this->exec, A).symmetric) << expected.name;
+    EXPECT_EQ(to_plain(A).columns, to_plain(this->make(expected.name)).columns) << expected.name;
+  }
+}
+
+TYPED_TEST(Generate, TheSmallestSizesWork) {
+  for (const char* name : {"stencil7:1", "stencil27:1", "mesh:1", "chains:1", "circuit:1"}) {
+    EXPECT_EQ(to_plain(this->make(name)), (PlainCsr{1, 1, {0, 1}, {0}, {1.5}})) << name;
+  }
+  EXPECT_EQ(this->make("fem3:1").nnz(), 9);
+  EXPECT_EQ(this->make("rmat:1").nnz(), 4);
+}
+
+TEST(Generator, BadNamesAndSizesAreRefused) {
+  const auto make = [](const char* name) {
+    return [name] { return generate<double>(HostExec(), parse_generator(name)); };
+  };
+  EXPECT_TRUE(throws<ArgumentError>(make("stencil9:4"), {"'stencil9:4'", "stencil7, stencil27"}));
+  for (const char* name : {"mesh", "mesh:", "mesh:0", "mesh:-3", "mesh:1e3", "mesh:4x"}) {
+    EXPECT_TRUE(throws<ArgumentError>(make(name), {"whole size"})) << name;
+  }
+  for (const char* name : {"mesh:4:8", "rmat:4:0", "rmat:4:unsymmetric:8"}) {
+    EXPECT_TRUE(throws<ArgumentError>(make(name), {"ends in"})) << name;
+  }
+  for (const char* name : {"stencil7:1291", "fem3:895", "rmat:31", "rmat:100000", "chains:99999999999999999999"}) {
+    EXPECT_TRUE(throws<OverflowError>(make(name), {"32-bit indices"})) << name;
+  }
+  EXPECT_TRUE(throws<OverflowError>(make("rmat:27"), {"64-bit offsets"}));
+  EXPECT_TRUE(throws<ArgumentError>([] { return generate<double>(HostExec(), {.size = 0}); }, {"at least 1"}));
+}
+
+}  // namespace
+}  // namespace lacuna::test
