@@ -5,8 +5,8 @@ set(LACUNA_TYPES
     "float:32;float:64;double:32;double:64;complex_float:32;complex_float:64;complex_double:32;complex_double:64"
     CACHE STRING "The types to compile kernels for, each as SCALAR:OFFSET_BITS")
 option(LACUNA_BUILD_CLI "Build the lacuna program (needs CLI11 and nlohmann-json)" ${PROJECT_IS_TOP_LEVEL})
-option(LACUNA_BUILD_TESTS "Build the unit tests (needs GoogleTest)" OFF)
-option(LACUNA_BUILD_PERF_TESTS "Build the benchmarks (needs Google Benchmark and CLI11)" OFF)
+set(LACUNA_BUILD_TESTS OFF CACHE STRING "Build the unit tests (needs GoogleTest): ON, OFF or AUTO")
+set(LACUNA_BUILD_PERF_TESTS OFF CACHE STRING "Build the benchmarks (needs Google Benchmark): ON, OFF or AUTO")
 option(LACUNA_BUILD_EXAMPLES "Build the examples" OFF)
 option(LACUNA_ENABLE_HWLOC "Describe the host through HWLOC" ON)
 option(LACUNA_WARNINGS_AS_ERRORS "Stop at a compiler warning in Lacuna's own code" OFF)
@@ -24,6 +24,9 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Types.cmake)
+
+lacuna_resolve_auto(LACUNA_BUILD_TESTS GTest)
+lacuna_resolve_auto(LACUNA_BUILD_PERF_TESTS benchmark)
 
 add_subdirectory(src)
 include(cmake/Install.cmake)

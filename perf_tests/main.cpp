@@ -41,7 +41,8 @@ int main(int argc, char** argv) {
     const auto options = parse_options(argc, argv, status);
     if (!options) return status;
     const Kokkos::ScopeGuard kokkos;
-    return options->on_host ? run<Kokkos::HostSpace>(*options) : run<lacuna::DefaultSpace>(*options);
+    if (options->on_host) return run<Kokkos::HostSpace>(*options);
+    return run<lacuna::DefaultSpace>(*options);
   } catch (const std::exception& error) {
     std::cerr << "lacuna_perf_tests: " << error.what() << '\n';
     return 2;

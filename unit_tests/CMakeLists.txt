@@ -23,6 +23,9 @@ add_test(NAME unit COMMAND lacuna_unit_tests)
 add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*)
 set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 
+# One test asks for more memory than there is, at which AddressSanitizer would otherwise stop.
+set_property(TEST unit unit_on_three_threads APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1")
+
 function(lacuna_add_python_test name script)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")

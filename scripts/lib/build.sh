@@ -14,17 +14,20 @@ fail() {
   exit 2
 }
 
+# Waits for the lock on a file descriptor, where the system and the file system have locks.
+take_turn() { flock "$1" 2>/dev/null || true; }
+
 # shellcheck source=scripts/lib/packages.sh
 source "$root/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/kokkos.sh
 source "$root/scripts/lib/kokkos.sh"
 
-# Configures $build_dir, afresh if the Kokkos or the arguments differ from last time.
+# Configures $build_dir, afresh if the Kokkos, the compiler or the arguments differ from last time.
 configure() {
   local stamp=$build_dir/configured-with extra wanted
   read -ra extra <<<"${LACUNA_CMAKE_ARGS:-}"
   wanted="$root ${Kokkos_ROOT:-} ${Kokkos_DIR:-} ${KokkosKernels_ROOT:-} ${extra[*]} $*"
-  wanted+=" $(cksum <"$root/CMakePresets.json")"
+  wanted+=" ${CMAKE_PREFIX_PATH:-} ${CXX:-} $(cat "$root"/CMake*Presets.json | cksum)"
   if [[ -f $stamp && -f $build_dir/build.ninja && $(head -n 1 "$stamp") == "$wanted" ]] &&
     [[ -e $(tail -n 1 "$stamp") ]]; then
     return
@@ -32,8 +35,13 @@ configure() {
 
   grep -qs "\"$preset\"" "$root/CMakePresets.json" "$root/CMakeUserPresets.json" ||
     fail "LACUNA_PRESET is '$preset', which CMakePresets.json does not define."
-  install_build_packages
-  choose_kokkos
+  # All presets share the system's packages and .deps/.
+  mkdir -p "$deps"
+  {
+    take_turn 8
+    install_build_packages
+    choose_kokkos
+  } 8>"$deps/.lock"
   rm -f "$stamp"
   cmake -S "$root" --preset "$preset" --fresh "${kokkos_arguments[@]}" "${extra[@]}" "$@" ||
     fail "CMake could not configure the preset '$preset'; its reason is above."
@@ -48,9 +56,8 @@ build() {
   local target=${1:-all}
   mkdir -p "$root/build"
   (
-    if command -v flock >/dev/null; then flock 9 || true; fi
-    # shellcheck disable=SC2119
-    configure
+    take_turn 9
+    configure -B "$build_dir"
     [[ $(cmake --build "$build_dir" --target "$target" -- -n) != *"no work to do"* ]] || exit 0
     cmake --build "$build_dir" --target "$target" --parallel "$jobs" ||
       fail "the build failed; the compiler's reason is above."

@@ -49,18 +49,15 @@ relocate_kokkos() {
   done
 }
 
-# Arguments: the library folder, and "system" or "private" for the C and C++ runtime that programs start with.
-write_toolchain() {
-  local loader flags
-  echo "set(Kokkos_DIR \"$1/cmake/Kokkos\" CACHE PATH \"Kokkos unpacked from Debian\")" >"$debian_toolchain"
-  if [[ $2 == private ]]; then
-    loader=$(find "$debian_dir/root" -name 'ld-linux*.so*' -type f -print -quit)
-    flags="-Wl,--allow-shlib-undefined,--disable-new-dtags \\\"-Wl,-rpath,$1\\\""
-    {
-      echo "set(CMAKE_SHARED_LINKER_FLAGS_INIT \"$flags\")"
-      echo "set(CMAKE_EXE_LINKER_FLAGS_INIT \"$flags \\\"-Wl,--dynamic-linker,$loader\\\"\")"
-    } >>"$debian_toolchain"
-  fi
+# Makes programs start on the unpacked C and C++ runtime, which the system's linker never has to see.
+use_private_runtime() {
+  local runtime=$debian_dir/runtime loader flags
+  loader=$(find "$runtime" -name 'ld-linux*.so*' -type f -print -quit)
+  flags="-Wl,--allow-shlib-undefined,--disable-new-dtags \\\"-Wl,-rpath,$runtime\\\""
+  {
+    echo "set(CMAKE_SHARED_LINKER_FLAGS_INIT \"$flags\")"
+    echo "set(CMAKE_EXE_LINKER_FLAGS_INIT \"$flags \\\"-Wl,--dynamic-linker,$loader\\\"\")"
+  } >>"$debian_toolchain"
 }
 
 # Takes the same arguments as unpack_with_dependencies.
@@ -73,18 +70,14 @@ try_debian_package() {
   libraries=${config%/cmake/Kokkos/*}
   relocate_kokkos "$libraries"
 
-  write_toolchain "$libraries" private
-  kokkos_works "-DCMAKE_TOOLCHAIN_FILE=$debian_toolchain" || return 1
-
-  # Where the system's runtime is new enough, use it, and keep the private one off the search path.
   mkdir "$debian_dir/runtime"
   find "$libraries" -maxdepth 1 -name '*.so*' ! -name '*kokkos*' -exec mv -t "$debian_dir/runtime" {} +
-  write_toolchain "$libraries" system
+
+  echo "set(Kokkos_DIR \"$libraries/cmake/Kokkos\" CACHE PATH \"Kokkos unpacked from Debian\")" >"$debian_toolchain"
   if ! kokkos_works "-DCMAKE_TOOLCHAIN_FILE=$debian_toolchain"; then
-    mv "$debian_dir"/runtime/* "$libraries"
-    write_toolchain "$libraries" private
+    use_private_runtime
+    kokkos_works "-DCMAKE_TOOLCHAIN_FILE=$debian_toolchain" || return 1
   fi
-  rm -rf "$debian_dir/runtime"
   echo "$root" >"$debian_dir/ready"
 }
 

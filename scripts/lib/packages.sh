@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs tools and libraries from the system's own apt suites. Sourced by build.sh.
 
-# Installs those of the packages that are absent. Without apt, or without the right to use it, it names them and
+# Installs those of the packages that are absent. If that cannot be done, it names them and
 # carries on, since a cluster often provides them through modules; CMake reports what is really missing.
 install_packages() {
   command -v apt-get >/dev/null || return 0
@@ -22,12 +22,13 @@ install_packages() {
   say "installing ${missing[*]}"
   local install=(apt-get install -y -qq --no-install-recommends --no-upgrade --no-remove "${missing[@]}") changes
   "${as_root[@]}" apt-get update -qq || say "apt-get update reported errors; trying the lists at hand"
-  changes=$("${install[@]}" --simulate) || fail "apt cannot install ${missing[*]}."
-  if grep -q '^Inst libc6[ :]' <<<"$changes"; then
-    fail "apt would replace the system's libc along the way. If you want that, run: apt-get install ${missing[*]}"
+  if ! changes=$("${install[@]}" --simulate); then
+    say "apt cannot install ${missing[*]}"
+  elif grep -q '^Inst libc6[ :]' <<<"$changes"; then
+    say "not installing, since apt would replace the system's libc along the way: ${missing[*]}"
+  elif ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" >/dev/null; then
+    say "apt failed to install ${missing[*]}"
   fi
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" >/dev/null ||
-    fail "apt could not install ${missing[*]}."
 }
 
 install_build_packages() {

@@ -23,13 +23,15 @@ struct Comparison {
   bool passed = true;
   double max_error = 0;
 
-  /// Where the reference is not finite, the result only has to be not finite too.
+  /// A real infinity or NaN must be matched in kind. Complex arithmetic has no one rule for them, so any will do there.
   template <class Number>
   void add(const Number& result, const Number& reference, double tolerance) {
     const auto finite = [](const Number& number) {
       return std::isfinite(std::real(number)) && std::isfinite(std::imag(number));
     };
-    if (!finite(result) && !finite(reference)) return;
+    const bool both_nan = std::isnan(std::real(result)) && std::isnan(std::real(reference));
+    const bool alike = result == reference || both_nan || !std::is_floating_point_v<Number>;
+    if (!finite(result) && !finite(reference) && alike) return;
     const double error = finite(result) && finite(reference) ? std::abs(result - reference) : INFINITY;
     passed = passed && error <= tolerance && std::isfinite(error);
     max_error = std::max(max_error, error);

@@ -17,9 +17,8 @@ using Kokkos::HostSpace;
 
 template <class Scalar>
 Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
-  Vector<Scalar, HostSpace> vector(Kokkos::view_alloc(Kokkos::WithoutInitializing, "lacuna::cli::vector"), size);
-  std::fill_n(vector.data(), size, value);
-  return vector;
+  std::vector<Scalar> elements(size, value);
+  return copy_to<HostSpace>(Kokkos::DefaultHostExecutionSpace(), Vector<Scalar, HostSpace>(elements.data(), size));
 }
 
 /// In extended precision, which keeps the squares from overflowing and the sum accurate.
@@ -44,14 +43,19 @@ void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, const Vector<S
   }
   const double reference_seconds = timer.seconds();
 
-  // The most that rounding and underflow can move a sum of this many terms, in any order, in both computations.
+  // The most that rounding and underflow can move the two sums. The reference adds a row's terms one after another. The
+  // plan sums long rows in pieces, and is held to that, or a long row in single precision would pass whatever its sum.
   using Limits = std::numeric_limits<RealOf<Scalar>>;
+  const auto tolerance = [](double terms, double magnitude) {
+    constexpr double longest_chain = 8192;
+    const double roundings = (std::min(terms, longest_chain) + 4) * Limits::epsilon();
+    return (roundings + terms * std::numeric_limits<double>::epsilon()) * magnitude + 4 * terms * Limits::denorm_min();
+  };
   Comparison comparison;
   for (std::int32_t i = 0; i < A.rows(); ++i) {
     double magnitude = 0;
     for (Offset k = offsets[i]; k < offsets[i + 1]; ++k) magnitude += std::abs(product(k));
-    const auto terms = static_cast<double>(offsets[i + 1] - offsets[i]);
-    comparison.add(widen(y(i)), reference[i], (terms + 4) * (Limits::epsilon() * magnitude + 2 * Limits::denorm_min()));
+    comparison.add(widen(y(i)), reference[i], tolerance(static_cast<double>(offsets[i + 1] - offsets[i]), magnitude));
   }
   report.add_check(comparison.passed, comparison.max_error, seconds, reference_seconds);
 }

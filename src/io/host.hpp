@@ -2,12 +2,25 @@
 #pragma once
 
 #include <lacuna/copy.hpp>
+#include <lacuna/error.hpp>
 
+#include <new>
+#include <string>
 #include <type_traits>
 
 namespace lacuna::detail {
 
 using HostExec = Kokkos::DefaultHostExecutionSpace;
+
+/// Returns `work()`, and turns a failure to allocate text buffers into a MemoryError.
+template <class Work>
+auto guard_buffers(const char* activity, const Work& work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    throw MemoryError(std::string("out of host memory while ") + activity);
+  }
+}
 
 /// `exec` itself if it is a host instance, and the default one otherwise.
 template <class Exec>

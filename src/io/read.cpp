@@ -51,7 +51,7 @@ void resize(const HostExec& host, Vector<Value, HostSpace>& array, std::int64_t 
 }
 
 template <class Scalar>
-Listed<Scalar> read_listed(const HostExec& host, OpenFile& file) {
+Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
   if (file.header.field == FileField::complex && !is_complex<Scalar>) {
     file.input.fail(1, "the file holds complex values, which a real scalar type cannot take");
   }
@@ -81,6 +81,11 @@ Listed<Scalar> read_listed(const HostExec& host, OpenFile& file) {
   parser.finish(listed.rows.data(), listed.columns.data());
   resize_all(used);
   return listed;
+}
+
+template <class Scalar>
+Listed<Scalar> read_listed(const HostExec& host, OpenFile& file) {
+  return guard_buffers("reading a file", [&] { return parse_body<Scalar>(host, file); });
 }
 
 /// The elements of an array file, found in the values that it lists.
@@ -155,7 +160,8 @@ Vector<Scalar, HostSpace> read_elements(const HostExec& host, OpenFile& file) {
 }  // namespace detail
 
 FileReader::FileReader(const std::string& path, ReadOptions options)
-    : file_(std::make_unique<detail::OpenFile>(path, std::move(options))),
+    : file_(detail::guard_buffers("opening a file",
+                                  [&] { return std::make_unique<detail::OpenFile>(path, std::move(options)); })),
       header_(static_cast<const FileHeader&>(file_->header)) {}
 
 FileReader::FileReader(FileReader&&) noexcept = default;
@@ -196,6 +202,9 @@ Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec) {
 template <class Scalar, class Exec>
 Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec) {
   const auto file = take_file();
+  if (!header_.has_banner && header_.layout != FileLayout::list) {
+    file->input.fail(file->header.size_line, "a vector with no banner has one number a line, but this line has 3");
+  }
   if (header_.rows != 1 && header_.cols != 1) {
     file->input.fail(file->header.size_line,
                      detail::message("expected a vector, of one column or one row, but the size is ", header_.rows,

@@ -159,7 +159,7 @@ std::int64_t count_lines(const HostExec& host, const FileHeader& header, const S
 }
 
 template <class Source>
-void write_source(const HostExec& host, const FileHeader& header, const Source& source, const std::string& path) {
+void write_lines(const HostExec& host, const FileHeader& header, const Source& source, const std::string& path) {
   const std::int64_t lines = count_lines(host, header, source);
   OutputFile file(path);
   file.write(message("%%MatrixMarket matrix ", to_string(header.layout), ' ', to_string(header.field), ' ',
@@ -186,6 +186,11 @@ void write_source(const HostExec& host, const FileHeader& header, const Source& 
     for (std::int64_t i = 0; i < batch; ++i) file.write(texts[i]);
   }
   file.commit();
+}
+
+template <class Source>
+void write_source(const HostExec& host, const FileHeader& header, const Source& source, const std::string& path) {
+  guard_buffers("writing a file", [&] { write_lines(host, header, source, path); });
 }
 
 }  // namespace

@@ -174,7 +174,7 @@ struct PieceProduct {
               Scalar products[loads_in_flight];
               entries.template multiply<vector_lanes>(k, products);
               LACUNA_UNROLL
-              for (int step = 0; step < loads_in_flight; ++step) sum += products[step];
+              for (const Scalar& product : products) sum += product;
             }
           },
           total);

@@ -110,21 +110,30 @@ void BodyParser<Real>::finish(const std::int32_t* rows, const std::int32_t* colu
 // would silently double the value.
 template <class Real>
 void BodyParser<Real>::check_triangles(const std::int32_t* rows, const std::int32_t* columns) const {
-  std::vector<std::pair<std::int32_t, std::int32_t>> listed;
-  for (std::int64_t k = 0; k < positions_; ++k) {
-    if (rows[k] == columns[k]) continue;
-    listed.emplace_back(rows[k], columns[k]);
-    ++k;
-  }
-  std::sort(listed.begin(), listed.end());
-  for (const auto& [i, j] : listed) {
-    if (!std::binary_search(listed.begin(), listed.end(), std::pair(j, i))) continue;
+  using Position = std::pair<std::int32_t, std::int32_t>;
+  const auto visit_listed = [&](bool upper, const auto& visit) {
+    for (std::int64_t k = 0; k < positions_; k += rows[k] == columns[k] ? 1 : 2) {
+      if (rows[k] != columns[k] && (rows[k] < columns[k]) == upper) visit(Position(std::minmax(rows[k], columns[k])));
+    }
+  };
+  // The triangle that turned up second usually holds a few strays, so only that one is sorted.
+  const bool strays_are_upper = first_upper_line_ > first_lower_line_;
+  std::vector<Position> strays;
+  std::vector<bool> row_has_stray(header_.rows);
+  visit_listed(strays_are_upper, [&](const Position& position) {
+    strays.push_back(position);
+    row_has_stray[position.first] = true;
+  });
+  std::sort(strays.begin(), strays.end());
+  visit_listed(!strays_are_upper, [&](const Position& position) {
+    const auto [i, j] = position;
+    if (!row_has_stray[i] || !std::binary_search(strays.begin(), strays.end(), position)) return;
     file_.fail(
         std::max(first_lower_line_, first_upper_line_),
         message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
                 "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
                 "); if it lists every entry, its banner should say general"));
-  }
+  });
 }
 
 template <class Real>

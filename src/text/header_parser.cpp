@@ -75,35 +75,38 @@ std::string comment_text(std::string_view line) {
   return text;
 }
 
-bool names_symmetry_or_layout(const Fields& words) {
-  const auto has = [&](std::string_view word) { return std::find(words.begin(), words.end(), word) != words.end(); };
-  return (has("coordinate") || has("array")) &&
-         (has("general") || has("symmetric") || has("skew-symmetric") || has("hermitian"));
+bool names_object(std::string_view word) { return word == "matrix" || word == "vector"; }
+
+bool names_object_and_layout(const Fields& words) {
+  return std::adjacent_find(words.begin(), words.end(), [](std::string_view first, std::string_view second) {
+           return names_object(first) && (second == "coordinate" || second == "array");
+         }) != words.end();
 }
 
-/// Skips comments and blank lines, parsing the first banner among them. Returns the fields of the line after.
+/// Skips comments and blank lines, parsing the banner among them. Returns the fields of the line after.
 Fields parse_comments(InputFile& file, ParsedHeader& header) {
   // Taking a misspelt banner for a comment would silently drop the symmetry that it declares.
   std::int64_t misspelt_line = 0;
+  std::string banner;
   Fields fields;
-  for (auto line = file.peek_line(); line; file.skip_line(), line = file.peek_line()) {
-    const bool bare = !(fields = split_fields(*line)).empty();
-    if (header.has_banner && bare) break;
-    if (header.has_banner) continue;
-
+  for (auto line = file.peek_line(); line && fields.empty(); line = file.peek_line()) {
     const std::string text = comment_text(*line);
     const Fields words = split_fields(text);
     const bool marked = line->find("%%") != std::string_view::npos;
-    if (!words.empty() && words[0] == "matrixmarket" && (marked || names_symmetry_or_layout(words))) {
+    if (!words.empty() && words[0] == "matrixmarket" && (marked || (words.size() > 1 && names_object(words[1])))) {
+      if (header.has_banner && words != split_fields(banner)) {
+        file.fail(file.line(), "this second banner contradicts the first");
+      }
       parse_banner(file, words, header);
       header.has_banner = true;
-      fields.clear();
-      continue;
+      banner = text;
+    } else {
+      fields = split_fields(*line);
+      if (misspelt_line == 0 && ((marked && text.starts_with("matrix")) || names_object_and_layout(words))) {
+        misspelt_line = file.line();
+      }
     }
-    if (misspelt_line == 0 && ((marked && text.starts_with("matrix")) || names_symmetry_or_layout(words))) {
-      misspelt_line = file.line();
-    }
-    if (bare) break;
+    if (fields.empty()) file.skip_line();
   }
   if (!header.has_banner && misspelt_line != 0) {
     file.fail(misspelt_line, "this looks like a banner, but a banner starts with '%%MatrixMarket' and a space");

@@ -41,8 +41,8 @@ class LineParser {
     return {begin, static_cast<std::size_t>(position_ - begin)};
   }
 
-  bool refuse(std::string cause) {
-    piece_.fault = std::move(cause);
+  bool refuse(const std::string& cause) {
+    piece_.fault = cause;
     return false;
   }
 

@@ -13,7 +13,8 @@ constexpr bool is_blank(char character) { return character == ' ' || character =
 constexpr bool is_line_end(char character) { return character == '\n' || character == '\r'; }
 constexpr bool starts_comment(char character) { return character == '%' || character == '#'; }
 constexpr bool ends_fields(char character) { return is_line_end(character) || starts_comment(character); }
-constexpr bool ends_field(char character) { return is_blank(character) || ends_fields(character); }
+/// A comment cannot start inside a field, or the `1.#INF` of old C libraries would read as 1.
+constexpr bool ends_field(char character) { return is_blank(character) || is_line_end(character); }
 
 /// The start of the line after the one that holds `position`. A line ends in LF, CRLF or CR, and the text ends a line.
 inline const char* next_line(const char* position, const char* end) {

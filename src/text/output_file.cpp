@@ -55,6 +55,10 @@ int OutputFile::open_target(const std::string& path) {
     std::fflush(stdout);
     return dup(STDOUT_FILENO);
   }
+  // These lead to a file that is open already, which a rename would take away from whoever holds it.
+  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) {
+    return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  }
   struct stat existing {};
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) return open(path.c_str(), O_WRONLY | O_CLOEXEC);

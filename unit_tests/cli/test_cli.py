@@ -65,6 +65,13 @@ class CommandLine(unittest.TestCase):
         for text in (SYMMETRIC.encode(), gzip.compress(SYMMETRIC.encode())):
             self.assertEqual(self.lacuna("convert", "-", "-o", "-", stdin=text).stdout.decode(), EXPANDED)
 
+    def test_an_open_file_is_appended_to(self):
+        self.write("log", "earlier\n")
+        with (self.folder / "log").open("a") as log:
+            command = [PROGRAM, "convert", "a.mtx", "-o", "/dev/stderr"]
+            subprocess.run(command, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=log, check=True)
+        self.assertEqual((self.folder / "log").read_text(), "earlier\n" + EXPANDED)
+
     def test_spmv(self):
         self.assertAlmostEqual(self.report("spmv", "a.mtx")["y_norm"], math.hypot(1.5, 0.5), places=14)
         self.write("x.txt", "1\n10\n100\n")

@@ -162,9 +162,11 @@ TYPED_TEST(Formats, ValidateNamesTheFirstBadCoordinate) {
 
 TEST(Memory, RunningOutIsAnErrorThatNamesTheBytes) {
   const char byte = 0;
-  const Vector<const char, HostSpace> endless(&byte, (std::size_t{1} << 63U) - 1);
-  EXPECT_TRUE(
-      throws<MemoryError>([&] { return copy_to<HostSpace>(HostExec(), endless); }, {"922337203685477", "Host"}));
+  for (const std::size_t bytes : {std::size_t{1} << 60U, std::size_t{1} << 63U}) {
+    const Vector<const char, HostSpace> endless(&byte, bytes);
+    EXPECT_TRUE(
+        throws<MemoryError>([&] { return copy_to<HostSpace>(HostExec(), endless); }, {std::to_string(bytes), "Host"}));
+  }
 }
 
 #ifdef LACUNA_ENABLE_HWLOC

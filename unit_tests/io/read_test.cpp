@@ -121,7 +121,7 @@ TYPED_TEST(Read, UntidyFilesReadAsTheCleanOne) {
            with_line_ends(clean, "\r"),
            with_line_ends(clean, " \t\n\n% note\n "),
            clean.substr(0, clean.size() - 1),
-           "%%MATRIXMARKET MATRIX COORDINATE REAL SYMMETRIC\n2\t2\t2\n01\t+1\t5 % why\n2 1 3# not\n"s,
+           "%%MATRIXMARKET MATRIX COORDINATE REAL SYMMETRIC\n2\t2\t2\n01\t+1\t5 % why\n2 1 3 # not\n"s,
            "%MatrixMarket matrix coordinate double symmetric\n2 2 2\n1 2 3\n1 1 5\n"s,
        }) {
     EXPECT_EQ(this->read(text), expected) << text;
@@ -133,7 +133,8 @@ TYPED_TEST(Read, SpellingsOfNumbers) {
   EXPECT_EQ(this->read("1 6 6\n1 1 .5\n1 2 -.25e1\n1 3 +3.\n1 4 2.5D+02\n1 5 1d0\n1 6 -Inf\n").values,
             (Numbers{0.5, -2.5, 3, 250, 1, -INFINITY}));
   EXPECT_TRUE(std::isnan(this->read("1 1 1\n1 1 NaN\n").values.at(0).real()));
-  for (const char* bad : {"1.5x", "0x10", "1e", "--1", "+-1", "1.2.3", "1.0-100", "+", "1_000"}) {
+  for (const char* bad :
+       {"1.5x", "0x10", "1e", "--1", "+-1", "1.2.3", "1.0-100", "+", "1_000", "1.#INF", "-1.#IND00", "50%"}) {
     EXPECT_TRUE(this->refuses("1 1 1\n1 1 "s + bad + "\n", 2, "'"s + bad + "' is not a number"));
   }
   EXPECT_TRUE(this->refuses("1 1 1\n1 1 1,5\n", 2, "comma"));
@@ -148,14 +149,15 @@ TYPED_TEST(Read, TheLocaleIsIgnored) {
     std::string do_grouping() const override { return "\3"; }
   };
   const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Continental));
-  EXPECT_EQ(this->read("1 1 1\n1 1 1.500\n").values, Numbers{1.5});
+  EXPECT_EQ(this->read("1 1 1\n1 1 1.500\n").values, Numbers(1, 1.5));
   EXPECT_TRUE(this->refuses("1 1 1000\n", 1, "declares 1000 entries"));
   std::locale::global(before);
 }
 
 TYPED_TEST(Read, BannerlessFiles) {
   EXPECT_EQ(this->read("2 3 2\n2 3\n1 1\n"), (PlainCsr{2, 3, {0, 1, 2}, {0, 2}, {1, 1}}));
-  EXPECT_EQ(this->read("# a graph\n2 3 2\n\n2 3 0.5\n1 1 0\n"), (PlainCsr{2, 3, {0, 1, 2}, {0, 2}, {0, 0.5}}));
+  EXPECT_EQ(this->read("# the coordinate list of a general graph\n2 3 2\n\n2 3 0.5\n1 1 0\n"),
+            (PlainCsr{2, 3, {0, 1, 2}, {0, 2}, {0, 0.5}}));
   EXPECT_EQ(this->read("2 3 0\n"), (PlainCsr{2, 3, {0, 0, 0}}));
   EXPECT_TRUE(this->refuses("2 3 2\n2 3\n1 1 4\n", 3, "expected 'row column', but the line has 3 fields"));
   EXPECT_TRUE(this->refuses("2 3 2\n2 3 4\n1 1\n", 3, "expected 'row column value', but the line has 2 fields"));
@@ -175,7 +177,11 @@ TYPED_TEST(Read, BadHeadersNameTheirLineAndCause) {
   EXPECT_TRUE(this->refuses(banner("coordinate real") + "1 1 0\n", 1, "3 words"));
   EXPECT_TRUE(this->refuses(banner("sparse real general") + "1 1 0\n", 1, "format is 'sparse'"));
   EXPECT_TRUE(this->refuses(banner("array pattern general") + "1 1\n", 1, "pattern has no values"));
-  EXPECT_TRUE(this->refuses("%%Matrix Market matrix coordinate real symmetric\n1 1 0\n", 1, "looks like a banner"));
+  for (const char* start : {"%%Matrix Market", "%%MatixMarket", "%"}) {
+    EXPECT_TRUE(this->refuses(start + " matrix coordinate real symetric\n1 1 0\n"s, 1, "looks like a banner"));
+  }
+  EXPECT_TRUE(this->refuses("%MatrixMarket matrix coordinate real skew\n1 1 0\n", 1, "symmetry is 'skew'"));
+  EXPECT_TRUE(this->refuses(banner() + banner("coordinate real symmetric") + "1 1 0\n", 2, "second banner"));
   EXPECT_TRUE(this->refuses(banner() + "2 2\n", 2, "'rows columns entries', but the line has 2 fields"));
   EXPECT_TRUE(this->refuses(banner() + "2 -2 0\n", 2, "negative"));
   EXPECT_TRUE(this->refuses(banner() + "2 2.5 0\n", 2, "'2.5' is not a whole number"));
@@ -205,6 +211,7 @@ TYPED_TEST(Read, ASymmetricFileMayMixTrianglesButNotListBothImages) {
   const std::string start = banner("coordinate real symmetric") + "3 3 2\n2 1 5\n";
   EXPECT_EQ(this->elements(start + "2 3 7\n"), (Numbers{0, 5, 0, 5, 0, 7, 0, 7, 0}));
   EXPECT_TRUE(this->refuses(start + "1 2 5\n", 4, "lists (1, 2) as well as (2, 1)"));
+  EXPECT_TRUE(this->refuses(banner("coordinate pattern symmetric") + "3 3 3\n1 2\n2 3\n3 2\n", 5, "(2, 3) as well as"));
 }
 
 TYPED_TEST(Read, AHugeDeclaredSizeAllocatesNothingOfTheKind) {
@@ -286,6 +293,7 @@ TYPED_TEST(Read, Vectors) {
   }
   EXPECT_TRUE(throws<ParseError>([&] { return read(banner() + "2 2 0\n"); }, {":2: expected a vector", "2 x 2"}));
   EXPECT_TRUE(throws<ParseError>([&] { return read("1\n2 3\n"); }, {":2: expected 'value'"}));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("1 3 0\n"); }, {":1: ", "one number a line"}));
   EXPECT_TRUE(throws<ParseError>([&] { return read("1,5\n"); }, {":1: ", "comma"}));
 }
 

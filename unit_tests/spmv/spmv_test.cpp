@@ -79,7 +79,9 @@ TYPED_TEST(Spmv, InfinityStaysInItsOwnRows) {
   for (const auto& product : all_products(this->matrix(A))) {
     const Numbers y = product(1, x, 0, Numbers(A.rows));
     for (int i = 0; i < A.rows; i += 2) {
-      EXPECT_FALSE(std::isfinite(y[i].real())) << product.name;
+      // Scaling a complex infinity by 1 + 0i makes a NaN.
+      EXPECT_TRUE(y[i].real() == infinity || (is_complex<typename TestFixture::Scalar> && std::isnan(y[i].real())))
+          << product.name;
       EXPECT_EQ(y[i + 1], Number(static_cast<double>(A.offsets[i + 2] - A.offsets[i + 1]))) << product.name;
     }
   }
