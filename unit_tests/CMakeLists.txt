@@ -15,8 +15,10 @@ add_executable(lacuna_unit_tests
 lacuna_configure_target(lacuna_unit_tests)
 target_include_directories(lacuna_unit_tests PRIVATE .)
 target_link_libraries(lacuna_unit_tests PRIVATE Lacuna::lacuna GTest::gtest ZLIB::ZLIB)
-# Nothing here is timed, so little optimisation is needed. Typed tests must restate their fixtures' type names.
-target_compile_options(lacuna_unit_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang>:-O1;-Wno-shadow>")
+# Typed tests must restate their fixtures' type names.
+target_compile_options(lacuna_unit_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-shadow>)
+# Nothing here is timed, and little optimisation compiles faster.
+string(REGEX REPLACE "-O[23]" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly.
 add_test(NAME unit COMMAND lacuna_unit_tests)

@@ -61,7 +61,8 @@ TYPED_TEST(WriteTypes, AnyBitsReadBack) {
   };
 
   const auto A = this->matrix(plain);
-  for (const std::string& file : {this->path, this->path + ".gz"}) {
+  for (const char* extension : {"", ".gz"}) {
+    const std::string file = this->path + extension;
     write_matrix(this->exec, A, file);
     EXPECT_EQ(contents(file).starts_with("\x1f\x8b"), file.ends_with(".gz"));
     const PlainCsr back = to_plain(read_csr<Scalar, int, typename TestFixture::Offset>(this->exec, file));
