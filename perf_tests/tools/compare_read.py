@@ -38,19 +38,18 @@ def table_row(program: Path, path: Path, runs: int) -> str:
     ours, theirs = [], []
     for _ in range(runs):
         ours.append(run_json([str(program), "info", str(path), "--json", "--space", "host"]))
-        theirs.append(run_json([sys.executable, "-c", SCIPY_READ, str(path)])[0])
+        theirs.append(run_json([sys.executable, "-W", "ignore::DeprecationWarning", "-c", SCIPY_READ, str(path)])[0])
     info = ours[0][0]
     if info["nnz"] != theirs[0]["nnz"]:
         sys.exit(f"compare_read: Lacuna finds {info['nnz']} entries in {path} and SciPy {theirs[0]['nnz']}")
 
-    seconds = statistics.median(report["load_seconds"] for report, _ in ours)
-    read = statistics.median(report["read"] for report in theirs)
-    to_csr = statistics.median(report["to_csr"] for report in theirs)
-    memory = max(peak for _, peak in ours) / info["bytes"]["csr"]
-    return (
-        f"| {path.name} | {path.stat().st_size / 1e6:.0f} | {seconds:.2f} | {read:.2f} | **{read / seconds:.2f}** "
-        f"| {to_csr:.2f} | {memory:.2f} |"
-    )
+    cells = [path.name, f"{path.stat().st_size / 1e6:.0f}"]
+    for our_key, their_key in (("read_seconds", "read"), ("load_seconds", "to_csr")):
+        lacuna = statistics.median(report[our_key] for report, _ in ours)
+        scipy = statistics.median(report[their_key] for report in theirs)
+        cells += [f"{lacuna:.2f}", f"{scipy:.2f}", f"**{scipy / lacuna:.2f}**"]
+    cells.append(f"{max(peak for _, peak in ours) / info['bytes']['csr']:.2f}")
+    return "| " + " | ".join(cells) + " |"
 
 
 def main() -> None:
@@ -59,8 +58,8 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
-    print("| File | MB | Lacuna to CSR, s | `mmread` to COO, s | Ratio | `mmread` and `tocsr`, s | Peak memory / CSR |")
-    print("| --- | --: | --: | --: | --: | --: | --: |")
+    print("| File | MB | `read_coo`, s | `mmread`, s | Ratio | `read_csr`, s | With `tocsr`, s | Ratio | Peak / CSR |")
+    print("| --- |" + " --: |" * 8)
     for path in arguments.files:
         print(table_row(arguments.program, path, arguments.runs), flush=True)
 

@@ -55,11 +55,11 @@ Report convert(const Arguments& arguments, Inputs& inputs) {
   Kokkos::Timer timer;
   if (arguments.check) {
     const auto entries = inputs.load_entries<T>(exec);
-    const double read_seconds = timer.seconds();
+    timer.reset();
     A = to_csr<typename T::Offset>(exec, entries);
-    const double load_seconds = timer.seconds();
-    inputs.describe(A, load_seconds, report);
-    check(copy_to<HostSpace>(exec, entries), copy_to<HostSpace>(exec, A), load_seconds - read_seconds, report);
+    const double seconds = timer.seconds();
+    inputs.describe(A, report);
+    check(copy_to<HostSpace>(exec, entries), copy_to<HostSpace>(exec, A), seconds, report);
     if (report.check_failed()) return report;
   } else {
     A = inputs.load_matrix<T>(exec, report);

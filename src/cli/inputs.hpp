@@ -56,6 +56,7 @@ class Inputs {
   Coo<typename T::Scalar, typename T::Space> load_entries(const typename T::Exec& exec) {
     if (!file_) return to_coo(exec, generate<typename T::Scalar, std::int32_t, typename T::Offset>(exec, generator_));
     auto entries = file_->read_coo<typename T::Scalar>(exec);
+    read_seconds_ = since_opening_.seconds();
     progress_.clear();
     return entries;
   }
@@ -63,15 +64,14 @@ class Inputs {
   /// Also starts the report.
   template <class T>
   typename T::Matrix load_matrix(const typename T::Exec& exec, Report& report) {
-    const Kokkos::Timer timer;
     auto A = file_ ? to_csr<typename T::Offset>(exec, load_entries<T>(exec))
                    : generate<typename T::Scalar, std::int32_t, typename T::Offset>(exec, generator_);
-    describe(A, timer.seconds(), report);
+    describe(A, report);
     return A;
   }
 
   template <class Matrix>
-  void describe(const Matrix& A, double load_seconds, Report& report) const {
+  void describe(const Matrix& A, Report& report) const {
     report.add("matrix", arguments_.matrix);
     report.add("rows", std::int64_t{A.rows()});
     report.add("cols", std::int64_t{A.cols()});
@@ -79,7 +79,8 @@ class Inputs {
     report.add("scalar", std::string(scalar_name_));
     report.add("offset_bits", std::int64_t{8 * sizeof(typename Matrix::offset_type)});
     report.add("backend", std::string(Matrix::execution_space::name()));
-    report.add("load_seconds", load_seconds);
+    if (file_) report.add("read_seconds", read_seconds_);
+    report.add("load_seconds", since_opening_.seconds());
   }
 
  private:
@@ -117,11 +118,13 @@ class Inputs {
   }
 
   const Arguments& arguments_;
+  Kokkos::Timer since_opening_;
   ReadProgress progress_;
   Generator generator_;
   std::optional<FileReader> file_;
   std::optional<FileReader> x_;
   const char* scalar_name_ = "";
+  double read_seconds_ = 0;
 };
 
 }  // namespace lacuna::cli

@@ -2,6 +2,7 @@
 
 #include "core/instantiate.hpp"
 #include "core/scan.hpp"
+#include "platform/cache_hints.hpp"
 #include "structure/sort_rows.hpp"
 
 namespace lacuna::detail {
@@ -42,11 +43,24 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(con
 
   const auto grouped = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
   const auto positions = allocate<Offset, Space>("lacuna::assembly::sources", input.nnz);
+  // On a CPU an atomic waits for every store before it. Claiming a batch of places first lets their misses overlap.
+  constexpr int batch = is_gpu<Exec> ? 1 : 64;
   for_each_index(
-      "lacuna::assembly::group", exec, input.nnz, KOKKOS_LAMBDA(std::int64_t k) {
-        const Offset place = Kokkos::atomic_fetch_add(cursors + input.row_indices[k], Offset{1});
-        grouped(place) = input.columns[k];
-        positions(place) = static_cast<Offset>(k);
+      "lacuna::assembly::group", exec, divide_up(input.nnz, batch), KOKKOS_LAMBDA(std::int64_t item) {
+        const std::int64_t first = item * batch;
+        const auto count = static_cast<int>(Kokkos::min<std::int64_t>(+batch, input.nnz - first));
+        const Index* const row_indices = input.row_indices + first;
+        Offset places[batch];
+        for (int i = 0; i < count; ++i) prefetch(cursors + row_indices[i]);
+        for (int i = 0; i < count; ++i) {
+          places[i] = Kokkos::atomic_fetch_add(cursors + row_indices[i], Offset{1});
+          prefetch(grouped.data() + places[i]);
+          prefetch(positions.data() + places[i]);
+        }
+        for (int i = 0; i < count; ++i) {
+          grouped(places[i]) = input.columns[first + i];
+          positions(places[i]) = static_cast<Offset>(first + i);
+        }
       });
   exec.fence("lacuna::assembly");
   return {input.rows, Kokkos::subview(counts, Kokkos::pair<Index, Index>(0, input.rows + 1)), grouped, positions, {}};

@@ -11,33 +11,32 @@ template <class Real>
 BodyParser<Real>::BodyParser(InputFile& file, const ParsedHeader& header, bool complex_values)
     : file_(file),
       header_(header),
-      parts_(complex_values ? 2 : 1),
+      reals_per_value_(complex_values ? 2 : 1),
       next_block_(file.next_block()),
       line_(file.line()) {}
 
 template <class Real>
 std::int64_t BodyParser<Real>::start_block() {
   if (next_block_.empty()) return 0;
-  tasks_.resize(std::max(tasks_.size(), next_block_.size() / piece_bytes + 2));
-  const char* const end = next_block_.data() + next_block_.size();
-  task_count_ = 1;
-  for (const char* begin = next_block_.data(); begin != end;) {
-    const char* const cut =
-        static_cast<std::size_t>(end - begin) > piece_bytes ? next_line(begin + piece_bytes, end) : end;
-    tasks_[task_count_++].text = {begin, static_cast<std::size_t>(cut - begin)};
+  read_parts_ = file_.start_reading();
+  task_count_ = std::max(read_parts_, static_cast<std::int64_t>(next_block_.size() / piece_bytes) + 1);
+  if (task_count_ > std::ssize(tasks_)) tasks_.resize(task_count_);
+  const char* begin = next_block_.data();
+  const char* const end = begin + next_block_.size();
+  for (std::int64_t task = 0; task < task_count_; ++task) {
+    const bool last = static_cast<std::size_t>(end - begin) <= piece_bytes;
+    const char* const cut = last ? end : next_line(begin + piece_bytes, end);
+    tasks_[task].text = {begin, static_cast<std::size_t>(cut - begin)};
     begin = cut;
   }
-  return static_cast<std::int64_t>(task_count_);
+  return task_count_;
 }
 
 template <class Real>
 void BodyParser<Real>::parse(std::int64_t task) noexcept {
+  if (task < read_parts_) file_.read_part(task);
   try {
-    if (task == 0) {
-      next_block_ = file_.next_block();
-    } else {
-      parse_lines(tasks_[task].text, header_, parts_ == 2, tasks_[task].piece);
-    }
+    parse_lines(tasks_[task].text, header_, reals_per_value_ == 2, tasks_[task].piece);
   } catch (...) {
     tasks_[task].exception = std::current_exception();
   }
@@ -45,7 +44,8 @@ void BodyParser<Real>::parse(std::int64_t task) noexcept {
 
 template <class Real>
 std::int64_t BodyParser<Real>::settle_block() {
-  for (std::size_t task = 0; task < task_count_; ++task) settle(tasks_[task]);
+  for (std::int64_t task = 0; task < task_count_; ++task) settle(tasks_[task]);
+  next_block_ = file_.finish_reading();
   return positions_;
 }
 
@@ -61,14 +61,15 @@ void BodyParser<Real>::settle(Task& task) {
     piece.rows.clear();
     piece.columns.clear();
     piece.values.clear();
-  } else if (header_.layout == FileLayout::array && header_.symmetry == FileSymmetry::hermitian && parts_ == 2) {
+  } else if (header_.layout == FileLayout::array && header_.symmetry == FileSymmetry::hermitian &&
+             reals_per_value_ == 2) {
     check_array_diagonal(task);
   }
   if (first_lower_line_ == 0 && piece.first_lower_line >= 0) first_lower_line_ = line_ + piece.first_lower_line;
   if (first_upper_line_ == 0 && piece.first_upper_line >= 0) first_upper_line_ = line_ + piece.first_upper_line;
 
   task.first_position = positions_;
-  positions_ += static_cast<std::int64_t>(piece.values.size()) / parts_;
+  positions_ += static_cast<std::int64_t>(piece.values.size()) / reals_per_value_;
   entries_ += piece.entries;
   line_ += piece.lines;
 }
@@ -89,7 +90,7 @@ void BodyParser<Real>::store(std::int64_t task, std::int32_t* rows, std::int32_t
                              Real* values) const noexcept {
   const ParsedPiece<Real>& piece = tasks_[task].piece;
   const std::int64_t first = tasks_[task].first_position;
-  if (!piece.values.empty()) std::copy(piece.values.begin(), piece.values.end(), values + first * parts_);
+  if (!piece.values.empty()) std::copy(piece.values.begin(), piece.values.end(), values + first * reals_per_value_);
   if (piece.rows.empty()) return;
   std::copy(piece.rows.begin(), piece.rows.end(), rows + first);
   std::copy(piece.columns.begin(), piece.columns.end(), columns + first);

@@ -24,7 +24,7 @@ class BodyParser {
 
   /// Returns the number of tasks, which is 0 at the end of the file.
   std::int64_t start_block();
-  /// Task 0 reads the next block, so that reading and decompressing overlap with parsing.
+  /// Also reads a part of the next block, so that reading and decompressing overlap with parsing.
   void parse(std::int64_t task) noexcept;
   /// Throws the block's first fault, if it has one. Returns how many positions there are to store so far.
   std::int64_t settle_block();
@@ -51,10 +51,11 @@ class BodyParser {
 
   InputFile& file_;
   ParsedHeader header_;
-  int parts_;
+  int reals_per_value_;
   std::string_view next_block_;
   std::vector<Task> tasks_;
-  std::size_t task_count_ = 0;
+  std::int64_t task_count_ = 0;
+  std::int64_t read_parts_ = 0;
 
   std::int64_t line_;
   std::int64_t entries_ = 0;

@@ -38,7 +38,11 @@ InputFile::InputFile(const std::string& path, std::size_t block_bytes)
 
   gzbuffer(file_.get(), 1U << 17U);
   constexpr int usual_compression = 8;
-  if (S_ISREG(status.st_mode)) size_guess_ = status.st_size * (gzdirect(file_.get()) != 0 ? 1 : usual_compression);
+  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    const bool plain = gzdirect(file_.get()) != 0;
+    size_guess_ = status.st_size * (plain ? 1 : usual_compression);
+    if (plain && path != "-") seekable_ = descriptor;
+  }
   // One byte more, for the line end that the last line may lack.
   for (auto& buffer : buffers_) buffer = std::make_unique_for_overwrite<char[]>(block_bytes_ + 1);
   unread_ = next_block();
@@ -70,28 +74,66 @@ void InputFile::inspect_start() {
   }
 }
 
-std::size_t InputFile::read(char* to, std::size_t bytes) {
-  const int count = gzread(file_.get(), to, static_cast<unsigned>(bytes));
-  const int system_error = errno;
+std::string_view InputFile::next_block() {
+  if (!unread_.empty()) return std::exchange(unread_, {});
+  for (std::int64_t part = 0, count = start_reading(); part < count; ++part) read_part(part);
+  return finish_reading();
+}
+
+std::int64_t InputFile::start_reading() {
+  parts_.clear();
+  if (ended_) return 0;
+  std::swap(buffers_[0], buffers_[1]);
+  const std::size_t part_bytes = seekable_ >= 0 ? std::size_t{1} << 17U : block_bytes_;
+  std::size_t begin = partial_line_.copy(buffers_[0].get(), partial_line_.size());
+  do {
+    parts_.push_back({begin, std::min(part_bytes, block_bytes_ - begin)});
+    begin += part_bytes;
+  } while (begin < block_bytes_);
+  return static_cast<std::int64_t>(parts_.size());
+}
+
+void InputFile::read_part(std::int64_t index) noexcept {
+  Part& part = parts_[index];
+  char* const to = buffers_[0].get() + part.begin;
+  if (seekable_ < 0) {
+    part.got = static_cast<std::size_t>(std::max(0, gzread(file_.get(), to, static_cast<unsigned>(part.wanted))));
+    const int system_error = errno;
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status == Z_ERRNO) part.system_error = system_error;
+    return;
+  }
+  const auto first = static_cast<off_t>(position_ + part.begin - parts_[0].begin);
+  while (part.got < part.wanted) {
+    const ssize_t count = pread(seekable_, to + part.got, part.wanted - part.got, first + static_cast<off_t>(part.got));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) part.system_error = errno;
+    if (count <= 0) return;
+    part.got += static_cast<std::size_t>(count);
+  }
+}
+
+/// Notes the end of the file and any failure. Returns how much of the buffer is filled.
+std::size_t InputFile::collect_parts() {
+  const auto last =
+      std::find_if(parts_.begin(), parts_.end() - 1, [](const Part& part) { return part.got < part.wanted; });
   int status = Z_OK;
   gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) {
-    failure_ = "cannot read: " + std::generic_category().message(system_error);
+  if (last->system_error != 0) {
+    failure_ = "cannot read: " + std::generic_category().message(last->system_error);
   } else if (status != Z_OK) {
     failure_ = status == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged";
   }
-  ended_ = status != Z_OK || static_cast<std::size_t>(count) < bytes;
-  return static_cast<std::size_t>(std::max(count, 0));
+  ended_ = !failure_.empty() || last->got < last->wanted;
+  position_ += static_cast<std::int64_t>(last->begin + last->got - parts_[0].begin);
+  return last->begin + last->got;
 }
 
-std::string_view InputFile::next_block() {
-  if (!unread_.empty()) return std::exchange(unread_, {});
-  if (ended_) return {};
-
-  std::swap(buffers_[0], buffers_[1]);
+std::string_view InputFile::finish_reading() {
+  if (parts_.empty()) return {};
   char* const buffer = buffers_[0].get();
-  std::size_t size = partial_line_.copy(buffer, partial_line_.size());
-  size += read(buffer + size, block_bytes_ - size);
+  std::size_t size = collect_parts();
   if (ended_ && failure_.empty()) {
     if (size > 0 && !is_line_end(buffer[size - 1])) buffer[size++] = '\n';
     return {buffer, size};

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct gzFile_s;
 
@@ -29,17 +30,33 @@ class InputFile {
 
   /// The next whole lines, valid until the call after the next. Empty at the end of the file and after a failure.
   std::string_view next_block();
+  /// `next_block` in steps, for after its first call. The parts may be read at the same time. A plain file has several,
+  /// since one thread cannot copy text as fast as many can parse it.
+  std::int64_t start_reading();
+  void read_part(std::int64_t part) noexcept;
+  std::string_view finish_reading();
+
   /// Reading ahead must not throw before the lines already read are dealt with, so a failure waits for this call.
   void throw_if_failed(std::int64_t line) const;
 
   [[noreturn]] void fail(std::int64_t line, const std::string& cause) const;
 
  private:
-  std::size_t read(char* to, std::size_t bytes);
+  struct Part {
+    std::size_t begin;  ///< In the buffer.
+    std::size_t wanted;
+    std::size_t got = 0;
+    int system_error = 0;
+  };
+
+  std::size_t collect_parts();
   void inspect_start();
 
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  int seekable_ = -1;  ///< The descriptor of a plain, regular file, which is read without zlib.
+  std::int64_t position_ = 0;
+  std::vector<Part> parts_;
   std::int64_t size_guess_ = 0;
   std::size_t block_bytes_;
   std::array<std::unique_ptr<char[]>, 2> buffers_;
