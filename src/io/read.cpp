@@ -38,7 +38,7 @@ struct Listed {
   Vector<Scalar, HostSpace> values;
 };
 
-/// Keeps the first `used` elements. Room beyond them is never touched, so it takes no physical memory.
+/// Keeps the first `used` elements. Room beyond them takes no physical memory until it is touched.
 template <class Value>
 void resize(const HostExec& host, Vector<Value, HostSpace>& array, std::int64_t used, std::int64_t size) {
   if (size <= static_cast<std::int64_t>(array.size())) {
@@ -50,6 +50,16 @@ void resize(const HostExec& host, Vector<Value, HostSpace>& array, std::int64_t 
   array = larger;
 }
 
+/// Makes the operating system supply the pages of a range of elements, each thread asking for different ones.
+template <class Value>
+void touch_pages(const HostExec& host, const Vector<Value, HostSpace>& array, std::int64_t begin, std::int64_t end) {
+  constexpr std::int64_t page = 4096 / sizeof(Value);
+  end = std::min(end, static_cast<std::int64_t>(array.size()));
+  if (begin >= end) return;
+  for_each_index("lacuna::read::touch_pages", host, divide_up(end - begin, page),
+                 [=](std::int64_t i) { array(begin + i * page) = Value(0); });
+}
+
 template <class Scalar>
 Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
   if (file.header.field == FileField::complex && !is_complex<Scalar>) {
@@ -57,6 +67,7 @@ Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
   }
   Listed<Scalar> listed;
   std::int64_t used = 0;
+  std::int64_t touched = 0;
   const auto resize_all = [&](std::int64_t size) {
     resize(host, listed.values, used, size);
     if (file.header.layout != FileLayout::coordinate) return;
@@ -69,7 +80,18 @@ Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
     for_each_uneven("lacuna::read::parse", host, tasks, 1, [&](std::int64_t task) { parser.parse(task); });
     host.fence("lacuna::read");
     const std::int64_t needed = parser.settle_block();
-    if (needed > static_cast<std::int64_t>(listed.values.size())) resize_all(parser.capacity_for(needed));
+    if (needed > static_cast<std::int64_t>(listed.values.size())) {
+      resize_all(parser.capacity_for(needed));
+      touched = used;
+    }
+    // A block fills only a few large pages, and all threads would wait for the ones that clear them.
+    if (needed > touched) {
+      const std::int64_t end = needed + std::min<std::int64_t>(2 * needed, std::int64_t{1 << 18} * host.concurrency());
+      touch_pages(host, listed.rows, touched, end);
+      touch_pages(host, listed.columns, touched, end);
+      touch_pages(host, listed.values, touched, end);
+      touched = end;
+    }
     for_each_index("lacuna::read::store", host, tasks, [&](std::int64_t task) {
       parser.store(task, listed.rows.data(), listed.columns.data(),
                    reinterpret_cast<RealOf<Scalar>*>(listed.values.data()));

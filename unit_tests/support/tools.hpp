@@ -41,7 +41,8 @@ Events record(const Call& call) {
     if (!std::string_view(label).starts_with("Kokkos::Tools::")) events.fences.emplace_back(label);
   });
   tools::set_allocate_data_callback([](SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-    events.allocations.emplace_back(label);
+    // On CUDA, Kokkos reports a request for no bytes of team scratch at every team launch.
+    if (bytes > 0) events.allocations.emplace_back(label);
     events.held_bytes += static_cast<std::int64_t>(bytes);
   });
   tools::set_deallocate_data_callback([](SpaceHandle, const char*, const void*, std::uint64_t bytes) {
