@@ -6,6 +6,11 @@ function(lacuna_configure_target target)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${LACUNA_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
+  # GCC cannot follow the reference count of a Kokkos::Serial instance, and warns wherever one is copied.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+     AND "${Kokkos_DEVICES}" STREQUAL "SERIAL")
+    target_compile_options(${target} PRIVATE -Wno-use-after-free)
+  endif()
 endfunction()
 
 # Sources that do not include Kokkos. A target that links Kokkos is compiled by the device compiler, which is several

@@ -44,7 +44,7 @@ relocate_kokkos() {
   local config=$1/cmake/Kokkos archive
   sed -i "s|\"/usr/include|\"\${_IMPORT_PREFIX}/include|" "$config/KokkosTargets.cmake"
   # The package names archives that it does not ship. They hold no code, so empty ones do.
-  grep -ho 'libkokkos[a-z]*\.a' "$config"/KokkosTargets-*.cmake | sort -u | while read -r archive; do
+  sed -n 's|.*/\(libkokkos[a-z]*\.a\)".*|\1|p' "$config"/KokkosTargets-*.cmake | while read -r archive; do
     [[ -e $1/$archive ]] || printf '!<arch>\n' >"$1/$archive"
   done
 }
