@@ -16,7 +16,7 @@ struct RowBlockProduct {
   using Scalar = typename Operands::Scalar;
   using Index = typename Operands::Index;
   using Offset = typename Operands::Offset;
-  // In entries. On 16 Xeon cores, prefetching the matrix gains 15 to 35% on spmv/stencil*, and prefetching x halves the
+  // In entries. On 16 Xeon cores, prefetching the matrix gains 15 to 30% on spmv/stencil*, and prefetching x halves the
   // time of spmv/chains.
   static constexpr int x_lead = 80;
   static constexpr int value_lead = 256;

@@ -2,6 +2,7 @@
 #include "support/tools.hpp"
 
 #include <optional>
+#include <string_view>
 
 namespace lacuna::test {
 namespace {
@@ -36,8 +37,11 @@ TYPED_TEST(Contract, TheWatchNoticesEachBreach) {
   using Exec = typename TestFixture::Exec;
   const auto multiply_on = [&](const Exec& instance) { spmv(instance, this->A, this->x, this->y); };
   const auto on_default = [&](const Exec&) { multiply_on(Exec()); };
-  EXPECT_EQ(contract_breaches(this->instance, on_default, std::chrono::milliseconds(200)),
-            Breaches{"another instance"});
+  // Kokkos::Serial gives no way to tell its instances apart.
+  if (std::string_view(Exec::name()) != "Serial") {
+    EXPECT_EQ(contract_breaches(this->instance, on_default, std::chrono::milliseconds(200)),
+              Breaches{"another instance"});
+  }
   EXPECT_EQ(contract_breaches(this->instance, [](const Exec&) {}), Breaches{"no kernel"});
   EXPECT_FALSE(record([] { Kokkos::fence(); }).fences.empty());
   const Events copy = record([&] { static_cast<void>(copy_to<HostSpace>(this->instance, this->x)); });
