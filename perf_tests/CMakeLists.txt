@@ -10,7 +10,8 @@ target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmar
 
 add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> machine.cpp main.cpp spmv.cpp workload.cpp)
 lacuna_configure_target(lacuna_perf_tests)
-target_include_directories(lacuna_perf_tests PRIVATE .)
+# From src/, only the list of compiled spaces is used.
+target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_perf_tests PRIVATE Lacuna::lacuna benchmark::benchmark)
 
 if(KokkosKernels_FOUND)

@@ -1,6 +1,6 @@
 #include "machine.hpp"
 
-#include "spaces.hpp"
+#include "core/instantiate.hpp"
 #include "timing.hpp"
 
 #include <lacuna/copy.hpp>
@@ -50,6 +50,6 @@ void describe_machine() {
 }
 
 #define INSTANTIATE(Space) template void describe_machine<Space>();
-LACUNA_PERF_FOR_EACH_SPACE(INSTANTIATE)
+LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::perf

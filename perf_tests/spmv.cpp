@@ -1,6 +1,6 @@
 #include "spmv.hpp"
 
-#include "spaces.hpp"
+#include "core/instantiate.hpp"
 #include "timing.hpp"
 
 #include <lacuna/copy.hpp>
@@ -156,6 +156,6 @@ void register_spmv(const std::vector<Workload>& workloads, int& failures) {
 }
 
 #define INSTANTIATE(Space) template void register_spmv<Space>(const std::vector<Workload>&, int&);
-LACUNA_PERF_FOR_EACH_SPACE(INSTANTIATE)
+LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::perf

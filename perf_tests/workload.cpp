@@ -1,6 +1,6 @@
 #include "workload.hpp"
 
-#include "spaces.hpp"
+#include "core/instantiate.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/generate.hpp>
@@ -57,6 +57,6 @@ Csr<double, Space> load(const Workload& workload) {
 }
 
 #define INSTANTIATE(Space) template Csr<double, Space> load<Space>(const Workload&);
-LACUNA_PERF_FOR_EACH_SPACE(INSTANTIATE)
+LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::perf

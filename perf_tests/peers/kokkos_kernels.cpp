@@ -1,5 +1,5 @@
 // Kokkos Kernels' own kernels, on the same arrays.
-#include "spaces.hpp"
+#include "core/instantiate.hpp"
 #include "spmv.hpp"
 
 #include <KokkosSparse_CrsMatrix.hpp>
@@ -39,6 +39,6 @@ std::vector<SpmvImplementation<Space>> kokkos_kernels_spmv() {
 }
 
 #define INSTANTIATE(Space) template std::vector<SpmvImplementation<Space>> kokkos_kernels_spmv<Space>();
-LACUNA_PERF_FOR_EACH_SPACE(INSTANTIATE)
+LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::perf

@@ -15,10 +15,10 @@ namespace {
 
 using Kokkos::HostSpace;
 
-template <class Scalar>
-Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
+template <class Exec, class Scalar>
+Vector<Scalar, MemorySpaceOf<Exec>> filled(const Exec& exec, std::int64_t size, Scalar value) {
   std::vector<Scalar> elements(size, value);
-  return copy_to<HostSpace>(Kokkos::DefaultHostExecutionSpace(), Vector<Scalar, HostSpace>(elements.data(), size));
+  return copy_to<MemorySpaceOf<Exec>>(exec, Vector<Scalar, HostSpace>(elements.data(), size));
 }
 
 /// In extended precision, which keeps the squares from overflowing and the sum accurate.
@@ -67,13 +67,13 @@ Report multiply(const Arguments& arguments, Inputs& inputs) {
   const Kokkos::DefaultHostExecutionSpace host;
   Report report;
   const auto A = inputs.load_matrix<T>(exec, report);
-  const auto host_x = inputs.x() ? inputs.x()->read_vector<Scalar>(host) : filled(A.cols(), Scalar(1));
+  const auto host_x = inputs.x() ? inputs.x()->read_vector<Scalar>(host) : filled(host, A.cols(), Scalar(1));
   if (host_x.size() != static_cast<std::size_t>(A.cols())) {
     throw ShapeError(*arguments.x + ": x has " + std::to_string(host_x.size()) + " elements, but the matrix has " +
                      std::to_string(A.cols()) + " columns");
   }
   const auto x = copy_to<typename T::Space>(exec, host_x);
-  const auto y = copy_to<typename T::Space>(exec, filled(A.rows(), Scalar(NAN)));
+  const auto y = filled(exec, A.rows(), Scalar(NAN));
 
   Kokkos::Timer timer;
   const SpmvPlan plan(exec, A);

@@ -19,17 +19,16 @@ template <class Real>
 std::int64_t BodyParser<Real>::start_block() {
   if (next_block_.empty()) return 0;
   read_parts_ = file_.start_reading();
-  task_count_ = std::max(read_parts_, static_cast<std::int64_t>(next_block_.size() / piece_bytes) + 1);
-  if (task_count_ > std::ssize(tasks_)) tasks_.resize(task_count_);
+  tasks_.resize(std::max(static_cast<std::size_t>(read_parts_), next_block_.size() / piece_bytes + 1));
   const char* begin = next_block_.data();
   const char* const end = begin + next_block_.size();
-  for (std::int64_t task = 0; task < task_count_; ++task) {
+  for (Task& task : tasks_) {
     const bool last = static_cast<std::size_t>(end - begin) <= piece_bytes;
     const char* const cut = last ? end : next_line(begin + piece_bytes, end);
-    tasks_[task].text = {begin, static_cast<std::size_t>(cut - begin)};
+    task.text = {begin, static_cast<std::size_t>(cut - begin)};
     begin = cut;
   }
-  return task_count_;
+  return std::ssize(tasks_);
 }
 
 template <class Real>
@@ -44,7 +43,7 @@ void BodyParser<Real>::parse(std::int64_t task) noexcept {
 
 template <class Real>
 std::int64_t BodyParser<Real>::settle_block() {
-  for (std::int64_t task = 0; task < task_count_; ++task) settle(tasks_[task]);
+  for (Task& task : tasks_) settle(task);
   next_block_ = file_.finish_reading();
   return positions_;
 }

@@ -54,7 +54,6 @@ class BodyParser {
   int reals_per_value_;
   std::string_view next_block_;
   std::vector<Task> tasks_;
-  std::int64_t task_count_ = 0;
   std::int64_t read_parts_ = 0;
 
   std::int64_t line_;

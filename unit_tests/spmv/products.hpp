@@ -30,7 +30,7 @@ struct Product {
 };
 
 template <class Matrix>
-std::vector<Product<Matrix>> all_products(const Matrix& A, const typename Matrix::execution_space& setup = {}) {
+std::vector<Product<Matrix>> all_products(const Matrix& A) {
   std::vector<Product<Matrix>> products;
   products.push_back({"one-shot", [A](const auto& exec, auto alpha, const auto& x, auto beta, const auto& y) {
                         spmv(exec, alpha, A, x, beta, y);
@@ -38,7 +38,8 @@ std::vector<Product<Matrix>> all_products(const Matrix& A, const typename Matrix
   for (const SpmvVariant variant : {SpmvVariant::tiled, SpmvVariant::row_blocks}) {
     using Plan =
         SpmvPlan<typename Matrix::scalar_type, typename Matrix::memory_space, int, typename Matrix::offset_type>;
-    const auto plan = std::make_shared<Plan>(setup, A, SpmvOptions{.in_place = true, .variant = variant});
+    const auto plan = std::make_shared<Plan>(typename Matrix::execution_space(), A,
+                                             SpmvOptions{.in_place = true, .variant = variant});
     EXPECT_EQ(plan->report().variant, variant);
     products.push_back({std::string(to_string(variant)), [plan](const auto&... given) { plan->apply(given...); }});
   }
