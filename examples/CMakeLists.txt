@@ -6,8 +6,10 @@ if(NOT TARGET Lacuna::lacuna)
   find_package(Lacuna REQUIRED)
 endif()
 
-add_executable(example_spmv spmv.cpp)
-target_link_libraries(example_spmv PRIVATE Lacuna::lacuna)
+foreach(name IN ITEMS spmv ell_from_text)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE Lacuna::lacuna)
+endforeach()
 
 enable_testing()
 add_test(NAME example_spmv COMMAND example_spmv)

@@ -8,11 +8,16 @@ find_package(KokkosKernels QUIET HINTS "${Kokkos_DIR}/../KokkosKernels")
 lacuna_add_plain_objects(lacuna_perf_plain options.cpp)
 target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmark)
 
-add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> machine.cpp main.cpp spmv.cpp workload.cpp)
+add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_spmv.cpp machine.cpp main.cpp spmv.cpp
+                                 workload.cpp)
 lacuna_configure_target(lacuna_perf_tests)
 # From src/, only the list of compiled spaces is used.
 target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_perf_tests PRIVATE Lacuna::lacuna benchmark::benchmark)
+
+if("float:32" IN_LIST LACUNA_TYPES)
+  target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PERF_FLOAT)
+endif()
 
 if(KokkosKernels_FOUND)
   target_sources(lacuna_perf_tests PRIVATE peers/kokkos_kernels.cpp)

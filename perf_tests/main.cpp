@@ -8,6 +8,7 @@
 
 #include <iostream>
 #include <map>
+#include <stdexcept>
 
 namespace lacuna::perf {
 namespace {
@@ -24,7 +25,15 @@ int run(const Options& options) {
 
   int failures = 0;
   describe_machine<Space>();
-  register_spmv<Space>(workloads, failures);
+  if (!options.single_precision) {
+    register_spmv<double, Space>(workloads, options, failures);
+  } else {
+#ifdef LACUNA_PERF_FLOAT
+    register_spmv<float, Space>(workloads, options, failures);
+#else
+    throw std::runtime_error("--precision float needs float:32 in LACUNA_TYPES");
+#endif
+  }
   benchmark::RunSpecifiedBenchmarks();
   // The benchmarks hold Views, which must go before Kokkos does.
   benchmark::ClearRegisteredBenchmarks();

@@ -8,10 +8,19 @@ namespace lacuna::perf {
 std::optional<Options> parse_options(int argc, char** argv, int& status) {
   Options options;
   std::string space = "device";
+  std::string precision = "double";
+  std::string layout = "columns";
+  bool unsymmetric = false;
   CLI::App app("Times Lacuna beside its peers. Google Benchmark's --benchmark_* flags apply too.");
   app.allow_extras();
   app.add_option("--space", space, "Where to run")->check(CLI::IsMember({"device", "host"}));
-  app.add_option("--matrix", options.matrices, "Files, or generators such as gen:mesh:100, in place of the suite");
+  app.add_option("--precision", precision, "Of the matrix and the vectors")->check(CLI::IsMember({"double", "float"}));
+  app.add_option("--vectors", options.vectors, "Multiply this many vectors at once")->check(CLI::Range(1, 1024));
+  app.add_option("--layout", layout, "Store several vectors by columns or by rows")
+      ->check(CLI::IsMember({"columns", "rows"}));
+  CLI::Option* const matrix =
+      app.add_option("--matrix", options.matrices, "Files, or generators such as gen:mesh:100, in place of the suite");
+  app.add_flag("--unsymmetric", unsymmetric, "Give the suite unsymmetric values")->excludes(matrix);
   app.add_option("--repeat-to", options.repeat_to, "Repeat each matrix along the diagonal to about this many entries")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT32_MAX}));
   try {
@@ -21,9 +30,12 @@ std::optional<Options> parse_options(int argc, char** argv, int& status) {
     return std::nullopt;
   }
   options.on_host = space == "host";
+  options.single_precision = precision == "float";
+  options.by_rows = layout == "rows";
   if (options.matrices.empty()) {
     options.matrices = {"gen:stencil7:200", "gen:stencil27:128",   "gen:fem3:64",        "gen:mesh:150",
                         "gen:rmat:21:16",   "gen:chains:16000000", "gen:circuit:5000000"};
+    for (std::string& name : options.matrices) name += unsymmetric ? ":unsymmetric" : "";
   }
 
   // The defaults come first, so that the caller's flags win. Google Benchmark keeps a pointer to the program's name.

@@ -10,6 +10,9 @@ namespace lacuna::perf {
 
 struct Options {
   bool on_host = false;
+  bool single_precision = false;
+  int vectors = 1;
+  bool by_rows = false;  ///< The layout of several vectors.
   std::vector<std::string> matrices;
   std::int64_t repeat_to = 0;
 };

@@ -1,10 +1,8 @@
 #include "spmv.hpp"
 
-#include "core/instantiate.hpp"
 #include "timing.hpp"
 
 #include <lacuna/copy.hpp>
-#include <lacuna/spmv.hpp>
 
 #include <benchmark/benchmark.h>
 
@@ -19,36 +17,27 @@ namespace {
 
 using Kokkos::HostSpace;
 
-template <class Space>
-std::vector<SpmvImplementation<Space>> all_implementations() {
-  using Exec = ExecutionSpaceOf<Space>;
-  const auto planned = [](SpmvOptions options) {
-    return [options](const SpmvProblem<Space>& problem) -> PreparedSpmv {
-      const auto plan = std::make_shared<SpmvPlan<double, Space>>(Exec(), problem.A, options);
-      return {[plan, problem, exec = Exec()] { plan->apply(exec, problem.x, problem.y); }, plan->report().extra_bytes};
-    };
-  };
-  const auto one_shot = [](const SpmvProblem<Space>& problem) -> PreparedSpmv {
-    return {[problem, exec = Exec()] { spmv(exec, problem.A, problem.x, problem.y); }};
-  };
-  std::vector<SpmvImplementation<Space>> all = {
-      {"lacuna", planned({})}, {"lacuna-inplace", planned({.in_place = true})}, {"lacuna-oneshot", one_shot}};
+template <class Scalar, class Space>
+std::vector<SpmvImplementation<Scalar, Space>> all_implementations(bool several) {
+  auto all = lacuna_spmv<Scalar, Space>(several);
 #ifdef LACUNA_PEER_CUSPARSE
   if constexpr (std::is_same_v<Space, DefaultSpace>) {
-    for (auto& peer : cusparse_spmv()) all.push_back(std::move(peer));
+    for (auto& peer : cusparse_spmv<Scalar>(several)) all.push_back(std::move(peer));
   }
 #endif
 #ifdef LACUNA_PEER_KOKKOS_KERNELS
-  for (auto& peer : kokkos_kernels_spmv<Space>()) all.push_back(std::move(peer));
+  for (auto& peer : kokkos_kernels_spmv<Scalar, Space>(several)) all.push_back(std::move(peer));
 #endif
   return all;
 }
 
 /// Google Benchmark calls a benchmark many times over. This keeps the matrix and the implementation of the last call.
-template <class Space>
+template <class Scalar, class Space>
 class Bench {
  public:
-  void run(benchmark::State& state, const Workload& workload, const SpmvImplementation<Space>& implementation) {
+  explicit Bench(const Options& options) : vectors_(options.vectors), by_rows_(options.by_rows) {}
+
+  void run(benchmark::State& state, const Workload& workload, const SpmvImplementation<Scalar, Space>& implementation) {
     if (workload_name_ != workload.name) load_problem(workload);
     if (implementation_name_ != implementation.name) prepare(implementation);
     if (!prepared_.apply) {
@@ -62,13 +51,15 @@ class Bench {
       exec_.fence();
     }
     const auto& A = problem_.A;
-    const double vector_bytes = sizeof(double) * (static_cast<double>(A.rows()) + A.cols());
+    const double vector_bytes = static_cast<double>(sizeof(Scalar) * (problem_.x.size() + problem_.y.size()));
     state.counters = {{"rows", A.rows()},
                       {"nnz", A.nnz()},
                       {"matrix_bytes", static_cast<double>(A.bytes())},
                       {"csr_traffic_bytes", static_cast<double>(A.bytes()) + vector_bytes},
                       {"extra_bytes", static_cast<double>(prepared_.extra_bytes)},
-                      {"setup_us", 1e6 * setup_seconds_}};
+                      {"setup_us", 1e6 * setup_seconds_},
+                      {"update_us", 1e6 * update_seconds_}};
+    state.SetLabel(prepared_.format);
   }
 
  private:
@@ -77,30 +68,43 @@ class Bench {
     implementation_name_.clear();
     prepared_ = {};
     problem_ = {};
-    const auto A = load<Space>(workload);
+    const auto A = load<Scalar, Space>(workload);
     const auto host = copy_to<HostSpace>(exec_, A);
-    const Vector<double, HostSpace> x("x", A.cols());
+    const Vector<Scalar, HostSpace> x("x", std::int64_t{A.cols()} * vectors_);
+    const Vector<Scalar, HostSpace> y("y", std::int64_t{A.rows()} * vectors_);
     std::mt19937_64 random(A.cols());
-    for (int j = 0; j < A.cols(); ++j) x(j) = std::uniform_real_distribution<double>(-1, 1)(random);
+    for (std::size_t j = 0; j < x.size(); ++j) x(j) = std::uniform_real_distribution<Scalar>(-1, 1)(random);
 
-    expected_.assign(A.rows(), 0);
-    tolerance_.assign(A.rows(), 0);
-    for (int i = 0; i < A.rows(); ++i) {
-      const double terms = host.offsets()(i + 1) - host.offsets()(i);
-      for (int k = host.offsets()(i); k < host.offsets()(i + 1); ++k) {
-        const double product = host.values()(k) * x(host.columns()(k));
-        expected_[i] += product;
-        tolerance_[i] += (terms + 2) * std::numeric_limits<double>::epsilon() * std::abs(product);
+    expected_.assign(y.size(), 0);
+    tolerance_.assign(y.size(), 0);
+    const auto place = [&](std::int64_t element, std::int64_t vector, std::int64_t length) {
+      return by_rows_ ? element * vectors_ + vector : vector * length + element;
+    };
+    const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<int>> rows(0, A.rows());
+    Kokkos::parallel_for("reference", rows, [&](int i) {
+      // Rounding errors that are not all of one sign grow far more slowly than the number of terms.
+      const double roundings = std::min(host.offsets()(i + 1) - host.offsets()(i), 1000) + 2;
+      for (int vector = 0; vector < vectors_; ++vector) {
+        for (int k = host.offsets()(i); k < host.offsets()(i + 1); ++k) {
+          const double product = double{host.values()(k)} * x(place(host.columns()(k), vector, A.cols()));
+          expected_[place(i, vector, A.rows())] += product;
+          tolerance_[place(i, vector, A.rows())] +=
+              roundings *
+              (std::numeric_limits<Scalar>::epsilon() * std::abs(product) + std::numeric_limits<Scalar>::min());
+        }
       }
-    }
-    problem_ = {A, copy_to<Space>(exec_, x), copy_to<Space>(exec_, Vector<double, HostSpace>("y", A.rows()))};
+    });
+    problem_ = {A, copy_to<Space>(exec_, x), copy_to<Space>(exec_, y), vectors_, by_rows_};
     workload_name_ = workload.name;
   }
 
-  void prepare(const SpmvImplementation<Space>& implementation) {
+  void prepare(const SpmvImplementation<Scalar, Space>& implementation) {
     implementation_name_.clear();
     setup_seconds_ = median_seconds(
         exec_, 5, [&] { prepared_ = {}; }, [&] { prepared_ = implementation.prepare(problem_); });
+    update_seconds_ = prepared_.update_values ? median_seconds(
+                                                    exec_, 5, [] {}, prepared_.update_values)
+                                              : 0;
     if (prepared_.apply) {
       check();
       const double seconds = median_seconds(
@@ -111,34 +115,37 @@ class Bench {
   }
 
   void check() {
-    Kokkos::deep_copy(exec_, problem_.y, std::numeric_limits<double>::quiet_NaN());
+    Kokkos::deep_copy(exec_, problem_.y, std::numeric_limits<Scalar>::quiet_NaN());
     prepared_.apply();
     const auto y = copy_to<HostSpace>(exec_, problem_.y);
     for (std::size_t i = 0; i < y.size(); ++i) {
       if (!(std::abs(y(i) - expected_[i]) <= tolerance_[i])) {
-        throw std::runtime_error("wrong result in row " + std::to_string(i));
+        throw std::runtime_error("wrong result in element " + std::to_string(i));
       }
     }
   }
 
+  int vectors_;
+  bool by_rows_;
   ExecutionSpaceOf<Space> exec_;
   std::string workload_name_;
-  SpmvProblem<Space> problem_;
+  SpmvProblem<Scalar, Space> problem_;
   std::vector<double> expected_;
   std::vector<double> tolerance_;
 
   std::string implementation_name_;
   PreparedSpmv prepared_;
   double setup_seconds_ = 0;
+  double update_seconds_ = 0;
   int batch_ = 1;
 };
 
 }  // namespace
 
-template <class Space>
-void register_spmv(const std::vector<Workload>& workloads, int& failures) {
-  const auto bench = std::make_shared<Bench<Space>>();
-  const auto implementations = all_implementations<Space>();
+template <class Scalar, class Space>
+void register_spmv(const std::vector<Workload>& workloads, const Options& options, int& failures) {
+  const auto bench = std::make_shared<Bench<Scalar, Space>>(options);
+  const auto implementations = all_implementations<Scalar, Space>(options.vectors > 1);
   for (const Workload& workload : workloads) {
     for (const auto& implementation : implementations) {
       const auto run = [=, &failures](benchmark::State& state) {
@@ -155,7 +162,8 @@ void register_spmv(const std::vector<Workload>& workloads, int& failures) {
   }
 }
 
-#define INSTANTIATE(Space) template void register_spmv<Space>(const std::vector<Workload>&, int&);
-LACUNA_FOR_EACH_SPACE(INSTANTIATE)
+#define INSTANTIATE(Scalar, Space) \
+  template void register_spmv<Scalar, Space>(const std::vector<Workload>&, const Options&, int&);
+LACUNA_IN_EACH_SPACE(LACUNA_PERF_SCALARS, INSTANTIATE)
 
 }  // namespace lacuna::perf

@@ -1,6 +1,7 @@
 // The SpMV benchmarks, named spmv/MATRIX/IMPLEMENTATION.
 #pragma once
 
+#include "options.hpp"
 #include "workload.hpp"
 
 #include <lacuna/csr.hpp>
@@ -12,32 +13,48 @@
 
 namespace lacuna::perf {
 
-template <class Space>
+template <class Scalar, class Space>
 struct SpmvProblem {
-  Csr<double, Space> A;
-  Vector<double, Space> x;
-  Vector<double, Space> y;
+  Csr<Scalar, Space> A;
+  Vector<Scalar, Space> x;  ///< All the vectors, with no gaps.
+  Vector<Scalar, Space> y;
+  int vectors = 1;
+  bool by_rows = false;
+
+  /// Calls `use(x, y)` with Views of rank 2.
+  template <class Use>
+  auto with_matrices(const Use& use) const {
+    using Rows = Kokkos::View<Scalar**, Kokkos::LayoutRight, Space>;
+    using Columns = Dense<Scalar, Space>;
+    if (by_rows) return use(Rows(x.data(), A.cols(), vectors), Rows(y.data(), A.rows(), vectors));
+    return use(Columns(x.data(), A.cols(), vectors), Columns(y.data(), A.rows(), vectors));
+  }
 };
 
 struct PreparedSpmv {
   /// Enqueues y = A x on the default instance. Empty if the implementation does not suit the matrix.
   std::function<void()> apply;
   std::int64_t extra_bytes = 0;  ///< Held beside the matrix, as far as the implementation tells.
+  std::function<void()> update_values = {};
+  std::string format = {};
 };
 
-template <class Space>
+template <class Scalar, class Space>
 struct SpmvImplementation {
   std::string name;
-  std::function<PreparedSpmv(const SpmvProblem<Space>&)> prepare;
+  std::function<PreparedSpmv(const SpmvProblem<Scalar, Space>&)> prepare;
 };
 
-/// The peers, each defined in peers/ if the build found it.
-std::vector<SpmvImplementation<DefaultSpace>> cusparse_spmv();
-template <class Space>
-std::vector<SpmvImplementation<Space>> kokkos_kernels_spmv();
+/// Lacuna's own, and the peers, each defined in peers/ if the build found it.
+template <class Scalar, class Space>
+std::vector<SpmvImplementation<Scalar, Space>> lacuna_spmv(bool several);
+template <class Scalar>
+std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv(bool several);
+template <class Scalar, class Space>
+std::vector<SpmvImplementation<Scalar, Space>> kokkos_kernels_spmv(bool several);
 
 /// Registers every implementation on every workload. One that fails or gives a wrong result increments `failures`.
-template <class Space>
-void register_spmv(const std::vector<Workload>& workloads, int& failures);
+template <class Scalar, class Space>
+void register_spmv(const std::vector<Workload>& workloads, const Options& options, int& failures);
 
 }  // namespace lacuna::perf

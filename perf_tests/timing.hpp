@@ -9,10 +9,12 @@
 namespace lacuna::perf {
 
 /// The median seconds of `work`, waited for. `reset` runs before each call, outside the timing.
+/// Slow work gets fewer runs.
 template <class Exec, class Reset, class Work>
 double median_seconds(const Exec& exec, int runs, const Reset& reset, const Work& work) {
   std::vector<double> seconds;
-  for (int run = 0; run < runs; ++run) {
+  const Kokkos::Timer total;
+  for (int run = 0; run < runs && (run < 3 || total.seconds() < 0.1); ++run) {
     reset();
     exec.fence();
     const Kokkos::Timer timer;

@@ -1,10 +1,19 @@
 // The matrices that benchmarks run on.
 #pragma once
 
+#include "core/instantiate.hpp"
+
 #include <lacuna/csr.hpp>
 
 #include <cstdint>
 #include <string>
+
+/// APPLY(Scalar, Space), for each type that is benchmarked in a space.
+#ifdef LACUNA_PERF_FLOAT
+#define LACUNA_PERF_SCALARS(APPLY, Space) APPLY(double, Space) APPLY(float, Space)
+#else
+#define LACUNA_PERF_SCALARS(APPLY, Space) APPLY(double, Space)
+#endif
 
 namespace lacuna::perf {
 
@@ -18,7 +27,7 @@ struct Workload {
 std::string short_name(const std::string& source);
 
 /// Throws lacuna::Error. The benchmarks are in real arithmetic, so a complex file is refused.
-template <class Space>
-Csr<double, Space> load(const Workload& workload);
+template <class Scalar, class Space>
+Csr<Scalar, Space> load(const Workload& workload);
 
 }  // namespace lacuna::perf

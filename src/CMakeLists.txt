@@ -1,12 +1,17 @@
 lacuna_add_plain_objects(lacuna_plain
+  platform/host_memory.cpp
   text/body_parser.cpp
+  text/format_names.cpp
   text/generator_name.cpp
   text/header_parser.cpp
   text/input_file.cpp
   text/line_parser.cpp
   text/numbers.cpp
   text/output_file.cpp
+  text/spy_image.cpp
   topology/topology.cpp
+  tuning/conversion_limits.cpp
+  tuning/format_rules.cpp
   tuning/spmv_rules.cpp)
 target_include_directories(lacuna_plain PRIVATE .)
 
@@ -15,18 +20,45 @@ add_library(lacuna
   core/arguments.cpp
   core/memory.cpp
   core/scan.cpp
+  formats/check_pattern.cpp
+  formats/fingerprint.cpp
   formats/validate.cpp
   structure/assembly.cpp
-  structure/convert.cpp
+  structure/converter.cpp
+  structure/from_coo.cpp
+  structure/from_csr.cpp
   structure/generate.cpp
+  structure/list_entries.cpp
+  structure/outlines.cpp
+  structure/row_groups.cpp
+  structure/row_summary.cpp
   structure/sort_rows.cpp
   structure/statistics.cpp
+  structure/transpose.cpp
   io/read.cpp
+  io/spy.cpp
   io/write.cpp
+  spmv/blocks.cpp
+  spmv/finish.cpp
   spmv/one_shot.cpp
   spmv/partition.cpp
-  spmv/plan.cpp)
+  spmv/partitioned_csr.cpp
+  spmv/plan.cpp
+  spmv/segmented.cpp
+  spmv/several_vectors.cpp
+  spmv/short_columns.cpp
+  spmv/slots.cpp
+  spmv/storage.cpp
+  spmv/vector_per_row.cpp)
 add_library(Lacuna::lacuna ALIAS lacuna)
+# Kokkos's headers take longer to compile than most of these files do.
+set(lacuna_file_macros INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT
+                       INSTANTIATE_WITH_OFFSETS)
+list(JOIN lacuna_file_macros "\n#undef " undefine)
+set_target_properties(lacuna PROPERTIES UNITY_BUILD ${LACUNA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 4
+                                        UNITY_BUILD_CODE_AFTER_INCLUDE "#undef ${undefine}")
+# GCC takes a source that is compiled that way for a header.
+target_compile_options(lacuna PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 lacuna_configure_target(lacuna)
 set_target_properties(lacuna PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

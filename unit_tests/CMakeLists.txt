@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
+lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp)
+target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
+
 add_executable(lacuna_unit_tests
   main.cpp
   formats/formats_test.cpp
@@ -8,10 +12,16 @@ add_executable(lacuna_unit_tests
   io/read_test.cpp
   io/write_test.cpp
   spmv/contract_test.cpp
+  spmv/fusion_test.cpp
+  spmv/plan_test.cpp
+  spmv/several_vectors_test.cpp
   spmv/spmv_test.cpp
+  structure/assembly_plan_test.cpp
   structure/convert_test.cpp
   structure/generate_test.cpp
-  structure/statistics_test.cpp)
+  structure/padded_test.cpp
+  structure/statistics_test.cpp
+  $<TARGET_OBJECTS:lacuna_plain_tests>)
 lacuna_configure_target(lacuna_unit_tests)
 target_include_directories(lacuna_unit_tests PRIVATE .)
 target_link_libraries(lacuna_unit_tests PRIVATE Lacuna::lacuna GTest::gtest ZLIB::ZLIB)
@@ -42,6 +52,8 @@ if(LACUNA_BUILD_PERF_TESTS)
 endif()
 
 if(LACUNA_BUILD_EXAMPLES)
+  lacuna_add_python_test(example_ell_from_text examples/test_ell_from_text.py
+                         "LACUNA_PROGRAM=$<TARGET_FILE:example_ell_from_text>")
   add_test(NAME install
            COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
                    "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"

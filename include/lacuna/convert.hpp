@@ -1,9 +1,10 @@
-// Conversions between formats. Each runs on `exec` in the matrix's own memory space and waits for it. The result
-// shares nothing with the argument, which is left as it was. Stored zeros stay stored.
+// Conversions between formats, all by way of CSR. Each runs on `exec` in the matrix's own memory space and waits for
+// it. It throws as `validate` does. The result shares nothing with the argument, which is left as it was. Stored zeros
+// stay stored, and padding adds no entry.
 #pragma once
 
-#include <lacuna/coo.hpp>
-#include <lacuna/csr.hpp>
+#include <lacuna/conversion_options.hpp>
+#include <lacuna/formats.hpp>
 
 #include <cstdint>
 
@@ -11,19 +12,81 @@ namespace lacuna {
 
 /// Sorts the entries and sums those that share a position in the order in which they are listed, so the result has the
 /// same bits on every backend and at every thread count. If `A` is a temporary, its arrays are released one by one on
-/// the way, which lowers the peak memory.
-/// Throws StructureError for an index out of range, and OverflowError if `A.nnz()` does not fit `Offset`.
+/// the way, which lowers the peak memory. It does not rely on `A.order()`.
+/// Throws OverflowError if `A.nnz()` does not fit `Offset`.
 template <class Offset = std::int32_t, class Scalar, class Space, class Index>
 [[nodiscard]] Csr<Scalar, Space, Index, Offset> to_csr(const ExecutionSpaceOf<Space>& exec,
                                                        Coo<Scalar, Space, Index> A);
 
-/// Lists the entries row after row. Throws as `validate` does.
+/// Lists the entries row after row, so the result is sorted.
 template <class Scalar, class Space, class Index, class Offset>
 [[nodiscard]] Coo<Scalar, Space, Index> to_coo(const ExecutionSpaceOf<Space>& exec,
                                                const Csr<Scalar, Space, Index, Offset>& A);
 
+namespace detail {
+
+template <class Matrix>
+concept PaddedMatrix = SparseMatrix<Matrix> && !requires(const Matrix& A) {
+  A.nnz();
+};
+
+template <class Matrix>
+using CooFor = Coo<typename Matrix::scalar_type, typename Matrix::memory_space, typename Matrix::index_type>;
+
+template <class Matrix>
+CooFor<Matrix> list_entries(const typename Matrix::execution_space& exec, const Matrix& A);
+
+}  // namespace detail
+
+/// From Ell, Dia, Sell, Hyb or Bsr. Throws OverflowError if the entries do not fit `Offset`.
+template <class Offset = std::int32_t, detail::PaddedMatrix Matrix>
+[[nodiscard]] auto to_csr(const typename Matrix::execution_space& exec, const Matrix& A) {
+  return to_csr<Offset>(exec, detail::list_entries(exec, A));
+}
+
+/// The `bytes()` that A would have in a format other than `automatic`, `short_csr` and `sliced_dia`. No padding limit
+/// applies. It needs workspace for the rows and columns, but none for the entries.
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] std::int64_t conversion_bytes(const ExecutionSpaceOf<Space>& exec,
+                                            const Csr<Scalar, Space, Index, Offset>& A, Format format,
+                                            const ConversionOptions& options = {});
+
+// The conversions below count their bytes first. Before allocating them, each throws PaddingError if they pass the
+// padding limit, or MemoryError if they pass the free memory. An option out of range is an ArgumentError.
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Ell<Scalar, Space, Index> to_ell(const ExecutionSpaceOf<Space>& exec,
+                                               const Csr<Scalar, Space, Index, Offset>& A,
+                                               const ConversionOptions& options = {});
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Dia<Scalar, Space, Index> to_dia(const ExecutionSpaceOf<Space>& exec,
+                                               const Csr<Scalar, Space, Index, Offset>& A,
+                                               const ConversionOptions& options = {});
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Sell<Scalar, Space, Index> to_sell(const ExecutionSpaceOf<Space>& exec,
+                                                 const Csr<Scalar, Space, Index, Offset>& A,
+                                                 const ConversionOptions& options = {});
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Hyb<Scalar, Space, Index> to_hyb(const ExecutionSpaceOf<Space>& exec,
+                                               const Csr<Scalar, Space, Index, Offset>& A,
+                                               const ConversionOptions& options = {});
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Bsr<Scalar, Space, Index, Offset> to_bsr(const ExecutionSpaceOf<Space>& exec,
+                                                       const Csr<Scalar, Space, Index, Offset>& A,
+                                                       const ConversionOptions& options = {});
+
+/// Writes the values of A into B, a Coo, Ell, Dia, Sell, Hyb or Bsr that was converted from a matrix with A's pattern.
+/// Nothing is analysed or allocated. A Dia or Bsr takes any pattern that lies within its diagonals or blocks.
+/// Throws StructureError, changing nothing, if the pattern does not fit.
+template <class Scalar, class Space, class Index, class Offset, SparseMatrix Matrix>
+void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, const Matrix& B);
+
 /// The same matrix with each row sorted, and its repeated columns summed in stored order.
-/// Throws StructureError for what cannot be mended: bad offsets, or a column out of range.
+/// Throws StructureError only for what cannot be mended: bad offsets, or a column out of range.
 template <class Scalar, class Space, class Index, class Offset>
 [[nodiscard]] Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>& exec,
                                                              const Csr<Scalar, Space, Index, Offset>& A);

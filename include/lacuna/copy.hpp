@@ -1,10 +1,9 @@
 // Copies between memory spaces. Nothing else in the API moves a caller's data.
 #pragma once
 
-#include <lacuna/coo.hpp>
-#include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
 #include <lacuna/detail/memory.hpp>
+#include <lacuna/formats.hpp>
 
 namespace lacuna {
 
@@ -30,7 +29,47 @@ template <class To, class Exec, class Scalar, class From, class Index, class Off
 
 template <class To, class Exec, class Scalar, class From, class Index>
 [[nodiscard]] Coo<Scalar, To, Index> copy_to(const Exec& exec, const Coo<Scalar, From, Index>& A) {
-  return {A.rows(), A.cols(), copy_to<To>(exec, A.row_indices()), copy_to<To>(exec, A.columns()),
+  return {A.rows(),
+          A.cols(),
+          copy_to<To>(exec, A.row_indices()),
+          copy_to<To>(exec, A.columns()),
+          copy_to<To>(exec, A.values()),
+          A.order()};
+}
+
+template <class To, class Exec, class Scalar, class From, class Index>
+[[nodiscard]] Ell<Scalar, To, Index> copy_to(const Exec& exec, const Ell<Scalar, From, Index>& A) {
+  return {A.rows(), A.cols(), A.width(), copy_to<To>(exec, A.columns()), copy_to<To>(exec, A.values())};
+}
+
+template <class To, class Exec, class Scalar, class From, class Index>
+[[nodiscard]] Dia<Scalar, To, Index> copy_to(const Exec& exec, const Dia<Scalar, From, Index>& A) {
+  return {A.rows(), A.cols(), copy_to<To>(exec, A.offsets()), copy_to<To>(exec, A.values())};
+}
+
+template <class To, class Exec, class Scalar, class From, class Index>
+[[nodiscard]] Sell<Scalar, To, Index> copy_to(const Exec& exec, const Sell<Scalar, From, Index>& A) {
+  return {A.rows(),
+          A.cols(),
+          A.slice_height(),
+          copy_to<To>(exec, A.slice_offsets()),
+          copy_to<To>(exec, A.row_order()),
+          copy_to<To>(exec, A.columns()),
+          copy_to<To>(exec, A.values())};
+}
+
+template <class To, class Exec, class Scalar, class From, class Index>
+[[nodiscard]] Hyb<Scalar, To, Index> copy_to(const Exec& exec, const Hyb<Scalar, From, Index>& A) {
+  return {copy_to<To>(exec, A.ell()), copy_to<To>(exec, A.remainder())};
+}
+
+template <class To, class Exec, class Scalar, class From, class Index, class Offset>
+[[nodiscard]] Bsr<Scalar, To, Index, Offset> copy_to(const Exec& exec, const Bsr<Scalar, From, Index, Offset>& A) {
+  return {A.rows(),
+          A.cols(),
+          A.block_size(),
+          copy_to<To>(exec, A.offsets()),
+          copy_to<To>(exec, A.columns()),
           copy_to<To>(exec, A.values())};
 }
 

@@ -49,6 +49,18 @@ class MemoryError : public Error {
   using Error::Error;
 };
 
+/// A format would pad a matrix past the limit that ConversionOptions sets. Nothing has been allocated for it.
+class PaddingError : public Error {
+ public:
+  PaddingError(const std::string& message, std::int64_t bytes) : Error(message), bytes_(bytes) {}
+
+  /// What the result would have taken.
+  std::int64_t bytes() const noexcept { return bytes_; }
+
+ private:
+  std::int64_t bytes_;
+};
+
 /// A file cannot be opened, read or written. The message starts with the file's name.
 class FileError : public Error {
  public:

@@ -1,69 +1,42 @@
-// The sparse matrix-vector product y = alpha * A * x + beta * y.
+// The sparse matrix-vector product y = alpha * A * x + beta * y, in one call.
+//
+// x and y are contiguous rank-1 Views in the matrix's memory space. Both have the matrix's scalar type, or both have
+// its double-precision counterpart, and then the sums are in double precision too.
 //
 // With beta == 0, y is overwritten and never read. With alpha == 0, A and x are never read. The result has the same
 // bits on every run. A product enqueues work on `exec` and returns; it allocates nothing and waits for nothing. It
 // throws ShapeError, leaving y untouched, if the extents disagree or y overlaps x or the values of A.
 #pragma once
 
-#include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
-#include <lacuna/spmv_options.hpp>
-
-#include <cstdint>
-#include <memory>
-#include <type_traits>
+#include <lacuna/formats.hpp>
 
 namespace lacuna {
+namespace detail {
 
-/// One product with no analysis. It does not check the structure: the offsets and columns must be in range, though
-/// rows need not be sorted. A plan checks, and is faster, above all if row lengths vary.
-template <class Scalar, class Space, class Index, class Offset>
-void spmv(const ExecutionSpaceOf<Space>& exec, std::type_identity_t<Scalar> alpha,
-          const Csr<Scalar, Space, Index, Offset>& A, const InputVector<Scalar, Space>& x,
-          std::type_identity_t<Scalar> beta, const OutputVector<Scalar, Space>& y);
+template <class Scalar, class Matrix>
+void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const Matrix& A,
+               const InputVector<Scalar, typename Matrix::memory_space>& x, Scalar beta,
+               const OutputVector<Scalar, typename Matrix::memory_space>& y);
 
-/// y = A * x.
-template <class Scalar, class Space, class Index, class Offset>
-void spmv(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-          const InputVector<Scalar, Space>& x, const OutputVector<Scalar, Space>& y) {
-  spmv(exec, Scalar(1), A, x, Scalar(0), y);
+}  // namespace detail
+
+/// One product with no analysis and no check of the structure, which must pass `validate`; the rows of a Csr need not
+/// be sorted, though. An SpmvPlan checks, and is faster.
+///
+/// A Coo that does not promise to be sorted, alone or in a Hyb, is the one exception to the rules above: each call
+/// checks it and sorts a copy if need be, which allocates and waits. `canonicalize` does that once.
+template <SparseMatrix Matrix, class Input, class Output>
+void spmv(const typename Matrix::execution_space& exec, detail::ElementOf<Output> alpha, const Matrix& A,
+          const Input& x, detail::ElementOf<Output> beta, const Output& y) {
+  static_assert(detail::require_multipliable<typename Matrix::scalar_type, detail::ElementOf<Output>>());
+  detail::spmv_once(exec, alpha, A, x, beta, y);
 }
 
-/// Repeated products with one pattern, balanced whatever the row lengths.
-///
-/// The plan shares the matrix's arrays, whose offsets and columns must not change while it lives. It owns a workspace,
-/// so two products of one plan must not run at the same time; separate plans of one matrix may.
-template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class SpmvPlan {
- public:
-  /// Checks and analyses A on `exec`, and waits for it. Throws as `validate` does.
-  SpmvPlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-           const SpmvOptions& options = {});
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  SpmvPlan(SpmvPlan&&) noexcept;
-  SpmvPlan& operator=(SpmvPlan&&) noexcept;
-  ~SpmvPlan();
-
-  void apply(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const InputVector<Scalar, Space>& x, Scalar beta,
-             const OutputVector<Scalar, Space>& y) const;
-
-  /// y = A * x.
-  void apply(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& x,
-             const OutputVector<Scalar, Space>& y) const {
-    apply(exec, Scalar(1), x, Scalar(0), y);
-  }
-
-  /// Later products use A, which has the plan's pattern in the same arrays or in others. Nothing is analysed again.
-  /// Compares the patterns on `exec` and waits for it. Throws StructureError, changing nothing, if they differ.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
-
-  Index rows() const;
-  Index cols() const;
-  const SpmvReport& report() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+/// y = A * x.
+template <SparseMatrix Matrix, class Input, class Output>
+void spmv(const typename Matrix::execution_space& exec, const Matrix& A, const Input& x, const Output& y) {
+  spmv(exec, detail::ElementOf<Output>(1), A, x, detail::ElementOf<Output>(0), y);
+}
 
 }  // namespace lacuna

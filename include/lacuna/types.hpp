@@ -57,6 +57,21 @@ constexpr bool require_compiled() {
   return true;
 }
 
+template <class View>
+using ElementOf = typename View::non_const_value_type;
+
+template <class MatrixScalar, class VectorScalar>
+constexpr bool require_multipliable() {
+  using Wide = std::conditional_t<is_complex<MatrixScalar>, Kokkos::complex<double>, double>;
+  static_assert(std::is_same_v<VectorScalar, MatrixScalar> || std::is_same_v<VectorScalar, Wide>,
+                "the vectors must have the matrix's scalar type, or its double-precision counterpart");
+  return true;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) {
+  return (count + step - 1) / step;
+}
+
 template <class Exec>
 struct CheckedExecutionSpace {
   static_assert(std::is_same_v<Exec, Kokkos::DefaultExecutionSpace> ||

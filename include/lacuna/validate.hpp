@@ -1,18 +1,16 @@
-// Checks of a matrix's indices. Each runs on `exec`, waits for it, and gives the same message on every backend.
+// Checks of a matrix's indices.
 #pragma once
 
-#include <lacuna/coo.hpp>
-#include <lacuna/csr.hpp>
+#include <lacuna/formats.hpp>
 
 namespace lacuna {
 
-/// Throws StructureError, naming the first offending row, unless the offsets run from 0 to nnz without decreasing and
-/// each row's columns are in range, ascending and distinct. Faults of the offsets are reported before those of columns.
-template <class Scalar, class Space, class Index, class Offset>
-void validate(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
-
-/// Throws StructureError, naming the first offending entry, unless every index is in range.
-template <class Scalar, class Space, class Index>
-void validate(const ExecutionSpaceOf<Space>& exec, const Coo<Scalar, Space, Index>& A);
+/// Throws StructureError, naming the first offending row or entry, unless the indices keep the rules of their format.
+/// Runs on `exec`, waits for it, and gives the same message on every backend.
+///
+/// For a Csr, the offsets run from 0 to nnz without decreasing, and each row's columns are in range, ascending and
+/// distinct; faults of the offsets are reported before those of columns.
+template <SparseMatrix Matrix>
+void validate(const typename Matrix::execution_space& exec, const Matrix& A);
 
 }  // namespace lacuna

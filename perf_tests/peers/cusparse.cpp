@@ -1,5 +1,8 @@
-// cuSPARSE at its best: both CSR algorithms after preprocessing, and sliced ELL where the padding is moderate.
+// cuSPARSE at its best: each CSR algorithm after preprocessing, and sliced ELL and BSR where the padding is moderate.
 #include "spmv.hpp"
+
+#include <lacuna/convert.hpp>
+#include <lacuna/error.hpp>
 
 #include <cusparse.h>
 
@@ -15,91 +18,149 @@ void require(cusparseStatus_t status) {
 
 using Handle = std::shared_ptr<cusparseContext>;
 using Matrix = std::shared_ptr<cusparseSpMatDescr>;
+constexpr cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+constexpr cusparseIndexType_t index_type = CUSPARSE_INDEX_32I;
+constexpr cusparseIndexBase_t base = CUSPARSE_INDEX_BASE_ZERO;
 
-std::shared_ptr<cusparseDnVecDescr> describe(const Vector<double>& vector) {
-  cusparseDnVecDescr_t descriptor = nullptr;
-  require(cusparseCreateDnVec(&descriptor, static_cast<std::int64_t>(vector.size()), vector.data(), CUDA_R_64F));
-  return {descriptor, cusparseDestroyDnVec};
-}
-
-PreparedSpmv prepare(const Handle& handle, const Matrix& matrix, const SpmvProblem<DefaultSpace>& problem,
-                     cusparseSpMVAlg_t algorithm) {
-  const auto call = [=, x = describe(problem.x), y = describe(problem.y)](auto function, auto last_argument) {
-    const double one = 1;
-    const double zero = 0;
-    require(function(handle.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), x.get(), &zero, y.get(),
-                     CUDA_R_64F, algorithm, last_argument));
-  };
+/// `call(function, last_argument)` passes a product's arguments to one of the three functions that take them.
+template <class Call, class Size, class Preprocess, class Multiply>
+PreparedSpmv prepare(const Call& call, Size buffer_size, Preprocess preprocess, bool preprocesses, Multiply multiply) {
   std::size_t bytes = 0;
-  call(cusparseSpMV_bufferSize, &bytes);
+  call(buffer_size, &bytes);
   const Vector<char> workspace(Kokkos::view_alloc(Kokkos::WithoutInitializing, "cusparse workspace"), bytes + 1);
-  if (algorithm != CUSPARSE_SPMV_SELL_ALG1) call(cusparseSpMV_preprocess, workspace.data());
-  return {[=] { call(cusparseSpMV, workspace.data()); }, static_cast<std::int64_t>(bytes)};
+  if (preprocesses) call(preprocess, workspace.data());
+  return {[=] { call(multiply, workspace.data()); }, static_cast<std::int64_t>(bytes)};
 }
 
-PreparedSpmv prepare_csr(const Handle& handle, const SpmvProblem<DefaultSpace>& problem, cusparseSpMVAlg_t algorithm) {
-  const auto& A = problem.A;
-  cusparseSpMatDescr_t matrix = nullptr;
-  require(cusparseCreateCsr(&matrix, A.rows(), A.cols(), A.nnz(), const_cast<int*>(A.offsets().data()),
-                            const_cast<int*>(A.columns().data()), A.values().data(), CUSPARSE_INDEX_32I,
-                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-  return prepare(handle, {matrix, cusparseDestroySpMat}, problem, algorithm);
-}
-
-PreparedSpmv prepare_sell(const Handle& handle, const SpmvProblem<DefaultSpace>& problem) {
-  constexpr int height = 32;
-  const auto A = problem.A;
-  const int slices = (A.rows() + height - 1) / height;
-  const Vector<int> starts("sell offsets", slices + 1);
-  std::int64_t padded = 0;
-  Kokkos::parallel_scan(
-      "sell widths", slices,
-      KOKKOS_LAMBDA(int slice, std::int64_t& sum, bool last_pass) {
-        int width = 0;
-        for (int row = slice * height; row < Kokkos::min(A.rows(), (slice + 1) * height); ++row) {
-          width = Kokkos::max(width, A.offsets()(row + 1) - A.offsets()(row));
-        }
-        sum += std::int64_t{width} * height;
-        if (last_pass) starts(slice + 1) = static_cast<int>(sum);
-      },
-      padded);
-  if (padded > std::min<std::int64_t>(INT32_MAX, 2 * std::int64_t{A.nnz()})) return {};
-
-  const Vector<int> columns("sell columns", padded);
-  const Vector<double> values("sell values", padded);
+/// The format counts a slice's offset in elements.
+Vector<int> element_offsets(const Vector<const std::int64_t>& slice_offsets, int height) {
+  const Vector<int> offsets("sell offsets", slice_offsets.size());
   Kokkos::parallel_for(
-      "sell fill", slices * height, KOKKOS_LAMBDA(int row) {
-        int k = A.offsets()(Kokkos::min(row, A.rows()));
-        const int end = A.offsets()(Kokkos::min(row + 1, A.rows()));
-        for (int place = starts(row / height) + row % height; place < starts(row / height + 1); place += height, ++k) {
-          columns(place) = k < end ? A.columns()(k) : -1;
-          values(place) = k < end ? A.values()(k) : 0;
-        }
-      });
-  cusparseSpMatDescr_t matrix = nullptr;
-  require(cusparseCreateSlicedEll(&matrix, A.rows(), A.cols(), A.nnz(), padded, height, starts.data(), columns.data(),
-                                  values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
-                                  CUDA_R_64F));
-  // The deleter keeps the arrays alive.
-  const Matrix owner(matrix, [starts, columns, values](cusparseSpMatDescr_t done) { cusparseDestroySpMat(done); });
-  auto prepared = prepare(handle, owner, problem, CUSPARSE_SPMV_SELL_ALG1);
-  prepared.extra_bytes += static_cast<std::int64_t>(padded * (sizeof(int) + sizeof(double)) + slices * sizeof(int));
-  return prepared;
+      "sell offsets", offsets.size(),
+      KOKKOS_LAMBDA(int s) { offsets(s) = static_cast<int>(slice_offsets(s) * height); });
+  return offsets;
 }
+
+template <class Scalar>
+struct Cusparse {
+  using Problem = SpmvProblem<Scalar, DefaultSpace>;
+  static constexpr cudaDataType type = std::is_same_v<Scalar, float> ? CUDA_R_32F : CUDA_R_64F;
+  static constexpr Scalar one = 1;
+  static constexpr Scalar zero = 0;
+
+  Handle handle;
+
+  static Matrix describe(const Csr<Scalar>& A) {
+    cusparseSpMatDescr_t matrix = nullptr;
+    require(cusparseCreateCsr(&matrix, A.rows(), A.cols(), A.nnz(), const_cast<int*>(A.offsets().data()),
+                              const_cast<int*>(A.columns().data()), A.values().data(), index_type, index_type, base,
+                              type));
+    return {matrix, cusparseDestroySpMat};
+  }
+
+  static std::shared_ptr<cusparseDnVecDescr> describe(const Vector<Scalar>& vector) {
+    cusparseDnVecDescr_t descriptor = nullptr;
+    require(cusparseCreateDnVec(&descriptor, static_cast<std::int64_t>(vector.size()), vector.data(), type));
+    return {descriptor, cusparseDestroyDnVec};
+  }
+
+  static std::shared_ptr<cusparseDnMatDescr> describe(const Vector<Scalar>& vectors, const Problem& problem) {
+    const auto length = static_cast<std::int64_t>(vectors.size()) / problem.vectors;
+    cusparseDnMatDescr_t descriptor = nullptr;
+    require(cusparseCreateDnMat(&descriptor, length, problem.vectors, problem.by_rows ? problem.vectors : length,
+                                vectors.data(), type, problem.by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL));
+    return {descriptor, cusparseDestroyDnMat};
+  }
+
+  PreparedSpmv one_vector(const Matrix& matrix, const Problem& problem, cusparseSpMVAlg_t algorithm) const {
+    const auto call = [context = handle, matrix, algorithm, x = describe(problem.x), y = describe(problem.y)](
+                          auto function, auto last) {
+      require(function(context.get(), plain, &one, matrix.get(), x.get(), &zero, y.get(), type, algorithm, last));
+    };
+    return prepare(call, cusparseSpMV_bufferSize, cusparseSpMV_preprocess, algorithm != CUSPARSE_SPMV_SELL_ALG1,
+                   cusparseSpMV);
+  }
+
+  PreparedSpmv several_vectors(const Problem& problem, cusparseSpMMAlg_t algorithm) const {
+    const auto call = [context = handle, matrix = describe(problem.A), algorithm, x = describe(problem.x, problem),
+                       y = describe(problem.y, problem)](auto function, auto last) {
+      require(
+          function(context.get(), plain, plain, &one, matrix.get(), x.get(), &zero, y.get(), type, algorithm, last));
+    };
+    return prepare(call, cusparseSpMM_bufferSize, cusparseSpMM_preprocess, true, cusparseSpMM);
+  }
+
+  PreparedSpmv sell(const Problem& problem) const {
+    const auto A = to_sell(Kokkos::Cuda(), problem.A, {.padding_limit = 2, .sort_window = 1});
+    if (A.values().size() > INT32_MAX) return {};
+    const auto offsets = element_offsets(A.slice_offsets(), A.slice_height());
+    cusparseSpMatDescr_t matrix = nullptr;
+    require(cusparseCreateSlicedEll(&matrix, A.rows(), A.cols(), problem.A.nnz(), A.values().size(), A.slice_height(),
+                                    offsets.data(), const_cast<int*>(A.columns().data()), A.values().data(), index_type,
+                                    index_type, base, type));
+    // The deleter keeps the arrays alive.
+    const Matrix owner(matrix, [A, offsets](cusparseSpMatDescr_t done) { cusparseDestroySpMat(done); });
+    auto prepared = one_vector(owner, problem, CUSPARSE_SPMV_SELL_ALG1);
+    prepared.extra_bytes += A.bytes();
+    return prepared;
+  }
+
+  PreparedSpmv bsr(const Problem& problem) const {
+    const auto A = to_bsr(Kokkos::Cuda(), problem.A, {.padding_limit = 1.25});
+    if (A.rows() % A.block_size() != 0 || A.cols() % A.block_size() != 0) return {};
+    // This is 6% faster on fem3 than the generic interface.
+    cusparseMatDescr_t raw = nullptr;
+    require(cusparseCreateMatDescr(&raw));
+    const std::shared_ptr<cusparseMatDescr> general(raw, cusparseDestroyMatDescr);
+    const auto multiply =
+        std::get < std::is_same_v<Scalar, float> ? 0 : 1 > (std::pair(&cusparseSbsrmv, &cusparseDbsrmv));
+    return {[context = handle, A, general, multiply, problem] {
+              require(multiply(context.get(), CUSPARSE_DIRECTION_ROW, plain, A.block_rows(), A.block_cols(), A.blocks(),
+                               &one, general.get(), A.values().data(), A.offsets().data(), A.columns().data(),
+                               A.block_size(), problem.x.data(), &zero, problem.y.data()));
+            },
+            A.bytes()};
+  }
+};
 
 }  // namespace
 
-std::vector<SpmvImplementation<DefaultSpace>> cusparse_spmv() {
+template <class Scalar>
+std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv(bool several) {
+  using Peer = Cusparse<Scalar>;
+  using Problem = typename Peer::Problem;
   cusparseHandle_t raw = nullptr;
   require(cusparseCreate(&raw));
-  const Handle handle(raw, cusparseDestroy);
+  const Peer peer{{raw, cusparseDestroy}};
   require(cusparseSetStream(raw, Kokkos::Cuda().cuda_stream()));
-  using Problem = SpmvProblem<DefaultSpace>;
-  return {{"cusparse-csr-alg1",
-           [=](const Problem& problem) { return prepare_csr(handle, problem, CUSPARSE_SPMV_CSR_ALG1); }},
-          {"cusparse-csr-alg2",
-           [=](const Problem& problem) { return prepare_csr(handle, problem, CUSPARSE_SPMV_CSR_ALG2); }},
-          {"cusparse-sell", [=](const Problem& problem) { return prepare_sell(handle, problem); }}};
+
+  const auto spmm = [&](cusparseSpMMAlg_t algorithm) {
+    return [=](const Problem& problem) { return peer.several_vectors(problem, algorithm); };
+  };
+  const auto csr = [&](cusparseSpMVAlg_t algorithm) {
+    return [=](const Problem& problem) { return peer.one_vector(Peer::describe(problem.A), problem, algorithm); };
+  };
+  const auto unless_padded = [&](PreparedSpmv (Peer::*converting)(const Problem&) const) {
+    return [=](const Problem& problem) {
+      try {
+        return (peer.*converting)(problem);
+      } catch (const PaddingError&) {
+        return PreparedSpmv{};
+      }
+    };
+  };
+  if (several) {
+    return {{"cusparse-spmm-alg1", spmm(CUSPARSE_SPMM_CSR_ALG1)},
+            {"cusparse-spmm-alg2", spmm(CUSPARSE_SPMM_CSR_ALG2)},
+            {"cusparse-spmm-alg3", spmm(CUSPARSE_SPMM_CSR_ALG3)}};
+  }
+  return {{"cusparse-csr-alg1", csr(CUSPARSE_SPMV_CSR_ALG1)},
+          {"cusparse-csr-alg2", csr(CUSPARSE_SPMV_CSR_ALG2)},
+          {"cusparse-sell", unless_padded(&Peer::sell)},
+          {"cusparse-bsr", unless_padded(&Peer::bsr)}};
 }
+
+#define INSTANTIATE(Scalar, Space) template std::vector<SpmvImplementation<Scalar, Space>> cusparse_spmv<Scalar>(bool);
+LACUNA_PERF_SCALARS(INSTANTIATE, DefaultSpace)
 
 }  // namespace lacuna::perf

@@ -6,6 +6,22 @@
 #include <CLI/CLI.hpp>
 
 namespace lacuna::cli {
+namespace {
+
+void add_conversion_options(CLI::App* parser, ConversionOptions& options) {
+  parser->add_option("--padding-limit", options.padding_limit,
+                     "The most bytes of a format, as a multiple of CSR's; by default 8, or 64 MiB if that is more");
+  parser->add_option("--block-size", options.block_size, "The edge of a BSR block; by default the best from 2 to 6");
+}
+
+void add_plan_options(CLI::App* parser, SpmvOptions& options) {
+  parser->add_option("--expected-products", options.expected_products, "How many products must repay a conversion")
+      ->capture_default_str();
+  parser->add_option("--max-extra-bytes", options.max_extra_bytes, "The most memory to hold beside the matrix");
+  parser->add_flag("--tune", options.tune, "Time every format that fits, in place of the rules");
+}
+
+}  // namespace
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {
   Arguments arguments;
@@ -41,15 +57,38 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
         ->type_name("FILE");
   };
 
-  add_command(Command::info, "info", "Describe a matrix");
+  CLI::App* const info = add_command(Command::info, "info", "Describe a matrix");
+  add_file(info, "--spy", arguments.spy, "Draw where the entries lie, as SVG");
+  add_conversion_options(info, arguments.plan.conversion);
+  add_plan_options(info, arguments.plan);
+
   CLI::App* const convert =
       add_command(Command::convert, "convert", "Write a matrix as general coordinate Matrix Market");
   add_file(convert, "-o,--output", arguments.output, "Where to write; .gz compresses, - is standard output")
       ->required();
+  convert
+      ->add_option_function<std::string>(
+          "--via", [&](const std::string& name) { arguments.via = parse_format(name); },
+          "Convert to this format and back first")
+      ->check(CLI::IsMember({"csr", "coo", "ell", "dia", "sell", "hyb", "bsr"}));
+  add_conversion_options(convert, arguments.plan.conversion);
+
   CLI::App* const spmv = add_command(Command::spmv, "spmv", "Compute y = A x");
   add_file(spmv, "--x", arguments.x,
            "The vector x, as a Matrix Market array or one number a line; all ones by default");
   add_file(spmv, "-o,--output", arguments.output, "Where to write y; .gz compresses, - is standard output");
+  spmv->add_option_function<std::string>(
+          "--format", [&](const std::string& name) { arguments.plan.format = parse_format(name); },
+          "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr or sliced_dia")
+      ->type_name("FORMAT");
+  CLI::Option* const transpose = spmv->add_flag_callback(
+      "--transpose", [&] { arguments.plan.operation = Operation::transpose; }, "Multiply by the transpose of A");
+  spmv->add_flag_callback(
+          "--conjugate-transpose", [&] { arguments.plan.operation = Operation::conjugate_transpose; },
+          "Multiply by the conjugate transpose of A")
+      ->excludes(transpose);
+  add_conversion_options(spmv, arguments.plan.conversion);
+  add_plan_options(spmv, arguments.plan);
 
   try {
     app.parse(argc, argv);
@@ -64,7 +103,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw ArgumentError("the command must be info, convert or spmv" + given + "; --help shows the usage");
   }
   if (arguments.json && arguments.writes_to_standard_output()) {
-    throw ArgumentError("--json and -o - cannot share standard output");
+    throw ArgumentError("--json and a file named - cannot share standard output");
   }
   if (arguments.matrix == "-" && arguments.x == "-")
     throw ArgumentError("the matrix and --x cannot share standard input");

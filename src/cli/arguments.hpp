@@ -1,6 +1,8 @@
 // The command line of the lacuna program.
 #pragma once
 
+#include <lacuna/spmv_options.hpp>
+
 #include <optional>
 #include <string>
 
@@ -13,12 +15,18 @@ struct Arguments {
   std::string matrix;
   std::optional<std::string> x;
   std::optional<std::string> output;
+  std::optional<std::string> spy;
+  std::optional<Format> via;
+  SpmvOptions plan;  ///< Its `conversion` applies to every command.
   bool json = false;
   bool check = false;
   bool on_host = false;
   bool single_precision = false;
 
-  bool writes_to_standard_output() const { return output == "-" || output == "/dev/stdout"; }
+  bool writes_to_standard_output() const {
+    const auto& path = spy ? spy : output;
+    return path == "-" || path == "/dev/stdout";
+  }
 };
 
 /// Returns nothing if it has printed the help or the version. Throws ArgumentError for bad usage.

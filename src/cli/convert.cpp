@@ -47,11 +47,39 @@ void check(const Coo<Scalar, HostSpace>& entries, const Csr<Scalar, HostSpace, s
   report.add_check(comparison.passed && stored == A.nnz(), comparison.max_error, seconds, timer.seconds());
 }
 
+/// The same matrix, after a trip to another format and back.
+template <class Exec, class Matrix>
+Matrix by_way_of(const Exec& exec, const Matrix& A, Format format, const ConversionOptions& options, Report& report) {
+  const Kokkos::Timer timer;
+  const auto back = [&](const auto& B) {
+    report.add("via.format", std::string(to_string(format)));
+    report.add("via.bytes", B.bytes());
+    report.add("via.seconds", timer.seconds());
+    if constexpr (std::is_same_v<decltype(B), const Matrix&>) {
+      return B;
+    } else {
+      return to_csr<typename Matrix::offset_type>(exec, B);
+    }
+  };
+  switch (format) {
+    case Format::coo: return back(to_coo(exec, A));
+    case Format::ell: return back(to_ell(exec, A, options));
+    case Format::dia: return back(to_dia(exec, A, options));
+    case Format::sell: return back(to_sell(exec, A, options));
+    case Format::hyb: return back(to_hyb(exec, A, options));
+    case Format::bsr: return back(to_bsr(exec, A, options));
+    default: return back(A);
+  }
+}
+
 template <class T>
 Report convert(const Arguments& arguments, Inputs& inputs) {
   const typename T::Exec exec;
   Report report;
   typename T::Matrix A;
+  const auto detour = [&] {
+    if (arguments.via) A = by_way_of(exec, A, *arguments.via, arguments.plan.conversion, report);
+  };
   Kokkos::Timer timer;
   if (arguments.check) {
     const auto entries = inputs.load_entries<T>(exec);
@@ -59,10 +87,12 @@ Report convert(const Arguments& arguments, Inputs& inputs) {
     A = to_csr<typename T::Offset>(exec, entries);
     const double seconds = timer.seconds();
     inputs.describe(A, report);
+    detour();
     check(copy_to<HostSpace>(exec, entries), copy_to<HostSpace>(exec, A), seconds, report);
     if (report.check_failed()) return report;
   } else {
     A = inputs.load_matrix<T>(exec, report);
+    detour();
   }
   timer.reset();
   write_matrix(exec, A, *arguments.output);

@@ -1,9 +1,12 @@
 #include "commands.hpp"
 #include "compare.hpp"
 #include "inputs.hpp"
+#include "plan_report.hpp"
 
+#include <lacuna/convert.hpp>
 #include <lacuna/copy.hpp>
-#include <lacuna/spmv.hpp>
+#include <lacuna/spmv_plan.hpp>
+#include <lacuna/spy.hpp>
 #include <lacuna/statistics.hpp>
 
 #include <vector>
@@ -93,14 +96,6 @@ void describe(const MatrixStatistics& s, Report& report) {
   report.add("hermitian", s.hermitian);
 }
 
-void describe(const SpmvReport& plan, Report& report) {
-  report.add("plan.format", plan.format);
-  report.add("plan.variant", std::string(to_string(plan.variant)));
-  report.add("plan.reason", plan.reason);
-  report.add("plan.split_rows", plan.split_rows);
-  report.add("plan.extra_bytes", plan.extra_bytes);
-}
-
 template <class T>
 Report inspect(const Arguments& arguments, Inputs& inputs) {
   const typename T::Exec exec;
@@ -112,10 +107,15 @@ Report inspect(const Arguments& arguments, Inputs& inputs) {
   const MatrixStatistics found = statistics(exec, A);
   const double seconds = timer.seconds();
   describe(found, report);
-  constexpr std::int64_t coo_entry_bytes = 2 * sizeof(std::int32_t) + sizeof(typename T::Scalar);
-  report.add("bytes.csr", A.bytes());
-  report.add("bytes.coo", found.nnz * coo_entry_bytes);
-  describe(SpmvPlan(exec, A).report(), report);
+  for (const Format format :
+       {Format::csr, Format::coo, Format::ell, Format::dia, Format::sell, Format::hyb, Format::bsr}) {
+    report.add("bytes." + std::string(to_string(format)), conversion_bytes(exec, A, format, arguments.plan.conversion));
+  }
+  describe_plan(SpmvPlan(exec, A, arguments.plan).report(), "plan.", report);
+  if (arguments.spy) {
+    write_spy(exec, A, *arguments.spy);
+    report.add("spy", *arguments.spy);
+  }
   if (arguments.check) check(copy_to<HostSpace>(exec, A), found, seconds, report);
   return report;
 }

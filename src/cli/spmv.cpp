@@ -1,9 +1,10 @@
 #include "commands.hpp"
 #include "compare.hpp"
 #include "inputs.hpp"
+#include "plan_report.hpp"
 
 #include <lacuna/copy.hpp>
-#include <lacuna/spmv.hpp>
+#include <lacuna/spmv_plan.hpp>
 #include <lacuna/write.hpp>
 
 #include <array>
@@ -30,33 +31,43 @@ double two_norm(const Vector<Scalar, HostSpace>& y) {
 }
 
 template <class Scalar, class Offset>
-void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, const Vector<Scalar, HostSpace>& x,
-           const Vector<Scalar, HostSpace>& y, double seconds, Report& report) {
-  const Offset* const offsets = A.offsets().data();
-  const auto product = [&](Offset k) { return widen(A.values()(k)) * widen(x(A.columns()(k))); };
-  std::vector<decltype(widen(Scalar{}))> reference(A.rows());
+void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation operation,
+           const Vector<Scalar, HostSpace>& x, const Vector<Scalar, HostSpace>& y, double seconds, Report& report) {
+  const bool transposed = operation != Operation::none;
+  // Calls `add(i, term)` for each term of each element i of y.
+  const auto for_each_term = [&](const auto& add) {
+    for (std::int32_t row = 0; row < A.rows(); ++row) {
+      for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) {
+        auto value = widen(A.values()(k));
+        if constexpr (is_complex<Scalar>)
+          value = operation == Operation::conjugate_transpose ? std::conj(value) : value;
+        add(transposed ? A.columns()(k) : row, value * widen(x(transposed ? row : A.columns()(k))));
+      }
+    }
+  };
+  std::vector<decltype(widen(Scalar{}))> reference(y.size());
   const Kokkos::Timer timer;
-  for (std::int32_t i = 0; i < A.rows(); ++i) {
-    decltype(widen(Scalar{})) sum = 0;
-    for (Offset k = offsets[i]; k < offsets[i + 1]; ++k) sum += product(k);
-    reference[i] = sum;
-  }
+  for_each_term([&](std::int32_t i, const auto& term) { reference[i] += term; });
   const double reference_seconds = timer.seconds();
 
-  // The most that rounding and underflow can move the two sums. The reference adds a row's terms one after another. The
-  // plan sums long rows in pieces, and is held to that, or a long row in single precision would pass whatever its sum.
+  // The most that rounding and underflow can move the two sums. The reference adds a row's terms one after another. CSR
+  // sums long rows in pieces, and every format is held to that, or a long row in single precision would pass whatever
+  // its sum.
   using Limits = std::numeric_limits<RealOf<Scalar>>;
   const auto tolerance = [](double terms, double magnitude) {
     constexpr double longest_chain = 8192;
     const double roundings = (std::min(terms, longest_chain) + 4) * Limits::epsilon();
     return (roundings + terms * std::numeric_limits<double>::epsilon()) * magnitude + 4 * terms * Limits::denorm_min();
   };
+  std::vector<double> terms(y.size());
+  std::vector<double> magnitudes(y.size());
+  for_each_term([&](std::int32_t i, const auto& term) {
+    ++terms[i];
+    magnitudes[i] += std::abs(term);
+  });
   Comparison comparison;
-  for (std::int32_t i = 0; i < A.rows(); ++i) {
-    double magnitude = 0;
-    for (Offset k = offsets[i]; k < offsets[i + 1]; ++k) magnitude += std::abs(product(k));
-    comparison.add(widen(y(i)), reference[i], tolerance(static_cast<double>(offsets[i + 1] - offsets[i]), magnitude));
-  }
+  for (std::size_t i = 0; i < y.size(); ++i)
+    comparison.add(widen(y(i)), reference[i], tolerance(terms[i], magnitudes[i]));
   report.add_check(comparison.passed, comparison.max_error, seconds, reference_seconds);
 }
 
@@ -67,16 +78,18 @@ Report multiply(const Arguments& arguments, Inputs& inputs) {
   const Kokkos::DefaultHostExecutionSpace host;
   Report report;
   const auto A = inputs.load_matrix<T>(exec, report);
-  const auto host_x = inputs.x() ? inputs.x()->read_vector<Scalar>(host) : filled(host, A.cols(), Scalar(1));
-  if (host_x.size() != static_cast<std::size_t>(A.cols())) {
+  const bool transposed = arguments.plan.operation != Operation::none;
+  const std::int32_t x_size = transposed ? A.rows() : A.cols();
+  const auto host_x = inputs.x() ? inputs.x()->read_vector<Scalar>(host) : filled(host, x_size, Scalar(1));
+  if (host_x.size() != static_cast<std::size_t>(x_size)) {
     throw ShapeError(*arguments.x + ": x has " + std::to_string(host_x.size()) + " elements, but the matrix has " +
-                     std::to_string(A.cols()) + " columns");
+                     std::to_string(x_size) + (transposed ? " rows and is transposed" : " columns"));
   }
   const auto x = copy_to<typename T::Space>(exec, host_x);
-  const auto y = filled(exec, A.rows(), Scalar(NAN));
+  const auto y = filled(exec, transposed ? A.cols() : A.rows(), Scalar(NAN));
 
   Kokkos::Timer timer;
-  const SpmvPlan plan(exec, A);
+  const SpmvPlan plan(exec, A, arguments.plan);
   const double setup_seconds = timer.seconds();
   std::array<double, 5> times{};
   for (double& time : times) {
@@ -90,13 +103,12 @@ Report multiply(const Arguments& arguments, Inputs& inputs) {
 
   const auto host_y = copy_to<HostSpace>(exec, y);
   const auto traffic = static_cast<double>(A.bytes() + (x.size() + y.size()) * sizeof(Scalar));
-  report.add("format", plan.report().format);
-  report.add("variant", std::string(to_string(plan.report().variant)));
+  describe_plan(plan.report(), "", report);
   report.add("setup_seconds", setup_seconds);
   report.add("seconds", seconds);
   report.add("gigabytes_per_second", traffic / seconds / 1e9);
   report.add("y_norm", two_norm(host_y));
-  if (arguments.check) check(copy_to<HostSpace>(exec, A), host_x, host_y, seconds, report);
+  if (arguments.check) check(copy_to<HostSpace>(exec, A), arguments.plan.operation, host_x, host_y, seconds, report);
   if (arguments.output) {
     write_vector(host, host_y, *arguments.output);
     report.add("output", *arguments.output);

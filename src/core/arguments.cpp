@@ -28,6 +28,34 @@ void require_offsets_hold(const char* call, std::int64_t entries, std::size_t of
   }
 }
 
+void require_size(const char* call, const char* name, std::int64_t rows, std::int64_t cols, std::int64_t wanted_rows,
+                  std::int64_t wanted_cols) {
+  if (rows != wanted_rows || cols != wanted_cols) {
+    throw ShapeError(
+        message(call, ": ", name, " is ", rows, " x ", cols, " but must be ", wanted_rows, " x ", wanted_cols));
+  }
+}
+
+std::int64_t checked_pitch(const char* call, const char* name, std::size_t extent, std::int64_t count,
+                           std::int64_t rows) {
+  if (count < 0) throw ShapeError(message(call, ": the width ", count, " is negative"));
+  const auto length = static_cast<std::int64_t>(extent);
+  const std::int64_t pitch = count > 0 ? length / count : rows;
+  if (pitch * count != length || pitch < rows) {
+    throw ShapeError(message(call, ": ", name, " has ", extent, " elements but needs ", count,
+                             " equal parts of at least ", rows, ", one element for each row"));
+  }
+  return pitch;
+}
+
+int checked_group_size(const char* call, const char* name, int size) {
+  constexpr int largest = 1024;
+  if (size < 1 || size > largest) {
+    throw ArgumentError(message(call, ": ", name, " is ", size, " but must be from 1 to ", largest));
+  }
+  return size;
+}
+
 void require_unit_stride(std::size_t extent, std::size_t stride) {
   if (extent > 1 && stride != 1) {
     throw ArgumentError(message("a View of ", extent, " elements has stride ", stride,

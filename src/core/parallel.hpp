@@ -13,26 +13,6 @@ namespace lacuna::detail {
 template <class Exec, class... Traits>
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Traits...>;
 
-/// The lanes that share a vector reduction.
-inline constexpr int vector_lanes = 32;
-
-/// Teams of `threads` x `lanes` on a GPU. On a CPU one thread stands in for the whole team, so a team kernel must
-/// spread its work with Kokkos's nested ranges and keep in scratch whatever crosses a barrier.
-template <class Exec, class... Traits>
-Kokkos::TeamPolicy<Exec, Traits...> teams(const Exec& exec, std::int64_t count, int threads, int lanes) {
-  return {exec, static_cast<int>(count), is_gpu<Exec> ? threads : 1, is_gpu<Exec> ? lanes : 1};
-}
-
-/// Calls `body(lane)` for each lane of a team that `teams` made with `Lanes` lanes in all.
-template <int Lanes, class Team, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(const Team& team, const Body& body) {
-  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, Lanes), body);
-}
-
-KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) {
-  return (count + step - 1) / step;
-}
-
 template <class Exec, class Body>
 void for_each_index(const std::string& label, const Exec& exec, std::int64_t count, const Body& body) {
   Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), body);
@@ -78,6 +58,13 @@ struct Count {
   std::int64_t value = 0;
 
   KOKKOS_FUNCTION void merge(const Count& other) { value += other.value; }
+};
+
+/// A tally of the greatest count noted.
+struct Greatest {
+  std::int64_t value = 0;
+
+  KOKKOS_FUNCTION void merge(const Greatest& other) { value = other.value > value ? other.value : value; }
 };
 
 /// The first i in [first, last) at which `holds(i)` is false, or `last`. It must hold on a prefix of the range.

@@ -16,6 +16,11 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> conjugate(const Kokkos::comple
   return Kokkos::conj(value);
 }
 
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION bool has_nan(const Scalar& value) {
+  return Kokkos::isnan(Kokkos::real(value)) || Kokkos::isnan(Kokkos::imag(value));
+}
+
 /// The element (j, i) of a matrix that has this symmetry and `value` at (i, j).
 template <class Scalar>
 Scalar mirror_value(FileSymmetry symmetry, const Scalar& value) {

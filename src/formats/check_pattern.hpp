@@ -3,20 +3,18 @@
 
 #include "formats/pattern.hpp"
 
-#include <cstdint>
-
 namespace lacuna::detail {
 
 enum class RowOrder { sorted, any };
 
-/// Throws StructureError if the pattern is not valid. Otherwise returns a 64-bit fingerprint of it, which is the same
-/// on every backend.
+/// Throws StructureError if the pattern is not valid.
 template <class Exec, class Index, class Offset>
-std::uint64_t check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern,
-                            RowOrder order = RowOrder::sorted);
+void check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern,
+                   RowOrder order = RowOrder::sorted);
 
-/// Throws StructureError for an index out of range. Otherwise returns whether the positions strictly ascend.
+/// Throws StructureError for an index out of range or a breach of `order`. Returns whether the positions ascend.
 template <class Exec, class Index>
-bool check_coordinates(const char* call, const Exec& exec, const Coordinates<Index>& coordinates);
+bool check_coordinates(const char* call, const Exec& exec, const Coordinates<Index>& coordinates,
+                       CooOrder order = CooOrder::any);
 
 }  // namespace lacuna::detail

@@ -1,6 +1,5 @@
-#include "core/hash.hpp"
 #include "core/instantiate.hpp"
-#include "formats/check_pattern.hpp"
+#include "formats/check_slots.hpp"
 #include "text/message.hpp"
 
 #include <lacuna/error.hpp>
@@ -9,158 +8,117 @@
 namespace lacuna {
 namespace detail {
 
-// A descent is an entry whose column is not above the one before it. Rows are sorted exactly if every descent starts a
-// row, so counting descents over all entries and over row starts settles it without finding any entry's row.
-struct PatternTally {
-  FirstIndex fault;
-  std::int64_t descents = 0;
-  std::uint64_t fingerprint = 0;
+/// The lowest row that has a column out of range, and the first such column in it.
+struct ColumnFault {
+  std::int64_t row = FirstIndex::none;
+  std::int64_t column = 0;
 
-  KOKKOS_FUNCTION void absorb(std::int64_t position, std::int64_t value) {
-    fingerprint += scramble(static_cast<std::uint64_t>(position) * 0xd1342543de82ef95U + value);
-  }
-  KOKKOS_FUNCTION void merge(const PatternTally& other) {
-    fault.merge(other.fault);
-    descents += other.descents;
-    fingerprint += other.fingerprint;
+  KOKKOS_FUNCTION void merge(const ColumnFault& other) {
+    if (other.row < row) *this = other;
   }
 };
 
-template <class Exec, class Index, class Offset>
-[[noreturn]] void throw_offset_fault(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern,
-                                     std::int64_t row) {
-  const Offset begin = fetch(exec, pattern.offsets + row);
-  const Offset end = fetch(exec, pattern.offsets + row + 1);
-  const std::string start = message(call, ": row ", row);
-  if (row == 0 && begin != 0) {
-    throw StructureError(
-        message(start, " starts at offset ", begin, " instead of 0", begin == 1 ? "; are the arrays one-based?" : ""),
-        row);
-  }
-  if (end < begin) throw StructureError(message(start, " has decreasing offsets ", begin, " and ", end), row);
-  throw StructureError(message(start, " ends at offset ", end, ", but there are ", pattern.nnz, " entries"), row);
-}
-
-template <class Exec, class Index, class Offset>
-void throw_column_fault(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern, RowOrder order) {
-  const auto first = tally_entries<FirstIndex>(
-      "lacuna::validate::locate", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k, FirstIndex & fault) {
-        const Index column = pattern.columns[k];
-        const bool descends = order == RowOrder::sorted && k > pattern.offsets[row] && column <= pattern.columns[k - 1];
-        if (column < 0 || column >= pattern.cols || descends) fault.note(k);
-      });
-  const std::int64_t row = tally_indices<FirstIndex>(
-                               "lacuna::validate::locate_row", exec, pattern.rows,
-                               KOKKOS_LAMBDA(std::int64_t i, FirstIndex & holder) {
-                                 if (pattern.offsets[i + 1] > first.index) holder.note(i);
-                               })
-                               .index;
-
-  const Index column = fetch(exec, pattern.columns + first.index);
-  const std::string start = message(call, ": row ", row);
-  if (column < 0 || column >= pattern.cols) {
-    throw StructureError(message(start, " has column ", column, ", but the matrix has ", pattern.cols, " columns"),
-                         row);
-  }
-  const Index previous = fetch(exec, pattern.columns + first.index - 1);
-  if (column == previous) {
-    throw StructureError(message(start, " repeats column ", column, "; lacuna::canonicalize sums repeats"), row);
-  }
-  throw StructureError(
-      message(start, " has column ", column, " after column ", previous, "; lacuna::canonicalize sorts rows"), row);
-}
-
-template <class Exec, class Index, class Offset>
-std::uint64_t check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern, RowOrder order) {
-  if (pattern.rows == 0 && pattern.nnz > 0) {
-    throw StructureError(message(call, ": the matrix has no rows but ", pattern.nnz, " entries"));
-  }
-  const auto rows = tally_indices<PatternTally>(
-      "lacuna::validate::offsets", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t row, PatternTally & tally) {
-        const Offset begin = pattern.offsets[row];
-        const Offset end = pattern.offsets[row + 1];
-        if (end < begin || end > pattern.nnz || (row == 0 && begin != 0) ||
-            (row + 1 == pattern.rows && end != pattern.nnz)) {
-          tally.fault.note(row);
-        } else if (begin > 0 && begin < end && pattern.columns[begin] <= pattern.columns[begin - 1]) {
-          ++tally.descents;
-        }
-        tally.absorb(-1 - row, end);
-      });
-  if (rows.fault.found()) throw_offset_fault(call, exec, pattern, rows.fault.index);
-
-  // Several entries an item, so that a GPU thread has several loads in flight.
-  constexpr int group = 4;
-  const auto entries = tally_indices<PatternTally>(
-      "lacuna::validate::columns", exec, divide_up(pattern.nnz, group),
-      KOKKOS_LAMBDA(std::int64_t item, PatternTally & tally) {
-        Index previous = item > 0 ? pattern.columns[item * group - 1] : -1;
-        LACUNA_UNROLL
-        for (int step = 0; step < group; ++step) {
-          const std::int64_t k = item * group + step;
-          if (k >= pattern.nnz) continue;
-          const Index column = pattern.columns[k];
-          if (column < 0 || column >= pattern.cols) tally.fault.note(k);
-          tally.descents += column <= previous ? 1 : 0;
-          tally.absorb(k, column);
-          previous = column;
+template <class Exec, class Slots, class Index>
+void check_listed_columns(const char* call, const Exec& exec, const Slots& slots, Index cols) {
+  const auto fault = tally_indices<ColumnFault>(
+      "lacuna::validate::slots", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t place, ColumnFault & first) {
+        const auto row = slots.at(place);
+        for (Index slot = 0; slot < row.count; ++slot) {
+          const Index column = row.column(slot);
+          if (column < -1 || column >= cols) first.merge(ColumnFault{row.row, column});
         }
       });
-  if (entries.fault.found() || (order == RowOrder::sorted && entries.descents != rows.descents)) {
-    throw_column_fault(call, exec, pattern, order);
-  }
-  return rows.fingerprint + entries.fingerprint;
+  if (fault.row == FirstIndex::none) return;
+  throw StructureError(message(call, ": row ", fault.row, " has column ", fault.column, ", but the matrix has ", cols,
+                               " columns and padding is -1"),
+                       fault.row);
 }
 
 template <class Exec, class Index>
-bool check_coordinates(const char* call, const Exec& exec, const Coordinates<Index>& coordinates) {
-  const auto [rows, cols, nnz, row_indices, columns] = coordinates;
-  const auto tally = tally_indices<PatternTally>(
-      "lacuna::validate::coordinates", exec, nnz, KOKKOS_LAMBDA(std::int64_t k, PatternTally & sum) {
-        const Index row = coordinates.row_indices[k];
-        const Index column = coordinates.columns[k];
-        if (row < 0 || row >= coordinates.rows || column < 0 || column >= coordinates.cols) sum.fault.note(k);
-        if (k == 0) return;
-        const Index previous_row = coordinates.row_indices[k - 1];
-        if (row < previous_row || (row == previous_row && column <= coordinates.columns[k - 1])) ++sum.descents;
+void check_diagonals(const char* call, const Exec& exec, const DiaSlots<Index>& slots) {
+  const auto fault = tally_indices<FirstIndex>(
+      "lacuna::validate::diagonals", exec, slots.diagonals, KOKKOS_LAMBDA(std::int64_t d, FirstIndex & first) {
+        if (d > 0 && slots.offsets[d] <= slots.offsets[d - 1]) first.note(d);
       });
-  if (tally.fault.found()) {
-    const std::int64_t k = tally.fault.index;
-    const Index row = fetch(exec, row_indices + k);
-    throw StructureError(message(call, ": entry ", k, " is at row ", row, ", column ", fetch(exec, columns + k),
-                                 ", outside the ", rows, " x ", cols, " matrix"),
-                         row >= 0 && row < rows ? row : -1);
-  }
-  return tally.descents == 0;
+  if (!fault.found()) return;
+  throw StructureError(message(call, ": diagonal ", fault.index, " has offset ",
+                               fetch(exec, slots.offsets + fault.index), " after ",
+                               fetch(exec, slots.offsets + fault.index - 1), ", but offsets must ascend"));
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                  \
-  template std::uint64_t check_pattern(const char*, const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, \
-                                       RowOrder);
-LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
+template <class Exec, class Index>
+void check_slices(const char* call, const Exec& exec, const SellSlots<Index>& slots, std::int64_t stored) {
+  const std::int64_t slices = slots.places / slots.height;
+  const std::int64_t total = stored / slots.height;
+  const std::int64_t* const offsets = slots.slice_offsets;
+  const auto fault = tally_indices<FirstIndex>(
+      "lacuna::validate::slices", exec, slices, KOKKOS_LAMBDA(std::int64_t s, FirstIndex & first) {
+        const std::int64_t begin = offsets[s];
+        const std::int64_t end = offsets[s + 1];
+        if (begin < 0 || end < begin || end > total || end - begin > INT32_MAX || (s == 0 && begin != 0) ||
+            (s + 1 == slices && end != total)) {
+          first.note(s);
+        }
+      });
+  if (!fault.found()) return;
+  throw StructureError(message(call, ": slice ", fault.index, " has offsets ", fetch(exec, offsets + fault.index),
+                               " and ", fetch(exec, offsets + fault.index + 1), ", but they must rise from 0 to ",
+                               total, ", the stored elements over the height"));
+}
 
-#define INSTANTIATE_SPACE(Space) \
-  template bool check_coordinates(const char*, const ExecutionSpaceOf<Space>&, const Coordinates<std::int32_t>&);
+template <class Exec, class Index>
+void check_row_order(const char* call, const Exec& exec, const SellSlots<Index>& slots) {
+  const auto seen =
+      allocate_zeros<std::int32_t, typename Exec::memory_space>(exec, "lacuna::validate::seen", slots.rows);
+  for_each_index(
+      "lacuna::validate::mark_rows", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t place) {
+        const Index row = slots.row_order[place];
+        if (row >= 0 && row < slots.rows) Kokkos::atomic_inc(&seen(row));
+      });
+  const auto fault = tally_indices<FirstIndex>(
+      "lacuna::validate::row_order", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t row, FirstIndex & first) {
+        if (seen(row) != 1) first.note(row);
+      });
+  if (!fault.found()) return;
+  throw StructureError(message(call, ": row ", fault.index, " appears ", fetch(exec, seen.data() + fault.index),
+                               " times in row_order instead of once"),
+                       fault.index);
+}
+
+template <class Exec, class Index>
+void SlotChecks<Exec, Index>::operator()(const EllSlots<Index>& slots) const {
+  check_listed_columns(call, exec, slots, cols);
+}
+
+template <class Exec, class Index>
+void SlotChecks<Exec, Index>::operator()(const DiaSlots<Index>& slots) const {
+  check_diagonals(call, exec, slots);
+}
+
+template <class Exec, class Index>
+void SlotChecks<Exec, Index>::operator()(const SellSlots<Index>& slots) const {
+  check_slices(call, exec, slots, stored);
+  if (slots.row_order != nullptr) check_row_order(call, exec, slots);
+  check_listed_columns(call, exec, slots, cols);
+}
+
+#define INSTANTIATE_SPACE(Space) template struct SlotChecks<ExecutionSpaceOf<Space>, std::int32_t>;
 LACUNA_FOR_EACH_SPACE(INSTANTIATE_SPACE)
 
 }  // namespace detail
 
-template <class Scalar, class Space, class Index, class Offset>
-void validate(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
-  detail::check_pattern("validate", exec, detail::pattern_of(A));
+template <SparseMatrix Matrix>
+void validate(const typename Matrix::execution_space& exec, const Matrix& A) {
+  detail::check_matrix("validate", exec, A);
 }
 
-template <class Scalar, class Space, class Index>
-void validate(const ExecutionSpaceOf<Space>& exec, const Coo<Scalar, Space, Index>& A) {
-  detail::check_coordinates("validate", exec, detail::coordinates_of(A));
-}
-
-#define INSTANTIATE_CSR(Scalar, Space, Index, Offset) \
-  template void validate(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&);
-LACUNA_FOR_EACH_CSR(INSTANTIATE_CSR)
-
-#define INSTANTIATE_COO(Scalar, Space, Index) \
-  template void validate(const ExecutionSpaceOf<Space>&, const Coo<Scalar, Space, Index>&);
-LACUNA_FOR_EACH_COO(INSTANTIATE_COO)
+#define INSTANTIATE(...) template void validate(const __VA_ARGS__::execution_space&, const __VA_ARGS__&);
+#define INSTANTIATE_WITH_OFFSETS(...) INSTANTIATE(Csr<__VA_ARGS__>) INSTANTIATE(Bsr<__VA_ARGS__>)
+#define INSTANTIATE_WITHOUT(...) \
+  INSTANTIATE(Coo<__VA_ARGS__>)  \
+  INSTANTIATE(Ell<__VA_ARGS__>)  \
+  INSTANTIATE(Dia<__VA_ARGS__>) INSTANTIATE(Sell<__VA_ARGS__>) INSTANTIATE(Hyb<__VA_ARGS__>)
+LACUNA_FOR_EACH_CSR(INSTANTIATE_WITH_OFFSETS)
+LACUNA_FOR_EACH_COO(INSTANTIATE_WITHOUT)
 
 }  // namespace lacuna

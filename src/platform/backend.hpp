@@ -8,11 +8,19 @@
 #define LACUNA_SEPARATE_DEVICE
 #endif
 
-// Unrolls a loop of constant length, so that the arrays that it indexes stay in registers.
+// Unrolls a loop of constant length, so that the arrays that it indexes stay in registers. The opposite keeps a rare
+// path from claiming registers.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define LACUNA_UNROLL _Pragma("unroll")
+#define LACUNA_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LACUNA_UNROLL
+#define LACUNA_NO_UNROLL
+#endif
+
+// A lane's place in its team. Kokkos offers it only inside a loop, which costs a large kernel registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define LACUNA_LANE_INDEX (threadIdx.y * blockDim.x + threadIdx.x)
 #endif
 
 namespace lacuna::detail {

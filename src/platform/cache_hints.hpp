@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
+
 namespace lacuna::detail {
 
 /// Loads data that is read once, so that it does not push reused data out of the caches.
@@ -52,12 +54,44 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> load_shared(const Kokkos::comp
 }
 #endif
 
+/// Computes an address whether or not it will be used. nvcc otherwise moves the whole computation under the condition
+/// of each load, which doubles the instructions of a batch of loads.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION const Value* computed(const Value* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(address));
+#endif
+  return address;
+}
+
+/// The loads above, of `array[element]` if `wanted`, for the batches in which a GPU lane keeps several in flight.
+template <class Value, class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Value load_once_if(bool wanted, const Value* array, Integer element,
+                                               Value otherwise = Value(0)) {
+  KOKKOS_IF_ON_DEVICE((array = computed(array + element); element = 0;))
+  return wanted ? load_once(array + element) : otherwise;
+}
+
+template <class Value, class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Value load_shared_if(bool wanted, const Value* array, Integer element,
+                                                 Value otherwise = Value(0)) {
+  KOKKOS_IF_ON_DEVICE((array = computed(array + element); element = 0;))
+  return wanted ? load_shared(array + element) : otherwise;
+}
+
 /// Starts to bring an address into a CPU's cache.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   // The empty statement is a side effect. Without one, GCC deletes calls to a function that does nothing but prefetch.
   KOKKOS_IF_ON_HOST((__builtin_prefetch(address); asm volatile("");))
 #endif
+}
+
+/// The same for an element that may lie beyond the end of its array.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Value* array, std::int64_t element) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved beyond its array.
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + element * sizeof(Value)));
 }
 
 }  // namespace lacuna::detail

@@ -1,81 +1,66 @@
-// The product without a plan. Only the mean row length is known, so that sets the lanes that share a row. A team finds
-// its own long rows and puts all its lanes on each, which bounds the harm that they do.
+// The public product without a plan.
 #include "core/instantiate.hpp"
-#include "platform/cache_hints.hpp"
-#include "spmv/operands.hpp"
-#include "tuning/spmv_rules.hpp"
+#include "formats/check_pattern.hpp"
+#include "spmv/multiply.hpp"
 
+#include <lacuna/convert.hpp>
 #include <lacuna/spmv.hpp>
 
-namespace lacuna {
-namespace detail {
+namespace lacuna::detail {
 
-template <class Operands>
-struct VectorPerRowProduct {
-  using Scalar = typename Operands::Scalar;
-  static constexpr int team_lanes = 256;
-
-  /// More entries than a whole team of average rows has, so that most teams skip the search for long rows.
-  static constexpr int long_row = 8 * team_lanes;
-
-  Operands operands;
-  int rows_per_team;
-
-  template <class NestedRange>
-  KOKKOS_FORCEINLINE_FUNCTION Scalar sum_row(std::int64_t row, const NestedRange& range) const {
-    const auto* const columns = operands.pattern.columns + operands.pattern.offsets[row];
-    const Scalar* const values = operands.values + operands.pattern.offsets[row];
-    Scalar total(0);
-    Kokkos::parallel_reduce(
-        range, [&](std::int64_t k, Scalar& sum) { sum += values[k] * load_shared(operands.x + columns[k]); }, total);
-    return total;
-  }
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const auto& pattern = operands.pattern;
-    const std::int64_t first = std::int64_t{team.league_rank()} * rows_per_team;
-    const auto end = Kokkos::min<std::int64_t>(first + rows_per_team, pattern.rows);
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, static_cast<int>(end - first)), [&](int i) {
-      const auto length = pattern.length(first + i);
-      if (length > long_row) return;
-      const Scalar sum = sum_row(first + i, Kokkos::ThreadVectorRange(team, static_cast<int>(length)));
-      Kokkos::single(Kokkos::PerThread(team), [&] { operands.finish(first + i, sum); });
-    });
-
-    if (pattern.offsets[end] - pattern.offsets[first] <= long_row) return;
-    for (std::int64_t row = first; row < end; ++row) {
-      const std::int64_t length = pattern.length(row);
-      if (length <= long_row) continue;
-      const Scalar sum = sum_row(row, Kokkos::TeamVectorRange(team, length));
-      Kokkos::single(Kokkos::PerTeam(team), [&] { operands.finish(row, sum); });
-    }
-  }
-};
-
-}  // namespace detail
-
-template <class Scalar, class Space, class Index, class Offset>
-void spmv(const ExecutionSpaceOf<Space>& exec, std::type_identity_t<Scalar> alpha,
-          const Csr<Scalar, Space, Index, Offset>& A, const InputVector<Scalar, Space>& x,
-          std::type_identity_t<Scalar> beta, const OutputVector<Scalar, Space>& y) {
-  using Exec = ExecutionSpaceOf<Space>;
-  const auto operands = detail::checked_operands("spmv", alpha, A, x.view(), beta, y.view());
-  if (detail::finish_if_trivial(exec, operands)) return;
-
-  using Kernel = detail::VectorPerRowProduct<detail::Operands<Scalar, Index, Offset>>;
-  static const std::string label = "lacuna::spmv::vector_per_row";
-  const int lanes = detail::lanes_per_row(A.rows(), A.nnz());
-  const int threads = Kernel::team_lanes / lanes;
-  using Bounds = Kokkos::LaunchBounds<Kernel::team_lanes>;
-  const auto policy = detail::teams<Exec, Bounds, Kokkos::Schedule<Kokkos::Dynamic>>(
-      exec, detail::divide_up(A.rows(), threads), threads, lanes);
-  Kokkos::parallel_for(label, policy, Kernel{operands, threads});
+template <class Matrix, class Scalar, class Space>
+void multiply_any(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Product<Scalar, Space>& product) {
+  multiply(exec, A, product);
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                      \
-  template void spmv(const ExecutionSpaceOf<Space>&, Scalar, const Csr<Scalar, Space, Index, Offset>&, \
-                     const InputVector<Scalar, Space>&, Scalar, const OutputVector<Scalar, Space>&);
-LACUNA_FOR_EACH_CSR(INSTANTIATE)
+template <class Value, class Scalar, class Space, class Index>
+void multiply_any(const ExecutionSpaceOf<Space>& exec, const Hyb<Value, Space, Index>& A,
+                  const Product<Scalar, Space>& product) {
+  const auto& list = A.remainder();
+  if (list.order() == CooOrder::sorted || check_coordinates("spmv", exec, coordinates_of(list))) {
+    return multiply(exec, A, product);
+  }
+  const Hyb<Value, Space, Index> sorted(A.ell(), canonicalize(exec, list));
+  multiply(exec, sorted, product);
+  exec.fence("lacuna::spmv::sorted_copy");
+}
 
-}  // namespace lacuna
+template <class Value, class Scalar, class Space, class Index>
+void multiply_any(const ExecutionSpaceOf<Space>& exec, const Coo<Value, Space, Index>& A,
+                  const Product<Scalar, Space>& product) {
+  multiply_any(exec, Hyb<Value, Space, Index>({A.rows(), A.cols(), 0, {}, {}}, A), product);
+}
+
+template <class Scalar, class Matrix>
+void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const Matrix& A,
+               const InputVector<Scalar, typename Matrix::memory_space>& x, Scalar beta,
+               const OutputVector<Scalar, typename Matrix::memory_space>& y) {
+  const auto run = [&](const auto&... values) {
+    check_vectors("spmv", A.rows(), A.cols(), x.view(), y.view(), values...);
+    const Product<Scalar, typename Matrix::memory_space> product{x.view().data(), {alpha, beta, y.view().data()}};
+    const bool has_values = A.rows() > 0 && A.cols() > 0 && bytes_of(values...) > 0;
+    if (!finish_if_trivial(exec, A.rows(), has_values, product)) multiply_any(exec, A, product);
+  };
+  if constexpr (requires { A.remainder(); }) {
+    run(A.ell().values(), A.remainder().values());
+  } else {
+    run(A.values());
+  }
+}
+
+#define INSTANTIATE(Scalar, Space, ...)                                               \
+  template void spmv_once(const ExecutionSpaceOf<Space>&, Scalar, const __VA_ARGS__&, \
+                          const InputVector<Scalar, Space>&, Scalar, const OutputVector<Scalar, Space>&);
+#define INSTANTIATE_WITH_OFFSETS(Value, Scalar, Space, Index, Offset) \
+  INSTANTIATE(Scalar, Space, Csr<Value, Space, Index, Offset>)        \
+  INSTANTIATE(Scalar, Space, Bsr<Value, Space, Index, Offset>)
+#define INSTANTIATE_WITHOUT(Value, Scalar, Space, Index) \
+  INSTANTIATE(Scalar, Space, Coo<Value, Space, Index>)   \
+  INSTANTIATE(Scalar, Space, Ell<Value, Space, Index>)   \
+  INSTANTIATE(Scalar, Space, Dia<Value, Space, Index>)   \
+  INSTANTIATE(Scalar, Space, Sell<Value, Space, Index>)  \
+  INSTANTIATE(Scalar, Space, Hyb<Value, Space, Index>)
+LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE_WITH_OFFSETS)
+LACUNA_FOR_EACH_COO_PRODUCT(INSTANTIATE_WITHOUT)
+
+}  // namespace lacuna::detail

@@ -43,14 +43,14 @@ struct Stretches {
   }
 
   KOKKOS_FUNCTION Piece<Offset> piece(const SplitRow<Index>* split_rows, std::int32_t count, std::int32_t slot) const {
-    const SplitRow<Index> split =
-        split_rows[partition_point<std::int32_t>(0, count, [&](int i) { return split_rows[i].first_slot <= slot; }) -
-                   1];
+    const auto place =
+        partition_point<std::int32_t>(0, count, [&](int i) { return split_rows[i].first_slot <= slot; }) - 1;
+    const SplitRow<Index> split = split_rows[place];
     const std::int64_t row_begin = pattern.offsets[split.row];
     const std::int64_t base = aligned(row_begin) + std::int64_t{slot - split.first_slot} * shape.piece;
     const auto begin = Kokkos::max(base, row_begin);
     const auto end = Kokkos::min<std::int64_t>(base + shape.piece, pattern.offsets[split.row + 1]);
-    return {static_cast<Offset>(begin), static_cast<std::int32_t>(end - begin), slot};
+    return {static_cast<Offset>(begin), static_cast<std::int32_t>(end - begin), slot, place};
   }
 };
 

@@ -15,16 +15,17 @@ template <class Index, class Offset>
 struct alignas(16) Tile {
   Offset first_entry;
   Index first_row;
-  std::uint32_t entries : 16;
-  std::uint32_t rows : 15;
-  std::uint32_t has_wide_row : 1;  ///< A row of more than TiledSizes::serial_row entries.
+  std::uint16_t entries;
+  std::uint16_t rows : 15;
+  std::uint16_t has_wide_row : 1;  ///< A row of more than TiledSizes::serial_row entries.
 };
 
 template <class Offset>
 struct Piece {
   Offset first_entry;
   std::int32_t entries;
-  std::int32_t slot;  ///< Where its sum goes. The pieces of a row have consecutive slots, in column order.
+  std::int32_t slot;   ///< Where its sum goes. The pieces of a row have consecutive slots, in column order.
+  std::int32_t split;  ///< Its row's place among the split rows.
 };
 
 template <class Index>
@@ -43,11 +44,7 @@ struct Partition {
   /// from run to run; the slots, and so the results, do not.
   Vector<Piece<Offset>, Space> pieces;
 
-  std::int64_t bytes() const {
-    return static_cast<std::int64_t>(tiles.size() * sizeof(Tile<Index, Offset>) +
-                                     split_rows.size() * sizeof(SplitRow<Index>) +
-                                     pieces.size() * sizeof(Piece<Offset>));
-  }
+  std::int64_t bytes() const { return bytes_of(tiles, split_rows, pieces); }
 };
 
 /// The pattern must be valid. Waits for `exec`.

@@ -1,24 +1,42 @@
 #include "core/instantiate.hpp"
 #include "formats/check_pattern.hpp"
-#include "spmv/operands.hpp"
-#include "spmv/partition.hpp"
-#include "spmv/row_blocks.hpp"
-#include "spmv/split_rows.hpp"
-#include "spmv/tiled.hpp"
-#include "tuning/spmv_rules.hpp"
+#include "formats/fingerprint.hpp"
+#include "spmv/fusion.hpp"
+#include "spmv/several_vectors.hpp"
+#include "spmv/storage.hpp"
+#include "structure/transpose.hpp"
+#include "tuning/format_rules.hpp"
 
-#include <lacuna/spmv.hpp>
+#include <lacuna/spmv_plan.hpp>
+
+#include <optional>
 
 namespace lacuna {
 
 template <class Scalar, class Space, class Index, class Offset>
 struct SpmvPlan<Scalar, Space, Index, Offset>::State {
-  Csr<Scalar, Space, Index, Offset> matrix;
-  std::uint64_t fingerprint = 0;
-  detail::SpmvChoice choice{};
-  detail::Partition<Space, Index, Offset> partition;
-  Vector<Scalar, Space> piece_sums;
-  SpmvReport report;
+  Csr<Scalar, Space, Index, Offset> given;
+  detail::Fingerprint fingerprint;
+  std::optional<detail::Transpose<Scalar, Space, Index, Offset>> transpose;
+  detail::Storage<Scalar, Space, Index, Offset> storage;
+  std::int64_t spare_bytes = 0;
+
+  detail::Buffer<Space> dot_slots;
+  detail::Buffer<Space> row_sums;
+  detail::SeveralVectorsWorkspace<Space, Index, Offset> several;
+
+  /// op(A).
+  const Csr<Scalar, Space, Index, Offset>& matrix() const { return transpose ? transpose->matrix() : given; }
+
+  template <class Element>
+  void multiply(const ExecutionSpaceOf<Space>& exec, const detail::Product<Element, Space>& product) {
+    const Index rows = matrix().rows();
+    if (detail::finish_if_trivial(exec, rows, given.nnz() > 0, product)) return;
+    if (!product.finish.fused || storage.takes_fusion()) return storage.multiply(exec, product);
+    auto* const sums = row_sums.template hold<Element>("lacuna::spmv::row_sums", rows);
+    storage.template multiply<Element>(exec, {product.x, {Element(1), Element(0), sums}});
+    detail::finish_rows(exec, rows, sums, product);
+  }
 };
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -26,71 +44,100 @@ SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& 
                                                  const Csr<Scalar, Space, Index, Offset>& A, const SpmvOptions& options)
     : state_(std::make_unique<State>()) {
   State& state = *state_;
-  const auto pattern = detail::pattern_of(A);
-  state.matrix = A;
-  state.choice = detail::choose_spmv(
-      {A.rows(), A.nnz(), sizeof(Scalar), detail::is_gpu<ExecutionSpaceOf<Space>>, exec.concurrency()}, options);
-  state.fingerprint = detail::check_pattern("SpmvPlan", exec, pattern);
-  state.partition = detail::partition_rows<Space>(exec, pattern, state.choice.shape);
-
-  const auto pieces = static_cast<std::int64_t>(state.partition.pieces.size());
-  state.piece_sums = detail::allocate<Scalar, Space>("lacuna::spmv::piece_sums", pieces);
-  state.report = {.format = "csr",
-                  .in_place = true,
-                  .variant = state.choice.variant,
-                  .reason = state.choice.reason,
-                  .tiles = static_cast<std::int64_t>(state.partition.tiles.size()),
-                  .split_rows = static_cast<std::int64_t>(state.partition.split_rows.size()),
-                  .extra_bytes = state.partition.bytes() + pieces * static_cast<std::int64_t>(sizeof(Scalar))};
+  SpmvOptions resolved = detail::resolve_options(options);
+  detail::check_pattern("SpmvPlan", exec, detail::pattern_of(A));
+  state.given = A;
+  state.fingerprint = detail::fingerprint(exec, detail::pattern_of(A));
+  if (options.operation != Operation::none) {
+    state.transpose.emplace("SpmvPlan", exec, A, options.operation == Operation::conjugate_transpose,
+                            options.max_extra_bytes);
+    resolved.max_extra_bytes -= state.transpose->bytes();
+  }
+  state.storage = detail::make_storage(exec, state.matrix(), resolved);
+  SpmvReport& report = state.storage.report;
+  state.spare_bytes = resolved.max_extra_bytes - report.extra_bytes;
+  if (state.transpose) {
+    report.in_place = false;
+    report.extra_bytes += state.transpose->bytes();
+  }
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void SpmvPlan<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec, Scalar alpha,
-                                                   const InputVector<Scalar, Space>& x, Scalar beta,
-                                                   const OutputVector<Scalar, Space>& y) const {
-  const State& state = *state_;
-  const auto operands = detail::checked_operands("SpmvPlan::apply", alpha, state.matrix, x.view(), beta, y.view());
-  if (detail::finish_if_trivial(exec, operands)) return;
+template <class Element>
+void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_one(
+    const ExecutionSpaceOf<Space>& exec, Element alpha, const InputVector<Element, Space>& x, Element beta,
+    const OutputVector<Element, Space>& y,
+    const std::type_identity_t<experimental::SpmvFusion<Element, Space>>& fusion) const {
+  constexpr const char* call = "SpmvPlan::apply";
+  detail::check_vectors(call, rows(), cols(), x.view(), y.view(), state_->given.values());
+  detail::Product<Element, Space> product{x.view().data(), {alpha, beta, y.view().data()}};
+  product.dot_buffer = &state_->dot_slots;
+  detail::fuse(call, fusion, x.view(), y.view(), state_->given.values(), product);
+  state_->multiply(exec, product);
+}
 
-  Scalar* const piece_sums = state.piece_sums.data();
-  if (state.choice.variant == SpmvVariant::tiled) {
-    detail::launch_tiled(exec, operands, state.partition, piece_sums);
-  } else {
-    detail::launch_row_blocks(exec, operands, state.partition, piece_sums, state.choice.streams_from_memory);
+template <class Scalar, class Space, class Index, class Offset>
+template <class Element>
+void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
+    const ExecutionSpaceOf<Space>& exec, Element alpha,
+    const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
+    const std::type_identity_t<detail::AnyVectors<Element, Space>>& y) const {
+  constexpr const char* call = "SpmvPlan::apply";
+  State& state = *state_;
+  const auto& values = state.given.values();
+  detail::require_size(call, "x", x.length, x.count, cols(), x.count);
+  detail::require_size(call, "y", y.length, y.count, rows(), x.count);
+  if (detail::overlap(x, y)) throw ShapeError(detail::message(call, ": y overlaps x"));
+  if (detail::overlap(values.data(), values.size(), y.data, detail::span_of(y))) {
+    throw ShapeError(detail::message(call, ": y overlaps the values of the matrix"));
   }
-  detail::finish_split_rows(exec, operands, state.partition, piece_sums);
+  if (y.length == 0) return;
+
+  const auto method =
+      detail::choose_several(detail::SeveralProblem{.vectors = x.count,
+                                                    .contiguous = x.element_stride == 1 && y.element_stride == 1,
+                                                    .x_by_rows = x.vector_stride == 1,
+                                                    .format = report().format,
+                                                    .cols = cols(),
+                                                    .nnz = state.given.nnz(),
+                                                    .scalar_bytes = sizeof(Element),
+                                                    .spare_bytes = state.spare_bytes});
+  if (method == detail::SeveralMethod::one_by_one) {
+    for (std::int64_t vector = 0; vector < x.count; ++vector) {
+      state.template multiply<Element>(exec, {x.data + vector * x.vector_stride, {alpha, beta, &y(0, vector)}});
+    }
+    return;
+  }
+  const detail::SeveralProducts<Element, Space> products{state.given.nnz() > 0 ? alpha : Element(0), x, beta, y,
+                                                         method == detail::SeveralMethod::packed};
+  detail::multiply_several(exec, state.matrix(), products, state.several);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 void SpmvPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                            const Csr<Scalar, Space, Index, Offset>& A) {
-  constexpr const char* call = "SpmvPlan::update_values";
-  const auto& old = state_->matrix;
-  if (A.rows() != old.rows() || A.cols() != old.cols() || A.nnz() != old.nnz()) {
-    throw StructureError(detail::message(call, ": the matrix is ", A.rows(), " x ", A.cols(), " with ", A.nnz(),
-                                         " entries, but the plan is for ", old.rows(), " x ", old.cols(), " with ",
-                                         old.nnz(), "; build a new plan"));
-  }
-  // A fingerprint, unlike a comparison with the old arrays, also notices a pattern that was overwritten in place.
-  if (detail::check_pattern(call, exec, detail::pattern_of(A)) != state_->fingerprint) {
-    throw StructureError(detail::message(call, ": the matrix has another pattern than the plan; build a new plan"));
-  }
-  state_->matrix = A;
+  State& state = *state_;
+  detail::require_same_pattern("SpmvPlan::update_values", detail::fingerprint(exec, detail::pattern_of(A)),
+                               state.fingerprint);
+  state.given = A;
+  if (state.transpose) state.transpose->update_values(exec, A);
+  state.storage.update_values(exec, state.matrix());
+  exec.fence("lacuna::spmv::update_values");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 Index SpmvPlan<Scalar, Space, Index, Offset>::rows() const {
-  return state_->matrix.rows();
+  return state_->matrix().rows();
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 Index SpmvPlan<Scalar, Space, Index, Offset>::cols() const {
-  return state_->matrix.cols();
+  return state_->matrix().cols();
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 const SpmvReport& SpmvPlan<Scalar, Space, Index, Offset>::report() const {
-  return state_->report;
+  return state_->storage.report;
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -105,5 +152,14 @@ SpmvPlan<Scalar, Space, Index, Offset>::~SpmvPlan() = default;
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class SpmvPlan<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+#define INSTANTIATE_PRODUCTS(Scalar, Element, Space, Index, Offset)                                      \
+  template void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_one(                                    \
+      const ExecutionSpaceOf<Space>&, Element, const InputVector<Element, Space>&, Element,              \
+      const OutputVector<Element, Space>&, const experimental::SpmvFusion<Element, Space>&) const;       \
+  template void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(                                \
+      const ExecutionSpaceOf<Space>&, Element, const detail::AnyVectors<const Element, Space>&, Element, \
+      const detail::AnyVectors<Element, Space>&) const;
+LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE_PRODUCTS)
 
 }  // namespace lacuna

@@ -5,6 +5,7 @@
 #include "core/parallel.hpp"
 #include "platform/cache_hints.hpp"
 #include "spmv/partition.hpp"
+#include "spmv/product.hpp"
 
 #include <cstdint>
 #include <string>
@@ -13,6 +14,7 @@ namespace lacuna::detail {
 
 template <class Operands>
 struct RowBlockProduct {
+  using Value = typename Operands::Value;
   using Scalar = typename Operands::Scalar;
   using Index = typename Operands::Index;
   using Offset = typename Operands::Offset;
@@ -29,7 +31,7 @@ struct RowBlockProduct {
   Scalar* piece_sums;
   std::int64_t prefetch_end;  ///< Work that ends by this entry prefetches, and stays inside the arrays in doing so.
 
-  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_matrix(const Scalar* value, const Index* column) {
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_matrix(const Value* value, const Index* column) {
     prefetch(value + value_lead);
     prefetch(column + column_lead);
   }
@@ -38,11 +40,11 @@ struct RowBlockProduct {
   template <bool Prefetch>
   KOKKOS_FORCEINLINE_FUNCTION Scalar sum_entries(std::int64_t k, std::int64_t end) const {
     const Index* const columns = operands.pattern.columns;
-    const Scalar* const values = operands.values;
+    const Value* const values = operands.values;
     const Scalar* const x = operands.x;
     const auto product = [&](std::int64_t entry) {
       if (Prefetch) prefetch(x + columns[entry + x_lead]);
-      return values[entry] * x[columns[entry]];
+      return Scalar(values[entry]) * x[columns[entry]];
     };
     // Two sums, so that the latency of an addition does not set the pace.
     Scalar first(0);
@@ -58,13 +60,15 @@ struct RowBlockProduct {
   }
 
   template <bool Prefetch>
-  KOKKOS_FORCEINLINE_FUNCTION void finish_rows(const Tile<Index, Offset>& tile) const {
+  KOKKOS_FORCEINLINE_FUNCTION Dots<Scalar> finish_rows(const Tile<Index, Offset>& tile) const {
+    Dots<Scalar> dots;
     const Offset* const offsets = operands.pattern.offsets;
     const auto finish = operands.finish;
     const std::int64_t end = std::int64_t{tile.first_row} + tile.rows;
     for (std::int64_t row = tile.first_row; row < end; ++row) {
-      finish(row, sum_entries<Prefetch>(offsets[row], offsets[row + 1]));
+      finish(row, sum_entries<Prefetch>(offsets[row], offsets[row + 1]), dots);
     }
+    return dots;
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
@@ -75,9 +79,9 @@ struct RowBlockProduct {
           end <= prefetch_end ? sum_entries<true>(piece.first_entry, end) : sum_entries<false>(piece.first_entry, end);
     } else if (const Tile<Index, Offset> tile = tiles[item];
                std::int64_t{tile.first_entry} + tile.entries <= prefetch_end) {
-      finish_rows<true>(tile);
+      operands.finish.store(item, finish_rows<true>(tile));
     } else {
-      finish_rows<false>(tile);
+      operands.finish.store(item, finish_rows<false>(tile));
     }
   }
 };

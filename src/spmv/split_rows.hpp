@@ -2,58 +2,75 @@
 // addition would let timing change the rounding.
 #pragma once
 
-#include "core/parallel.hpp"
+#include "core/teams.hpp"
 #include "spmv/partition.hpp"
+#include "spmv/product.hpp"
 
 #include <string>
 
 namespace lacuna::detail {
 
-template <class Operands>
-struct SplitRowSum {
-  using Scalar = typename Operands::Scalar;
-  static constexpr int rows_per_team = 4;
-  static constexpr int loads_in_flight = 16;
+/// The sum of `count` terms `stride` apart, by one vector of lanes.
+template <class Team, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar sum_pieces(const Team& team, const Scalar* terms, int count, int stride = 1) {
+  constexpr int loads_in_flight = 8;
+  Scalar total(0);
+  Kokkos::parallel_reduce(
+      Kokkos::ThreadVectorRange(team, Kokkos::min(+vector_lanes, count)),
+      [&](int lane, Scalar& sum) {
+        for (int start = lane; start < count; start += vector_lanes * loads_in_flight) {
+          LACUNA_UNROLL
+          for (int step = 0; step < loads_in_flight; ++step) {
+            const int k = start + step * vector_lanes;
+            sum += k < count ? terms[std::int64_t{k} * stride] : Scalar(0);
+          }
+        }
+      },
+      total);
+  return total;
+}
 
-  Operands operands;
-  const SplitRow<typename Operands::Index>* split_rows;
+template <class Scalar, class Index>
+struct SplitRows {
+  const SplitRow<Index>* rows;
   std::int64_t count;
-  const Scalar* piece_sums;
+  Scalar* piece_sums;
+  std::int64_t first_dot_slot;
 
   template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const std::int64_t first = std::int64_t{team.league_rank()} * rows_per_team;
-    const auto here = static_cast<int>(Kokkos::min<std::int64_t>(+rows_per_team, count - first));
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, here), [&](int i) {
-      const auto split = split_rows[first + i];
-      const Scalar* const terms = piece_sums + split.first_slot;
-      Scalar total(0);
-      Kokkos::parallel_reduce(
-          Kokkos::ThreadVectorRange(team, Kokkos::min(+vector_lanes, split.pieces)),
-          [&](int lane, Scalar& sum) {
-            for (int start = lane; start < split.pieces; start += vector_lanes * loads_in_flight) {
-              LACUNA_UNROLL
-              for (int step = 0; step < loads_in_flight; ++step) {
-                const int k = start + step * vector_lanes;
-                sum += k < split.pieces ? terms[k] : Scalar(0);
-              }
-            }
-          },
-          total);
-      Kokkos::single(Kokkos::PerThread(team), [&] { operands.finish(split.row, total); });
+  KOKKOS_FORCEINLINE_FUNCTION void finish_row(const Team& team, std::int64_t i, const Finish<Scalar>& finish) const {
+    const SplitRow<Index> split = rows[i];
+    const Scalar total = sum_pieces(team, piece_sums + split.first_slot, split.pieces);
+    Kokkos::single(Kokkos::PerThread(team), [&] {
+      Dots<Scalar> dots;
+      finish(split.row, total, dots);
+      finish.store(first_dot_slot + i, dots);
     });
   }
 };
 
-template <class Exec, class Operands, class Partition>
-void finish_split_rows(const Exec& exec, const Operands& operands, const Partition& partition,
-                       const typename Operands::Scalar* piece_sums) {
-  using Kernel = SplitRowSum<Operands>;
-  const auto count = static_cast<std::int64_t>(partition.split_rows.size());
-  if (count == 0) return;
+template <class Scalar, class Index>
+struct SplitRowSum {
+  static constexpr int rows_per_team = 4;
+
+  SplitRows<Scalar, Index> splits;
+  Finish<Scalar> finish;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    for_each_thread<rows_per_team>(team, team.league_rank(), splits.count,
+                                   [&](std::int64_t i) { splits.finish_row(team, i, finish); });
+  }
+};
+
+template <class Exec, class Scalar, class Index>
+void finish_split_rows(const Exec& exec, const SplitRows<Scalar, Index>& splits, const Finish<Scalar>& finish) {
+  using Kernel = SplitRowSum<Scalar, Index>;
+  if (splits.count == 0) return;
   static const std::string label = "lacuna::spmv::split_rows";
-  Kokkos::parallel_for(label, teams(exec, divide_up(count, Kernel::rows_per_team), Kernel::rows_per_team, vector_lanes),
-                       Kernel{operands, partition.split_rows.data(), count, piece_sums});
+  Kokkos::parallel_for(
+      label, teams<Kernel::rows_per_team * vector_lanes>(exec, divide_up(splits.count, Kernel::rows_per_team)),
+      Kernel{splits, finish});
 }
 
 }  // namespace lacuna::detail

@@ -2,207 +2,195 @@
 // loads in flight, so the matrix streams at the speed of a copy.
 #pragma once
 
-#include "core/parallel.hpp"
 #include "platform/cache_hints.hpp"
-#include "spmv/partition.hpp"
+#include "spmv/pieces.hpp"
+#include "spmv/short_columns.hpp"
 
 #include <cstdint>
 #include <string>
 
 namespace lacuna::detail {
 
-/// A range of entries, seen from the aligned entry at or before its first.
-template <class Operands>
-struct AlignedEntries {
-  using Scalar = typename Operands::Scalar;
-  using Index = typename Operands::Index;
-  using Offset = typename Operands::Offset;
-
-  int begin;
-  int end;
-  Offset base;
-  const Index* columns;
-  const Scalar* values;
-  const Scalar* x;
-
-  KOKKOS_FORCEINLINE_FUNCTION AlignedEntries(const Operands& operands, Offset first_entry, int entries)
-      : begin(static_cast<int>(first_entry & (TiledSizes::alignment - 1))),
-        end(begin + entries),
-        base(first_entry - begin),
-        columns(operands.pattern.columns + base),
-        values(operands.values + base),
-        x(operands.x) {}
-
-  /// The products of the entries `first`, `first + Stride` and so on; zero for those outside the range.
-  /// All loads of the matrix are issued before any of x, so that their latencies overlap.
-  template <int Stride, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply(int first, Scalar (&products)[Count]) const {
-    Index wanted[Count];
-    LACUNA_UNROLL
-    for (int step = 0; step < Count; ++step) {
-      const int k = first + step * Stride;
-      const bool inside = k >= begin && k < end;
-      wanted[step] = inside ? load_once(columns + k) : -1;
-      products[step] = inside ? load_once(values + k) : Scalar(0);
-    }
-    // A multiplication under the same condition as its load would make each load wait for the one before.
-    Scalar factors[Count];
-    LACUNA_UNROLL
-    for (int step = 0; step < Count; ++step)
-      factors[step] = wanted[step] >= 0 ? load_shared(x + wanted[step]) : Scalar(0);
-    LACUNA_UNROLL
-    for (int step = 0; step < Count; ++step) products[step] *= factors[step];
-  }
-};
-
 /// A team stages the products of one tile in scratch, and then each lane sums a row from there.
 template <class Operands>
-struct TileProduct {
+struct Tiles {
+  using Value = typename Operands::Value;
   using Scalar = typename Operands::Scalar;
   using Index = typename Operands::Index;
   using Offset = typename Operands::Offset;
   static constexpr int lanes = TiledSizes::lanes;
   static constexpr int chunk = TiledSizes::chunk;
-  static constexpr int entries_per_lane = TiledSizes::entries_per_lane(sizeof(Scalar));
+
+  static constexpr int entries_per_lane = TiledSizes::entries_per_lane(is_complex<Value>);
   static constexpr int rows_per_lane = entries_per_lane / 2;
   static constexpr int capacity = lanes * entries_per_lane;
+  static_assert(lanes >= pages_per_tile, "a lane loads one page");
 
   struct Scratch {
     Scalar products[capacity];
-    Scalar chunk_sums[capacity / chunk];
+    union {
+      Index pages[pages_per_tile];
+      Scalar chunk_sums[capacity / chunk];
+    };
     std::uint16_t row_starts[lanes * rows_per_lane + 1];
   };
 
-  Operands operands;
-  const Tile<Index, Offset>* tiles;
+  /// Outside the tile, a column is 0 and its product is never summed.
+  struct Entries {
+    Index columns[entries_per_lane];
+    Value values[entries_per_lane];
+  };
 
-  KOKKOS_FORCEINLINE_FUNCTION static Scalar add_range(Scalar sum, const Scalar* terms, int begin, int end) {
-    for (int k = begin; k < end; ++k) sum += terms[k];
-    return sum;
+  const Tile<Index, Offset>* tiles;
+  ColumnCodes<Index> short_columns;
+
+  /// Everything that depends on the tile alone is asked for at once, so that the latencies overlap.
+  template <class Start, class Column>
+  KOKKOS_FORCEINLINE_FUNCTION static void load(const Tile<Index, Offset>& tile, const Start* starts,
+                                               const Column* columns, const Value* values, int lane, Entries& entries,
+                                               Scratch& scratch) {
+    const auto begin = static_cast<int>(tile.first_entry & (TiledSizes::alignment - 1));
+    const int end = begin + static_cast<int>(tile.entries);
+    const Offset base = tile.first_entry - begin;
+    const int rows = tile.rows;
+    starts += tile.first_row + lane;
+    columns += base + lane;
+    values += base + lane;
+    // The low bits of an offset are enough to place it in the tile.
+    std::uint32_t loaded[rows_per_lane];
+    LACUNA_UNROLL
+    for (int step = 0; step < rows_per_lane; ++step) {
+      loaded[step] = static_cast<std::uint32_t>(load_once_if(lane + step * lanes < rows, starts, step * lanes));
+    }
+    LACUNA_UNROLL
+    for (int step = 0; step < entries_per_lane; ++step) {
+      const bool inside = (step > 0 || lane >= begin) && lane + step * lanes < end;
+      entries.columns[step] = load_once_if(inside, columns, step * lanes);
+      entries.values[step] = load_once_if(inside, values, step * lanes);
+    }
+    const auto origin = static_cast<std::uint32_t>(std::is_same_v<Start, Offset> ? base : 0);
+    LACUNA_UNROLL
+    for (int step = 0; step < rows_per_lane; ++step) {
+      if (lane + step * lanes < rows) scratch.row_starts[lane + step * lanes] = loaded[step] - origin;
+    }
+    if (lane == 0) scratch.row_starts[rows] = end;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void stage(const Tile<Index, Offset>& tile, int lane, Scratch& scratch) const {
-    const AlignedEntries<Operands> entries(operands, tile.first_entry, tile.entries);
-    const int rows = tile.rows;
-    const Offset* const offsets = operands.pattern.offsets + tile.first_row;
-    // The low bits of an offset are enough to place it in the tile.
-    std::uint32_t starts[rows_per_lane];
+  KOKKOS_FORCEINLINE_FUNCTION static void stage(const Entries& entries, const Scalar* x, int lane, Scratch& scratch) {
+    Scalar factors[entries_per_lane];
     LACUNA_UNROLL
-    for (int step = 0; step < rows_per_lane; ++step) {
-      const int row = lane + step * lanes;
-      starts[step] = row < rows ? static_cast<std::uint32_t>(load_once(offsets + row)) : 0;
+    for (int step = 0; step < entries_per_lane; ++step) factors[step] = load_shared(x + entries.columns[step]);
+    LACUNA_UNROLL
+    for (int step = 0; step < entries_per_lane; ++step) {
+      scratch.products[lane + step * lanes] = Scalar(entries.values[step]) * factors[step];
     }
-    Scalar products[entries_per_lane];
-    entries.template multiply<lanes>(lane, products);
-
-    LACUNA_UNROLL
-    for (int step = 0; step < rows_per_lane; ++step) {
-      const int row = lane + step * lanes;
-      if (row < rows) scratch.row_starts[row] = starts[step] - static_cast<std::uint32_t>(entries.base);
-    }
-    if (lane == 0) scratch.row_starts[rows] = entries.end;
-    LACUNA_UNROLL
-    for (int step = 0; step < entries_per_lane; ++step) scratch.products[lane + step * lanes] = products[step];
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const Tile<Index, Offset> tile = tiles[team.league_rank()];
-    const int rows = tile.rows;
-    auto& scratch = *static_cast<Scratch*>(team.team_shmem().get_shmem_aligned(sizeof(Scratch), alignof(Scratch)));
-    for_each_lane<lanes>(team, [&](int lane) { stage(tile, lane, scratch); });
-    team.team_barrier();
-
-    if (tile.has_wide_row == 0) {
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, std::int64_t t, const Tile<Index, Offset>& tile,
+                                         const Operands& operands, Scratch& scratch) const {
+    const int pages = short_columns.page_counts == nullptr ? 0 : load_shared(short_columns.page_counts + t);
+    PerLane<Entries, lanes, Team> entries;
+    if (pages == 0) {
       for_each_lane<lanes>(team, [&](int lane) {
-        for (int row = lane; row < rows; row += lanes) {
-          operands.finish(tile.first_row + row,
-                          add_range(Scalar(0), scratch.products, scratch.row_starts[row], scratch.row_starts[row + 1]));
-        }
+        load(tile, operands.pattern.offsets, operands.pattern.columns, operands.values, lane, entries[lane], scratch);
+        stage(entries[lane], operands.x, lane, scratch);
       });
       return;
     }
-
-    // One lane summing a wide row would hold up the whole team, so the team first sums fixed chunks.
     for_each_lane<lanes>(team, [&](int lane) {
-      if (lane >= capacity / chunk) return;
-      Scalar sum(0);
-      // Each lane takes its chunk in another order, so that lanes read different banks of the scratch.
-      LACUNA_UNROLL
-      for (int k = 0; k < chunk; ++k) sum += scratch.products[lane * chunk + (k ^ (lane % chunk))];
-      scratch.chunk_sums[lane] = sum;
+      const Index page = load_once_if(lane < pages, short_columns.pages, t * pages_per_tile + lane);
+      load(tile, short_columns.row_starts, short_columns.codes, operands.values, lane, entries[lane], scratch);
+      if (lane < pages) scratch.pages[lane] = page;
     });
     team.team_barrier();
     for_each_lane<lanes>(team, [&](int lane) {
-      for (int row = lane; row < rows; row += lanes) {
+      LACUNA_UNROLL
+      for (Index& code : entries[lane].columns) code += scratch.pages[code >> page_bits];
+      stage(entries[lane], operands.x, lane, scratch);
+    });
+  }
+
+  /// Four terms at a time, so that a lane waits for the scratch a quarter as often.
+  KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_range(const Scalar* terms, int begin, int end) {
+    const auto term = [&](int k) { return k < end ? terms[k] : Scalar(0); };
+    Scalar sum(0);
+    LACUNA_NO_UNROLL
+    for (int k = begin; k < end; k += 4) sum += (terms[k] + term(k + 1)) + (term(k + 2) + term(k + 3));
+    return sum;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_by_chunks(const Scratch& scratch, int begin, int end) {
+    const int head_end = Kokkos::min(end, (begin + chunk - 1) / chunk * chunk);
+    const int tail_begin = Kokkos::max(head_end, end / chunk * chunk);
+    return sum_range(scratch.products, begin, head_end) +
+           sum_range(scratch.chunk_sums, head_end / chunk, tail_begin / chunk) +
+           sum_range(scratch.products, tail_begin, end);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_tile(const Team& team, std::int64_t t, const Operands& operands) const {
+    auto& scratch = scratch_of<Scratch>(team);
+    const Tile<Index, Offset> tile = tiles[t];
+    stage(team, t, tile, operands, scratch);
+    team.team_barrier();
+
+    // One lane summing a wide row would hold up the whole team, so the team first sums fixed chunks.
+    if (tile.has_wide_row != 0) {
+      for_each_lane<lanes>(team, [&](int lane) {
+        if (lane < capacity / chunk) scratch.chunk_sums[lane] = sum_chunk<chunk>(scratch.products, lane);
+      });
+      team.team_barrier();
+    }
+    Dots<Scalar> dots;
+    for_each_lane<lanes>(team, [&](int lane) {
+      LACUNA_NO_UNROLL
+      for (int row = lane; row < static_cast<int>(tile.rows); row += lanes) {
         const int begin = scratch.row_starts[row];
         const int end = scratch.row_starts[row + 1];
-        const int head_end = Kokkos::min(end, (begin + chunk - 1) / chunk * chunk);
-        const int tail_begin = Kokkos::max(head_end, end / chunk * chunk);
-        Scalar sum = add_range(Scalar(0), scratch.products, begin, head_end);
-        sum = add_range(sum, scratch.chunk_sums, head_end / chunk, tail_begin / chunk);
-        operands.finish(tile.first_row + row, add_range(sum, scratch.products, tail_begin, end));
+        const Scalar sum =
+            tile.has_wide_row != 0 ? sum_by_chunks(scratch, begin, end) : sum_range(scratch.products, begin, end);
+        operands.finish(tile.first_row + row, sum, dots);
       }
     });
+    operands.finish.template store<lanes>(team, t, dots);
   }
 };
 
-/// A vector of lanes sums one piece of a split row. This is a launch of its own because it needs no scratch, which
-/// leaves the whole L1 cache to x.
+/// The teams that sum pieces are spread evenly among those of the tiles. Pieces are sorted by column, so in a matrix
+/// whose short rows keep near the diagonal both kinds read the same part of x at the same time.
 template <class Operands>
-struct PieceProduct {
-  using Scalar = typename Operands::Scalar;
-  static constexpr int loads_in_flight = 4;
+struct TiledProduct {
+  static constexpr int pieces_per_team = TiledSizes::lanes / vector_lanes;
 
   Operands operands;
-  const Piece<typename Operands::Offset>* pieces;
-  std::int64_t count;
-  Scalar* piece_sums;
+  Tiles<Operands> tiles;
+  Pieces<Operands> pieces;
+  std::uint64_t piece_share = 0;  ///< Of the teams, in units of 2^-32 and rounded up.
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const std::int64_t first = std::int64_t{team.league_rank()} * TiledSizes::pieces_per_team;
-    const auto here = static_cast<int>(Kokkos::min<std::int64_t>(+TiledSizes::pieces_per_team, count - first));
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, here), [&](int i) {
-      const auto piece = pieces[first + i];
-      const AlignedEntries<Operands> entries(operands, piece.first_entry, piece.entries);
-      Scalar total(0);
-      Kokkos::parallel_reduce(
-          Kokkos::ThreadVectorRange(team, +vector_lanes),
-          [&](int lane, Scalar& sum) {
-            for (int k = lane; k < entries.end; k += vector_lanes * loads_in_flight) {
-              Scalar products[loads_in_flight];
-              entries.template multiply<vector_lanes>(k, products);
-              LACUNA_UNROLL
-              for (const Scalar& product : products) sum += product;
-            }
-          },
-          total);
-      Kokkos::single(Kokkos::PerThread(team), [&] { piece_sums[piece.slot] = total; });
-    });
+    const auto rank = static_cast<std::uint32_t>(team.league_rank());
+    const auto piece_teams_before = static_cast<std::uint32_t>(rank * piece_share >> 32U);
+    if (((rank + 1) * piece_share >> 32U) == piece_teams_before) {
+      tiles.finish_tile(team, rank - piece_teams_before, operands);
+    } else {
+      for_each_thread<pieces_per_team>(team, piece_teams_before, pieces.count,
+                                       [&](std::int64_t i) { pieces.sum_piece(team, i, operands); });
+    }
+  }
+
+  template <class Exec>
+  void launch(const Exec& exec, std::int64_t tile_teams, std::int64_t piece_teams) {
+    static const std::string label = "lacuna::spmv::tiled";
+    const std::int64_t count = tile_teams + piece_teams;
+    if (count == 0) return;
+    piece_share = divide_up(piece_teams << 32, count);
+    constexpr int resident = TiledSizes::resident_teams(sizeof(typename Operands::Scalar));
+    const auto policy = teams<TiledSizes::lanes, resident>(exec, count);
+    Kokkos::parallel_for(label, tile_teams > 0 ? with_scratch<typename Tiles<Operands>::Scratch>(policy) : policy,
+                         *this);
   }
 };
-
-/// Finishes the rows in tiles and sums the pieces of the others.
-template <class Exec, class Operands, class Partition>
-void launch_tiled(const Exec& exec, const Operands& operands, const Partition& partition,
-                  typename Operands::Scalar* piece_sums) {
-  if (const auto tiles = static_cast<std::int64_t>(partition.tiles.size()); tiles > 0) {
-    using Kernel = TileProduct<Operands>;
-    using Scratch = typename Kernel::Scratch;
-    using Bounds = Kokkos::LaunchBounds<TiledSizes::lanes, TiledSizes::resident_teams>;
-    static const std::string label = "lacuna::spmv::tiled";
-    auto policy = teams<Exec, Bounds>(exec, tiles, TiledSizes::lanes / vector_lanes, vector_lanes);
-    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + alignof(Scratch)));
-    Kokkos::parallel_for(label, policy, Kernel{operands, partition.tiles.data()});
-  }
-  if (const auto pieces = static_cast<std::int64_t>(partition.pieces.size()); pieces > 0) {
-    constexpr int threads = TiledSizes::pieces_per_team;
-    using Bounds = Kokkos::LaunchBounds<threads * vector_lanes, sizeof(*piece_sums) <= sizeof(double) ? 4 : 2>;
-    static const std::string label = "lacuna::spmv::tiled_pieces";
-    Kokkos::parallel_for(label, teams<Exec, Bounds>(exec, divide_up(pieces, threads), threads, vector_lanes),
-                         PieceProduct<Operands>{operands, partition.pieces.data(), pieces, piece_sums});
-  }
-}
 
 }  // namespace lacuna::detail

@@ -129,7 +129,18 @@ void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
   repeats = firsts;
 }
 
-#define INSTANTIATE(Space, Index, Offset) template struct Assembly<Space, Index, Offset>;
+template <class Exec, class Index, class Offset>
+Vector<Index, typename Exec::memory_space> expand_rows(const Exec& exec, const Pattern<Index, Offset>& pattern) {
+  const auto row_indices = allocate<Index, typename Exec::memory_space>("lacuna::coo::row_indices", pattern.nnz);
+  for_each_entry(
+      "lacuna::expand_rows", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) { row_indices(k) = row; });
+  exec.fence("lacuna::expand_rows");
+  return row_indices;
+}
+
+#define INSTANTIATE(Space, Index, Offset)         \
+  template struct Assembly<Space, Index, Offset>; \
+  template Vector<Index, Space> expand_rows(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -30,4 +30,8 @@ struct Assembly {
   void sort_and_merge(const Exec& exec);
 };
 
+/// The row of each entry. The offsets must be valid. Waits for `exec`.
+template <class Exec, class Index, class Offset>
+Vector<Index, typename Exec::memory_space> expand_rows(const Exec& exec, const Pattern<Index, Offset>& pattern);
+
 }  // namespace lacuna::detail

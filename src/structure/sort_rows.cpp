@@ -74,12 +74,6 @@ KOKKOS_FUNCTION void merge_chunk(const Chunk<Offset>& chunk, std::int64_t width,
   }
 }
 
-struct Longest {
-  std::int64_t length = 0;
-
-  KOKKOS_FUNCTION void merge(const Longest& other) { length = Kokkos::max(length, other.length); }
-};
-
 template <class Exec, class Index, class Offset>
 Vector<Chunk<Offset>, typename Exec::memory_space> list_chunks(const Exec& exec, Index rows, const Offset* offsets) {
   using Space = typename Exec::memory_space;
@@ -105,13 +99,13 @@ template <class Exec, class Index, class Offset>
 void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, Index* columns, Offset* sources) {
   using Space = typename Exec::memory_space;
   const SortKeys<Index, Offset> keys{columns, sources};
-  const auto longest = tally_indices<Longest>(
-      "lacuna::sort_rows::short_rows", exec, rows, KOKKOS_LAMBDA(std::int64_t row, Longest & tally) {
+  const auto longest = tally_indices<Greatest>(
+      "lacuna::sort_rows::short_rows", exec, rows, KOKKOS_LAMBDA(std::int64_t row, Greatest & tally) {
         const std::int64_t length = offsets[row + 1] - offsets[row];
         if (length <= chunk_length) keys.insertion_sort(offsets[row], offsets[row + 1]);
         tally.merge({length});
       });
-  if (longest.length <= chunk_length) return;
+  if (longest.value <= chunk_length) return;
 
   const auto chunks = list_chunks(exec, rows, offsets);
   const auto count = static_cast<std::int64_t>(chunks.size());
@@ -123,7 +117,7 @@ void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, 
   const auto spare_sources = allocate<Offset, Space>("lacuna::sort_rows::spare_sources", nnz);
   const SortKeys<Index, Offset> spare{spare_columns.data(), spare_sources.data()};
   // Passes go there and back in pairs. A row that the first of a pair finishes is merely copied by the second.
-  for (std::int64_t width = chunk_length; width < longest.length; width *= 4) {
+  for (std::int64_t width = chunk_length; width < longest.value; width *= 4) {
     for (const bool back : {false, true}) {
       for_each_uneven(
           "lacuna::sort_rows::merge", exec, count, sort_grain, KOKKOS_LAMBDA(std::int64_t c) {

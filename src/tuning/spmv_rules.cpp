@@ -6,27 +6,26 @@
 
 #include <algorithm>
 
-namespace lacuna {
-
-std::string_view to_string(SpmvVariant variant) {
-  switch (variant) {
-    case SpmvVariant::automatic: return "automatic";
-    case SpmvVariant::tiled: return "tiled";
-    case SpmvVariant::row_blocks: return "row_blocks";
-  }
-  return "unknown";
-}
-
-namespace detail {
+namespace lacuna::detail {
 namespace {
 
+/// About the L2 cache of a GPU, and of one CPU core.
+constexpr std::int64_t gpu_cache_bytes = 48 << 20;
+constexpr std::int64_t core_cache_bytes = 1 << 20;
+
 TileShape tiled_shape(const SpmvProblem& problem) {
-  const int entries = TiledSizes::lanes * TiledSizes::entries_per_lane(problem.scalar_bytes);
-  // spmv/rmat is level for long_row from 256 to 512. At 256, a plan can pass 3% of the bytes of a float matrix.
+  // A small matrix is bound by latency, so its tiles shrink until each multiprocessor has about two.
+  constexpr int threads_per_tile = 1024;
+  constexpr int smallest = 2 * TiledSizes::lanes;
+  const int capacity = TiledSizes::lanes * TiledSizes::entries_per_lane(problem.complex);
+  const std::int64_t even_share = (problem.nnz + problem.rows) / std::max(problem.threads / threads_per_tile, 1);
+  const auto entries = static_cast<int>(
+      std::clamp<std::int64_t>(even_share / TiledSizes::lanes * TiledSizes::lanes, smallest, capacity));
+  // spmv/rmat is level for long_row from 256 to 512. Below 480, a plan can pass 3% of the bytes of a float matrix.
   return {.entries = entries,
           .rows = entries / 2,
           .alignment = TiledSizes::alignment,
-          .long_row = 384,
+          .long_row = 480,
           .piece = TiledSizes::piece};
 }
 
@@ -43,22 +42,23 @@ TileShape row_block_shape(const SpmvProblem& problem) {
 
 }  // namespace
 
-SpmvChoice choose_spmv(const SpmvProblem& problem, const SpmvOptions& options) {
-  // About one core's L2 cache.
-  constexpr std::int64_t cached_bytes_per_thread = 1 << 20;
-  const auto entry_bytes = static_cast<std::int64_t>(problem.scalar_bytes + sizeof(std::int32_t));
-  const bool streams = problem.nnz * entry_bytes > cached_bytes_per_thread * problem.threads;
+bool streams_from_memory(const SpmvProblem& problem) {
+  const std::int64_t cached_bytes = problem.gpu ? gpu_cache_bytes : core_cache_bytes * problem.threads;
+  return problem.nnz * static_cast<std::int64_t>(problem.scalar_bytes + sizeof(std::int32_t)) > cached_bytes;
+}
 
-  SpmvVariant variant = options.variant;
-  std::string reason = "the caller chose this variant";
-  if (variant == SpmvVariant::automatic) {
-    variant = problem.gpu ? SpmvVariant::tiled : SpmvVariant::row_blocks;
-    reason = problem.gpu ? "tiles of equal size keep a GPU's loads coalesced whatever the row lengths"
-                         : "blocks of equal size keep CPU threads balanced whatever the row lengths";
-  }
-  if (variant == SpmvVariant::tiled) return {variant, tiled_shape(problem), streams, reason};
-  if (variant == SpmvVariant::row_blocks) return {variant, row_block_shape(problem), streams, reason};
-  throw ArgumentError(message("SpmvPlan: there is no variant ", static_cast<int>(variant)));
+CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant) {
+  if (variant == SpmvVariant::automatic) variant = problem.gpu ? SpmvVariant::tiled : SpmvVariant::row_blocks;
+  return {variant, variant == SpmvVariant::tiled ? tiled_shape(problem) : row_block_shape(problem),
+          streams_from_memory(problem)};
+}
+
+bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,
+                       std::int64_t piece_teams) {
+  // Pieces need no scratch, so by themselves they leave the whole L1 cache to x: 4% on spmv/rmat, where they are half
+  // of the work. Among the tiles they do not read a large x a second time: 6% on spmv/circuit, 11% on lp_osa_07
+  // repeated.
+  return schedule.streams_from_memory && x_bytes <= gpu_cache_bytes / 2 && 2 * piece_teams > tile_teams;
 }
 
 int lanes_per_row(std::int64_t rows, std::int64_t nnz) {
@@ -68,5 +68,38 @@ int lanes_per_row(std::int64_t rows, std::int64_t nnz) {
   return lanes;
 }
 
-}  // namespace detail
-}  // namespace lacuna
+SpmvVariant slots_variant(SpmvVariant asked, bool gpu) {
+  if (asked != SpmvVariant::automatic) return asked;
+  return gpu ? SpmvVariant::row_per_thread : SpmvVariant::row_blocks;
+}
+
+SpmvVariant bsr_variant(SpmvVariant asked, int block_size, bool gpu) {
+  const bool fits = block_size <= largest_block_for_lanes;
+  if (asked == SpmvVariant::automatic) return gpu && fits ? SpmvVariant::lane_per_element : SpmvVariant::row_per_thread;
+  if (asked == SpmvVariant::lane_per_element && !fits) {
+    throw ArgumentError(message("SpmvPlan: the variant lane_per_element takes a block_size up to ",
+                                largest_block_for_lanes, ", not ", block_size));
+  }
+  return asked;
+}
+
+int blocks_abreast(std::int64_t block_rows, std::int64_t blocks, int block_size) {
+  // Up to 16 blocks a lane. On spmv/fem3/lacuna-bsr, 14 beat 9 by 10%.
+  const int most = largest_block_for_lanes * largest_block_for_lanes / (block_size * block_size);
+  return static_cast<int>(std::clamp<std::int64_t>((blocks - 1) / (16 * block_rows) + 1, 1, most));
+}
+
+SeveralMethod choose_several(const SeveralProblem& problem) {
+  // A pass takes as long as three or four single products, however few vectors it has.
+  if (problem.contiguous && problem.vectors <= 3) return SeveralMethod::one_by_one;
+  // A scattered read of x fetches a whole sector for each vector, unless the vectors are interleaved. Packing them
+  // costs about what that does for five entries a column, and gains nothing where neighbouring rows read neighbouring
+  // elements.
+  const bool regular = problem.format == Format::dia || problem.format == Format::sliced_dia;
+  const auto packed_bytes = problem.cols * vectors_per_pass * static_cast<std::int64_t>(problem.scalar_bytes);
+  const bool packs =
+      !problem.x_by_rows && !regular && problem.nnz > 5 * problem.cols && packed_bytes <= problem.spare_bytes;
+  return packs ? SeveralMethod::packed : SeveralMethod::together;
+}
+
+}  // namespace lacuna::detail

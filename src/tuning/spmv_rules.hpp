@@ -1,18 +1,20 @@
-// Which SpMV kernel a plan runs and how it cuts up the work, as a pure function of the matrix and the device.
+// Which kernel a format runs and how it cuts up the work, as pure functions of the matrix and the device.
 #pragma once
 
 #include <lacuna/spmv_options.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 namespace lacuna::detail {
 
 struct SpmvProblem {
   std::int64_t rows;
+  std::int64_t cols;
   std::int64_t nnz;
   std::size_t scalar_bytes;
+  std::size_t offset_bytes;
+  bool complex;
   bool gpu;
   int threads;
 };
@@ -28,11 +30,9 @@ struct TileShape {
 
 /// The sizes that the `tiled` kernel is compiled with.
 struct TiledSizes {
-  /// spmv/*/lacuna-inplace on an H100: 128 lanes are 1% faster on the stencils and 6% slower on circuit, and 256 lanes
-  /// are 2 to 5% slower on stencil27, fem3 and mesh.
-  static constexpr int lanes = 160;
-  /// Few enough that the scratch of all resident teams leaves most of the L1 cache to x.
-  static constexpr int resident_teams = 7;
+  /// Four teams of this many leave a lane the 56 registers that it needs. On an H100, 256 lanes are up to 7% slower
+  /// with four teams (spmv/fem3/lacuna-inplace) and spill with five.
+  static constexpr int lanes = 288;
   /// Loads that start on a cache line: 5% on spmv/rmat and spmv/circuit.
   static constexpr int alignment = 32;
   /// Products are summed in chunks of this length first in a tile that has a row longer than `serial_row`.
@@ -41,23 +41,66 @@ struct TiledSizes {
   static constexpr int serial_row = 128;
   /// Pieces sorted by column share x through the cache, which gains 11% on spmv/rmat; 256 beats 1024 there by 4%.
   static constexpr int piece = 256;
-  static constexpr int pieces_per_team = 16;
 
   /// Each lane loads 64 bytes of double values before it uses any. Twice as many leave too few teams resident.
-  static constexpr int entries_per_lane(std::size_t scalar_bytes) { return scalar_bytes > sizeof(double) ? 4 : 8; }
+  static constexpr int entries_per_lane(bool complex) { return complex ? 4 : 8; }
+  /// As many as fit without spilling registers, by the size of the vectors' scalar.
+  static constexpr int resident_teams(std::size_t bytes) {
+    return bytes > sizeof(double) ? 3 : (bytes > sizeof(float) ? 4 : 5);
+  }
 };
 
-struct SpmvChoice {
+struct CsrSchedule {
   SpmvVariant variant;
   TileShape shape;
-  bool streams_from_memory;  ///< The matrix is too large for the caches, so prefetching and work stealing pay.
-  std::string reason;
+  /// The matrix is too large for the caches. A CPU then prefetches and steals work. A GPU finishes split rows in a
+  /// launch of their own, since the memory fences that would spare it empty the L1 cache.
+  bool streams_from_memory;
 };
 
-/// Throws ArgumentError if the options name no variant.
-SpmvChoice choose_spmv(const SpmvProblem& problem, const SpmvOptions& options);
+bool streams_from_memory(const SpmvProblem& problem);
 
-/// The lanes that share a row in the one-shot product.
+/// The variant is `automatic`, `tiled` or `row_blocks`.
+CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant);
+
+/// Whether the `tiled` variant sums the pieces of split rows in a launch of their own.
+bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,
+                       std::int64_t piece_teams);
+
+/// The lanes that share a row in the one-shot product on CSR.
 int lanes_per_row(std::int64_t rows, std::int64_t nnz);
+
+/// For the formats whose slots lie at equal distances.
+SpmvVariant slots_variant(SpmvVariant asked, bool gpu);
+
+/// One vector of a GPU's lanes.
+inline constexpr int dia_slice_height = 32;
+
+/// A team of the `lane_per_element` variant has a lane for each element of a block this large.
+inline constexpr int largest_block_for_lanes = 16;
+
+/// Throws ArgumentError if the variant that was asked for cannot take the block size.
+SpmvVariant bsr_variant(SpmvVariant asked, int block_size, bool gpu);
+
+/// The blocks of a block row that `lane_per_element` works on side by side.
+int blocks_abreast(std::int64_t block_rows, std::int64_t blocks, int block_size);
+
+/// A product with several vectors reads the matrix once for this many.
+inline constexpr int vectors_per_pass = 8;
+
+struct SeveralProblem {
+  std::int64_t vectors;
+  bool contiguous;  ///< Each vector of x and of y is.
+  bool x_by_rows;
+  Format format;
+  std::int64_t cols;
+  std::int64_t nnz;
+  std::size_t scalar_bytes;
+  std::int64_t spare_bytes;
+};
+
+enum class SeveralMethod { one_by_one, together, packed };
+
+SeveralMethod choose_several(const SeveralProblem& problem);
 
 }  // namespace lacuna::detail

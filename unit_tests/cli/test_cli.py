@@ -8,11 +8,13 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 PROGRAM = os.environ["LACUNA_PROGRAM"]
 TYPES = os.environ["LACUNA_TYPES"]
 SYMMETRIC = "%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n3 1 -0.5\n1 1 2\n3 3 0\n"
 EXPANDED = "%%MatrixMarket matrix coordinate real general\n3 3 4\n1 1 2\n1 3 -0.5\n3 1 -0.5\n3 3 0\n"
+FORMATS = ["csr", "coo", "ell", "dia", "sell", "hyb", "bsr"]
 ARRAY = "%%MatrixMarket matrix array {} general\n"
 
 
@@ -51,7 +53,9 @@ class CommandLine(unittest.TestCase):
         self.assertEqual([report[key] for key in ("rows", "cols", "nnz", "stored_zeros", "diagonals")], [3, 3, 4, 1, 3])
         self.assertEqual((report["row_length"]["min"], report["row_length"]["max"]), (0, 2))
         self.assertEqual((report["symmetric"], report["skew_symmetric"]), (True, False))
-        self.assertEqual(report["bytes"], {"csr": 64, "coo": 64})
+        self.assertEqual(
+            report["bytes"], {"csr": 64, "coo": 64, "ell": 72, "dia": 84, "sell": 796, "hyb": 72, "bsr": 84}
+        )
         self.assertEqual((report["file"]["entries"], report["plan"]["format"]), (3, "csr"))
         self.assertRegex(self.lacuna("info", "a.mtx").stdout.decode(), r"\nrow length max +2\n")
 
@@ -60,6 +64,48 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(gzip.decompress((self.folder / "b.mtx.gz").read_bytes()).decode(), EXPANDED)
         self.lacuna("convert", "a.mtx", "-o", "a.mtx")
         self.assertEqual((self.folder / "a.mtx").read_text(), EXPANDED)
+
+    def test_convert_by_way_of_each_format_loses_nothing(self):
+        sizes = self.report("info", "a.mtx")["bytes"]
+        for name in FORMATS:
+            with self.subTest(format=name):
+                report = self.report("convert", "a.mtx", "--via", name, "-o", "b.mtx", "--check")
+                self.assertEqual((report["via"]["format"], report["via"]["bytes"]), (name, sizes[name]))
+                self.assertEqual((self.folder / "b.mtx").read_text(), EXPANDED)
+
+    def test_spmv_in_each_format_plain_and_transposed(self):
+        self.write("wide.mtx", "2 3 3\n1 1 4\n1 3 7\n2 3 1\n")
+        for name in [*FORMATS, "short_csr", "sliced_dia"]:
+            for flags, y in (([], "2 1\n11\n1\n"), (["--transpose"], "3 1\n4\n0\n8\n")):
+                with self.subTest(format=name, flags=flags):
+                    report = self.report("spmv", "wide.mtx", "--format", name, *flags, "--check", "-o", "y.mtx")
+                    self.assertEqual((report["format"], report["rows"], report["cols"]), (name, 2, 3))
+                    self.assertEqual((self.folder / "y.mtx").read_text(), ARRAY.format("real") + y)
+
+    @needs("complex_double")
+    def test_only_the_conjugate_transpose_conjugates(self):
+        self.write("c.mtx", ARRAY.format("complex") + "1 1\n1 2\n")
+        for flag, y in (("--transpose", b"1 2\n"), ("--conjugate-transpose", b"1 -2\n")):
+            self.assertTrue(self.lacuna("spmv", "c.mtx", flag, "--check", "-o", "-").stdout.endswith(y))
+
+    def test_the_plan_explains_itself(self):
+        plan = self.report("info", "gen:stencil7:8", "--expected-products", "2")["plan"]
+        self.assertIn("within 2 products", plan["reason"])
+        self.assertEqual(plan["traffic_bytes"], {"csr": 3200 * 12 + 512 * 20})
+        tuned = self.report("spmv", "gen:stencil7:8", "--tune", "--check")
+        self.assertEqual(tuned["format"], min(tuned["timed_seconds"], key=tuned["timed_seconds"].get))
+
+    def test_spy_draws_each_entry(self):
+        self.lacuna("info", "a.mtx", "--spy", "a.svg")
+        image = ElementTree.parse(self.folder / "a.svg").getroot()
+        self.assertEqual(image.get("viewBox"), "0 0 3 3")
+        outlines = [path.get("d") for path in image.iter("{http://www.w3.org/2000/svg}path")]
+        self.assertEqual(outlines, ["M0 0h1v1H0zM2 0h1v1H2zM0 2h1v1H0zM2 2h1v1H2z"])
+        self.write("none.mtx", "%%MatrixMarket matrix coordinate real general\n0 0 0\n")
+        for matrix, box in (("gen:chains:4000", "0 0 400 400"), ("none.mtx", "0 0 1 1")):
+            self.assertEqual(
+                ElementTree.fromstring(self.lacuna("info", matrix, "--spy", "-").stdout).get("viewBox"), box
+            )
 
     def test_pipes(self):
         for text in (SYMMETRIC.encode(), gzip.compress(SYMMETRIC.encode())):
@@ -132,6 +178,13 @@ class CommandLine(unittest.TestCase):
             (["info", "gen:rmat:40"], "32-bit indices"),
             (["convert", "zero.mtx", "-o", "y.mtx"], "zero.mtx:2: the row index is 0"),
             (["spmv", "a.mtx", "--x", "short.txt", "-o", "y.mtx"], "short.txt: x has 2 elements, but the matrix has 3"),
+            (["spmv", "a.mtx", "--x", "short.txt", "--transpose"], "3 rows and is transposed"),
+            (["spmv", "a.mtx", "--format", "jad"], "no format 'jad'; the formats are auto, csr"),
+            (["spmv", "gen:rmat:15", "--format", "ell"], "passes the padding limit of 8"),
+            (["convert", "a.mtx", "--via", "dia", "--padding-limit", "1", "-o", "y.mtx"], "would take 84 bytes"),
+            (["convert", "a.mtx", "--via", "auto", "-o", "y.mtx"], "auto not in"),
+            (["info", "a.mtx", "--block-size", "0"], "block_size is 0"),
+            (["info", "a.mtx", "--spy", "no/a.svg"], "no/a.svg: cannot write"),
             (["spmv", "a.mtx", "-o", "no/y.mtx"], "no/y.mtx: cannot write"),
             (["spmv", "a.mtx", "-o", "-", "--json"], "cannot share standard output"),
         ):

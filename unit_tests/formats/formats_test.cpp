@@ -1,7 +1,7 @@
 #include "support/plain.hpp"
 
 #include <lacuna/convert.hpp>
-#include <lacuna/spmv.hpp>
+#include <lacuna/spmv_plan.hpp>
 #include <lacuna/topology.hpp>
 #include <lacuna/validate.hpp>
 

@@ -69,12 +69,23 @@ TYPED_TEST(PublicFiles, RealMatricesGiveSciPysNorm) {
 
     Numbers v(A.cols());
     for (int j = 0; j < A.cols(); ++j) v[j] = 1 + j % 7 / 8.0;
-    for (const auto& product : all_products(A)) {
+    // The other tests cover every format with wide offsets.
+    const bool thorough = sizeof(typename TestFixture::Offset) == sizeof(int);
+    for (const auto& product : thorough ? all_products(A) : plan_products(A, Operation::none, {SpmvOptions{}})) {
       long double squares = 0;
       for (const Number element : product(1, v, 0, Numbers(A.rows(), NAN))) squares += std::norm(element);
       EXPECT_NEAR(std::sqrt(static_cast<double>(squares)) / std::stod(record.at("spmv_norm")), 1, tolerance)
           << product.name;
     }
+  }
+}
+
+TYPED_TEST(PublicFiles, GraphsAreRefusedAsEllAndDia) {
+  for (const char* name : {"arrow", "dblp-2010"}) {
+    const auto A = this->read(FileReader(this->data + "/matrices/" + name + ".mtx.gz"));
+    const auto bytes = [&](Format format) { return std::to_string(conversion_bytes(this->exec, A, format)); };
+    EXPECT_TRUE(throws<PaddingError>([&] { return to_ell(this->exec, A); }, {bytes(Format::ell)}));
+    EXPECT_TRUE(throws<PaddingError>([&] { return to_dia(this->exec, A); }, {bytes(Format::dia)}));
   }
 }
 

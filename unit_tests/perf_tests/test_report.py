@@ -13,7 +13,7 @@ SCRIPT = Path(__file__).resolve().parents[2] / "perf_tests" / "tools" / "report.
 
 def runs(matrix, implementation, *times):
     name = f"spmv/{matrix}/{implementation}"
-    counters = {"setup_us": 300, "extra_bytes": 10, "matrix_bytes": 1000, "csr_traffic_bytes": 5e4}
+    counters = {"setup_us": 300, "update_us": 200, "extra_bytes": 10, "matrix_bytes": 1000, "label": "dia"}
     return [{"name": name, "run_name": name, "real_time": time, "time_unit": "us", **counters} for time in times]
 
 
@@ -23,12 +23,16 @@ class Report(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         self.benchmarks = [
-            *runs("a", "lacuna-inplace", 90, 100, 900),
+            *runs("a", "lacuna", 90, 100, 900),
+            *runs("a", "lacuna-inplace", 200),
+            *runs("a", "lacuna-ell", 80),
             *runs("a", "lacuna-oneshot", 140),
             *runs("a", "kk-native", 500),
             *runs("a", "cusparse-csr-alg1", 400),
             *runs("a", "cusparse-sell", 50),
+            *runs("b", "lacuna", 100),
             *runs("b", "lacuna-inplace", 100),
+            *runs("b", "lacuna-coo", 300),
             *runs("b", "kk-native", 100),
         ]
 
@@ -41,14 +45,17 @@ class Report(unittest.TestCase):
         return result.stdout + result.stderr
 
     def test_ratios_use_medians_and_the_fastest_peer(self):
-        text = self.report()
-        self.assertIn("| a | 100 | 50% | 400 (cusparse-csr-alg1) | **4.00** | 0.50 | 140 | 3.0 | 8 | 1.00% |", text)
-        self.assertIn("CSR peer: geometric mean **2.00**, worst 1.00", text)
-        self.assertIn("any format: geometric mean **0.71**, worst 0.50", text)
+        text = self.report("--formats")
+        self.assertIn("| a | dia | 100 | 50.0 (cusparse-sell) | **0.50** | 3.0 | 2.0 | 8 | 1.0% |", text)
+        self.assertIn("| a | 200 | 80.0 | 140 | - |\n| b | 100 | - | - | 300 |", text)
+        self.assertIn("against the fastest peer: geometric mean **0.71**, worst 0.50", text)
+        self.assertIn("Against the fastest peer on CSR: geometric mean **2.00**, worst 1.00", text)
+        self.assertIn("In place, against the fastest peer on CSR: geometric mean **1.41**", text)
+        self.assertIn("pinned format on 1 of them, and at most 25% slower", text)
 
     def test_a_wrong_result_or_a_missing_peer_gives_no_table(self):
         self.benchmarks.pop()
-        self.assertIn("no CSR peer was run on b", self.report(status=2))
+        self.assertIn("no peer was run on b", self.report(status=2))
         self.benchmarks[0].update(error_occurred=True, error_message="wrong result in row 3")
         self.assertIn("wrong result in row 3", self.report(status=2))
 
@@ -59,6 +66,13 @@ class Report(unittest.TestCase):
         self.assertEqual(document.read_text(), f"top\n<!-- begin gpu -->\n{self.report()}<!-- end gpu -->\nbottom\n")
         self.assertIn("lacks the markers", self.report("--update", document, "cpu", status=2))
 
+    def test_several_vectors_are_checked_in_both_layouts(self):
+        for layout in ("columns", "rows"):
+            command = [os.environ["LACUNA_PROGRAM"], "--matrix", "gen:mesh:5", "--vectors", "5", "--layout", layout]
+            flags = ["--benchmark_repetitions=1", "--benchmark_min_time=0.001"]
+            output = subprocess.run(command + flags, capture_output=True, text=True, check=True).stdout
+            self.assertIn("spmv/mesh/lacuna ", output)
+
     def test_the_program_writes_what_the_script_reads(self):
         path = self.folder / "measured.json"
         command = [os.environ["LACUNA_PROGRAM"], "--matrix", "gen:stencil7:4", "--repeat-to", "4000"]
@@ -66,7 +80,7 @@ class Report(unittest.TestCase):
         subprocess.run(command + flags, capture_output=True, check=True)
         results = json.loads(path.read_text())
         self.assertGreater(float(results["context"]["copy_bytes_per_second"]), 0)
-        ours = next(run for run in results["benchmarks"] if run["name"] == "spmv/stencil7/lacuna-inplace")
+        ours = next(run for run in results["benchmarks"] if run["name"] == "spmv/stencil7/lacuna")
         self.assertEqual((ours["rows"], ours["nnz"]), (11 * 64, 11 * 352))
         # This build may have no peer, so one is made up.
         self.benchmarks = results["benchmarks"] + runs("stencil7", "kk-stand-in", 1e-3)

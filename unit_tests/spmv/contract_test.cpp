@@ -14,7 +14,7 @@ struct Contract : MatrixTest<Matrix> {
   using Exec = typename Matrix::execution_space;
 
   /// Has rows for every kernel of every variant.
-  const PlainCsr plain = this->random(1).matrix({3, 0, 200, 20000, 7}, 20000);
+  const PlainCsr plain = this->random(1).matrix({3, 0, 200, 9000, 7}, 9000);
   const Matrix A = this->matrix(plain);
   const Numbers input = this->random(2).wholes(plain.cols);
   const Vector<double, typename Matrix::memory_space> x = this->vector(input);
@@ -24,12 +24,27 @@ struct Contract : MatrixTest<Matrix> {
 TYPED_TEST_SUITE(Contract, DoubleMatrices, MatrixName);
 
 TYPED_TEST(Contract, AWarmProductOnlyLaunchesKernelsOnItsInstance) {
-  for (const auto& product : all_products(this->A)) {
+  const auto products = all_products(this->A);
+  ASSERT_EQ(products.size(), all_product_count);
+  for (const auto& product : products) {
     for (const double alpha : {0.0, 2.0}) {
       const auto apply = [&](const auto& instance) { product.apply(instance, alpha, this->x, 0.0, this->y); };
       EXPECT_EQ(contract_breaches(this->instance, apply), Breaches{}) << product.name;
       EXPECT_EQ(download(this->y), multiply(alpha, this->plain, this->input, 0, Numbers(this->plain.rows)));
     }
+  }
+}
+
+TYPED_TEST(Contract, SoDoFusedProductsAndThoseWithSeveralVectors) {
+  using Space = typename TestFixture::Space;
+  const auto dots = this->vector({0, 0});
+  const Dense<double, Space> xs("xs", this->A.cols(), 9);
+  const Dense<double, Space> ys("ys", this->A.rows(), 9);
+  for (const auto& plan : all_plans(this->A)) {
+    const auto fused = [&](const auto& instance) { plan->apply(instance, 1, this->x, 0, this->y, {.dots = dots}); };
+    const auto several = [&](const auto& instance) { plan->apply(instance, xs, ys); };
+    EXPECT_EQ(contract_breaches(this->instance, fused), Breaches{}) << name_of(plan->report());
+    EXPECT_EQ(contract_breaches(this->instance, several), Breaches{}) << name_of(plan->report());
   }
 }
 
@@ -49,23 +64,32 @@ TYPED_TEST(Contract, TheWatchNoticesEachBreach) {
   EXPECT_EQ(copy.copies.size(), 1U);
 }
 
-TYPED_TEST(Contract, BuildingAPlanIsLabelledAndHoldsWhatItReports) {
-  using Space = typename TestFixture::Space;
-  std::optional<SpmvPlan<double, Space>> plan;
-  // The first build makes Kokkos allocate its own workspace for reductions.
-  plan.emplace(this->instance, this->A);
-  plan.reset();
-  const Events events = record([&] { plan.emplace(this->instance, this->A); });
-  for (const auto& labels : {events.kernels, events.allocations}) {
-    ASSERT_FALSE(labels.empty());
-    for (const std::string& label : labels) EXPECT_TRUE(label.starts_with("lacuna::")) << label;
+TYPED_TEST(Contract, BuildingAndUpdatingAPlanIsLabelledAndHoldsWhatItReports) {
+  const auto A = this->matrix(this->random(1).matrix({3, 0, 200, 600, 7}, 600));
+  for (SpmvOptions options : all_plan_options()) {
+    for (const Operation operation : {Operation::none, Operation::transpose}) {
+      options.operation = operation;
+      options.in_place = false;
+      std::optional<PlanFor<TypeParam>> plan;
+      // The first build makes Kokkos allocate its own workspace for reductions.
+      plan.emplace(this->instance, A, options);
+      SCOPED_TRACE(name_of(plan->report()));
+      plan.reset();
+      const Events events = record([&] { plan.emplace(this->instance, A, options); });
+      const Events update = record([&] { plan->update_values(this->instance, A); });
+      for (const auto& labels : {events.kernels, events.allocations, update.kernels}) {
+        ASSERT_FALSE(labels.empty());
+        for (const std::string& label : labels) EXPECT_TRUE(label.starts_with("lacuna::")) << label;
+      }
+      for (const std::uint32_t instance : events.kernel_instances) {
+        EXPECT_EQ(instance, Kokkos::Tools::Experimental::device_id(this->instance));
+      }
+      EXPECT_EQ(update.allocations, Breaches{});
+      // Kokkos rounds each array up to a multiple of 8 bytes, and reports its header for an empty one.
+      EXPECT_GE(events.held_bytes, plan->report().extra_bytes);
+      EXPECT_LE(events.held_bytes, plan->report().extra_bytes + 600);
+    }
   }
-  for (const std::uint32_t instance : events.kernel_instances) {
-    EXPECT_EQ(instance, Kokkos::Tools::Experimental::device_id(this->instance));
-  }
-  // Kokkos rounds each of the plan's four arrays up to a multiple of 8 bytes.
-  EXPECT_GE(events.held_bytes, plan->report().extra_bytes);
-  EXPECT_LE(events.held_bytes, plan->report().extra_bytes + 4 * 7);
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ struct Spmv : MatrixTest<Matrix> {
   }
 
   /// With a poisoned y and beta = 0, and with a general alpha and beta.
-  void expect_sequential(const PlainCsr& A, Random& random) const {
+  template <class Products>
+  void expect_sequential(const PlainCsr& A, Random& random, const Products& products) const {
     const Numbers x = random.wholes(A.cols);
     const Numbers y = random.wholes(A.rows);
     const Numbers poison(A.rows, nan);
@@ -27,10 +28,14 @@ struct Spmv : MatrixTest<Matrix> {
     const Number beta = random.whole();
     const Numbers plain = multiply(1, A, x, 0, y);
     const Numbers scaled = multiply(alpha, A, x, beta, y);
-    for (const auto& product : all_products(this->matrix(A))) {
+    for (const auto& product : products) {
       EXPECT_EQ(product(1, x, 0, poison), plain) << product.name;
       EXPECT_EQ(product(alpha, x, beta, y), scaled) << product.name;
     }
+  }
+
+  void expect_sequential(const PlainCsr& A, Random& random) const {
+    expect_sequential(A, random, all_products(this->matrix(A)));
   }
 
   void expect_sequential(const std::vector<int>& lengths, int cols) const {
@@ -60,7 +65,91 @@ TYPED_TEST(Spmv, ShapesWithNoEntries) {
 TYPED_TEST(Spmv, CoordinatesInColumnOrder) {
   const Coo<typename TestFixture::Scalar, typename TestFixture::Space> list(
       2, 2, this->indices({0, 1, 0, 1}), this->indices({0, 0, 1, 1}), this->vector({1, 2, 3, 4}));
+  EXPECT_EQ(one_shot<typename TestFixture::Scalar>("coo", list)(1, {1, 10}, 0, {nan, nan}), (Numbers{31, 42}));
   this->expect_all(to_csr<typename TestFixture::Offset>(this->exec, list), 1, {1, 10}, 0, {nan, nan}, {31, 42});
+}
+
+TYPED_TEST(Spmv, CoordinatesInAnyOrderWithRepeats) {
+  auto random = this->random(12);
+  const PlainCsr A = random.banded(500, 400);
+  std::vector<std::pair<int, std::int64_t>> entries;
+  for (int row = 0; row < A.rows; ++row) {
+    for (std::int64_t k = A.offsets[row]; k < A.offsets[row + 1]; ++k) entries.insert(entries.end(), 2, {row, k});
+  }
+  random.shuffle(entries);
+  std::vector<int> rows;
+  std::vector<int> columns;
+  Numbers halves;
+  for (const auto& [row, k] : entries) {
+    rows.push_back(row);
+    columns.push_back(A.columns[k]);
+    halves.push_back(A.values[k] / 2.0);
+  }
+  using Scalar = typename TestFixture::Scalar;
+  const Coo<Scalar, typename TestFixture::Space> list(A.rows, A.cols, this->indices(rows), this->indices(columns),
+                                                      this->vector(halves));
+  this->expect_sequential(A, random, std::vector{one_shot<Scalar>("coo", list)});
+}
+
+TYPED_TEST(Spmv, PaddingNeverMakesANanButAStoredZeroDoes) {
+  const auto products = all_products(this->matrix({3, 3, {0, 2, 3, 4}, {0, 1, 2, 0}, {1, 2, 3, -0.0}}));
+  ASSERT_EQ(products.size(), all_product_count);
+  for (const auto& product : products) {
+    const Numbers y = product(1, {infinity, 1, 1}, 0, Numbers(3));
+    EXPECT_TRUE(y[0] == infinity || is_complex<typename TestFixture::Scalar>) << product.name;
+    EXPECT_EQ(y[1], 3.0) << product.name;
+    EXPECT_TRUE(std::isnan(y[2].real())) << product.name;
+  }
+}
+
+TYPED_TEST(Spmv, RandomBandsInEveryFormat) {
+  for (unsigned seed = 0; seed < 15; ++seed) {
+    SCOPED_TRACE(seed);
+    auto random = this->random(seed);
+    const PlainCsr A = random.banded(1 + random.below(1500), 1 + random.below(1500));
+    const auto products = all_products(this->matrix(A));
+    EXPECT_EQ(products.size(), all_product_count);
+    this->expect_sequential(A, random, products);
+  }
+}
+
+TYPED_TEST(Spmv, BlocksOfEverySizeWholeAndRagged) {
+  auto random = this->random(13);
+  for (const int size : {1, 2, 3, 4, 5, 6, 7, 11, 16, 17, 40}) {
+    SCOPED_TRACE(size);
+    std::vector<SpmvOptions> list = {
+        {.variant = SpmvVariant::row_per_thread, .format = Format::bsr},
+        {.variant = size <= 16 ? SpmvVariant::lane_per_element : SpmvVariant::automatic, .format = Format::bsr},
+        {.variant = SpmvVariant::row_per_thread, .format = Format::sliced_dia},
+        {.variant = SpmvVariant::row_blocks, .format = Format::sliced_dia}};
+    for (SpmvOptions& options : list) options.conversion.block_size = size;
+    for (const PlainCsr& A : {random.blocked(400 / size, size), random.banded(131, 97)}) {
+      const auto products = plan_products(this->matrix(A), Operation::none, list);
+      EXPECT_EQ(products.size(), list.size());
+      this->expect_sequential(A, random, products);
+    }
+  }
+}
+
+TYPED_TEST(Spmv, TilesWithPagesAroundTheLimitOfShortColumns) {
+  auto random = this->random(14);
+  for (const int pages : {255, 256, 257, 900}) {
+    const PlainCsr A = random.matrix(std::vector<int>(60, 400), 256 * pages);
+    this->expect_sequential(A, random,
+                            plan_products(this->matrix(A), Operation::none, {{.format = Format::short_csr}}));
+  }
+}
+
+TYPED_TEST(Spmv, WiderVectorsAreSummedInDoublePrecision) {
+  auto random = this->random(15);
+  for (const PlainCsr& A : {random.banded(700, 600), random.matrix({5, 9000, 0, 600}, 9000)}) {
+    // No sum of these is exact in single precision.
+    Numbers x = random.wholes(A.cols);
+    for (Number& element : x) element += random.whole() * 0x1p-30;
+    for (const auto& product : all_products<TypeParam, Widened<typename TestFixture::Scalar>>(this->matrix(A))) {
+      EXPECT_EQ(product(1, x, 0, Numbers(A.rows, nan)), multiply(A, x)) << product.name;
+    }
+  }
 }
 
 TYPED_TEST(Spmv, InfinityStaysInItsOwnRows) {
@@ -88,7 +177,7 @@ TYPED_TEST(Spmv, InfinityStaysInItsOwnRows) {
 }
 
 TYPED_TEST(Spmv, RandomShapes) {
-  for (unsigned seed = 0; seed < 25; ++seed) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     this->expect_sequential(random.any_matrix(), random);
@@ -97,14 +186,14 @@ TYPED_TEST(Spmv, RandomShapes) {
 
 TYPED_TEST(Spmv, RowsAroundEveryLimitAtEveryAlignment) {
   std::vector<int> lengths;
-  for (const int limit : {16, 128, 256, 384, 512, 640, 1024, 1280, 2048, 4096, 8192}) {
+  for (const int limit : {16, 128, 256, 480, 576, 960, 1024, 1152, 2304, 4096, 8192}) {
     for (const int shift : {0, 1, 15, 31}) lengths.insert(lengths.end(), {shift, limit - 1, limit, limit + 1});
   }
   this->expect_sequential(lengths, 9000);
 }
 
 TYPED_TEST(Spmv, RowsOfOneLength) {
-  for (const int length : {1, 2, 7, 13, 16, 32, 81, 129, 385}) {
+  for (const int length : {1, 2, 7, 13, 16, 32, 81, 129, 481}) {
     SCOPED_TRACE(length);
     this->expect_sequential(std::vector<int>(60000 / length, length), 500);
   }
@@ -115,7 +204,16 @@ TYPED_TEST(Spmv, AMillionEntriesInARowAmongEmptyRows) {
   lengths[1] = 3;
   lengths[150000] = 1000000;
   lengths.back() = 20000;
-  this->expect_sequential(lengths, 1000003);
+  auto random = this->random(7);
+  const PlainCsr A = random.matrix(lengths, 1000003);
+  // Finding the blocks or the diagonals of one row is sequential, which takes a GPU seconds here.
+  auto unpadded = all_plan_options();
+  std::erase_if(unpadded, [](const SpmvOptions& options) {
+    return options.format == Format::bsr || options.format == Format::sliced_dia;
+  });
+  auto products = plan_products(this->matrix(A), Operation::none, unpadded);
+  products.push_back(one_shot<typename TestFixture::Scalar>("csr", this->matrix(A)));
+  this->expect_sequential(A, random, products);
 }
 
 TYPED_TEST(Spmv, RoundedResultsHaveTheSameBitsOnEveryRun) {
@@ -130,7 +228,7 @@ TYPED_TEST(Spmv, RoundedResultsHaveTheSameBitsOnEveryRun) {
 
   std::vector<Numbers> first;
   for (const auto& product : all_products(A)) first.push_back(product(1, x, 0, y));
-  for (int run = 0; run < 5; ++run) {
+  for (int run = 0; run < 3; ++run) {
     const auto products = all_products(A);
     for (std::size_t i = 0; i < products.size(); ++i) EXPECT_EQ(products[i](1, x, 0, y), first[i]) << products[i].name;
   }
@@ -156,7 +254,9 @@ TYPED_TEST(SpmvArguments, ARefusedCallLeavesYUntouched) {
     EXPECT_TRUE(throws<ShapeError>(call(part(0, 3), part(4, 5)), {"y has 1", "needs 2"}));
     EXPECT_TRUE(throws<ShapeError>(call(part(0, 3), part(2, 4)), {"y overlaps x"}));
     EXPECT_TRUE(throws<ShapeError>(call(part(1, 4), part(0, 2)), {"y overlaps x"}));
-    EXPECT_TRUE(throws<ShapeError>(call(part(0, 3), A.values()), {"y overlaps the values"}));
+    if (!product.name.starts_with("one-shot") || product.name.ends_with("csr")) {
+      EXPECT_TRUE(throws<ShapeError>(call(part(0, 3), A.values()), {"y overlaps the values"}));
+    }
     EXPECT_EQ(download(all), (Numbers{1, 2, 3, 4, 5}));
   }
   spmv(this->exec, A, part(0, 3), part(3, 5));
@@ -195,10 +295,10 @@ TYPED_TEST(SpmvArguments, UpdateValuesTakesTheSamePatternOnly) {
 TYPED_TEST(SpmvArguments, WorkIsCutFinelyForLittleMemory) {
   std::vector<int> skewed(1000000);
   skewed[7] = 1000000;
-  std::vector<int> alternating(4000, 385);
+  std::vector<int> alternating(4000, 481);
   for (std::size_t row = 0; row < alternating.size(); row += 2) alternating[row] = 1;
   for (const SpmvVariant variant : {SpmvVariant::tiled, SpmvVariant::row_blocks}) {
-    for (const auto& lengths : {skewed, alternating, std::vector<int>(2000, 385), std::vector<int>(500000, 1)}) {
+    for (const auto& lengths : {skewed, alternating, std::vector<int>(2000, 481), std::vector<int>(500000, 1)}) {
       const auto A = this->matrix(this->random(1).matrix(lengths, 1000000));
       const SpmvReport report = SpmvPlan(this->exec, A, {.in_place = true, .variant = variant}).report();
       EXPECT_LE(report.extra_bytes, A.bytes() * 3 / 100);

@@ -5,12 +5,14 @@
 #include "support/types.hpp"
 
 #include <lacuna/copy.hpp>
+#include <lacuna/spmv_options.hpp>
 
 #include <algorithm>
 #include <complex>
 #include <cstdint>
 #include <ostream>
 #include <random>
+#include <set>
 #include <vector>
 
 namespace lacuna::test {
@@ -82,6 +84,26 @@ inline Numbers multiply(Number alpha, const PlainCsr& A, const Numbers& x, Numbe
   return y;
 }
 
+inline Numbers multiply(const PlainCsr& A, const Numbers& x) { return multiply(1, A, x, 0, Numbers(A.rows)); }
+
+/// op(A).
+inline PlainCsr operated(const PlainCsr& A, Operation operation) {
+  if (operation == Operation::none) return A;
+  std::vector<std::vector<std::pair<int, Number>>> rows(A.cols);
+  for (int i = 0; i < A.rows; ++i) {
+    for (std::int64_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) rows[A.columns[k]].emplace_back(i, A.values[k]);
+  }
+  PlainCsr result{A.cols, A.rows};
+  for (const auto& row : rows) {
+    for (const auto& [column, value] : row) {
+      result.columns.push_back(column);
+      result.values.push_back(operation == Operation::transpose ? value : std::conj(value));
+    }
+    result.offsets.push_back(std::ssize(result.columns));
+  }
+  return result;
+}
+
 class Random {
  public:
   Random(unsigned seed, bool complex) : engine_(seed), complex_(complex) {}
@@ -135,6 +157,39 @@ class Random {
       }
     }
     return matrix(lengths, cols);
+  }
+
+  /// Up to 40 diagonals, with holes in some of the rows. Every format can take it.
+  PlainCsr banded(int rows, int cols) {
+    std::set<int> diagonals = {0};
+    for (int count = below(40); count > 0; --count)
+      diagonals.insert(below(2) == 0 ? below(9) - 4 : below(rows + cols) - rows);
+    PlainCsr A{rows, cols};
+    for (int row = 0; row < rows; ++row) {
+      const int holes = below(3) == 0 ? below(11) : 0;
+      for (const int offset : diagonals) {
+        if (row + offset >= 0 && row + offset < cols && below(10) >= holes) A.columns.push_back(row + offset);
+      }
+      A.offsets.push_back(std::ssize(A.columns));
+    }
+    A.values = wholes(A.columns.size());
+    return A;
+  }
+
+  /// Dense blocks, of which a block row has anything from none to all.
+  PlainCsr blocked(int block_rows, int size) {
+    std::vector<int> lengths(block_rows);
+    for (int& length : lengths) length = below(1 + below(block_rows + 1));
+    const PlainCsr blocks = matrix(lengths, block_rows);
+    PlainCsr A{block_rows * size, block_rows * size};
+    for (int row = 0; row < A.rows; ++row) {
+      for (std::int64_t k = blocks.offsets[row / size]; k < blocks.offsets[row / size + 1]; ++k) {
+        for (int j = 0; j < size; ++j) A.columns.push_back(blocks.columns[k] * size + j);
+      }
+      A.offsets.push_back(std::ssize(A.columns));
+    }
+    A.values = wholes(A.columns.size());
+    return A;
   }
 
   template <class Container>

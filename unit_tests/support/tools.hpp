@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <future>
@@ -20,6 +21,7 @@ struct Events {
   std::vector<std::string> allocations;
   std::vector<std::string> fences;
   std::vector<std::string> copies;
+  std::int64_t largest_allocation = 0;
   std::int64_t held_bytes = 0;  ///< Allocated and not yet freed.
 };
 
@@ -44,6 +46,7 @@ Events record(const Call& call) {
     // On CUDA, Kokkos reports a request for no bytes of team scratch at every team launch.
     if (bytes > 0) events.allocations.emplace_back(label);
     events.held_bytes += static_cast<std::int64_t>(bytes);
+    events.largest_allocation = std::max(events.largest_allocation, static_cast<std::int64_t>(bytes));
   });
   tools::set_deallocate_data_callback([](SpaceHandle, const char*, const void*, std::uint64_t bytes) {
     events.held_bytes -= static_cast<std::int64_t>(bytes);

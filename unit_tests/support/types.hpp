@@ -41,6 +41,9 @@ using AllMatrices = InEachSpace<CompiledIn>;
 /// For behaviour that does not depend on the scalar or the offset type.
 using DoubleMatrices = InEachSpace<DoubleIn>;
 
+template <class Scalar>
+using Widened = std::conditional_t<is_complex<Scalar>, Kokkos::complex<double>, double>;
+
 /// Names a typed test after its type, as in `Cuda_complex_float_64`.
 struct MatrixName {
   template <class Matrix>

@@ -13,7 +13,25 @@ namespace lacuna::detail {
 void require_dimensions(const char* call, std::int64_t rows, std::int64_t cols);
 void require_extent(const char* call, const char* name, std::size_t extent, std::int64_t wanted, const char* reason);
 void require_offsets_hold(const char* call, std::int64_t entries, std::size_t offset_bytes);
+void require_size(const char* call, const char* name, std::int64_t rows, std::int64_t cols, std::int64_t wanted_rows,
+                  std::int64_t wanted_cols);
 void require_unit_stride(std::size_t extent, std::size_t stride);
+
+/// The length of each of `count` equal parts of an array, which must be at least `rows`.
+std::int64_t checked_pitch(const char* call, const char* name, std::size_t extent, std::int64_t count,
+                           std::int64_t rows);
+/// The rows of a slice or a block.
+int checked_group_size(const char* call, const char* name, int size);
+
+template <class Given, class Value, class Space>
+constexpr bool require_elements() {
+  static_assert(std::is_same_v<typename Given::memory_space, Space>,
+                "this View is in another memory space than the matrix; lacuna::copy_to moves data");
+  static_assert(std::is_same_v<ElementOf<Given>, std::remove_const_t<Value>>,
+                "this View's element type differs from that of the call's other arguments");
+  static_assert(std::is_const_v<Value> || !std::is_const_v<typename Given::value_type>, "this View must be writable");
+  return true;
+}
 
 /// A parameter that takes any rank-1 View of `Value` in `Space`, whatever its layout and traits, and copies nothing.
 /// Unlike Kokkos's own conversion, it throws rather than aborts if the elements are not adjacent.
@@ -26,11 +44,7 @@ class AnyVector {
   AnyVector(const Kokkos::View<Data, Properties...>& view) {
     using Given = Kokkos::View<Data, Properties...>;
     static_assert(Given::rank() == 1, "this argument must be a View of rank 1");
-    static_assert(std::is_same_v<typename Given::memory_space, Space>,
-                  "this View is in another memory space than the matrix; lacuna::copy_to moves data");
-    static_assert(std::is_same_v<typename Given::non_const_value_type, std::remove_const_t<Value>>,
-                  "this View's element type differs from the matrix's");
-    static_assert(std::is_const_v<Value> || !std::is_const_v<typename Given::value_type>, "this View must be writable");
+    static_assert(require_elements<Given, Value, Space>());
     require_unit_stride(view.extent(0), view.stride(0));
     if (view.data() != nullptr && view.extent(0) > 0) {
       view_ = view.stride(0) == 1 ? Vector<Value, Space>(view) : Vector<Value, Space>(view.data(), 1);
@@ -41,6 +55,34 @@ class AnyVector {
 
  private:
   Vector<Value, Space> view_;
+};
+
+/// The same for a rank-2 View with any strides, each column of which is a vector. It keeps nothing alive.
+template <class Value, class Space>
+struct AnyVectors {
+  Value* data = nullptr;
+  std::int64_t length = 0;
+  std::int64_t count = 0;
+  std::int64_t element_stride = 0;
+  std::int64_t vector_stride = 0;
+
+  AnyVectors() = default;
+
+  template <class Data, class... Properties>
+  AnyVectors(const Kokkos::View<Data, Properties...>& view)
+      : data(view.data()),
+        length(view.extent(0)),
+        count(view.extent(1)),
+        element_stride(view.stride(0)),
+        vector_stride(view.stride(1)) {
+    using Given = Kokkos::View<Data, Properties...>;
+    static_assert(Given::rank() == 2, "x and y must have the same rank");
+    static_assert(require_elements<Given, Value, Space>());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Value& operator()(std::int64_t element, std::int64_t vector) const {
+    return data[element * element_stride + vector * vector_stride];
+  }
 };
 
 }  // namespace lacuna::detail

@@ -1,0 +1,85 @@
+// The `row_blocks` variant of the formats whose slots lie at equal distances. A CPU thread takes the rows that share a
+// cache line together, which gives it independent sums, and whole vector instructions where a slot is a diagonal.
+#pragma once
+
+#include "spmv/row_per_thread.hpp"
+
+namespace lacuna::detail {
+
+template <class Slots, class Value, class Scalar>
+struct SlotBlockProduct {
+  static constexpr int group = 64 / sizeof(Value);
+  static constexpr int block = 1024;
+
+  Slots slots;
+  const Value* values;
+  const Scalar* x;
+  Finish<Scalar> finish;
+
+  /// `row` is the first of a group, whose slots lie side by side.
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_group(const ListedRow<Index>& row, Scalar (&sums)[group]) const {
+    for (Index slot = 0; slot < row.count; ++slot) {
+      const std::int64_t position = row.position(slot);
+      prefetch(values, position + row.lead);
+      prefetch(row.columns, position + row.lead);
+      for (int i = 0; i < group; ++i) {
+        const Index column = row.columns[position + i];
+        if (column >= 0) sums[i] += Scalar(values[position + i]) * x[column];
+      }
+    }
+  }
+
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_group(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
+    std::int64_t anchors[group];
+    for (int i = 0; i < group; ++i) anchors[i] = slots.at(row.row + i).anchor;
+    const bool consecutive = anchors[0] == row.row && anchors[1] == row.row + 1;
+    for (Index slot = 0; slot < row.count; ++slot) {
+      const Value* const stored = values + row.position(slot);
+      const std::int64_t offset = row.offsets[slot];
+      prefetch(stored, row.lead);
+      if (anchors[0] + offset < 0 || anchors[group - 1] + offset >= row.cols) {
+        for (int i = 0; i < group; ++i) {
+          if (const std::int64_t j = anchors[i] + offset; j >= 0 && j < row.cols) sums[i] += Scalar(stored[i]) * x[j];
+        }
+      } else if (consecutive) {
+        const Scalar* const factors = x + (anchors[0] + offset);
+        for (int i = 0; i < group; ++i) sums[i] += Scalar(stored[i]) * factors[i];
+      } else {
+        for (int i = 0; i < group; ++i) sums[i] += Scalar(stored[i]) * x[anchors[i] + offset];
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const auto own_finish = finish;
+    const auto end = Kokkos::min<std::int64_t>((item + 1) * block, slots.rows);
+    Dots<Scalar> dots;
+    for (std::int64_t first = item * block; first < end; first += group) {
+      const auto row = slots.at(first);
+      const bool whole = first + group <= end && slots.side_by_side(group);
+      Scalar sums[group] = {};
+      if (whole) sum_group(row, sums);
+      for (int i = 0; i < group && first + i < end; ++i) {
+        const bool again = !whole || has_nan(sums[i]);
+        own_finish(slots.row_at(first + i), again ? sum_without_padding(slots.at(first + i), values, x) : sums[i],
+                   dots);
+      }
+    }
+    finish.store(item, dots);
+  }
+};
+
+template <class Slots, class Value, class Scalar, class Space>
+void launch_slot_blocks(const ExecutionSpaceOf<Space>& exec, const Slots& slots, const Value* values,
+                        const Product<Scalar, Space>& product) {
+  using Kernel = SlotBlockProduct<Slots, Value, Scalar>;
+  static const std::string label = "lacuna::spmv::slot_blocks";
+  const std::int64_t count = divide_up(slots.rows, Kernel::block);
+  product.run(exec, count, [&](const Finish<Scalar>& finish) {
+    for_each_uneven(label, exec, count, 1, Kernel{slots, values, product.x, finish});
+  });
+}
+
+}  // namespace lacuna::detail

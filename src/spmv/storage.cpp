@@ -1,0 +1,161 @@
+#include "spmv/storage.hpp"
+
+#include "core/instantiate.hpp"
+#include "spmv/profile.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace lacuna::detail {
+
+template <class Value, class Space, class Index, class Offset>
+struct StorageMaker {
+  using Result = Storage<Value, Space, Index, Offset>;
+  using Exec = ExecutionSpaceOf<Space>;
+
+  Exec exec;
+  Csr<Value, Space, Index, Offset> A;
+  SpmvOptions options;
+  SpmvProblem problem{A.rows(),       A.cols(),          A.nnz(),      sizeof(Value),
+                      sizeof(Offset), is_complex<Value>, is_gpu<Exec>, exec.concurrency()};
+
+  /// Keeps short columns only if at least `least_coded` of the entries get them.
+  Result partitioned(Format format, const Converter<Value, Space, Index, Offset>& convert, double least_coded) const {
+    const SpmvVariant variant = format == Format::short_csr ? SpmvVariant::tiled : options.variant;
+    typename Result::Partitioned layout(exec, A, schedule_csr(problem, variant));
+    const auto tiles = static_cast<std::int64_t>(layout.partition.tiles.size());
+    if (format == Format::short_csr) {
+      convert.admit(format, layout.bytes() + ShortColumns<Space, Index>::bytes_for(A.rows(), A.nnz(), tiles));
+      layout.short_columns = shorten_columns(exec, pattern_of(A), layout.partition.tiles);
+      if (layout.short_columns.coded_entries < least_coded * A.nnz()) {
+        layout.short_columns = {};
+        format = Format::csr;
+      }
+    }
+    return {layout,
+            {.format = format,
+             .in_place = format == Format::csr,
+             .variant = layout.schedule.variant,
+             .tiles = tiles,
+             .split_rows = static_cast<std::int64_t>(layout.partition.split_rows.size()),
+             .extra_bytes = layout.bytes()}};
+  }
+
+  Result build(const StorageRecipe& recipe) const {
+    const Converter<Value, Space, Index, Offset> convert{"SpmvPlan", exec, A, recipe.conversion, recipe.max_bytes};
+    const auto stored = [&](const auto& layout, SpmvVariant variant) -> Result {
+      return {layout, {.format = recipe.format, .variant = variant, .extra_bytes = layout.bytes()}};
+    };
+    const SpmvVariant on_slots = slots_variant(options.variant, problem.gpu);
+    switch (recipe.format) {
+      case Format::coo: {
+        Result result = stored(convert.coo(), SpmvVariant::segmented);
+        result.report.extra_bytes -= bytes_of(A.columns(), A.values());
+        return result;
+      }
+      case Format::ell: return stored(convert.ell(), on_slots);
+      case Format::dia: return stored(convert.dia(), on_slots);
+      case Format::sell: return stored(convert.sell(), on_slots);
+      case Format::hyb: return stored(convert.hyb(), on_slots);
+      case Format::sliced_dia: return stored(convert.sliced_dia(recipe.period), on_slots);
+      case Format::bsr: {
+        const auto blocks = convert.bsr();
+        return stored(blocks, bsr_variant(options.variant, blocks.block_size(), problem.gpu));
+      }
+      default: return partitioned(recipe.format, convert, recipe.least_coded);
+    }
+  }
+
+  /// Nothing if it passes a limit or the memory.
+  std::optional<Result> try_build(const StorageRecipe& recipe) const {
+    try {
+      return build(recipe);
+    } catch (const PaddingError&) {
+      return std::nullopt;
+    } catch (const MemoryError&) {
+      if (recipe.format == Format::csr) throw;
+      return std::nullopt;
+    }
+  }
+
+  /// As the options describe it.
+  StorageRecipe recipe_for(Format format) const {
+    const int period =
+        format == Format::sliced_dia ? profile_pattern<Space>(exec, pattern_of(A), sizeof(Value)).period : 1;
+    return {format, options.conversion, options.max_extra_bytes, period};
+  }
+
+  Result pinned() const {
+    Result result = build(recipe_for(options.format));
+    result.report.reason = options.in_place ? "the caller asked to work in place" : "the caller chose it";
+    return result;
+  }
+
+  Result by_rules() const {
+    std::optional<SpmvProfile> profile;
+    if (may_repay_conversion(problem, options)) profile = profile_pattern<Space>(exec, pattern_of(A), sizeof(Value));
+    const std::vector<RankedFormat> ranking = rank_formats(problem, profile, options);
+    // The ranking always holds csr, which is never passed over.
+    for (std::size_t rank = 0;; ++rank) {
+      if (auto result = try_build(ranking[rank].recipe)) {
+        result->report.reason = explain_choice(problem, options, ranking, rank, result->report.format);
+        for (const RankedFormat& ranked : ranking) {
+          result->report.candidates.push_back({ranked.recipe.format, static_cast<std::int64_t>(ranked.traffic)});
+        }
+        return *result;
+      }
+    }
+  }
+
+  /// The least time of a few batches of products.
+  double seconds_per_product(const Result& storage, const Product<Value, Space>& product) const {
+    constexpr int batches = 3;
+    constexpr int products = 4;
+    double least = std::numeric_limits<double>::infinity();
+    for (int batch = 0; batch < batches; ++batch) {
+      const Kokkos::Timer timer;
+      for (int i = 0; i < products; ++i) storage.multiply(exec, product);
+      exec.fence("lacuna::spmv::tune");
+      least = std::min(least, timer.seconds() / products);
+    }
+    return least;
+  }
+
+  Result by_timing() const {
+    const auto x = allocate<Value, Space>("lacuna::spmv::tune_x", A.cols());
+    const auto y = allocate<Value, Space>("lacuna::spmv::tune_y", A.rows());
+    finish_rows<Value, Space>(exec, A.cols(), nullptr, {nullptr, {Value(0), Value(0), x.data()}});
+    const Product<Value, Space> product{x.data(), {Value(1), Value(0), y.data()}};
+
+    std::optional<Result> best;
+    std::vector<SpmvCandidate> timed;
+    for (const Format format : stored_formats) {
+      auto result = try_build(recipe_for(format));
+      if (!result) continue;
+      const SpmvCandidate candidate{.format = format, .seconds = seconds_per_product(*result, product)};
+      const auto place = std::ranges::upper_bound(timed, candidate.seconds, {}, &SpmvCandidate::seconds);
+      if (place == timed.begin()) best = std::move(result);
+      timed.insert(place, candidate);
+    }
+    Result result = best.value();
+    result.report.reason = message("it was the fastest of the ", timed.size(), " formats that fit and were timed");
+    result.report.candidates = timed;
+    return result;
+  }
+};
+
+template <class Value, class Space, class Index, class Offset>
+Storage<Value, Space, Index, Offset> make_storage(const ExecutionSpaceOf<Space>& exec,
+                                                  const Csr<Value, Space, Index, Offset>& A,
+                                                  const SpmvOptions& options) {
+  const StorageMaker<Value, Space, Index, Offset> maker{exec, A, options};
+  if (options.format != Format::automatic) return maker.pinned();
+  return options.tune && A.nnz() > 0 ? maker.by_timing() : maker.by_rules();
+}
+
+#define INSTANTIATE(Value, Space, Index, Offset)              \
+  template Storage<Value, Space, Index, Offset> make_storage( \
+      const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&, const SpmvOptions&);
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,52 @@
+// What a plan's products read, in whichever format.
+#pragma once
+
+#include "spmv/multiply.hpp"
+#include "spmv/partitioned_csr.hpp"
+#include "structure/converter.hpp"
+
+#include <variant>
+
+namespace lacuna::detail {
+
+template <class Value, class Space, class Index, class Offset>
+struct Storage {
+  using Matrix = Csr<Value, Space, Index, Offset>;
+  using Partitioned = PartitionedCsr<Value, Space, Index, Offset>;
+  using Coordinates = Coo<Value, Space, Index>;
+
+  std::variant<Partitioned, Coordinates, Ell<Value, Space, Index>, Dia<Value, Space, Index>, Sell<Value, Space, Index>,
+               Hyb<Value, Space, Index>, Bsr<Value, Space, Index, Offset>, SlicedDia<Value, Space, Index>>
+      layout;
+  SpmvReport report;
+
+  template <class Scalar>
+  void multiply(const ExecutionSpaceOf<Space>& exec, Product<Scalar, Space> product) const {
+    product.variant = report.variant;
+    std::visit([&](const auto& A) { detail::multiply(exec, A, product); }, layout);
+  }
+
+  bool takes_fusion() const { return report.format != Format::coo && report.format != Format::hyb; }
+
+  /// A must have the original pattern. Enqueues on `exec`.
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A) {
+    const auto update = [&]<class Layout>(Layout& stored) {
+      if constexpr (std::is_same_v<Layout, Partitioned>) {
+        stored.matrix = A;
+      } else if constexpr (std::is_same_v<Layout, Coordinates>) {
+        stored = {A.rows(), A.cols(), stored.row_indices(), A.columns(), A.values(), CooOrder::sorted};
+      } else {
+        Converter<Value, Space, Index, Offset>{"SpmvPlan::update_values", exec, A}.refill(stored);
+      }
+    };
+    std::visit(update, layout);
+  }
+};
+
+/// Picks a storage for a valid matrix and builds it. The options must have passed `resolve_options`. Waits for `exec`.
+template <class Value, class Space, class Index, class Offset>
+Storage<Value, Space, Index, Offset> make_storage(const ExecutionSpaceOf<Space>& exec,
+                                                  const Csr<Value, Space, Index, Offset>& A,
+                                                  const SpmvOptions& options);
+
+}  // namespace lacuna::detail

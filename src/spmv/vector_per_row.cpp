@@ -1,0 +1,74 @@
+// The product on CSR without a plan. Only the mean row length is known, so that sets the lanes that share a row. A team
+// finds its own long rows and puts all its lanes on each, which bounds the harm that they do.
+#include "core/instantiate.hpp"
+#include "platform/cache_hints.hpp"
+#include "spmv/csr_operands.hpp"
+#include "spmv/multiply.hpp"
+#include "tuning/spmv_rules.hpp"
+
+#include <string>
+
+namespace lacuna::detail {
+
+template <class Operands>
+struct VectorPerRowProduct {
+  using Scalar = typename Operands::Scalar;
+  static constexpr int team_lanes = 256;
+
+  /// More entries than a whole team of average rows has, so that most teams skip the search for long rows.
+  static constexpr int long_row = 8 * team_lanes;
+
+  Operands operands;
+  int rows_per_team;
+
+  template <class NestedRange>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar sum_row(std::int64_t row, const NestedRange& range) const {
+    const auto* const columns = operands.pattern.columns + operands.pattern.offsets[row];
+    const auto* const values = operands.values + operands.pattern.offsets[row];
+    Scalar total(0);
+    Kokkos::parallel_reduce(
+        range, [&](std::int64_t k, Scalar& sum) { sum += Scalar(values[k]) * load_shared(operands.x + columns[k]); },
+        total);
+    return total;
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const auto& pattern = operands.pattern;
+    Dots<Scalar> unused;
+    const std::int64_t first = std::int64_t{team.league_rank()} * rows_per_team;
+    const auto end = Kokkos::min<std::int64_t>(first + rows_per_team, pattern.rows);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, static_cast<int>(end - first)), [&](int i) {
+      const auto length = pattern.length(first + i);
+      if (length > long_row) return;
+      const Scalar sum = sum_row(first + i, Kokkos::ThreadVectorRange(team, static_cast<int>(length)));
+      Kokkos::single(Kokkos::PerThread(team), [&] { operands.finish(first + i, sum, unused); });
+    });
+
+    if (pattern.offsets[end] - pattern.offsets[first] <= long_row) return;
+    for (std::int64_t row = first; row < end; ++row) {
+      const std::int64_t length = pattern.length(row);
+      if (length <= long_row) continue;
+      const Scalar sum = sum_row(row, Kokkos::TeamVectorRange(team, length));
+      Kokkos::single(Kokkos::PerTeam(team), [&] { operands.finish(row, sum, unused); });
+    }
+  }
+};
+
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A,
+              const Product<Scalar, Space>& product) {
+  using Kernel = VectorPerRowProduct<CsrOperands<Value, Scalar, Index, Offset>>;
+  static const std::string label = "lacuna::spmv::vector_per_row";
+  const int lanes = lanes_per_row(A.rows(), A.nnz());
+  const int threads = Kernel::team_lanes / lanes;
+  Kokkos::parallel_for(label, teams<Kernel::team_lanes>(exec, divide_up(A.rows(), threads), lanes),
+                       Kernel{{pattern_of(A), A.values().data(), product.x, product.finish}, threads});
+}
+
+#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                          \
+  template void multiply(const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&, \
+                         const Product<Scalar, Space>&);
+LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE)
+
+}  // namespace lacuna::detail

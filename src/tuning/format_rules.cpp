@@ -1,0 +1,168 @@
+#include "tuning/format_rules.hpp"
+
+#include "text/message.hpp"
+
+#include <lacuna/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lacuna::detail {
+namespace {
+
+bool has_variant(Format format, SpmvVariant variant) {
+  using enum SpmvVariant;
+  switch (format) {
+    case Format::csr: return variant == tiled || variant == row_blocks;
+    case Format::short_csr: return variant == tiled;
+    case Format::coo: return variant == segmented;
+    case Format::bsr: return variant == row_per_thread || variant == lane_per_element;
+    default: return variant == row_per_thread || variant == row_blocks;
+  }
+}
+
+/// Times are in the bytes that the memory could move meanwhile, so the model holds for a faster device of the same
+/// kind.
+class CostModel {
+ public:
+  CostModel(const SpmvProblem& problem, const SpmvOptions& options)
+      : problem_(problem),
+        options_(options),
+        rows_(static_cast<double>(problem.rows)),
+        nnz_(static_cast<double>(problem.nnz)),
+        scalar_(static_cast<double>(problem.scalar_bytes)),
+        vectors_((rows_ + static_cast<double>(problem.cols)) * scalar_),
+        csr_(nnz_ * (scalar_ + index) + rows_ * static_cast<double>(problem.offset_bytes)) {}
+
+  RankedFormat csr() const {
+    return {{Format::csr, {}, options_.max_extra_bytes}, csr_ + vectors_, products(csr_ + vectors_)};
+  }
+
+  /// Analysis and allocation take about a millisecond on a GPU whatever the size.
+  double least_setup() const { return (problem_.gpu ? 3e9 : 1e7) + 4 * csr_; }
+
+  RankedFormat short_csr() const {
+    // Decoding makes it 3 to 10% slower than its bytes would be on spmv/*/lacuna-short_csr.
+    const double bytes = nnz_ * (scalar_ + 2) + rows_ * 2;
+    // With less than half of them coded, the gain is under 8%, and such a matrix is bound by its reads of x anyway.
+    const StorageRecipe recipe{Format::short_csr, {}, options_.max_extra_bytes, 1, 0.5};
+    return {recipe, bytes + vectors_, least_setup() + products(1.06 * (bytes + vectors_))};
+  }
+
+  /// A copy of `bytes`, whose kernel takes `slowness` times what moving them does.
+  RankedFormat padded(Format format, double bytes, double slowness, const SpmvProfile& profile) const {
+    // On a GPU each batch of a row's slots waits about a microsecond, however few rows there are.
+    const double latency = problem_.gpu ? 4e5 * static_cast<double>(profile.longest_row) : 0;
+    // An estimate that a sample got badly wrong must not be built.
+    const double allowed = std::min(1.25 * bytes + 1e5, 0x1p62);
+    const StorageRecipe recipe{format,
+                               {.padding_limit = std::numeric_limits<double>::infinity(),
+                                .sort_window = 1,
+                                .block_size = std::max(profile.block_size, 1)},
+                               std::min(options_.max_extra_bytes, static_cast<std::int64_t>(allowed)),
+                               profile.period};
+    return {recipe, bytes + vectors_,
+            least_setup() + 6 * bytes + products(std::max(slowness * (bytes + vectors_), latency))};
+  }
+
+  void add_padded(const SpmvProfile& profile, std::vector<RankedFormat>& ranking) const {
+    const auto add = [&](Format format, std::int64_t count, double bytes_each, double on_gpu, double on_cpu) {
+      if (count == 0) return;
+      ranking.push_back(
+          padded(format, static_cast<double>(count) * bytes_each, problem_.gpu ? on_gpu : on_cpu, profile));
+    };
+    add(Format::dia, profile.diagonals * problem_.rows, scalar_, 1, 1.15);
+    add(Format::sliced_dia, profile.sliced_dia_slots, scalar_ + index / dia_slice_height, 1.03,
+        profile.period == 1 ? 1 : 1.1);
+    add(Format::bsr, profile.blocks, profile.block_size * profile.block_size * scalar_ + index, 1.1, 1.05);
+    add(Format::sell, profile.sell_slots, scalar_ + index, 1.04, 1.1);
+    add(Format::ell, profile.sell_slots > 0 ? profile.longest_row * problem_.rows : 0, scalar_ + index, 1.02, 1.2);
+  }
+
+ private:
+  static constexpr double index = sizeof(std::int32_t);
+
+  double products(double time) const { return static_cast<double>(options_.expected_products) * time; }
+
+  SpmvProblem problem_;
+  SpmvOptions options_;
+  double rows_;
+  double nnz_;
+  double scalar_;
+  double vectors_;
+  double csr_;
+};
+
+const char* merit(Format format) {
+  switch (format) {
+    case Format::dia: return "the entries lie on few diagonals, which need no columns";
+    case Format::sliced_dia: return "each slice of rows has few diagonals, which need no columns";
+    case Format::bsr: return "the entries form dense blocks, each of which needs one column";
+    case Format::short_csr: return "neighbouring rows use few pages of x, so 16 bits hold a column";
+    default: return "the rows are of nearly equal length, so a thread can sum each with no staging";
+  }
+}
+
+}  // namespace
+
+SpmvOptions resolve_options(SpmvOptions options) {
+  const auto refuse = [](const auto&... parts) { throw ArgumentError(message("SpmvPlan: ", parts...)); };
+  const bool transposed =
+      options.operation == Operation::transpose || options.operation == Operation::conjugate_transpose;
+  if (to_string(options.variant) == "unknown") refuse("there is no variant ", static_cast<int>(options.variant));
+  if (to_string(options.format) == "unknown") refuse("there is no format ", static_cast<int>(options.format));
+  if (!transposed && options.operation != Operation::none)
+    refuse("there is no operation ", static_cast<int>(options.operation));
+  if (options.expected_products < 0) refuse("expected_products is ", options.expected_products, ", which is negative");
+  if (options.max_extra_bytes < 0) refuse("max_extra_bytes is ", options.max_extra_bytes, ", which is negative");
+
+  const bool forces_variant = options.variant != SpmvVariant::automatic;
+  if (options.format == Format::automatic && (options.in_place || forces_variant)) options.format = Format::csr;
+  if (options.in_place && options.format != Format::csr)
+    refuse("in_place excludes the format ", to_string(options.format));
+  if (options.in_place && transposed) refuse("in_place excludes a transposed operation, which keeps a copy");
+  if (options.tune && options.format != Format::automatic)
+    refuse("tune excludes in_place and a pinned format or variant");
+  if (forces_variant && !has_variant(options.format, options.variant)) {
+    refuse("the format ", to_string(options.format), " has no variant ", to_string(options.variant));
+  }
+  return options;
+}
+
+bool may_repay_conversion(const SpmvProblem& problem, const SpmvOptions& options) {
+  // No format saves more than half of a product. Within a CPU's caches, fewer bytes save nothing.
+  const CostModel model(problem, options);
+  return problem.nnz > 0 && model.csr().cost / 2 > model.least_setup() && (problem.gpu || streams_from_memory(problem));
+}
+
+std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::optional<SpmvProfile>& profile,
+                                       const SpmvOptions& options) {
+  const CostModel model(problem, options);
+  std::vector<RankedFormat> ranking = {model.csr()};
+  if (!profile) return ranking;
+  // Decoding columns costs a CPU core more than it saves.
+  if (problem.gpu) ranking.push_back(model.short_csr());
+  model.add_padded(*profile, ranking);
+  std::ranges::stable_sort(ranking, {}, &RankedFormat::cost);
+  return ranking;
+}
+
+std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& options,
+                           const std::vector<RankedFormat>& ranking, std::size_t rank, Format format) {
+  std::string reason;
+  for (std::size_t passed = 0; passed < rank; ++passed) {
+    reason += message(to_string(ranking[passed].recipe.format), " does not fit the memory allowed; ");
+  }
+  if (format != ranking[rank].recipe.format)
+    return reason + "the columns are too scattered, or the rows too long, for 16-bit codes";
+  if (format != Format::csr) {
+    const double share = ranking[rank].traffic / CostModel(problem, options).csr().traffic;
+    return reason +
+           message(merit(format), "; a product moves about ", std::lround(100 * share), "% of the bytes of csr");
+  }
+  return reason + message("no ", rank > 0 ? "other " : "", "conversion would be repaid within ",
+                          options.expected_products, options.expected_products == 1 ? " product" : " products");
+}
+
+}  // namespace lacuna::detail

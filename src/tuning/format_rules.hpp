@@ -1,0 +1,64 @@
+// Which format a plan stores, as a pure function of the pattern, the device and the options.
+#pragma once
+
+#include "tuning/spmv_rules.hpp"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lacuna::detail {
+
+inline constexpr std::array stored_formats = {Format::csr,  Format::short_csr, Format::sliced_dia,
+                                              Format::dia,  Format::bsr,       Format::ell,
+                                              Format::sell, Format::hyb,       Format::coo};
+
+/// Spells out the format that other options imply. Throws ArgumentError if they conflict or are out of range.
+SpmvOptions resolve_options(SpmvOptions options);
+
+/// What padding would cost. A count is 0 where it was not taken, because an earlier one ruled its format out.
+struct SpmvProfile {
+  std::int64_t longest_row = 0;
+  std::int64_t sell_slots = 0;  ///< With the rows in their own order.
+  std::int64_t sliced_dia_slots = 0;
+  int period = 1;
+  std::int64_t diagonals = 0;
+  int block_size = 0;
+  std::int64_t blocks = 0;
+};
+
+/// A padded format gives a row to one thread, so a longer row rules them all out.
+inline constexpr std::int64_t longest_padded_row = 1024;
+/// Slots for each entry. Above the first, a format without columns moves more bytes than CSR does in any precision.
+/// Up to the second, no format with columns can gain on it.
+inline constexpr double promising_fill = 2;
+inline constexpr double unbeatable_fill = 1.05;
+
+/// How to build one format.
+struct StorageRecipe {
+  Format format;
+  ConversionOptions conversion;
+  std::int64_t max_bytes;
+  int period = 1;          ///< sliced_dia.
+  double least_coded = 0;  ///< short_csr: the share of the entries that must get short columns, or it becomes csr.
+};
+
+struct RankedFormat {
+  StorageRecipe recipe;
+  double traffic;  ///< The bytes that a product moves.
+  double cost;     ///< Of the set-up and the expected products, in the bytes that could be moved in that time.
+};
+
+/// False if even a format that took no time at all could not, so that profiling would be wasted.
+bool may_repay_conversion(const SpmvProblem& problem, const SpmvOptions& options);
+
+/// The cheapest first. It always holds csr, and without a profile nothing else.
+std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::optional<SpmvProfile>& profile,
+                                       const SpmvOptions& options);
+
+/// Those before `rank` could not be built, and that one became `format`.
+std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& options,
+                           const std::vector<RankedFormat>& ranking, std::size_t rank, Format format);
+
+}  // namespace lacuna::detail

@@ -1,0 +1,55 @@
+// The rules are pure functions, so a machine with no GPU can test what they choose for one.
+#include "tuning/format_rules.hpp"
+
+#include <gtest/gtest.h>
+
+namespace lacuna::detail {
+namespace {
+
+constexpr std::int64_t million = 1000000;
+
+SpmvProblem on_gpu(std::int64_t rows, std::int64_t nnz) {
+  return {.rows = rows,
+          .cols = rows,
+          .nnz = nnz,
+          .scalar_bytes = 8,
+          .offset_bytes = 4,
+          .complex = false,
+          .gpu = true,
+          .threads = 270000};
+}
+
+Format first(const SpmvProblem& problem, const SpmvProfile& profile, const SpmvOptions& options = {}) {
+  return rank_formats(problem, profile, options).at(0).recipe.format;
+}
+
+TEST(FormatRules, TheFewestBytesWin) {
+  const SpmvProblem problem = on_gpu(million, 30 * million);
+  SpmvProfile profile{.longest_row = 40, .sell_slots = 38 * million, .sliced_dia_slots = 100 * million};
+  EXPECT_EQ(first(problem, profile), Format::short_csr);
+  profile.block_size = 4;
+  profile.blocks = 30 * million / 16;
+  EXPECT_EQ(first(problem, profile), Format::bsr);
+  profile.sliced_dia_slots = 31 * million;
+  profile.diagonals = 500;
+  EXPECT_EQ(first(problem, profile), Format::sliced_dia);
+  profile.diagonals = 31;
+  EXPECT_EQ(first(problem, profile), Format::dia);
+}
+
+TEST(FormatRules, AConversionMustBeRepaid) {
+  const SpmvProblem problem = on_gpu(million, 30 * million);
+  const SpmvProfile banded{.longest_row = 30, .diagonals = 30};
+  EXPECT_EQ(first(problem, banded, {.expected_products = 20}), Format::csr);
+  EXPECT_EQ(first(problem, banded, {.expected_products = 200}), Format::dia);
+  EXPECT_TRUE(may_repay_conversion(problem, {}));
+  EXPECT_FALSE(may_repay_conversion(problem, {.expected_products = 5}));
+  EXPECT_FALSE(may_repay_conversion(on_gpu(1000, 30000), {}));
+}
+
+TEST(FormatRules, AGpuDoesNotGiveFewLongRowsAThreadEach) {
+  EXPECT_NE(first(on_gpu(4000, 4 * million), {.longest_row = 1000, .diagonals = 1000}), Format::dia);
+}
+
+}  // namespace
+}  // namespace lacuna::detail
