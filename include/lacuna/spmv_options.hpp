@@ -21,7 +21,7 @@ enum class SpmvVariant {
   row_blocks,        ///< csr, ell, dia, sell, hyb, sliced_dia: a thread walks and prefetches rows. Suits CPUs.
   row_per_thread,    ///< ell, dia, sell, hyb, sliced_dia: suits GPUs. bsr: suits CPUs.
   lane_per_element,  ///< bsr with blocks up to 16 x 16: a lane takes one element of many blocks. Suits GPUs.
-  segmented,         ///< coo: a team stages products in scratch, and the first entry of each row sums them.
+  segmented,         ///< coo: each lane sums a few entries by row, and hands on the parts of rows that it shares.
 };
 
 struct SpmvOptions {

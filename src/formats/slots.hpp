@@ -113,6 +113,7 @@ struct DiaSlots : RowsInOrder {
   Index cols;
   Index diagonals;
   const Index* offsets;
+  static constexpr int period = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION DiagonalRow<Index> at(std::int64_t place) const {
     using Unsigned = typename DiagonalRow<Index>::Unsigned;

@@ -3,7 +3,7 @@
 
 #include "platform/cache_hints.hpp"
 #include "spmv/split_rows.hpp"
-#include "spmv/sums.hpp"
+#include "spmv/sum_products.hpp"
 
 namespace lacuna::detail {
 

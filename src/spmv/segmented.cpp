@@ -4,26 +4,30 @@
 #include "formats/pattern.hpp"
 #include "platform/cache_hints.hpp"
 #include "spmv/multiply.hpp"
-#include "spmv/sums.hpp"
 
 #include <string>
 
 namespace lacuna::detail {
 
+/// Each lane walks a few consecutive entries. It finishes the rows that lie among them, and adds to its last row what
+/// the following lanes have of that.
 template <class Value, class Scalar, class Index>
 struct SegmentedSum {
   static constexpr int lanes = 256;
   static constexpr int resident = is_complex<Scalar> ? 3 : 5;
   static constexpr int batch = 4;
-  static constexpr int staged = lanes * batch;
-  /// The staged entries beyond a team's share complete its last row, unless that is long.
-  static constexpr int share = staged - 64;
-  static constexpr int chunk = 16;
+  static constexpr int span = lanes * batch;
+  /// The lanes beyond a team's share only complete its last row, which they do unless that is long.
+  static constexpr int share = span - 64;
 
   struct Scratch {
-    Scalar products[staged];
-    Scalar chunk_sums[staged / chunk];
-    Index rows[staged];
+    Scalar leads[lanes];  ///< A lane's sum of the row that began before it.
+    bool passes[lanes];   ///< Whether that row takes all of its entries.
+  };
+
+  struct Tail {
+    Index row;  ///< -1 if no row of the team's begins in this lane.
+    Scalar sum;
   };
 
   Coordinates<Index> coordinates;
@@ -32,15 +36,19 @@ struct SegmentedSum {
   Scalar alpha;
   Scalar* y;
 
-  /// The products of the entries `first`, `first + lanes` and so on; zero from `end` on.
+  /// -1 outside the list.
+  KOKKOS_FORCEINLINE_FUNCTION Index row_of(std::int64_t k) const {
+    return load_shared_if(k >= 0 && k < coordinates.nnz, coordinates.row_indices, k, -1);
+  }
+
+  /// The products of the entries from `first` on; zero from `end` on.
   KOKKOS_FORCEINLINE_FUNCTION void multiply(std::int64_t first, std::int64_t end, Scalar (&products)[batch]) const {
     Index columns[batch];
     Value stored[batch];
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) {
-      const std::int64_t k = first + step * lanes;
-      columns[step] = load_once_if(k < end, coordinates.columns, k, -1);
-      stored[step] = load_once_if(k < end, values, k);
+      columns[step] = load_shared_if(first + step < end, coordinates.columns, first + step, -1);
+      stored[step] = load_shared_if(first + step < end, values, first + step);
     }
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) products[step] = load_shared_if(columns[step] >= 0, x, columns[step]);
@@ -48,31 +56,28 @@ struct SegmentedSum {
     for (int step = 0; step < batch; ++step) products[step] *= Scalar(stored[step]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void stage(std::int64_t first, int lane, Scratch& scratch) const {
-    Index rows[batch];
+  KOKKOS_FORCEINLINE_FUNCTION Tail walk(std::int64_t first, int lane, Scratch& scratch) const {
+    Index rows[batch + 1];
     LACUNA_UNROLL
-    for (int step = 0; step < batch; ++step) {
-      const std::int64_t k = first + lane + step * lanes;
-      rows[step] = load_once_if(k < coordinates.nnz, coordinates.row_indices, k, -1);
-    }
+    for (int step = 0; step <= batch; ++step) rows[step] = row_of(first + step - 1);
     Scalar products[batch];
-    multiply(first + lane, coordinates.nnz, products);
+    multiply(first, coordinates.nnz, products);
+
+    const bool owns = lane < share / batch;
+    Scalar lead(0);
+    Scalar sum(0);
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) {
-      scratch.rows[lane + step * lanes] = rows[step];
-      scratch.products[lane + step * lanes] = products[step];
+      if (rows[step + 1] != rows[step]) {
+        if (owns && rows[step] != rows[0]) y[rows[step]] += alpha * sum;
+        sum = Scalar(0);
+      }
+      sum += products[step];
+      if (rows[step + 1] == rows[0]) lead = sum;
     }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_segment(const Scratch& scratch, int k) {
-    const Index row = scratch.rows[k];
-    Scalar sum(0);
-    while (k < staged && scratch.rows[k] == row) {
-      const bool whole_chunk = k % chunk == 0 && scratch.rows[k + chunk - 1] == row;
-      sum += whole_chunk ? scratch.chunk_sums[k / chunk] : scratch.products[k];
-      k += whole_chunk ? chunk : 1;
-    }
-    return sum;
+    scratch.leads[lane] = lead;
+    scratch.passes[lane] = rows[batch] == rows[0];
+    return {owns && rows[batch] != rows[0] ? rows[batch] : -1, sum};
   }
 
   /// The whole team adds the entries of `row` from `first` on.
@@ -83,7 +88,7 @@ struct SegmentedSum {
     Scalar part(0);
     for_each_lane<lanes>(team, [&](int lane) {
       Scalar sum(0);
-      for (std::int64_t k = first + lane; k < end; k += staged) {
+      for (std::int64_t k = first + lane * batch; k < end; k += span) {
         Scalar products[batch];
         multiply(k, end, products);
         LACUNA_UNROLL
@@ -100,24 +105,21 @@ struct SegmentedSum {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     auto& scratch = scratch_of<Scratch>(team);
     const std::int64_t first = std::int64_t{team.league_rank()} * share;
-    const Index earlier_row = first > 0 ? coordinates.row_indices[first - 1] : -1;
-    for_each_lane<lanes>(team, [&](int lane) { stage(first, lane, scratch); });
+    const Index last_row = row_of(first + share - 1);
+    const bool runs_on = last_row >= 0 && last_row != row_of(first - 1) && last_row == row_of(first + span);
+    PerLane<Tail, lanes, Team> tails;
+    for_each_lane<lanes>(team, [&](int lane) { tails[lane] = walk(first + lane * batch, lane, scratch); });
     team.team_barrier();
     for_each_lane<lanes>(team, [&](int lane) {
-      if (lane >= staged / chunk || scratch.rows[lane * chunk] != scratch.rows[lane * chunk + chunk - 1]) return;
-      scratch.chunk_sums[lane] = sum_chunk<chunk>(scratch.products, lane);
-    });
-    team.team_barrier();
-    for_each_lane<lanes>(team, [&](int lane) {
-      for (int k = lane; k < share; k += lanes) {
-        const Index row = scratch.rows[k];
-        if (row >= 0 && row != (k > 0 ? scratch.rows[k - 1] : earlier_row)) y[row] += alpha * sum_segment(scratch, k);
+      auto [row, sum] = tails[lane];
+      if (row < 0) return;
+      for (int next = lane + 1; next < lanes; ++next) {
+        sum += scratch.leads[next];
+        if (!scratch.passes[next]) break;
       }
+      y[row] += alpha * sum;
     });
-    const Index last_row = scratch.rows[share - 1];
-    if (last_row >= 0 && last_row != earlier_row && last_row == scratch.rows[staged - 1]) {
-      add_rest_of_row(team, last_row, first + staged);
-    }
+    if (runs_on) add_rest_of_row(team, last_row, first + span);
   }
 };
 

@@ -32,22 +32,28 @@ struct SlotBlockProduct {
 
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION void sum_group(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
+    if (row.count == 0) return;
+    if (slots.period == 1 && row.row + row.offsets[0] >= 0 &&
+        row.row + row.offsets[row.count - 1] + group <= row.cols) {
+      Scalar in_registers[group] = {};
+      const Value* stored = values + row.first;
+      for (Index slot = 0; slot < row.count; ++slot, stored += row.stride) {
+        const Scalar* const factors = x + (row.row + row.offsets[slot]);
+        prefetch(stored, row.lead);
+
+        for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
+      }
+      for (int i = 0; i < group; ++i) sums[i] = in_registers[i];
+      return;
+    }
     std::int64_t anchors[group];
     for (int i = 0; i < group; ++i) anchors[i] = slots.at(row.row + i).anchor;
-    const bool consecutive = anchors[0] == row.row && anchors[1] == row.row + 1;
     for (Index slot = 0; slot < row.count; ++slot) {
       const Value* const stored = values + row.position(slot);
-      const std::int64_t offset = row.offsets[slot];
       prefetch(stored, row.lead);
-      if (anchors[0] + offset < 0 || anchors[group - 1] + offset >= row.cols) {
-        for (int i = 0; i < group; ++i) {
-          if (const std::int64_t j = anchors[i] + offset; j >= 0 && j < row.cols) sums[i] += Scalar(stored[i]) * x[j];
-        }
-      } else if (consecutive) {
-        const Scalar* const factors = x + (anchors[0] + offset);
-        for (int i = 0; i < group; ++i) sums[i] += Scalar(stored[i]) * factors[i];
-      } else {
-        for (int i = 0; i < group; ++i) sums[i] += Scalar(stored[i]) * x[anchors[i] + offset];
+      for (int i = 0; i < group; ++i) {
+        const auto column = static_cast<std::uint64_t>(anchors[i] + row.offsets[slot]);
+        if (column < row.cols) sums[i] += Scalar(stored[i]) * x[column];
       }
     }
   }

@@ -3,7 +3,7 @@
 #include "spmv/multiply.hpp"
 #include "spmv/row_per_thread.hpp"
 #include "spmv/slot_blocks.hpp"
-#include "spmv/sums.hpp"
+#include "spmv/sum_products.hpp"
 
 namespace lacuna::detail {
 

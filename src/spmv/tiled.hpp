@@ -120,6 +120,14 @@ struct Tiles {
     return sum;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_chunk(const Scratch& scratch, int lane) {
+    Scalar sum(0);
+    // Each lane takes its chunk in another order, so that lanes read different banks of the scratch.
+    LACUNA_UNROLL
+    for (int k = 0; k < chunk; ++k) sum += scratch.products[lane * chunk + (k ^ (lane % chunk))];
+    return sum;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_by_chunks(const Scratch& scratch, int begin, int end) {
     const int head_end = Kokkos::min(end, (begin + chunk - 1) / chunk * chunk);
     const int tail_begin = Kokkos::max(head_end, end / chunk * chunk);
@@ -138,7 +146,7 @@ struct Tiles {
     // One lane summing a wide row would hold up the whole team, so the team first sums fixed chunks.
     if (tile.has_wide_row != 0) {
       for_each_lane<lanes>(team, [&](int lane) {
-        if (lane < capacity / chunk) scratch.chunk_sums[lane] = sum_chunk<chunk>(scratch.products, lane);
+        if (lane < capacity / chunk) scratch.chunk_sums[lane] = sum_chunk(scratch, lane);
       });
       team.team_barrier();
     }

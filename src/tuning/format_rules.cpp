@@ -74,7 +74,7 @@ class CostModel {
     };
     add(Format::dia, profile.diagonals * problem_.rows, scalar_, 1, 1.15);
     add(Format::sliced_dia, profile.sliced_dia_slots, scalar_ + index / dia_slice_height, 1.03,
-        profile.period == 1 ? 1 : 1.1);
+        profile.period == 1 ? 1 : 1.3);
     add(Format::bsr, profile.blocks, profile.block_size * profile.block_size * scalar_ + index, 1.1, 1.05);
     add(Format::sell, profile.sell_slots, scalar_ + index, 1.04, 1.1);
     add(Format::ell, profile.sell_slots > 0 ? profile.longest_row * problem_.rows : 0, scalar_ + index, 1.02, 1.2);

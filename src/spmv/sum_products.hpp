@@ -1,4 +1,4 @@
-// Small sums that several kernels share.
+// A GPU lane's batch of products.
 #pragma once
 
 #include "platform/backend.hpp"
@@ -17,16 +17,6 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_products(const Value (&values)[Count], co
   Scalar sum = Scalar(values[0]) * factors[0];
   LACUNA_UNROLL
   for (int k = 1; k < Count; ++k) sum += Scalar(values[k]) * factors[k];
-  return sum;
-}
-
-/// The sum of one of the chunks of `Length` terms in scratch. Neighbouring chunks are taken in different orders, so
-/// that their lanes read different banks.
-template <int Length, class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_chunk(const Scalar* terms, int chunk) {
-  Scalar sum(0);
-  LACUNA_UNROLL
-  for (int k = 0; k < Length; ++k) sum += terms[chunk * Length + (k ^ (chunk % Length))];
   return sum;
 }
 
