@@ -11,7 +11,8 @@ namespace lacuna {
 ///
 /// A value is padding if its column is outside the matrix, or if it is a negative zero (for a complex value, in the
 /// real part, beside a zero imaginary part). Padding never makes a NaN, whatever x holds, and `to_csr` leaves it out.
-/// A positive zero is a stored entry, so a conversion writes every stored zero as that.
+/// A positive zero is a stored entry, so a conversion writes every stored zero as that. Code that changes values
+/// in place must keep the sign of zeros, or use `update_values`.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t>
 class Dia : public detail::MatrixBase<Scalar, Space, Index> {
  public:

@@ -41,7 +41,7 @@ struct SpmvOptions {
   /// Build and time every format that fits the limits, in place of the rules. The choice, and with it the rounding, may
   /// then differ from run to run.
   bool tune = false;
-  /// For a format that is pinned or timed.
+  /// For a format that is pinned or timed. The automatic choice heeds only a padding limit that is set.
   ConversionOptions conversion = {};
 };
 
@@ -53,11 +53,11 @@ struct SpmvCandidate {
 };
 
 struct SpmvReport {
-  Format format = Format::csr;  ///< The storage that products read.
+  Format format = Format::csr;  ///< The storage that products with one vector read.
   bool in_place = false;        ///< Whether products read nothing but the caller's arrays and a table of tiles.
   SpmvVariant variant = SpmvVariant::automatic;
   std::string reason = {};                     ///< Why, in words for people.
-  std::vector<SpmvCandidate> candidates = {};  ///< The best first.
+  std::vector<SpmvCandidate> candidates = {};  ///< The most promising first; `reason` tells of any that failed.
   std::int64_t tiles = 0;                      ///< csr, short_csr: the groups of whole rows that the work is cut into.
   std::int64_t split_rows = 0;   ///< csr, short_csr: the rows long enough to be shared among teams or threads.
   std::int64_t extra_bytes = 0;  ///< The memory that the plan holds beside the matrix once it is built.

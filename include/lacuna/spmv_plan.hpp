@@ -30,7 +30,8 @@ class SpmvPlan {
   SpmvPlan& operator=(SpmvPlan&&) noexcept;
   ~SpmvPlan();
 
-  /// x and y are vectors, or rank-2 Views of any layout with a vector in each column.
+  /// x and y are vectors, or rank-2 Views of any layout with a vector in each column. Several vectors are
+  /// mostly multiplied from the CSR arrays, whatever the format, so their rounding may differ from that of one.
   template <class Input, class Output>
   void apply(const ExecutionSpaceOf<Space>& exec, detail::ElementOf<Output> alpha, const Input& x,
              detail::ElementOf<Output> beta, const Output& y) const {

@@ -11,7 +11,8 @@ namespace {
 void add_conversion_options(CLI::App* parser, ConversionOptions& options) {
   parser->add_option("--padding-limit", options.padding_limit,
                      "The most bytes of a format, as a multiple of CSR's; by default 8, or 64 MiB if that is more");
-  parser->add_option("--block-size", options.block_size, "The edge of a BSR block; by default the best from 2 to 6");
+  parser->add_option("--block-size", options.block_size,
+                     "The edge of a block where bsr is asked for; by default the best from 2 to 6");
 }
 
 void add_plan_options(CLI::App* parser, SpmvOptions& options) {

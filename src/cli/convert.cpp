@@ -62,7 +62,7 @@ Matrix by_way_of(const Exec& exec, const Matrix& A, Format format, const Convers
     }
   };
   switch (format) {
-    case Format::coo: return back(to_coo(exec, A));
+    case Format::coo: return back(to_coo(exec, A, options));
     case Format::ell: return back(to_ell(exec, A, options));
     case Format::dia: return back(to_dia(exec, A, options));
     case Format::sell: return back(to_sell(exec, A, options));

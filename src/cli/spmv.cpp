@@ -31,7 +31,7 @@ double two_norm(const Vector<Scalar, HostSpace>& y) {
 }
 
 template <class Scalar, class Offset>
-void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation operation,
+void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation operation, Format format,
            const Vector<Scalar, HostSpace>& x, const Vector<Scalar, HostSpace>& y, double seconds, Report& report) {
   const bool transposed = operation != Operation::none;
   // Calls `add(i, term)` for each term of each element i of y.
@@ -50,12 +50,12 @@ void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation oper
   for_each_term([&](std::int32_t i, const auto& term) { reference[i] += term; });
   const double reference_seconds = timer.seconds();
 
-  // The most that rounding and underflow can move the two sums. The reference adds a row's terms one after another. CSR
-  // sums long rows in pieces, and every format is held to that, or a long row in single precision would pass whatever
-  // its sum.
+  // The most that rounding and underflow can move the two sums. The reference adds a row's terms one after another, and
+  // so do the padded formats. CSR sums long rows in pieces, and is held to that, or a long row in single precision
+  // would pass whatever its sum.
+  const double longest_chain = format == Format::csr || format == Format::short_csr ? 8192 : INFINITY;
   using Limits = std::numeric_limits<RealOf<Scalar>>;
-  const auto tolerance = [](double terms, double magnitude) {
-    constexpr double longest_chain = 8192;
+  const auto tolerance = [&](double terms, double magnitude) {
     const double roundings = (std::min(terms, longest_chain) + 4) * Limits::epsilon();
     return (roundings + terms * std::numeric_limits<double>::epsilon()) * magnitude + 4 * terms * Limits::denorm_min();
   };
@@ -108,7 +108,8 @@ Report multiply(const Arguments& arguments, Inputs& inputs) {
   report.add("seconds", seconds);
   report.add("gigabytes_per_second", traffic / seconds / 1e9);
   report.add("y_norm", two_norm(host_y));
-  if (arguments.check) check(copy_to<HostSpace>(exec, A), arguments.plan.operation, host_x, host_y, seconds, report);
+  if (arguments.check)
+    check(copy_to<HostSpace>(exec, A), arguments.plan.operation, plan.report().format, host_x, host_y, seconds, report);
   if (arguments.output) {
     write_vector(host, host_y, *arguments.output);
     report.add("output", *arguments.output);

@@ -34,9 +34,16 @@ struct StridedRow {
   Index count;
   std::int64_t first;
   std::int64_t stride;
-  std::int64_t lead;  ///< How far beyond a slot lie the values that a CPU will want soon.
+  std::int64_t ahead;  ///< The position of values that a CPU will want soon.
+  bool in_slice;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t position(Index slot) const { return first + slot * stride; }
+
+  /// What a group of rows from this one on should prefetch at a slot. Together the groups of a slice ask for a later
+  /// slice in the order of its addresses, so that the hardware's prefetcher follows.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t to_prefetch(Index slot, int group) const {
+    return ahead + slot * (in_slice ? group : stride);
+  }
 };
 
 template <class Index>
@@ -102,7 +109,7 @@ struct EllSlots : RowsInOrder {
   const Index* columns;
 
   KOKKOS_FORCEINLINE_FUNCTION ListedRow<Index> at(std::int64_t place) const {
-    return {{place, width, place, places, short_lead}, columns};
+    return {{place, width, place, places, place + short_lead, false}, columns};
   }
 };
 
@@ -117,7 +124,7 @@ struct DiaSlots : RowsInOrder {
 
   KOKKOS_FORCEINLINE_FUNCTION DiagonalRow<Index> at(std::int64_t place) const {
     using Unsigned = typename DiagonalRow<Index>::Unsigned;
-    return {{place, diagonals, place, places, short_lead},
+    return {{place, diagonals, place, places, place + short_lead, false},
             offsets,
             static_cast<Unsigned>(place),
             static_cast<Unsigned>(cols)};
@@ -128,7 +135,12 @@ struct DiaSlots : RowsInOrder {
 template <class Index>
 KOKKOS_FORCEINLINE_FUNCTION StridedRow<Index> row_in_slice(std::int64_t row, std::int64_t begin, std::int64_t end,
                                                            int height, std::uint32_t lane) {
-  return {row, static_cast<Index>(end - begin), begin * height + lane, height, (end - begin) * height + long_lead};
+  return {row,
+          static_cast<Index>(end - begin),
+          begin * height + lane,
+          height,
+          end * height + lane * (end - begin) + long_lead,
+          true};
 }
 
 template <class Index>

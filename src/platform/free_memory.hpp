@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/host_memory.hpp"
+#include "tuning/conversion_limits.hpp"
 
 #include <lacuna/types.hpp>
 
@@ -24,6 +25,12 @@ std::int64_t free_bytes([[maybe_unused]] const Exec& exec) {
   }
 #endif
   return std::numeric_limits<std::int64_t>::max();
+}
+
+/// Throws MemoryError unless the request fits the memory of `exec`.
+template <class Exec>
+void require_memory(const Exec& exec, const MemoryRequest& request) {
+  require_memory(request, Exec::memory_space::name(), [&] { return free_bytes(exec); });
 }
 
 }  // namespace lacuna::detail

@@ -45,6 +45,7 @@ SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& 
     : state_(std::make_unique<State>()) {
   State& state = *state_;
   SpmvOptions resolved = detail::resolve_options(options);
+  detail::check_options("SpmvPlan", options.conversion);
   detail::check_pattern("SpmvPlan", exec, detail::pattern_of(A));
   state.given = A;
   state.fingerprint = detail::fingerprint(exec, detail::pattern_of(A));

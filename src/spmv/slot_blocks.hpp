@@ -21,8 +21,8 @@ struct SlotBlockProduct {
   KOKKOS_FORCEINLINE_FUNCTION void sum_group(const ListedRow<Index>& row, Scalar (&sums)[group]) const {
     for (Index slot = 0; slot < row.count; ++slot) {
       const std::int64_t position = row.position(slot);
-      prefetch(values, position + row.lead);
-      prefetch(row.columns, position + row.lead);
+      prefetch(values, row.to_prefetch(slot, group));
+      prefetch(row.columns, row.to_prefetch(slot, group));
       for (int i = 0; i < group; ++i) {
         const Index column = row.columns[position + i];
         if (column >= 0) sums[i] += Scalar(values[position + i]) * x[column];
@@ -39,7 +39,7 @@ struct SlotBlockProduct {
       const Value* stored = values + row.first;
       for (Index slot = 0; slot < row.count; ++slot, stored += row.stride) {
         const Scalar* const factors = x + (row.row + row.offsets[slot]);
-        prefetch(stored, row.lead);
+        prefetch(values, row.to_prefetch(slot, group));
 
         for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
       }
@@ -50,7 +50,7 @@ struct SlotBlockProduct {
     for (int i = 0; i < group; ++i) anchors[i] = slots.at(row.row + i).anchor;
     for (Index slot = 0; slot < row.count; ++slot) {
       const Value* const stored = values + row.position(slot);
-      prefetch(stored, row.lead);
+      prefetch(values, row.to_prefetch(slot, group));
       for (int i = 0; i < group; ++i) {
         const auto column = static_cast<std::uint64_t>(anchors[i] + row.offsets[slot]);
         if (column < row.cols) sums[i] += Scalar(stored[i]) * x[column];

@@ -19,18 +19,13 @@ struct StorageMaker {
   SpmvProblem problem{A.rows(),       A.cols(),          A.nnz(),      sizeof(Value),
                       sizeof(Offset), is_complex<Value>, is_gpu<Exec>, exec.concurrency()};
 
-  /// Keeps short columns only if at least `least_coded` of the entries get them.
-  Result partitioned(Format format, const Converter<Value, Space, Index, Offset>& convert, double least_coded) const {
+  Result partitioned(Format format, const Converter<Value, Space, Index, Offset>& convert) const {
     const SpmvVariant variant = format == Format::short_csr ? SpmvVariant::tiled : options.variant;
     typename Result::Partitioned layout(exec, A, schedule_csr(problem, variant));
     const auto tiles = static_cast<std::int64_t>(layout.partition.tiles.size());
     if (format == Format::short_csr) {
       convert.admit(format, layout.bytes() + ShortColumns<Space, Index>::bytes_for(A.rows(), A.nnz(), tiles));
       layout.short_columns = shorten_columns(exec, pattern_of(A), layout.partition.tiles);
-      if (layout.short_columns.coded_entries < least_coded * A.nnz()) {
-        layout.short_columns = {};
-        format = Format::csr;
-      }
     }
     return {layout,
             {.format = format,
@@ -42,7 +37,8 @@ struct StorageMaker {
   }
 
   Result build(const StorageRecipe& recipe) const {
-    const Converter<Value, Space, Index, Offset> convert{"SpmvPlan", exec, A, recipe.conversion, recipe.max_bytes};
+    const Converter<Value, Space, Index, Offset> convert{"SpmvPlan", exec, A, recipe.conversion,
+                                                         options.max_extra_bytes};
     const auto stored = [&](const auto& layout, SpmvVariant variant) -> Result {
       return {layout, {.format = recipe.format, .variant = variant, .extra_bytes = layout.bytes()}};
     };
@@ -62,27 +58,28 @@ struct StorageMaker {
         const auto blocks = convert.bsr();
         return stored(blocks, bsr_variant(options.variant, blocks.block_size(), problem.gpu));
       }
-      default: return partitioned(recipe.format, convert, recipe.least_coded);
+      default: return partitioned(recipe.format, convert);
     }
   }
 
-  /// Nothing if it passes a limit or the memory.
-  std::optional<Result> try_build(const StorageRecipe& recipe) const {
+  /// Nothing, with the `refusal` noted, if it passes a limit or the memory.
+  std::optional<Result> try_build(const StorageRecipe& recipe, Refusal& refusal) const {
     try {
       return build(recipe);
     } catch (const PaddingError&) {
-      return std::nullopt;
+      refusal = Refusal::padding;
     } catch (const MemoryError&) {
       if (recipe.format == Format::csr) throw;
-      return std::nullopt;
+      refusal = Refusal::memory;
     }
+    return std::nullopt;
   }
 
   /// As the options describe it.
   StorageRecipe recipe_for(Format format) const {
     const int period =
         format == Format::sliced_dia ? profile_pattern<Space>(exec, pattern_of(A), sizeof(Value)).period : 1;
-    return {format, options.conversion, options.max_extra_bytes, period};
+    return {format, options.conversion, period};
   }
 
   Result pinned() const {
@@ -95,15 +92,23 @@ struct StorageMaker {
     std::optional<SpmvProfile> profile;
     if (may_repay_conversion(problem, options)) profile = profile_pattern<Space>(exec, pattern_of(A), sizeof(Value));
     const std::vector<RankedFormat> ranking = rank_formats(problem, profile, options);
-    // The ranking always holds csr, which is never passed over.
-    for (std::size_t rank = 0;; ++rank) {
-      if (auto result = try_build(ranking[rank].recipe)) {
-        result->report.reason = explain_choice(problem, options, ranking, rank, result->report.format);
-        for (const RankedFormat& ranked : ranking) {
-          result->report.candidates.push_back({ranked.recipe.format, static_cast<std::int64_t>(ranked.traffic)});
-        }
-        return *result;
+    // The ranking always holds csr, which is never refused.
+    std::vector<Refusal> refusals;
+    for (Refusal refusal{};; refusals.push_back(refusal)) {
+      auto result = try_build(ranking[refusals.size()].recipe, refusal);
+      if (!result) continue;
+      if (result->report.format == Format::short_csr &&
+          !short_columns_pay(std::get<typename Result::Partitioned>(result->layout).short_columns.coded_entries,
+                             A.nnz())) {
+        refusal = Refusal::scattered;
+        continue;
       }
+      result->report.reason = explain_choice(problem, options, ranking, refusals);
+      for (const RankedFormat& ranked : ranking) {
+        result->report.candidates.push_back(
+            SpmvCandidate{ranked.recipe.format, static_cast<std::int64_t>(ranked.traffic)});
+      }
+      return *result;
     }
   }
 
@@ -130,7 +135,8 @@ struct StorageMaker {
     std::optional<Result> best;
     std::vector<SpmvCandidate> timed;
     for (const Format format : stored_formats) {
-      auto result = try_build(recipe_for(format));
+      Refusal ignored{};
+      auto result = try_build(recipe_for(format), ignored);
       if (!result) continue;
       const SpmvCandidate candidate{.format = format, .seconds = seconds_per_product(*result, product)};
       const auto place = std::ranges::upper_bound(timed, candidate.seconds, {}, &SpmvCandidate::seconds);

@@ -4,7 +4,7 @@
 #include "platform/free_memory.hpp"
 #include "structure/assembly.hpp"
 #include "structure/fill_slots.hpp"
-#include "tuning/conversion_limits.hpp"
+#include "text/message.hpp"
 
 namespace lacuna::detail {
 
@@ -38,8 +38,9 @@ Vector<Offset, Space> narrowed(const ExecutionSpaceOf<Space>& exec, const Vector
 
 template <class Scalar, class Space, class Index, class Offset>
 void Converter<Scalar, Space, Index, Offset>::admit(Format format, double bytes) const {
-  admit_conversion({call, format, bytes, A.bytes(), options.padding_limit, max_bytes, Space::name()},
-                   [&] { return free_bytes(exec); });
+  const MemoryRequest request{call, message("in the format ", to_string(format), " this matrix"), bytes, max_bytes};
+  require_little_padding(request, A.bytes(), options.padding_limit);
+  require_memory(exec, request);
 }
 
 template <class Scalar, class Space, class Index, class Offset>

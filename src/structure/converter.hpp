@@ -10,7 +10,7 @@
 
 namespace lacuna::detail {
 
-/// The matrix must be valid. Errors start with `call`. Each conversion waits for `exec`.
+/// The matrix and the options must be valid. Errors start with `call`. Each conversion waits for `exec`.
 template <class Scalar, class Space, class Index, class Offset>
 struct Converter {
   const char* call;

@@ -17,6 +17,7 @@ template <class Scalar, class Space, class Index, class Offset>
 Converter<Scalar, Space, Index, Offset> checked_converter(const char* call, const ExecutionSpaceOf<Space>& exec,
                                                           const Csr<Scalar, Space, Index, Offset>& A,
                                                           const ConversionOptions& options = {}) {
+  check_options(call, options);
   check_pattern(call, exec, pattern_of(A));
   return {call, exec, A, options};
 }
@@ -49,6 +50,28 @@ SlotMatches match(const char* call, const Exec& exec, const Matrix& B, const Pat
   }
 }
 
+template <class Scalar, class Space, class Index, class Offset, class Matrix>
+void refill(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, const Matrix& B) {
+  constexpr const char* call = "update_values";
+  if (A.rows() != B.rows() || A.cols() != B.cols()) {
+    throw StructureError(message(call, ": the matrix is ", A.rows(), " x ", A.cols(), ", but its target is ", B.rows(),
+                                 " x ", B.cols()));
+  }
+  const auto converter = checked_converter(call, exec, A);
+  const auto matches = match(call, exec, B, pattern_of(A));
+  if (matches.misfit.found()) {
+    throw StructureError(
+        message(call, ": row ", matches.misfit.index, " has another pattern than in the target; convert again"),
+        matches.misfit.index);
+  }
+  if (matches.entries != A.nnz()) {
+    throw StructureError(message(call, ": the matrix has another pattern, and the target has room for ",
+                                 matches.entries, " of its ", A.nnz(), " entries; convert again"));
+  }
+  converter.refill(B);
+  exec.fence("lacuna::update_values");
+}
+
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -58,8 +81,9 @@ std::int64_t conversion_bytes(const ExecutionSpaceOf<Space>& exec, const Csr<Sca
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-Coo<Scalar, Space, Index> to_coo(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
-  const auto converter = detail::checked_converter("to_coo", exec, A);
+Coo<Scalar, Space, Index> to_coo(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+                                 const ConversionOptions& options) {
+  const auto converter = detail::checked_converter("to_coo", exec, A, options);
   converter.admit(Format::coo, converter.outlines().bytes(Format::coo));
   return {A.rows(),
           A.cols(),
@@ -99,44 +123,20 @@ Bsr<Scalar, Space, Index, Offset> to_bsr(const ExecutionSpaceOf<Space>& exec,
   return detail::checked_converter("to_bsr", exec, A, options).bsr();
 }
 
-template <class Scalar, class Space, class Index, class Offset, SparseMatrix Matrix>
-void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, const Matrix& B) {
-  constexpr const char* call = "update_values";
-  if (A.rows() != B.rows() || A.cols() != B.cols()) {
-    throw StructureError(detail::message(call, ": the matrix is ", A.rows(), " x ", A.cols(), ", but its target is ",
-                                         B.rows(), " x ", B.cols()));
-  }
-  const auto converter = detail::checked_converter(call, exec, A);
-  const auto matches = detail::match(call, exec, B, detail::pattern_of(A));
-  if (matches.misfit.found()) {
-    throw StructureError(
-        detail::message(call, ": row ", matches.misfit.index, " has another pattern than in the target; convert again"),
-        matches.misfit.index);
-  }
-  if (matches.entries != A.nnz()) {
-    throw StructureError(detail::message(call, ": the matrix has another pattern, and the target has room for ",
-                                         matches.entries, " of its ", A.nnz(), " entries; convert again"));
-  }
-  converter.refill(B);
-  exec.fence("lacuna::update_values");
-}
-
 #define INSTANTIATE_FORMAT(convert, Offset, Target, Scalar, Space, Index, ...)                             \
   template Target<Scalar, Space, Index __VA_OPT__(, ) __VA_ARGS__> convert(                                \
       const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, const ConversionOptions&); \
-  template void update_values(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,    \
-                              const Target<Scalar, Space, Index __VA_OPT__(, ) __VA_ARGS__>&);
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                      \
-  template std::int64_t conversion_bytes(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,     \
-                                         Format, const ConversionOptions&);                                            \
-  template Coo<Scalar, Space, Index> to_coo(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&); \
-  INSTANTIATE_FORMAT(to_ell, Offset, Ell, Scalar, Space, Index)                                                        \
-  INSTANTIATE_FORMAT(to_dia, Offset, Dia, Scalar, Space, Index)                                                        \
-  INSTANTIATE_FORMAT(to_sell, Offset, Sell, Scalar, Space, Index)                                                      \
-  INSTANTIATE_FORMAT(to_hyb, Offset, Hyb, Scalar, Space, Index)                                                        \
-  INSTANTIATE_FORMAT(to_bsr, Offset, Bsr, Scalar, Space, Index, Offset)                                                \
-  template void update_values(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,                \
-                              const Coo<Scalar, Space, Index>&);
+  template void detail::refill(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,   \
+                               const Target<Scalar, Space, Index __VA_OPT__(, ) __VA_ARGS__>&);
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                  \
+  template std::int64_t conversion_bytes(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, \
+                                         Format, const ConversionOptions&);                                        \
+  INSTANTIATE_FORMAT(to_coo, Offset, Coo, Scalar, Space, Index)                                                    \
+  INSTANTIATE_FORMAT(to_ell, Offset, Ell, Scalar, Space, Index)                                                    \
+  INSTANTIATE_FORMAT(to_dia, Offset, Dia, Scalar, Space, Index)                                                    \
+  INSTANTIATE_FORMAT(to_sell, Offset, Sell, Scalar, Space, Index)                                                  \
+  INSTANTIATE_FORMAT(to_hyb, Offset, Hyb, Scalar, Space, Index)                                                    \
+  INSTANTIATE_FORMAT(to_bsr, Offset, Bsr, Scalar, Space, Index, Offset)
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

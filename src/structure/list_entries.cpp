@@ -2,6 +2,7 @@
 #include "core/instantiate.hpp"
 #include "core/scan.hpp"
 #include "formats/check_slots.hpp"
+#include "platform/free_memory.hpp"
 
 #include <lacuna/convert.hpp>
 
@@ -21,6 +22,9 @@ Coo<Scalar, Space, Index> list_slots(const ExecutionSpaceOf<Space>& exec, const 
       });
   const std::int64_t listed = counts_to_offsets(exec, starts.data(), slots.rows);
 
+  // The list, and the matrix that is assembled from it.
+  const auto bytes = static_cast<double>(listed + more.nnz()) * (3 * sizeof(Index) + 2 * sizeof(Scalar));
+  require_memory(exec, MemoryRequest{"to_csr", "the conversion", bytes});
   const auto row_indices = allocate<Index, Space>("lacuna::coo::row_indices", listed + more.nnz());
   const auto columns = allocate<Index, Space>("lacuna::coo::columns", listed + more.nnz());
   const auto values = allocate<Scalar, Space>("lacuna::coo::values", listed + more.nnz());

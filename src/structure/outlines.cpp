@@ -21,6 +21,17 @@ double product(std::int64_t count, std::size_t size) { return static_cast<double
 
 }  // namespace
 
+void check_options(const char* call, const ConversionOptions& options) {
+  const auto refuse = [&](const auto&... parts) { throw ArgumentError(message(call, ": ", parts...)); };
+  checked_group_size(call, "slice_height", options.slice_height);
+  checked_group_size(call, "block_size", options.block_size.value_or(1));
+  if (options.sort_window < 1) refuse("sort_window is ", options.sort_window, " but must be at least 1");
+  if (const int width = options.ell_width.value_or(0); width < 0)
+    refuse("ell_width is ", width, " but must not be negative");
+  if (const double limit = options.padding_limit.value_or(1); !(limit > 0))
+    refuse("padding_limit is ", limit, " but must be positive");
+}
+
 /// Within each window, the rows from the longest to the shortest, and in their own order where equal.
 template <class Space, class Index, class Offset>
 Vector<Index, Space> sort_windows(const ExecutionSpaceOf<Space>& exec, const Pattern<Index, Offset>& pattern,
@@ -98,10 +109,7 @@ void measure_slices(const Exec& exec, const Pattern<Index, Offset>& pattern, int
 
 template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::sell() const -> Sell {
-  const int height = checked_group_size(call, "slice_height", options.slice_height);
-  if (options.sort_window < 1) {
-    throw ArgumentError(message(call, ": sort_window is ", options.sort_window, " but must be at least 1"));
-  }
+  const int height = options.slice_height;
   const auto order =
       options.sort_window > 1 ? sort_windows<Space>(exec, pattern, options.sort_window) : Vector<Index, Space>();
   const std::int64_t slices = divide_up(pattern.rows, height);
@@ -120,9 +128,6 @@ void count_beyond(const Exec& exec, const Pattern<Index, Offset>& pattern, Index
 
 template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::hyb() const -> Hyb {
-  if (options.ell_width.value_or(0) < 0) {
-    throw ArgumentError(message(call, ": ell_width is ", *options.ell_width, " but must not be negative"));
-  }
   const Ell part = ell_of_width(options.ell_width ? *options.ell_width : commonly_filled_width(exec, pattern));
   const auto offsets = allocate<Offset, Space>("lacuna::hyb::remainder_offsets", pattern.rows + 1);
   count_beyond(exec, pattern, part.width, offsets.data());
@@ -132,8 +137,7 @@ auto Outlines<Space, Index, Offset>::hyb() const -> Hyb {
 
 template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::bsr() const -> Grouped {
-  const int size = options.block_size ? checked_group_size(call, "block_size", *options.block_size)
-                                      : estimate_blocks<Space>(exec, pattern, scalar_bytes).size;
+  const int size = options.block_size ? *options.block_size : estimate_blocks<Space>(exec, pattern, scalar_bytes).size;
   const Groups groups{exec, pattern, Grouping::blocks(size)};
   const auto counts = groups.count();
   return {product(counts.total, size * size * scalar_bytes + sizeof(Index)) +

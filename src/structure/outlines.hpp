@@ -10,8 +10,11 @@
 
 namespace lacuna::detail {
 
-/// The pattern must be valid. Each call waits for `exec`, and throws an ArgumentError that starts with `call` if an
-/// option that it uses is out of range. Bytes are counted in floating point, since they can pass 64 bits.
+/// Throws an ArgumentError that starts with `call` if an option is out of range.
+void check_options(const char* call, const ConversionOptions& options);
+
+/// The pattern and the options must be valid. Each call waits for `exec`. Bytes are counted in floating point, since
+/// they can pass 64 bits.
 template <class Space, class Index, class Offset>
 struct Outlines {
   using Groups = RowGroups<Space, Index, Offset>;

@@ -1,11 +1,9 @@
 #include "structure/transpose.hpp"
 
 #include "core/instantiate.hpp"
+#include "platform/free_memory.hpp"
 #include "structure/assembly.hpp"
 #include "structure/gather.hpp"
-#include "text/message.hpp"
-
-#include <lacuna/error.hpp>
 
 namespace lacuna::detail {
 
@@ -27,9 +25,7 @@ Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const Execu
     : conjugated_(conjugated) {
   const auto require_room = [&](std::int64_t pattern_bytes) {
     const std::int64_t bytes = pattern_bytes + A.nnz() * static_cast<std::int64_t>(sizeof(Scalar) + sizeof(Offset));
-    if (bytes <= max_bytes) return;
-    throw MemoryError(
-        message(call, ": the transpose would take at least ", bytes, " bytes, but max_extra_bytes is ", max_bytes));
+    require_memory(exec, MemoryRequest{call, "the transpose", static_cast<double>(bytes), max_bytes});
   };
   const auto allocate_values = [&] { return allocate<Scalar, Space>("lacuna::transpose::values", A.nnz()); };
   const auto pattern = pattern_of(A);
@@ -42,8 +38,8 @@ Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const Execu
   if (shares_pattern_) {
     matrix_ = {A.rows(), A.cols(), A.offsets(), A.columns(), allocate_values()};
   } else {
-    require_room(bytes_of(A.columns()) + (A.cols() + std::int64_t{1}) * sizeof(Offset));
     sources_ = {};
+    require_room(bytes_of(A.columns()) + (A.cols() + std::int64_t{1}) * sizeof(Offset));
     auto assembly = Assembly<Space, Index, Offset>::from_unsorted(
         exec, {A.cols(), A.rows(), A.nnz(), pattern.columns, expand_rows(exec, pattern).data()});
     assembly.sort_and_merge(exec);

@@ -1,26 +1,26 @@
 // Whether a conversion may allocate what it needs.
 #pragma once
 
-#include <lacuna/conversion_options.hpp>
-
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
+#include <string>
 
 namespace lacuna::detail {
 
-struct ConversionRequest {
+struct MemoryRequest {
   const char* call;
-  Format format;
+  std::string what;
   double bytes;
-  std::int64_t csr_bytes;
-  std::optional<double> padding_limit;
-  std::int64_t max_bytes;
-  const char* space;
+  std::int64_t max_bytes = std::numeric_limits<std::int64_t>::max();
 };
 
-/// Throws ArgumentError, PaddingError or MemoryError, in that order.
-void admit_conversion(const ConversionRequest& request, const std::function<std::int64_t()>& free_bytes);
+/// Throws PaddingError past the limit that ConversionOptions describes.
+void require_little_padding(const MemoryRequest& request, std::int64_t csr_bytes, std::optional<double> padding_limit);
+
+/// Throws MemoryError past the request's own limit or the free memory.
+void require_memory(const MemoryRequest& request, const char* space, const std::function<std::int64_t()>& free_bytes);
 
 /// The greatest std::int64_t if they do not fit.
 std::int64_t whole_bytes(double bytes);

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace lacuna::detail {
 namespace {
@@ -35,9 +34,7 @@ class CostModel {
         vectors_((rows_ + static_cast<double>(problem.cols)) * scalar_),
         csr_(nnz_ * (scalar_ + index) + rows_ * static_cast<double>(problem.offset_bytes)) {}
 
-  RankedFormat csr() const {
-    return {{Format::csr, {}, options_.max_extra_bytes}, csr_ + vectors_, products(csr_ + vectors_)};
-  }
+  RankedFormat csr() const { return {{Format::csr, {}}, csr_ + vectors_, products(csr_ + vectors_)}; }
 
   /// Analysis and allocation take about a millisecond on a GPU whatever the size.
   double least_setup() const { return (problem_.gpu ? 3e9 : 1e7) + 4 * csr_; }
@@ -45,8 +42,7 @@ class CostModel {
   RankedFormat short_csr() const {
     // Decoding makes it 3 to 10% slower than its bytes would be on spmv/*/lacuna-short_csr.
     const double bytes = nnz_ * (scalar_ + 2) + rows_ * 2;
-    // With less than half of them coded, the gain is under 8%, and such a matrix is bound by its reads of x anyway.
-    const StorageRecipe recipe{Format::short_csr, {}, options_.max_extra_bytes, 1, 0.5};
+    const StorageRecipe recipe{Format::short_csr, {.padding_limit = options_.conversion.padding_limit}};
     return {recipe, bytes + vectors_, least_setup() + products(1.06 * (bytes + vectors_))};
   }
 
@@ -55,13 +51,12 @@ class CostModel {
     // On a GPU each batch of a row's slots waits about a microsecond, however few rows there are.
     const double latency = problem_.gpu ? 4e5 * static_cast<double>(profile.longest_row) : 0;
     // An estimate that a sample got badly wrong must not be built.
-    const double allowed = std::min(1.25 * bytes + 1e5, 0x1p62);
-    const StorageRecipe recipe{format,
-                               {.padding_limit = std::numeric_limits<double>::infinity(),
-                                .sort_window = 1,
-                                .block_size = std::max(profile.block_size, 1)},
-                               std::min(options_.max_extra_bytes, static_cast<std::int64_t>(allowed)),
-                               profile.period};
+    const double allowed = (1.25 * bytes + 1e5) / csr_;
+    const ConversionOptions conversion{
+        .padding_limit = std::min(allowed, options_.conversion.padding_limit.value_or(allowed)),
+        .sort_window = 1,
+        .block_size = std::max(profile.block_size, 1)};
+    const StorageRecipe recipe{format, conversion, profile.period};
     return {recipe, bytes + vectors_,
             least_setup() + 6 * bytes + products(std::max(slowness * (bytes + vectors_), latency))};
   }
@@ -148,14 +143,21 @@ std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::op
   return ranking;
 }
 
+bool short_columns_pay(std::int64_t coded_entries, std::int64_t nnz) {
+  // With fewer, the gain is under 8%, and such a matrix is bound by its reads of x anyway: none on spmv/rmat.
+  return 2 * coded_entries >= nnz;
+}
+
 std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& options,
-                           const std::vector<RankedFormat>& ranking, std::size_t rank, Format format) {
+                           const std::vector<RankedFormat>& ranking, const std::vector<Refusal>& refusals) {
+  constexpr std::array why = {" pads more than a sample suggested or the limit allows; ",
+                              " does not fit the memory allowed; ",
+                              " finds the columns too scattered or the rows too long; "};
+  const std::size_t rank = refusals.size();
+  const Format format = ranking[rank].recipe.format;
   std::string reason;
-  for (std::size_t passed = 0; passed < rank; ++passed) {
-    reason += message(to_string(ranking[passed].recipe.format), " does not fit the memory allowed; ");
-  }
-  if (format != ranking[rank].recipe.format)
-    return reason + "the columns are too scattered, or the rows too long, for 16-bit codes";
+  for (std::size_t i = 0; i < rank; ++i)
+    reason += message(to_string(ranking[i].recipe.format), why.at(static_cast<int>(refusals[i])));
   if (format != Format::csr) {
     const double share = ranking[rank].traffic / CostModel(problem, options).csr().traffic;
     return reason +

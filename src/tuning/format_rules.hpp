@@ -39,9 +39,7 @@ inline constexpr double unbeatable_fill = 1.05;
 struct StorageRecipe {
   Format format;
   ConversionOptions conversion;
-  std::int64_t max_bytes;
-  int period = 1;          ///< sliced_dia.
-  double least_coded = 0;  ///< short_csr: the share of the entries that must get short columns, or it becomes csr.
+  int period = 1;  ///< Of sliced_dia.
 };
 
 struct RankedFormat {
@@ -57,8 +55,13 @@ bool may_repay_conversion(const SpmvProblem& problem, const SpmvOptions& options
 std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::optional<SpmvProfile>& profile,
                                        const SpmvOptions& options);
 
-/// Those before `rank` could not be built, and that one became `format`.
+/// Known only once the columns have been coded.
+bool short_columns_pay(std::int64_t coded_entries, std::int64_t nnz);
+
+enum class Refusal { padding, memory, scattered };
+
+/// The first of the ranking were refused, and the next was built.
 std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& options,
-                           const std::vector<RankedFormat>& ranking, std::size_t rank, Format format);
+                           const std::vector<RankedFormat>& ranking, const std::vector<Refusal>& refusals);
 
 }  // namespace lacuna::detail

@@ -139,6 +139,13 @@ class CommandLine(unittest.TestCase):
         self.assertTrue(1e-9 < report["check"]["max_error"] < 1e-4)
 
     @needs("float")
+    def test_a_long_row_is_held_to_the_rounding_of_its_format(self):
+        self.write("long.mtx", ARRAY.format("real") + "1 300000\n" + "0.1\n" * 300000)
+        for name, error in (("csr", 3), ("ell", 300)):
+            check = self.report("spmv", "long.mtx", "--precision", "float", "--format", name, "--check")["check"]
+            self.assertLess(check["max_error"], error)
+
+    @needs("float")
     def test_a_failed_check_gives_status_1(self):
         # The sum overflows in single precision but not in the reference.
         self.write("big.mtx", "1 2 2\n1 1 3e38\n1 2 3e38\n")
@@ -183,6 +190,7 @@ class CommandLine(unittest.TestCase):
             (["spmv", "gen:rmat:15", "--format", "ell"], "passes the padding limit of 8"),
             (["convert", "a.mtx", "--via", "dia", "--padding-limit", "1", "-o", "y.mtx"], "would take 84 bytes"),
             (["convert", "a.mtx", "--via", "auto", "-o", "y.mtx"], "auto not in"),
+            (["convert", "a.mtx", "--via", "coo", "--padding-limit", "0.5", "-o", "y.mtx"], "limit of 0.5"),
             (["info", "a.mtx", "--block-size", "0"], "block_size is 0"),
             (["info", "a.mtx", "--spy", "no/a.svg"], "no/a.svg: cannot write"),
             (["spmv", "a.mtx", "-o", "no/y.mtx"], "no/y.mtx: cannot write"),

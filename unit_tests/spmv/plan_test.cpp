@@ -117,6 +117,18 @@ TYPED_TEST(PlanChoice, FewProductsOrLittleMemoryKeepItInPlace) {
   EXPECT_NE(capped.reason.find("dia does not fit"), std::string::npos) << capped.reason;
 }
 
+TYPED_TEST(PlanChoice, AFormatThatTurnsOutWorseThanItsEstimateIsPassedOver) {
+  const auto A = this->large(Family::stencil27, 27);
+  const SpmvReport limited = this->report_of(A, {.expected_products = 1000000, .conversion = {.padding_limit = 0.1}});
+  EXPECT_TRUE(limited.in_place);
+  EXPECT_NE(limited.reason.find("dia pads more"), std::string::npos) << limited.reason;
+
+  const auto scattered = this->matrix(this->random(1).matrix(std::vector<int>(300000, 4), 1000000));
+  const SpmvReport report = this->report_of(scattered, this->eager);
+  EXPECT_NE(report.format, Format::short_csr);
+  EXPECT_EQ(report.reason.find("too scattered") != std::string::npos, this->on_gpu) << report.reason;
+}
+
 TYPED_TEST(PlanChoice, TuningTimesWhatFitsAndKeepsTheFastest) {
   const auto A = generate<double>(this->exec, {.family = Family::stencil7, .size = 12});
   const SpmvReport tuned = this->report_of(A, {.tune = true});
@@ -135,6 +147,7 @@ TYPED_TEST(PlanChoice, WhatCannotBeHonouredIsRefused) {
   EXPECT_TRUE(throws<ArgumentError>(build({.variant = SpmvVariant::tiled, .format = Format::dia}), {"dia", "tiled"}));
   EXPECT_TRUE(throws<ArgumentError>(build({.format = Format::ell, .tune = true}), {"tune excludes"}));
   EXPECT_TRUE(throws<ArgumentError>(build({.format = static_cast<Format>(77)}), {"no format 77"}));
+  EXPECT_TRUE(throws<ArgumentError>(build({.conversion = {.block_size = 0}}), {"block_size is 0"}));
   EXPECT_TRUE(throws<ArgumentError>(build({.expected_products = -1}), {"expected_products is -1"}));
   EXPECT_TRUE(throws<ArgumentError>(
       build({.variant = SpmvVariant::lane_per_element, .format = Format::bsr, .conversion = {.block_size = 17}}),

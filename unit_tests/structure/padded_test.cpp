@@ -42,6 +42,12 @@ TYPED_TEST(Padded, StoredZerosSurviveAndPaddingAddsNoEntry) {
   EXPECT_EQ(this->expect_round_trips({3, 3, {0, 3, 4, 5}, {0, 1, 2, 1, 0}, {0, 1, -0.0, 0, 5}}), 5);
 }
 
+TYPED_TEST(Padded, BlocksKeepTheWidthOfTheirOffsets) {
+  const PlainCsr plain{1, 2, {0, 1}, {1}, {5}};
+  const TypeParam A = to_csr(this->exec, to_bsr(this->exec, this->matrix(plain)));
+  EXPECT_EQ(to_plain(A), plain);
+}
+
 TYPED_TEST(Padded, RandomShapesWithRandomOptions) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     SCOPED_TRACE(seed);
