@@ -33,6 +33,7 @@ struct SlotBlockProduct {
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION void sum_group(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
     if (row.count == 0) return;
+    // Away from the edges of the matrix, each slot of the group multiplies consecutive elements of x.
     if (slots.period == 1 && row.row + row.offsets[0] >= 0 &&
         row.row + row.offsets[row.count - 1] + group <= row.cols) {
       Scalar in_registers[group] = {};
@@ -40,7 +41,6 @@ struct SlotBlockProduct {
       for (Index slot = 0; slot < row.count; ++slot, stored += row.stride) {
         const Scalar* const factors = x + (row.row + row.offsets[slot]);
         prefetch(values, row.to_prefetch(slot, group));
-
         for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
       }
       for (int i = 0; i < group; ++i) sums[i] = in_registers[i];

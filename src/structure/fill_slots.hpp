@@ -1,7 +1,7 @@
 // Copying the rows of a CSR matrix into the slots of a padded format.
 #pragma once
 
-#include "core/teams.hpp"
+#include "core/parallel.hpp"
 #include "formats/slots.hpp"
 
 namespace lacuna::detail {

@@ -67,6 +67,7 @@ class CostModel {
       ranking.push_back(
           padded(format, static_cast<double>(count) * bytes_each, problem_.gpu ? on_gpu : on_cpu, profile));
     };
+    // The slowness on a GPU and on a CPU is from spmv/stencil*/lacuna-FORMAT and spmv/fem3/lacuna-FORMAT.
     add(Format::dia, profile.diagonals * problem_.rows, scalar_, 1, 1.15);
     add(Format::sliced_dia, profile.sliced_dia_slots, scalar_ + index / dia_slice_height, 1.03,
         profile.period == 1 ? 1 : 1.3);
@@ -162,6 +163,10 @@ std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& option
     const double share = ranking[rank].traffic / CostModel(problem, options).csr().traffic;
     return reason +
            message(merit(format), "; a product moves about ", std::lround(100 * share), "% of the bytes of csr");
+  }
+  const auto leaner = [&](const RankedFormat& other) { return other.traffic < ranking[rank].traffic; };
+  if (may_repay_conversion(problem, options) && std::none_of(ranking.begin() + rank, ranking.end(), leaner)) {
+    return reason + "no other format that suits the matrix and the device would move fewer bytes";
   }
   return reason + message("no ", rank > 0 ? "other " : "", "conversion would be repaid within ",
                           options.expected_products, options.expected_products == 1 ? " product" : " products");

@@ -47,6 +47,17 @@ TEST(FormatRules, AConversionMustBeRepaid) {
   EXPECT_FALSE(may_repay_conversion(on_gpu(1000, 30000), {}));
 }
 
+TEST(FormatRules, TheReasonTellsACostlyConversionFromAUselessOne) {
+  SpmvProblem problem = on_gpu(million, 30 * million);
+  const auto reason = [&](const SpmvOptions& options) {
+    return explain_choice(problem, options, rank_formats(problem, SpmvProfile{.longest_row = million}, options), {});
+  };
+  EXPECT_EQ(reason({.expected_products = 30}), "no conversion would be repaid within 30 products");
+  problem.gpu = false;
+  problem.threads = 16;
+  EXPECT_TRUE(reason({}).ends_with("would move fewer bytes"));
+}
+
 TEST(FormatRules, AGpuDoesNotGiveFewLongRowsAThreadEach) {
   EXPECT_NE(first(on_gpu(4000, 4 * million), {.longest_row = 1000, .diagonals = 1000}), Format::dia);
 }
