@@ -52,13 +52,16 @@ struct RowPair {
   }
 };
 
-/// CSR is contiguous along a row and the padded formats are across rows. So a GPU gives a long row to up to four lanes,
-/// and both the reads and the writes of neighbouring lanes cover whole sectors. Returns the logarithm of the lanes.
-template <class Exec>
-int lane_shift(std::int64_t places, std::int64_t stored) {
-  int shift = 0;
-  while (is_gpu<Exec> && shift < 2 && stored > (8 * places << shift)) ++shift;
-  return shift;
+/// CSR is contiguous along a row and the padded formats are across rows. So a GPU gives a long row to several lanes,
+/// and both the reads and the writes of neighbouring lanes cover whole sectors.
+template <class Exec, class Slots>
+int lanes_to_copy_row(const Slots& slots, std::int64_t stored) {
+  if (!is_gpu<Exec> || stored <= 8 * slots.places) return 1;
+  if constexpr (requires { slots.blocks; }) {
+    // Then neighbouring rows write a whole block at once.
+    if (slots.size > 2) return slots.size;
+  }
+  return stored <= 16 * slots.places ? 2 : 4;
 }
 
 template <class Slots, class Element, class Index, class Offset, bool Gpu>
@@ -71,7 +74,7 @@ struct FillSlots {
   const Element* from;
   Element* to;
   Element padding;
-  int shift;
+  int lanes;
 
   KOKKOS_FORCEINLINE_FUNCTION static Element stored(const Element& element) {
     if constexpr (marks_padding) return is_padding_mark(element) ? Element(0) : element;
@@ -79,9 +82,9 @@ struct FillSlots {
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const RowPair row(slots.at(item >> shift), pattern);
-    const int lanes = 1 << shift;
-    const auto lane = static_cast<Index>(item & (lanes - 1));
+    const std::int64_t place = Gpu ? item / lanes : item;
+    const RowPair row(slots.at(place), pattern);
+    const auto lane = static_cast<Index>(item - place * lanes);
     if (!Gpu && row.length >= row.slots.count) {
       for (Index slot = 0; slot < row.slots.count; ++slot)
         to[row.slots.position(slot)] = stored(from[row.begin + slot]);
@@ -110,10 +113,10 @@ template <class Exec, class Slots, class Index, class Offset, class View>
 void fill_slots(const Exec& exec, const Slots& slots, const Pattern<Index, Offset>& pattern,
                 const typename View::value_type* from, const View& to, typename View::value_type padding) {
   if (to.size() == 0) return;
-  const int shift = lane_shift<Exec>(slots.places, to.size());
-  for_each_index("lacuna::fill_slots", exec, slots.places << shift,
+  const int lanes = lanes_to_copy_row<Exec>(slots, to.size());
+  for_each_index("lacuna::fill_slots", exec, slots.places * lanes,
                  FillSlots<Slots, typename View::value_type, Index, Offset, is_gpu<Exec>>{slots, pattern, from,
-                                                                                          to.data(), padding, shift});
+                                                                                          to.data(), padding, lanes});
 }
 
 struct SlotMatches {
@@ -130,12 +133,12 @@ struct SlotMatches {
 template <class Exec, class Slots, class Index, class Offset>
 SlotMatches match_slots(const Exec& exec, const Slots& slots, std::int64_t stored,
                         const Pattern<Index, Offset>& pattern) {
-  const int shift = lane_shift<Exec>(slots.places, stored);
+  const int lanes = lanes_to_copy_row<Exec>(slots, stored);
   return tally_indices<SlotMatches>(
-      "lacuna::match_slots", exec, std::int64_t{slots.rows} << shift,
+      "lacuna::match_slots", exec, std::int64_t{slots.rows} * lanes,
       KOKKOS_LAMBDA(std::int64_t item, SlotMatches & matches) {
-        const RowPair row(slots.at(item >> shift), pattern);
-        for (auto slot = static_cast<Index>(item & ((1 << shift) - 1)); slot < row.slots.count; slot += 1 << shift) {
+        const RowPair row(slots.at(item / lanes), pattern);
+        for (auto slot = static_cast<Index>(item % lanes); slot < row.slots.count; slot += lanes) {
           Index entry[1];
           row.find(slot, 0, entry);
           const Index given = entry[0] < 0 ? -1 : row.columns[row.begin + entry[0]];
