@@ -34,6 +34,11 @@ class CostModel {
         vectors_((rows_ + static_cast<double>(problem.cols)) * scalar_),
         csr_(nnz_ * (scalar_ + index) + rows_ * static_cast<double>(problem.offset_bytes)) {}
 
+  /// The expected products, if each takes `time`. On a GPU none is quicker than its launch, of about 5 microseconds.
+  double products(double time) const {
+    return static_cast<double>(options_.expected_products) * std::max(time, problem_.gpu ? 1.5e7 : 0);
+  }
+
   RankedFormat csr() const { return {{Format::csr, {}}, csr_ + vectors_, products(csr_ + vectors_)}; }
 
   /// Analysis and allocation take about a millisecond on a GPU whatever the size.
@@ -78,8 +83,6 @@ class CostModel {
 
  private:
   static constexpr double index = sizeof(std::int32_t);
-
-  double products(double time) const { return static_cast<double>(options_.expected_products) * time; }
 
   SpmvProblem problem_;
   SpmvOptions options_;
@@ -129,7 +132,8 @@ SpmvOptions resolve_options(SpmvOptions options) {
 bool may_repay_conversion(const SpmvProblem& problem, const SpmvOptions& options) {
   // No format saves more than half of a product. Within a CPU's caches, fewer bytes save nothing.
   const CostModel model(problem, options);
-  return problem.nnz > 0 && model.csr().cost / 2 > model.least_setup() && (problem.gpu || streams_from_memory(problem));
+  const double greatest_gain = model.csr().cost - model.products(model.csr().traffic / 2);
+  return problem.nnz > 0 && greatest_gain > model.least_setup() && (problem.gpu || streams_from_memory(problem));
 }
 
 std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::optional<SpmvProfile>& profile,

@@ -44,7 +44,7 @@ TEST(FormatRules, AConversionMustBeRepaid) {
   EXPECT_EQ(first(problem, banded, {.expected_products = 200}), Format::dia);
   EXPECT_TRUE(may_repay_conversion(problem, {}));
   EXPECT_FALSE(may_repay_conversion(problem, {.expected_products = 5}));
-  EXPECT_FALSE(may_repay_conversion(on_gpu(1000, 30000), {}));
+  EXPECT_FALSE(may_repay_conversion(on_gpu(10000, 600000), {.expected_products = million}));
 }
 
 TEST(FormatRules, TheReasonTellsACostlyConversionFromAUselessOne) {
