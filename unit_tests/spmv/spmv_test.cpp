@@ -177,7 +177,7 @@ TYPED_TEST(Spmv, InfinityStaysInItsOwnRows) {
 }
 
 TYPED_TEST(Spmv, RandomShapes) {
-  for (unsigned seed = 0; seed < 20; ++seed) {
+  for (unsigned seed = 0; seed < 25; ++seed) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     this->expect_sequential(random.any_matrix(), random);
@@ -228,7 +228,7 @@ TYPED_TEST(Spmv, RoundedResultsHaveTheSameBitsOnEveryRun) {
 
   std::vector<Numbers> first;
   for (const auto& product : all_products(A)) first.push_back(product(1, x, 0, y));
-  for (int run = 0; run < 3; ++run) {
+  for (int run = 0; run < 5; ++run) {
     const auto products = all_products(A);
     for (std::size_t i = 0; i < products.size(); ++i) EXPECT_EQ(products[i](1, x, 0, y), first[i]) << products[i].name;
   }
