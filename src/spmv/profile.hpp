@@ -27,7 +27,7 @@ SpmvProfile profile_pattern(const ExecutionSpaceOf<Space>& exec, const Pattern<I
   profile.sell_slots = outlines.sell().stored;
   profile.sliced_dia_slots = sliced_slots(1);
   if (at_most(profile.sliced_dia_slots, promising_fill)) {
-    profile.diagonals = static_cast<std::int64_t>(find_diagonals(exec, pattern).size());
+    profile.diagonals = static_cast<std::int64_t>(find_diagonals(exec, pattern, summarize_rows(exec, pattern)).size());
   }
   if (at_most(profile.sliced_dia_slots, unbeatable_fill)) return profile;
 

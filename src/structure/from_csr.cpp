@@ -1,6 +1,7 @@
 // The public conversions that start from CSR.
 #include "core/instantiate.hpp"
 #include "formats/check_slots.hpp"
+#include "structure/assembly.hpp"
 #include "structure/converter.hpp"
 #include "structure/fill_slots.hpp"
 #include "text/message.hpp"
@@ -87,7 +88,7 @@ Coo<Scalar, Space, Index> to_coo(const ExecutionSpaceOf<Space>& exec, const Csr<
   converter.admit(Format::coo, converter.outlines().bytes(Format::coo));
   return {A.rows(),
           A.cols(),
-          converter.coo().row_indices(),
+          detail::expand_rows(exec, detail::pattern_of(A)),
           copy_to<Space>(exec, A.columns()),
           copy_to<Space>(exec, A.values()),
           CooOrder::sorted};

@@ -88,7 +88,7 @@ auto Outlines<Space, Index, Offset>::ell() const -> Ell {
 
 template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::dia() const -> Dia {
-  const auto offsets = find_diagonals(exec, pattern);
+  const auto offsets = find_diagonals(exec, pattern, summarize_rows(exec, pattern));
   const std::int64_t pitch = pitch_for(pattern.rows);
   return {product(offsets.size(), pitch * scalar_bytes + sizeof(Index)), offsets, pitch};
 }

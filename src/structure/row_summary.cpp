@@ -26,9 +26,9 @@ std::int64_t longest_row(const Exec& exec, const Pattern<Index, Offset>& pattern
 }
 
 template <class Exec, class Index, class Offset>
-Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, const Pattern<Index, Offset>& pattern) {
+Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, const Pattern<Index, Offset>& pattern,
+                                                          const RowSummary& rows) {
   using Space = typename Exec::memory_space;
-  const RowSummary rows = summarize_rows(exec, pattern);
   const std::int64_t lower = rows.lower_bandwidth;
   const std::int64_t words = divide_up(lower + rows.upper_bandwidth + 1, 32);
   const auto workspace = allocate_zeros<std::int32_t, Space>(exec, "lacuna::diagonals::marks", 2 * words + 1);
@@ -60,10 +60,11 @@ Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, cons
   return offsets;
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                            \
-  template RowSummary summarize_rows(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&); \
-  template std::int64_t longest_row(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);  \
-  template Vector<Index, Space> find_diagonals(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);
+#define INSTANTIATE(Space, Index, Offset)                                                                     \
+  template RowSummary summarize_rows(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);          \
+  template std::int64_t longest_row(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);           \
+  template Vector<Index, Space> find_diagonals(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, \
+                                               const RowSummary&);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

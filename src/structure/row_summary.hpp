@@ -36,6 +36,7 @@ std::int64_t longest_row(const Exec& exec, const Pattern<Index, Offset>& pattern
 
 /// Each column minus row that occurs, in ascending order.
 template <class Exec, class Index, class Offset>
-Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, const Pattern<Index, Offset>& pattern);
+Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, const Pattern<Index, Offset>& pattern,
+                                                          const RowSummary& rows);
 
 }  // namespace lacuna::detail

@@ -66,7 +66,7 @@ MatrixStatistics statistics(const ExecutionSpaceOf<Space>& exec, const Csr<Scala
           .row_length_deviation = std::sqrt(std::max(variance, 0.0)),
           .lower_bandwidth = rows.lower_bandwidth,
           .upper_bandwidth = rows.upper_bandwidth,
-          .diagonals = static_cast<std::int64_t>(detail::find_diagonals(exec, pattern).size()),
+          .diagonals = static_cast<std::int64_t>(detail::find_diagonals(exec, pattern, rows).size()),
           .zeros_on_diagonal = std::min(A.rows(), A.cols()) - values.nonzeros_on_diagonal,
           .pattern_symmetric = square && values.pattern_symmetric,
           .symmetric = square && values.symmetric,

@@ -21,7 +21,7 @@ TileShape tiled_shape(const SpmvProblem& problem) {
   const std::int64_t even_share = (problem.nnz + problem.rows) / std::max(problem.threads / threads_per_tile, 1);
   const auto entries = static_cast<int>(
       std::clamp<std::int64_t>(even_share / TiledSizes::lanes * TiledSizes::lanes, smallest, capacity));
-  // spmv/rmat is level for long_row from 256 to 512. Below 480, a plan can pass 3% of the bytes of a float matrix.
+  // spmv/rmat is level for long_row from 256 to 512. A larger one makes fewer pieces, and so a smaller plan.
   return {.entries = entries,
           .rows = entries / 2,
           .alignment = TiledSizes::alignment,
