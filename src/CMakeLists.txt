@@ -12,7 +12,8 @@ lacuna_add_plain_objects(lacuna_plain
   topology/topology.cpp
   tuning/conversion_limits.cpp
   tuning/format_rules.cpp
-  tuning/spmv_rules.cpp)
+  tuning/spmv_rules.cpp
+  tuning/sweep_rules.cpp)
 target_include_directories(lacuna_plain PRIVATE .)
 
 add_library(lacuna
@@ -49,7 +50,19 @@ add_library(lacuna
   spmv/short_columns.cpp
   spmv/slots.cpp
   spmv/storage.cpp
-  spmv/vector_per_row.cpp)
+  spmv/vector_per_row.cpp
+  structure/row_parts.cpp
+  structure/stages.cpp
+  sweep/block_order.cpp
+  sweep/fill_slices.cpp
+  sweep/gauss_seidel.cpp
+  sweep/row_blocks.cpp
+  sweep/slice_layout.cpp
+  sweep/slices.cpp
+  sweep/split_matrix.cpp
+  sweep/tiled.cpp
+  sweep/triangular_solve.cpp
+  sweep/unknowns.cpp)
 add_library(Lacuna::lacuna ALIAS lacuna)
 # Kokkos's headers take longer to compile than most of these files do.
 set(lacuna_file_macros INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT

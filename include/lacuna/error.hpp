@@ -37,6 +37,18 @@ class StructureError : public Error {
   std::int64_t row_;
 };
 
+/// A diagonal element that would be divided by is zero or is not stored.
+class PivotError : public Error {
+ public:
+  PivotError(const std::string& message, std::int64_t row) : Error(message), row_(row) {}
+
+  /// The first such row, counted from 0.
+  std::int64_t row() const noexcept { return row_; }
+
+ private:
+  std::int64_t row_;
+};
+
 /// A count does not fit the index or offset type.
 class OverflowError : public Error {
  public:

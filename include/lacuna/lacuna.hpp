@@ -6,6 +6,7 @@
 #include <lacuna/copy.hpp>
 #include <lacuna/error.hpp>
 #include <lacuna/formats.hpp>
+#include <lacuna/gauss_seidel.hpp>
 #include <lacuna/generate.hpp>
 #include <lacuna/read.hpp>
 #include <lacuna/spmv.hpp>
@@ -13,5 +14,6 @@
 #include <lacuna/spy.hpp>
 #include <lacuna/statistics.hpp>
 #include <lacuna/topology.hpp>
+#include <lacuna/triangular_solve.hpp>
 #include <lacuna/validate.hpp>
 #include <lacuna/write.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/conversion_options.hpp>
+#include <lacuna/operation.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -10,9 +11,6 @@
 #include <vector>
 
 namespace lacuna {
-
-/// op(A).
-enum class Operation { none, transpose, conjugate_transpose };
 
 /// The kernels. Every variant runs on every backend and gives the same result to rounding.
 enum class SpmvVariant {

@@ -3,17 +3,19 @@
 
 #include <lacuna/error.hpp>
 #include <lacuna/spmv_options.hpp>
+#include <lacuna/sweep_options.hpp>
 
 #include <array>
 
 namespace lacuna {
 namespace {
 
-// Both in the order of the enumerators.
+// Each in the order of the enumerators.
 constexpr std::array<std::string_view, 10> format_names = {"auto", "csr", "coo", "ell",       "dia",
                                                            "sell", "hyb", "bsr", "short_csr", "sliced_dia"};
 constexpr std::array<std::string_view, 6> variant_names = {
     "automatic", "tiled", "row_blocks", "row_per_thread", "lane_per_element", "segmented"};
+constexpr std::array<std::string_view, 5> sweep_names = {"automatic", "polled", "tiled", "row_blocks", "by_level"};
 
 template <class Names, class Enumeration>
 std::string_view name_in(const Names& names, Enumeration value) {
@@ -21,18 +23,24 @@ std::string_view name_in(const Names& names, Enumeration value) {
   return index < names.size() ? names[index] : "unknown";
 }
 
+/// `kind` names one of the things that `names` lists.
+template <class Enumeration, class Names>
+Enumeration find_in(const Names& names, std::string_view name, const char* kind) {
+  std::string known;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == name) return static_cast<Enumeration>(i);
+    known += detail::message(i == 0 ? "" : ", ", names[i]);
+  }
+  throw ArgumentError(detail::message("there is no ", kind, ' ', detail::quote(name), "; the ", kind, "s are ", known));
+}
+
 }  // namespace
 
 std::string_view to_string(Format format) { return name_in(format_names, format); }
 std::string_view to_string(SpmvVariant variant) { return name_in(variant_names, variant); }
+std::string_view to_string(SweepVariant variant) { return name_in(sweep_names, variant); }
 
-Format parse_format(std::string_view name) {
-  std::string known;
-  for (std::size_t i = 0; i < format_names.size(); ++i) {
-    if (format_names[i] == name) return static_cast<Format>(i);
-    known += detail::message(i == 0 ? "" : ", ", format_names[i]);
-  }
-  throw ArgumentError(detail::message("there is no format ", detail::quote(name), "; the formats are ", known));
-}
+Format parse_format(std::string_view name) { return find_in<Format>(format_names, name, "format"); }
+SweepVariant parse_sweep_variant(std::string_view name) { return find_in<SweepVariant>(sweep_names, name, "variant"); }
 
 }  // namespace lacuna

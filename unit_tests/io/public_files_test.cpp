@@ -1,5 +1,6 @@
 // Tests on the public files in the folder that LACUNA_TEST_DATA names.
 #include "spmv/products.hpp"
+#include "sweep/sweeps.hpp"
 
 #include <lacuna/read.hpp>
 
@@ -32,6 +33,19 @@ std::vector<Record> read_index(const std::string& path) {
   }
   EXPECT_FALSE(records.empty()) << "cannot read " << path;
   return records;
+}
+
+/// The vector that the index's values were computed with.
+Numbers index_vector(int size) {
+  Numbers v(size);
+  for (int j = 0; j < size; ++j) v[j] = 1 + j % 7 / 8.0;
+  return v;
+}
+
+double two_norm(const Numbers& numbers) {
+  long double squares = 0;
+  for (const Number element : numbers) squares += std::norm(element);
+  return std::sqrt(static_cast<double>(squares));
 }
 
 template <class Matrix>
@@ -67,17 +81,42 @@ TYPED_TEST(PublicFiles, RealMatricesGiveSciPysNorm) {
     EXPECT_EQ(A.cols(), std::stoi(record.at("cols")));
     EXPECT_EQ(A.nnz(), std::stoi(record.at("nnz")));
 
-    Numbers v(A.cols());
-    for (int j = 0; j < A.cols(); ++j) v[j] = 1 + j % 7 / 8.0;
+    const Numbers v = index_vector(A.cols());
     // The other tests cover every format with wide offsets.
     const bool thorough = sizeof(typename TestFixture::Offset) == sizeof(int);
     for (const auto& product : thorough ? all_products(A) : plan_products(A, Operation::none, {SpmvOptions{}})) {
-      long double squares = 0;
-      for (const Number element : product(1, v, 0, Numbers(A.rows(), NAN))) squares += std::norm(element);
-      EXPECT_NEAR(std::sqrt(static_cast<double>(squares)) / std::stod(record.at("spmv_norm")), 1, tolerance)
+      EXPECT_NEAR(two_norm(product(1, v, 0, Numbers(A.rows(), NAN))) / std::stod(record.at("spmv_norm")), 1, tolerance)
           << product.name;
     }
   }
+}
+
+TYPED_TEST(PublicFiles, ASymmetricSweepGivesSciPysNorm) {
+  if (sizeof(RealOf<typename TestFixture::Scalar>) != sizeof(double)) GTEST_SKIP() << "the norms need double precision";
+  int compared = 0;
+  for (const Record& record : read_index(this->data + "/matrices/INDEX.tsv")) {
+    SCOPED_TRACE(record.at("name"));
+    FileReader reader(this->data + "/matrices/" + record.at("name") + ".mtx.gz");
+    if (!this->can_hold(reader)) continue;
+    const auto A = this->read(std::move(reader));
+    const std::string& norm = record.at("symgs_norm");
+    if (norm == "-") {
+      const auto plan = [&] { return GaussSeidel(this->exec, A); };
+      EXPECT_TRUE(A.rows() == A.cols() ? throws<PivotError>(plan, {"row "}) : throws<ShapeError>(plan, {"square"}));
+      continue;
+    }
+    for (const SweepVariant variant : sweep_variants) {
+      const auto x = this->vector(Numbers(A.rows(), NAN));
+      GaussSeidel(this->exec, A, {.variant = variant}).apply(this->exec, this->vector(index_vector(A.rows())), x);
+      if (norm == "diverges") {
+        EXPECT_GT(two_norm(download(x)), 1e50) << to_string(variant);
+      } else {
+        EXPECT_NEAR(two_norm(download(x)) / std::stod(norm), 1, 1e-9) << to_string(variant);
+      }
+    }
+    ++compared;
+  }
+  EXPECT_GE(compared, 7);
 }
 
 TYPED_TEST(PublicFiles, GraphsAreRefusedAsEllAndDia) {

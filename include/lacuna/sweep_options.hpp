@@ -1,0 +1,79 @@
+// What a caller can ask of a TriangularSolve or a GaussSeidel, and what they say of themselves.
+#pragma once
+
+#include <lacuna/operation.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace lacuna {
+
+/// The schedules of a solve or a sweep. Every variant runs on every backend and gives the same result to rounding.
+enum class SweepVariant {
+  automatic,
+  polled,      ///< One launch on a copy sorted by level, in which a row waits for the values it needs. Suits GPUs.
+  tiled,       ///< The same with no copy: a team takes consecutive rows, one to a lane. Suits chains of rows on GPUs.
+  row_blocks,  ///< The same with no copy: a thread walks consecutive rows. Suits CPUs.
+  by_level,    ///< A launch for each level or colour, on a sorted copy. Nothing spins.
+};
+
+enum class Triangle { lower, upper };
+
+/// With `unit` the diagonal counts as ones, whether it is stored or not.
+enum class Diagonal { stored, unit };
+
+struct TriangularOptions {
+  /// The part of A that is used, named as it lies in A, before `operation`.
+  Triangle triangle = Triangle::lower;
+  Diagonal diagonal = Diagonal::stored;
+  /// A transposed plan stores the transpose of A.
+  Operation operation = Operation::none;
+  SweepVariant variant = SweepVariant::automatic;
+};
+
+/// `natural` takes the rows by their index. `multicolor` takes them by colour, which is faster but changes the
+/// iterates.
+enum class Order { natural, multicolor };
+
+/// A symmetric sweep is a forward one and then a backward one.
+enum class Direction { forward, backward, symmetric };
+
+struct GaussSeidelOptions {
+  Order order = Order::natural;
+  Direction direction = Direction::symmetric;
+  int sweeps = 1;
+  /// Above 0 and below 2. Any other than 1 gives SOR, or SSOR if the sweeps are symmetric.
+  double relaxation = 1;
+  /// Multicolour order runs `by_level`.
+  SweepVariant variant = SweepVariant::automatic;
+};
+
+/// A row's level is one more than the highest among the rows that it needs, so the rows of a level are independent.
+struct LevelReport {
+  std::int64_t levels = 0;
+  double parallelism = 0;  ///< The mean number of rows in a level.
+};
+
+struct TriangularReport {
+  SweepVariant variant = SweepVariant::automatic;
+  std::string reason = {};  ///< Why, in words for people.
+  std::int64_t levels = 0;  ///< As in LevelReport.
+  double parallelism = 0;
+  std::int64_t extra_bytes = 0;  ///< The memory that the plan holds beside the matrix once it is built.
+};
+
+struct GaussSeidelReport {
+  SweepVariant variant = SweepVariant::automatic;
+  std::string reason = {};
+  LevelReport forward = {};  ///< In multicolour order, a level is a colour.
+  LevelReport backward = {};
+  std::int64_t colors = 0;  ///< 0 in natural order.
+  std::int64_t extra_bytes = 0;
+};
+
+std::string_view to_string(SweepVariant variant);
+/// Throws ArgumentError.
+SweepVariant parse_sweep_variant(std::string_view name);
+
+}  // namespace lacuna

@@ -1,0 +1,277 @@
+// A sweep in natural order is a series of passes, each of which solves with one triangle while the other multiplies the
+// values from before the pass. Old and new values are kept apart, which is what makes it exact for any pattern.
+#include "core/instantiate.hpp"
+#include "sweep/row_blocks.hpp"
+#include "sweep/slices.hpp"
+#include "sweep/unknowns.hpp"
+#include "text/message.hpp"
+
+#include <lacuna/error.hpp>
+#include <lacuna/gauss_seidel.hpp>
+
+namespace lacuna {
+namespace detail {
+
+/// The passes of one call.
+template <class Scalar, class Space>
+struct Sweeps {
+  AnyVectors<const Scalar, Space> b;
+  AnyVectors<Scalar, Space> x;
+  Direction direction;
+  std::int64_t passes;
+  RealOf<Scalar> relaxation;
+  bool from_zero;
+  bool in_place;
+
+  bool alternates() const { return direction == Direction::symmetric; }
+  /// The triangle that a pass solves with.
+  Part part(std::int64_t pass) const {
+    return direction == Direction::backward || (alternates() && pass % 2 == 1) ? Part::upper : Part::lower;
+  }
+  /// Whether a row's new value depends on its own old one.
+  bool reads_own() const { return in_place || relaxation != 1; }
+};
+
+namespace {
+
+void check_sweeps(const char* call, Direction direction, int sweeps) {
+  if (direction < Direction::forward || direction > Direction::symmetric) {
+    throw ArgumentError(message(call, ": there is no direction ", static_cast<int>(direction)));
+  }
+  if (sweeps < 0) throw ArgumentError(message(call, ": sweeps is ", sweeps, " but must not be negative"));
+}
+
+void check_options(const char* call, const GaussSeidelOptions& options) {
+  check_sweeps(call, options.direction, options.sweeps);
+  if (!(options.relaxation > 0 && options.relaxation < 2)) {
+    throw ArgumentError(message(call, ": relaxation is ", options.relaxation, " but must be above 0 and below 2"));
+  }
+  if (options.order == Order::multicolor && options.variant != SweepVariant::automatic &&
+      options.variant != SweepVariant::by_level) {
+    throw ArgumentError(message(call, ": multicolour order runs by_level, not ", to_string(options.variant)));
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+template <class Scalar, class Space, class Index, class Offset>
+struct GaussSeidel<Scalar, Space, Index, Offset>::State {
+  using Exec = ExecutionSpaceOf<Space>;
+  using Sweeps = detail::Sweeps<Scalar, Space>;
+  using Slices = detail::Slices<Scalar, Space>;
+  using Part = detail::Part;
+
+  GaussSeidelOptions options;
+  GaussSeidelReport report;
+  detail::Fingerprint fingerprint;
+  detail::SplitMatrix<Scalar, Space, Index, Offset> A;
+
+  // Indexed by Part. Only those that the order and the variant need are filled.
+  Slices slices[3];
+  detail::RowBlocks<Scalar, Space, Index, Offset> blocks[2];
+  Vector<Index, Space> colors;
+  Vector<Scalar, Space> spare;
+  Vector<Scalar, Space> sums;
+
+  Slices& slices_of(Part part) { return slices[static_cast<int>(part)]; }
+  auto& blocks_of(Part part) { return blocks[static_cast<int>(part)]; }
+
+  void analyse_colors(const Exec& exec) {
+    const auto stages = detail::find_colors(exec, A.parts(), A.split.lower);
+    colors = stages.of_row;
+    slices_of(Part::both) = Slices::build(exec, A, Part::both, stages, 1);
+    const LevelReport each = detail::report_levels(A.matrix.rows(), stages.count);
+    report = {SweepVariant::by_level, "the rows of a colour are independent", each, each, stages.count};
+  }
+
+  void analyse_levels(const char* call, const Exec& exec) {
+    const detail::TriangleProfile both[] = {A.split.lower, A.split.upper};
+    const detail::SweepChoice choice = detail::choose_sweep(call, options.variant, detail::sweep_device(exec), both);
+    report = {choice.variant, choice.reason};
+    const bool uses_blocks = detail::works_on_blocks(choice.variant);
+    for (const Part part : {Part::lower, Part::upper}) {
+      const auto levels = detail::find_levels(exec, A.parts(), part, A.split.profile(part));
+      (part == Part::lower ? report.forward : report.backward) = detail::report_levels(A.matrix.rows(), levels.count);
+      if (uses_blocks) {
+        blocks_of(part) = {exec, A, part, levels, choice.variant};
+      } else {
+        slices_of(part) = Slices::build(exec, A, part, levels, 1);
+      }
+    }
+    spare = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::unknowns", A.matrix.rows());
+    if (!uses_blocks) sums = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::sums", A.matrix.rows());
+  }
+
+  /// The values go back and forth between x and the spare vector, unless one thread does it all.
+  void sweep_blocks(const Exec& exec, const Sweeps& asked) {
+    const auto rows = asked.x.length;
+    const Scalar* old = asked.from_zero ? nullptr : asked.x.data;
+    Scalar* const other = blocks[0].is_sequential() && blocks[1].is_sequential() ? asked.x.data : spare.data();
+    Scalar* target = asked.from_zero && asked.passes % 2 == 1 ? asked.x.data : other;
+    for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
+      const auto b = asked.in_place ? detail::vectors_at<Space>(old, rows) : asked.b;
+      blocks_of(asked.part(pass)).solve(exec, A, {b, detail::vectors_at<Space>(target, rows), old, asked.relaxation});
+      old = std::exchange(target, target == asked.x.data ? other : asked.x.data);
+    }
+    if (old != asked.x.data) detail::copy_unknowns(exec, detail::vectors_at<Space>(old, rows), asked.x);
+  }
+
+  /// A pass leaves the sums over its triangle, which are those that a pass in the other direction starts from.
+  void sweep_slices(const Exec& exec, const Sweeps& asked) {
+    const auto unknowns = detail::as_vectors(spare);
+    for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
+      const bool from_zero = asked.from_zero && pass == 0;
+      if (!from_zero && (pass == 0 || !asked.alternates())) {
+        const Slices& other = slices_of(opposite(asked.part(pass)));
+        detail::copy_unknowns(exec, detail::vectors_at<Space, const Scalar>(asked.x.data, asked.x.length), unknowns,
+                              other.layout.rows.data());
+        other.take_all(exec, {.unknowns = unknowns, .sums = sums.data()});
+      }
+      const bool turns = asked.alternates() && pass + 1 < asked.passes;
+      slices_of(asked.part(pass))
+          .solve(exec, report.variant,
+                 {.unknowns = unknowns,
+                  .b = asked.b,
+                  .x = turns && !asked.reads_own() ? decltype(asked.x){} : asked.x,
+                  .old = from_zero ? nullptr : asked.x.data,
+                  .other_sums = from_zero ? nullptr : sums.data(),
+                  .sums = turns ? sums.data() : nullptr,
+                  .relaxation = asked.relaxation});
+    }
+  }
+
+  void sweep_colors(const Exec& exec, const Sweeps& asked) {
+    if (asked.from_zero) detail::copy_unknowns(exec, {}, asked.x);
+    const Slices& all = slices_of(Part::both);
+    const int last = all.layout.stages() - 1;
+    for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
+      // Where the sweep turns, it would only repeat the colour that it has just taken.
+      const int skipped = pass > 0 && asked.alternates() && !asked.reads_own() ? 1 : 0;
+      if (skipped > last) return;
+      const bool forward = asked.part(pass) == Part::lower;
+      all.take_stages(
+          exec, forward ? skipped : last - skipped, forward ? last : 0,
+          {.unknowns = asked.x, .b = asked.b, .x = asked.x, .old = asked.x.data, .relaxation = asked.relaxation});
+    }
+  }
+
+  void sweep(const char* call, const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x,
+             Direction direction, int count, bool from_zero) {
+    detail::check_sweeps(call, direction, count);
+    Sweeps asked{detail::as_vectors(b),
+                 detail::as_vectors(x),
+                 direction,
+                 std::int64_t{count} * (direction == Direction::symmetric ? 2 : 1),
+                 static_cast<RealOf<Scalar>>(options.relaxation),
+                 from_zero,
+                 false};
+    asked.in_place = detail::check_sweep_vectors(call, A.matrix.rows(), A.matrix.values(), asked.b, asked.x);
+    if (asked.in_place && from_zero) {
+      throw ShapeError(detail::message(call, ": x is b, so it cannot start from zero; sweep works in place"));
+    }
+    if (A.matrix.rows() == 0) return;
+    if (count == 0) {
+      if (from_zero) detail::copy_unknowns(exec, {}, asked.x);
+    } else if (options.order == Order::multicolor) {
+      sweep_colors(exec, asked);
+    } else if (detail::works_on_blocks(report.variant)) {
+      sweep_blocks(exec, asked);
+    } else {
+      sweep_slices(exec, asked);
+    }
+  }
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Space>& exec,
+                                                       const Csr<Scalar, Space, Index, Offset>& A,
+                                                       const GaussSeidelOptions& options)
+    : state_(std::make_unique<State>()) {
+  constexpr const char* call = "GaussSeidel";
+  State& state = *state_;
+  detail::check_options(call, options);
+  state.options = options;
+  state.fingerprint = state.A.admit(call, exec, A);
+  state.A = {A, detail::SplitPattern<Space, Index, Offset>::of(exec, detail::pattern_of(A))};
+  state.A.check_pivots(call, exec, A);
+  if (options.order == Order::multicolor) {
+    state.analyse_colors(exec);
+  } else {
+    state.analyse_levels(call, exec);
+  }
+  state.report.extra_bytes = detail::bytes_of(state.A.split.splits, state.colors, state.spare, state.sums);
+  for (const auto& slices : state.slices) state.report.extra_bytes += slices.bytes();
+  for (const auto& blocks : state.blocks) state.report.extra_bytes += blocks.bytes();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void GaussSeidel<Scalar, Space, Index, Offset>::sweep(const ExecutionSpaceOf<Space>& exec,
+                                                      const InputVector<Scalar, Space>& b,
+                                                      const OutputVector<Scalar, Space>& x) const {
+  sweep(exec, b, x, state_->options.direction, state_->options.sweeps);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void GaussSeidel<Scalar, Space, Index, Offset>::sweep(const ExecutionSpaceOf<Space>& exec,
+                                                      const InputVector<Scalar, Space>& b,
+                                                      const OutputVector<Scalar, Space>& x, Direction direction,
+                                                      int sweeps) const {
+  state_->sweep("GaussSeidel::sweep", exec, b.view(), x.view(), direction, sweeps, false);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void GaussSeidel<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
+                                                      const InputVector<Scalar, Space>& b,
+                                                      const OutputVector<Scalar, Space>& x) const {
+  apply(exec, b, x, state_->options.direction, state_->options.sweeps);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void GaussSeidel<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
+                                                      const InputVector<Scalar, Space>& b,
+                                                      const OutputVector<Scalar, Space>& x, Direction direction,
+                                                      int sweeps) const {
+  state_->sweep("GaussSeidel::apply", exec, b.view(), x.view(), direction, sweeps, true);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void GaussSeidel<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                              const Csr<Scalar, Space, Index, Offset>& A) {
+  constexpr const char* call = "GaussSeidel::update_values";
+  State& state = *state_;
+  detail::require_same_pattern(call, detail::fingerprint(exec, detail::pattern_of(A)), state.fingerprint);
+  state.A.check_pivots(call, exec, A);
+  state.A.matrix = A;
+  for (const auto& slices : state.slices) slices.update_values(exec, state.A);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Index GaussSeidel<Scalar, Space, Index, Offset>::rows() const {
+  return state_->A.matrix.rows();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+const GaussSeidelReport& GaussSeidel<Scalar, Space, Index, Offset>::report() const {
+  return state_->report;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Vector<const Index, Space> GaussSeidel<Scalar, Space, Index, Offset>::colors() const {
+  return state_->colors;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(GaussSeidel&&) noexcept = default;
+
+template <class Scalar, class Space, class Index, class Offset>
+GaussSeidel<Scalar, Space, Index, Offset>& GaussSeidel<Scalar, Space, Index, Offset>::operator=(
+    GaussSeidel&&) noexcept = default;
+
+template <class Scalar, class Space, class Index, class Offset>
+GaussSeidel<Scalar, Space, Index, Offset>::~GaussSeidel() = default;
+
+#define INSTANTIATE(Scalar, Space, Index, Offset) template class GaussSeidel<Scalar, Space, Index, Offset>;
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+}  // namespace lacuna

@@ -1,0 +1,77 @@
+#include "tuning/sweep_rules.hpp"
+
+#include "text/message.hpp"
+
+#include <lacuna/error.hpp>
+
+#include <algorithm>
+
+namespace lacuna::detail {
+
+SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice& device,
+                         std::span<const TriangleProfile> triangles) {
+  if (asked < SweepVariant::automatic || asked > SweepVariant::by_level) {
+    throw ArgumentError(message(call, ": there is no variant ", static_cast<int>(asked)));
+  }
+  if (asked != SweepVariant::automatic) {
+    if (!device.can_spin && asked != SweepVariant::by_level) {
+      throw ArgumentError(message(call, ": the variant ", to_string(asked), " spins, which this backend cannot do"));
+    }
+    return {asked, "it was asked for"};
+  }
+  if (!device.can_spin) return {SweepVariant::by_level, "this backend cannot spin"};
+  if (!device.gpu) return {SweepVariant::row_blocks, "consecutive rows suit a CPU's caches"};
+
+  // On trsv/chains, where 1 entry in 150 is near, tiles take 0.64 of the time of `polled`; on the grids most are.
+  const bool local = std::ranges::all_of(triangles, [](const TriangleProfile& triangle) {
+    return triangle.longest <= longest_tiled_row && triangle.near_entries * 32 <= triangle.entries;
+  });
+  if (local) return {SweepVariant::tiled, "rows are short, and need only their neighbours or rows long finished"};
+  return {SweepVariant::polled, "rows sorted by level wait least"};
+}
+
+int tile_teams(std::int64_t rows, std::int64_t levels, const SweepDevice& device) {
+  // A tile may hold only one row of a level.
+  const std::int64_t wanted = std::min(2 + 2 * rows / std::max<std::int64_t>(levels, 1), rows / tile_rows + 1);
+  return static_cast<int>(std::min<std::int64_t>(wanted, std::max(1, device.threads / (device.gpu ? tile_rows : 1))));
+}
+
+int block_threads(std::int64_t sequential_work, std::int64_t work, std::int64_t path, int threads) {
+  // A gain of less than a fifth goes to the marking and polling that one thread does without.
+  if (5 * sequential_work < 6 * std::max(path, work / threads)) return 1;
+  return static_cast<int>(std::min<std::int64_t>(threads, 2 * work / path));
+}
+
+int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& device) {
+  double squares = 0;
+  for (std::size_t level = 1; level < level_starts.size(); ++level) {
+    const double slices = level_starts[level] - level_starts[level - 1];
+    squares += slices * slices;
+  }
+  // The teams that the level of the average slice would occupy.
+  const double width = squares / std::max(1, level_starts.back()) / slices_per_team;
+  // A GPU loads entries many levels ahead. With only 4, trsv/stencil27 is 7% slower.
+  const double wanted = device.gpu ? 4 + 12 * width : width;
+  const int most = device.gpu ? device.threads / (slices_per_team * slice_lanes) : device.threads;
+  return static_cast<int>(std::clamp<double>(wanted, 1, std::max(1, most)));
+}
+
+int solves_per_pass(const TriangularReport& plan, bool by_rows) {
+  if (by_rows || plan.variant == SweepVariant::tiled || plan.variant == SweepVariant::row_blocks)
+    return most_solves_per_pass;
+  // A level touches a cache line for each of its rows in each vector, and the next levels need those lines again. On
+  // stencil7, with 13,000 rows a level, 8 vectors at once are slower than one by one.
+  return static_cast<int>(std::clamp<double>(32768 / plan.parallelism, 1, most_solves_per_pass));
+}
+
+WavefrontShape shape_wavefront(const TriangleProfile& profile, std::int64_t runs, int lanes_in_step, int threads) {
+  if (lanes_in_step == 1) return {0, 1};
+  // The length of the row that holds the average entry.
+  const std::uint64_t length = profile.squared_lengths / std::max<std::int64_t>(profile.entries, 1);
+  int shift = 0;
+  while ((1 << shift) < lanes_in_step && static_cast<std::uint64_t>(wavefront_batch) << shift <= length) ++shift;
+  return {shift, static_cast<int>(std::min<std::int64_t>((runs << shift) / wavefront_lanes + 1,
+                                                         std::max(1, threads / wavefront_lanes)))};
+}
+
+}  // namespace lacuna::detail

@@ -1,0 +1,100 @@
+// Which schedule a solve or a sweep runs and how many teams it takes, as pure functions of the matrix and the device.
+#pragma once
+
+#include <lacuna/sweep_options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace lacuna::detail {
+
+/// Of a triangle without its diagonal.
+struct TriangleProfile {
+  std::int64_t entries = 0;
+  std::int64_t longest = 0;
+  std::uint64_t squared_lengths = 0;
+  /// Those that need a row of another tile which a GPU would be working on at the same time. Rows longer than
+  /// `longest_tiled_row` are not counted.
+  std::int64_t near_entries = 0;
+};
+
+struct SweepDevice {
+  bool gpu;
+  bool can_spin;
+  int threads;
+};
+
+struct SweepChoice {
+  SweepVariant variant;
+  std::string reason;
+};
+
+/// Throws an ArgumentError that starts with `call` if the variant is unknown, or if the device cannot run it.
+SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice& device,
+                         std::span<const TriangleProfile> triangles);
+
+inline constexpr int tile_rows = 256;
+/// One lane of `tiled` reads a whole row, entry by entry.
+inline constexpr int longest_tiled_row = 32;
+
+/// As many as leave a lane 40 registers, or 64 for the largest scalar: 19% on trsv/chains, despite a few spills.
+constexpr int resident_tiles(std::size_t scalar_bytes) { return scalar_bytes > sizeof(double) ? 4 : 6; }
+inline constexpr int tile_nap_nanoseconds = 200;
+
+/// The teams that take the tiles in their natural order.
+int tile_teams(std::int64_t rows, std::int64_t levels, const SweepDevice& device);
+
+/// A CPU's work, in entries: that of a row beside its entries, of taking up a block, and the bounds on a block's.
+inline constexpr int row_work = 3;
+inline constexpr int block_overhead = 200;
+struct BlockSize {
+  int least;
+  int most;
+};
+inline constexpr BlockSize large_blocks = {1024, 8192};
+/// For when the large ones leave threads idle, as on a two-dimensional grid.
+inline constexpr BlockSize small_blocks = {256, 768};
+
+/// How far ahead a CPU prefetches the matrix, and whether it does so in blocks: 20% on symgs/stencil27, but a loss on
+/// the 3 entries a row of symgs/chains.
+inline constexpr int entries_ahead = 512;
+constexpr bool prefetches_blocks(std::int64_t rows, std::int64_t nnz) { return nnz >= 5 * rows; }
+
+/// The threads for a sweep, given its work as one block, its work in blocks, and that of the longest chain of them.
+int block_threads(std::int64_t sequential_work, std::int64_t work, std::int64_t path, int threads);
+
+/// A slice is the work of one vector of lanes, each of which holds this many entries in registers while it waits.
+inline constexpr int slice_lanes = 32;
+inline constexpr int slice_depth = 8;
+inline constexpr int slice_entries = slice_lanes * slice_depth;
+inline constexpr int slices_per_team = 4;
+/// A slice polls one word until the level this far before its own is reached. That gains 30% on trsv/mesh and 45% on
+/// trsv/rmat; 2 and 4 are 5% slower on mesh.
+inline constexpr int gate_lag = 3;
+
+/// The teams that `polled` takes, given the first slice of each level and the number of slices.
+int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& device);
+
+/// A solve with several right-hand sides reads the matrix once for up to this many.
+inline constexpr int most_solves_per_pass = 8;
+
+/// `by_rows` says that the right-hand sides' elements of a row are adjacent.
+int solves_per_pass(const TriangularReport& plan, bool by_rows);
+
+/// The kernel that finds levels and colours. A lane polls this many labels at a time.
+inline constexpr int wavefront_batch = 4;
+inline constexpr int wavefront_lanes = 128;
+inline constexpr int resident_wavefront_teams = 12;
+/// A quarter of this is 60% slower at colouring mesh.
+inline constexpr int wavefront_nap_nanoseconds = 2000;
+
+struct WavefrontShape {
+  int shift;  ///< 2^shift lanes share a row.
+  int teams;
+};
+
+WavefrontShape shape_wavefront(const TriangleProfile& profile, std::int64_t runs, int lanes_in_step, int threads);
+
+}  // namespace lacuna::detail
