@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
-lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp)
+lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp tuning/sweep_rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
@@ -21,6 +21,10 @@ add_executable(lacuna_unit_tests
   structure/generate_test.cpp
   structure/padded_test.cpp
   structure/statistics_test.cpp
+  sweep/gauss_seidel_test.cpp
+  sweep/sweep_contract_test.cpp
+  sweep/triangular_solve_test.cpp
+  sweep/waiting_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
 lacuna_configure_target(lacuna_unit_tests)
 target_include_directories(lacuna_unit_tests PRIVATE .)
@@ -35,6 +39,12 @@ add_test(NAME unit COMMAND lacuna_unit_tests)
 add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*)
 set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 
+add_test(NAME unit_on_more_threads_than_cores COMMAND lacuna_unit_tests "--gtest_filter=*Waits*:*Sweeps*double_32.*Family*")
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR threads "${cores} + 14")
+set_tests_properties(unit_on_more_threads_than_cores PROPERTIES TIMEOUT 900
+                     ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+
 # One test asks for more memory than there is, at which AddressSanitizer would otherwise stop.
 set_property(TEST unit unit_on_three_threads APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1")
 
@@ -45,7 +55,9 @@ endfunction()
 
 if(LACUNA_BUILD_CLI AND "double:32" IN_LIST LACUNA_TYPES)
   list(JOIN LACUNA_TYPES "," types)
-  lacuna_add_python_test(command_line cli/test_cli.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
+  set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
+  lacuna_add_python_test(command_line cli/test_cli.py ${program})
+  lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
 endif()
 if(LACUNA_BUILD_PERF_TESTS)
   lacuna_add_python_test(benchmark_report perf_tests/test_report.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")

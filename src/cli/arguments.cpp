@@ -22,6 +22,87 @@ void add_plan_options(CLI::App* parser, SpmvOptions& options) {
   parser->add_flag("--tune", options.tune, "Time every format that fits, in place of the rules");
 }
 
+CLI::Option* add_file(CLI::App* parser, const char* name, std::optional<std::string>& path, const char* what) {
+  return parser
+      ->add_option_function<std::string>(
+          name, [&path](const std::string& given) { path = given; }, what)
+      ->type_name("FILE");
+}
+
+/// `names` are in the order of the enumerators.
+template <class Enumeration>
+void add_choice(CLI::App* parser, const char* name, Enumeration& value, const std::vector<std::string>& names,
+                const char* what) {
+  const auto choose = [&value, names](const std::string& given) {
+    value = static_cast<Enumeration>(std::find(names.begin(), names.end(), given) - names.begin());
+  };
+  parser->add_option_function<std::string>(name, choose, what)
+      ->check(CLI::IsMember(names))
+      ->default_str(names.at(static_cast<std::size_t>(value)));
+}
+
+void add_operation_flags(CLI::App* parser, Operation& operation, const std::string& verb) {
+  CLI::Option* const transpose = parser->add_flag_callback(
+      "--transpose", [&operation] { operation = Operation::transpose; }, verb + " the transpose");
+  parser
+      ->add_flag_callback(
+          "--conjugate-transpose", [&operation] { operation = Operation::conjugate_transpose; },
+          verb + " the conjugate transpose")
+      ->excludes(transpose);
+}
+
+void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& variant) {
+  add_file(parser, "--b", arguments.b,
+           "The vector b, as a Matrix Market array or one number a line; all ones by default");
+  add_file(parser, "-o,--output", arguments.output, "Where to write x; .gz compresses, - is standard output");
+  parser
+      ->add_option_function<std::string>(
+          "--variant", [&variant](const std::string& name) { variant = parse_sweep_variant(name); },
+          "automatic (the default), polled, tiled, row_blocks or by_level")
+      ->type_name("VARIANT");
+}
+
+void add_symgs_options(CLI::App* parser, Arguments& arguments) {
+  GaussSeidelOptions& options = arguments.sweeps;
+  add_sweep_basics(parser, arguments, options.variant);
+  add_file(parser, "--x", arguments.x, "The guess; zeros by default");
+  parser->add_option("--sweeps", options.sweeps, "How many")->capture_default_str();
+  add_choice(parser, "--order", options.order, {"natural", "multicolor"}, "In which a forward sweep takes the rows");
+  add_choice(parser, "--direction", options.direction, {"forward", "backward", "symmetric"}, "Of each sweep");
+  parser->add_option("--relaxation", options.relaxation, "The factor of SOR, above 0 and below 2")
+      ->capture_default_str();
+  parser->add_flag("--in-place", arguments.in_place,
+                   "b and x are one vector, given by --b or --x; all ones by default");
+}
+
+void add_trsv_options(CLI::App* parser, Arguments& arguments) {
+  TriangularOptions& options = arguments.solve;
+  add_sweep_basics(parser, arguments, options.variant);
+  CLI::Option* const lower = parser->add_flag_callback(
+      "--lower", [&options] { options.triangle = Triangle::lower; }, "Use the lower triangle of A");
+  parser
+      ->add_flag_callback(
+          "--upper", [&options] { options.triangle = Triangle::upper; }, "Use the upper triangle of A")
+      ->excludes(lower);
+  parser->add_flag_callback(
+      "--unit-diagonal", [&options] { options.diagonal = Diagonal::unit; }, "Take the diagonal to be ones");
+  add_operation_flags(parser, options.operation, "Solve with");
+}
+
+void check_files(const Arguments& arguments) {
+  if (arguments.json && arguments.writes_to_standard_output()) {
+    throw ArgumentError("--json and a file named - cannot share standard output");
+  }
+  if (arguments.matrix == "-" && (arguments.x == "-" || arguments.b == "-")) {
+    throw ArgumentError(std::string("the matrix and ") + (arguments.x == "-" ? "--x" : "--b") +
+                        " cannot share standard input");
+  }
+  if (arguments.x == "-" && arguments.b == "-") throw ArgumentError("--b and --x cannot share standard input");
+  if (arguments.in_place && arguments.x && arguments.b) {
+    throw ArgumentError("--in-place has one vector; give --b or --x, not both");
+  }
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {
@@ -51,12 +132,6 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
         ->capture_default_str();
     return parser;
   };
-  const auto add_file = [](CLI::App* parser, const char* name, std::optional<std::string>& path, const char* what) {
-    return parser
-        ->add_option_function<std::string>(
-            name, [&path](const std::string& given) { path = given; }, what)
-        ->type_name("FILE");
-  };
 
   CLI::App* const info = add_command(Command::info, "info", "Describe a matrix");
   add_file(info, "--spy", arguments.spy, "Draw where the entries lie, as SVG");
@@ -82,14 +157,13 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
           "--format", [&](const std::string& name) { arguments.plan.format = parse_format(name); },
           "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr or sliced_dia")
       ->type_name("FORMAT");
-  CLI::Option* const transpose = spmv->add_flag_callback(
-      "--transpose", [&] { arguments.plan.operation = Operation::transpose; }, "Multiply by the transpose of A");
-  spmv->add_flag_callback(
-          "--conjugate-transpose", [&] { arguments.plan.operation = Operation::conjugate_transpose; },
-          "Multiply by the conjugate transpose of A")
-      ->excludes(transpose);
+  add_operation_flags(spmv, arguments.plan.operation, "Multiply by");
   add_conversion_options(spmv, arguments.plan.conversion);
   add_plan_options(spmv, arguments.plan);
+
+  add_symgs_options(add_command(Command::symgs, "symgs", "Make Gauss-Seidel sweeps for A x = b"), arguments);
+  CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
+  add_trsv_options(trsv, arguments);
 
   try {
     app.parse(argc, argv);
@@ -101,13 +175,12 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     const std::string given = argc > 1 ? std::string(", not '") + argv[1] + '\'' : "";
-    throw ArgumentError("the command must be info, convert or spmv" + given + "; --help shows the usage");
+    throw ArgumentError("the command must be info, convert, spmv, symgs or trsv" + given + "; --help shows the usage");
   }
-  if (arguments.json && arguments.writes_to_standard_output()) {
-    throw ArgumentError("--json and a file named - cannot share standard output");
+  if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {
+    throw ArgumentError("trsv needs --lower or --upper");
   }
-  if (arguments.matrix == "-" && arguments.x == "-")
-    throw ArgumentError("the matrix and --x cannot share standard input");
+  check_files(arguments);
   arguments.on_host = space == "host";
   arguments.single_precision = precision == "float";
   return arguments;

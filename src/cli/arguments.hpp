@@ -2,22 +2,27 @@
 #pragma once
 
 #include <lacuna/spmv_options.hpp>
+#include <lacuna/sweep_options.hpp>
 
 #include <optional>
 #include <string>
 
 namespace lacuna::cli {
 
-enum class Command { info, convert, spmv };
+enum class Command { info, convert, spmv, symgs, trsv };
 
 struct Arguments {
   Command command = Command::info;
   std::string matrix;
   std::optional<std::string> x;
+  std::optional<std::string> b;
   std::optional<std::string> output;
   std::optional<std::string> spy;
   std::optional<Format> via;
   SpmvOptions plan;  ///< Its `conversion` applies to every command.
+  GaussSeidelOptions sweeps;
+  TriangularOptions solve;
+  bool in_place = false;
   bool json = false;
   bool check = false;
   bool on_host = false;

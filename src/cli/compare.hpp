@@ -20,8 +20,16 @@ auto widen(const Scalar& value) {
 }
 
 struct Comparison {
-  bool passed = true;
+  bool any_not_finite = false;  ///< Whether real infinities and NaNs all match each other.
+  std::int64_t differing = 0;
   double max_error = 0;
+
+  bool passed() const { return differing == 0; }
+
+  void add_mismatch() {
+    ++differing;
+    max_error = INFINITY;
+  }
 
   /// A real infinity or NaN must be matched in kind. Complex arithmetic has no one rule for them, so any will do there.
   template <class Number>
@@ -30,10 +38,10 @@ struct Comparison {
       return std::isfinite(std::real(number)) && std::isfinite(std::imag(number));
     };
     const bool both_nan = std::isnan(std::real(result)) && std::isnan(std::real(reference));
-    const bool alike = result == reference || both_nan || !std::is_floating_point_v<Number>;
+    const bool alike = result == reference || both_nan || any_not_finite || !std::is_floating_point_v<Number>;
     if (!finite(result) && !finite(reference) && alike) return;
     const double error = finite(result) && finite(reference) ? std::abs(result - reference) : INFINITY;
-    passed = passed && error <= tolerance && std::isfinite(error);
+    differing += error <= tolerance && std::isfinite(error) ? 0 : 1;
     max_error = std::max(max_error, error);
   }
 };

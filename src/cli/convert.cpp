@@ -41,10 +41,10 @@ void check(const Coo<Scalar, HostSpace>& entries, const Csr<Scalar, HostSpace, s
     if (stored >= A.offsets()(row) && stored < A.offsets()(row + 1) && A.columns()(stored) == column) {
       comparison.add(widen(A.values()(stored)), widen(sum), 0);
     } else {
-      comparison = {false, INFINITY};
+      comparison.add_mismatch();
     }
   }
-  report.add_check(comparison.passed && stored == A.nnz(), comparison.max_error, seconds, timer.seconds());
+  report.add_check(comparison.passed() && stored == A.nnz(), comparison.max_error, seconds, timer.seconds());
 }
 
 /// The same matrix, after a trip to another format and back.

@@ -67,8 +67,8 @@ void check(const Matrix& A, const MatrixStatistics& found, double seconds, Repor
   comparison.add(found.row_length_deviation, reference.row_length_deviation,
                  1e-7 * static_cast<double>(found.max_row_length));
   reference.row_length_deviation = found.row_length_deviation;
-  if (reference != found) comparison = {false, INFINITY};
-  report.add_check(comparison.passed, comparison.max_error, seconds, timer.seconds());
+  if (reference != found) comparison.add_mismatch();
+  report.add_check(comparison.passed(), comparison.max_error, seconds, timer.seconds());
 }
 
 void describe(const FileHeader& header, Report& report) {

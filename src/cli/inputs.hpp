@@ -4,6 +4,7 @@
 #include "arguments.hpp"
 #include "progress.hpp"
 #include "report.hpp"
+#include "vectors.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/generate.hpp>
@@ -26,7 +27,7 @@ struct Types {
 
 class Inputs {
  public:
-  explicit Inputs(const Arguments& arguments) : arguments_(arguments) {
+  explicit Inputs(const Arguments& arguments) : arguments_(arguments), x_{"x", arguments.x}, b_{"b", arguments.b} {
     if (constexpr std::string_view prefix = "gen:"; arguments.matrix.starts_with(prefix)) {
       generator_ = parse_generator(arguments.matrix.substr(prefix.size()));
     } else {
@@ -34,17 +35,20 @@ class Inputs {
                       progress_.update(done, declared);
                     }});
     }
-    if (arguments.x) x_.emplace(*arguments.x);
+    for (VectorInput* vector : {&x_, &b_}) {
+      if (vector->path) vector->file.emplace(*vector->path);
+    }
   }
 
   const std::optional<FileReader>& file() const { return file_; }
-  std::optional<FileReader>& x() { return x_; }
+  VectorInput& x() { return x_; }
+  VectorInput& b() { return b_; }
 
   /// Returns `command(Types<...>{})`.
   template <class Command>
   Report with_types(const Command& command) {
     const auto holds_complex = [](const auto& file) { return file && file->header().field == FileField::complex; };
-    if (holds_complex(file_) || holds_complex(x_)) {
+    if (holds_complex(file_) || holds_complex(x_.file) || holds_complex(b_.file)) {
       return arguments_.single_precision ? with_scalar<Kokkos::complex<float>>("complex_float", command)
                                          : with_scalar<Kokkos::complex<double>>("complex_double", command);
     }
@@ -122,7 +126,8 @@ class Inputs {
   ReadProgress progress_;
   Generator generator_;
   std::optional<FileReader> file_;
-  std::optional<FileReader> x_;
+  VectorInput x_;
+  VectorInput b_;
   const char* scalar_name_ = "";
   double read_seconds_ = 0;
 };

@@ -2,33 +2,16 @@
 #include "compare.hpp"
 #include "inputs.hpp"
 #include "plan_report.hpp"
+#include "vectors.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/spmv_plan.hpp>
-#include <lacuna/write.hpp>
 
-#include <array>
 #include <limits>
 #include <vector>
 
 namespace lacuna::cli {
 namespace {
-
-using Kokkos::HostSpace;
-
-template <class Exec, class Scalar>
-Vector<Scalar, MemorySpaceOf<Exec>> filled(const Exec& exec, std::int64_t size, Scalar value) {
-  std::vector<Scalar> elements(size, value);
-  return copy_to<MemorySpaceOf<Exec>>(exec, Vector<Scalar, HostSpace>(elements.data(), size));
-}
-
-/// In extended precision, which keeps the squares from overflowing and the sum accurate.
-template <class Scalar>
-double two_norm(const Vector<Scalar, HostSpace>& y) {
-  long double sum = 0;
-  for (std::size_t i = 0; i < y.size(); ++i) sum += std::norm(std::complex<long double>(widen(y(i))));
-  return static_cast<double>(std::sqrt(sum));
-}
 
 template <class Scalar, class Offset>
 void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation operation, Format format,
@@ -68,38 +51,26 @@ void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation oper
   Comparison comparison;
   for (std::size_t i = 0; i < y.size(); ++i)
     comparison.add(widen(y(i)), reference[i], tolerance(terms[i], magnitudes[i]));
-  report.add_check(comparison.passed, comparison.max_error, seconds, reference_seconds);
+  report.add_check(comparison.passed(), comparison.max_error, seconds, reference_seconds);
 }
 
 template <class T>
 Report multiply(const Arguments& arguments, Inputs& inputs) {
   using Scalar = typename T::Scalar;
   const typename T::Exec exec;
-  const Kokkos::DefaultHostExecutionSpace host;
   Report report;
   const auto A = inputs.load_matrix<T>(exec, report);
   const bool transposed = arguments.plan.operation != Operation::none;
-  const std::int32_t x_size = transposed ? A.rows() : A.cols();
-  const auto host_x = inputs.x() ? inputs.x()->read_vector<Scalar>(host) : filled(host, x_size, Scalar(1));
-  if (host_x.size() != static_cast<std::size_t>(x_size)) {
-    throw ShapeError(*arguments.x + ": x has " + std::to_string(host_x.size()) + " elements, but the matrix has " +
-                     std::to_string(x_size) + (transposed ? " rows and is transposed" : " columns"));
-  }
+  const auto host_x = transposed ? inputs.x().read_or(Scalar(1), A.rows(), "rows and is transposed")
+                                 : inputs.x().read_or(Scalar(1), A.cols(), "columns");
   const auto x = copy_to<typename T::Space>(exec, host_x);
-  const auto y = filled(exec, transposed ? A.cols() : A.rows(), Scalar(NAN));
+  const auto y = copy_to<typename T::Space>(exec, filled(transposed ? A.cols() : A.rows(), Scalar(NAN)));
 
-  Kokkos::Timer timer;
+  const Kokkos::Timer timer;
   const SpmvPlan plan(exec, A, arguments.plan);
   const double setup_seconds = timer.seconds();
-  std::array<double, 5> times{};
-  for (double& time : times) {
-    timer.reset();
-    plan.apply(exec, x, y);
-    exec.fence();
-    time = timer.seconds();
-  }
-  std::sort(times.begin(), times.end());
-  const double seconds = times[times.size() / 2];
+  const double seconds = median_seconds(
+      exec, [] {}, [&] { plan.apply(exec, x, y); });
 
   const auto host_y = copy_to<HostSpace>(exec, y);
   const auto traffic = static_cast<double>(A.bytes() + (x.size() + y.size()) * sizeof(Scalar));
@@ -110,10 +81,7 @@ Report multiply(const Arguments& arguments, Inputs& inputs) {
   report.add("y_norm", two_norm(host_y));
   if (arguments.check)
     check(copy_to<HostSpace>(exec, A), arguments.plan.operation, plan.report().format, host_x, host_y, seconds, report);
-  if (arguments.output) {
-    write_vector(host, host_y, *arguments.output);
-    report.add("output", *arguments.output);
-  }
+  write_if_asked(host_y, arguments.output, report);
   return report;
 }
 

@@ -1,52 +1,23 @@
-"""The lacuna program, run as a user runs it. LACUNA_PROGRAM names it and LACUNA_TYPES lists its types."""
+"""The commands info, convert and spmv, and what all commands share."""
 
 import gzip
-import json
 import math
 import os
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 from xml.etree import ElementTree
 
-PROGRAM = os.environ["LACUNA_PROGRAM"]
-TYPES = os.environ["LACUNA_TYPES"]
+from program import ARRAY, PROGRAM, ProgramTest, needs
+
 SYMMETRIC = "%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n3 1 -0.5\n1 1 2\n3 3 0\n"
 EXPANDED = "%%MatrixMarket matrix coordinate real general\n3 3 4\n1 1 2\n1 3 -0.5\n3 1 -0.5\n3 3 0\n"
 FORMATS = ["csr", "coo", "ell", "dia", "sell", "hyb", "bsr"]
-ARRAY = "%%MatrixMarket matrix array {} general\n"
 
 
-def needs(scalar):
-    return unittest.skipUnless(f",{scalar}:" in f",{TYPES}", f"built without {scalar}")
-
-
-class CommandLine(unittest.TestCase):
+class CommandLine(ProgramTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.write("a.mtx", SYMMETRIC)
-
-    def write(self, name, text):
-        (self.folder / name).write_text(text)
-
-    def lacuna(self, *arguments, status=0, stdin=b""):
-        result = subprocess.run([PROGRAM, *arguments], cwd=self.folder, input=stdin, capture_output=True, check=False)
-        self.assertEqual(result.returncode, status, result.stderr)
-        return result
-
-    def report(self, *arguments, **options):
-        result = self.lacuna(*arguments, "--json", **options)
-        self.assertEqual(result.stderr, b"")
-        return json.loads(result.stdout)
-
-    def assert_refused(self, arguments, cause):
-        result = self.lacuna(*arguments, status=2)
-        self.assertEqual(result.stdout, b"")
-        self.assertRegex(result.stderr.decode(), r"\Alacuna: [^\n]+\n\Z")
-        self.assertIn(cause, result.stderr.decode())
 
     def test_info(self):
         report = self.report("info", "a.mtx")
@@ -173,7 +144,7 @@ class CommandLine(unittest.TestCase):
         self.write("short.txt", "1\n2\n")
         self.write("y.mtx", "old")
         for arguments, cause in (
-            ([], "must be info, convert or spmv"),
+            ([], "must be info, convert, spmv, symgs or trsv"),
             (["multiply", "a.mtx"], "not 'multiply'"),
             (["info"], "matrix is required"),
             (["convert", "a.mtx"], "--output is required"),

@@ -1,0 +1,196 @@
+// The reference of `symgs --check` and `trsv --check`: the textbook loop on one core, sharing no code with the library.
+#pragma once
+
+#include "compare.hpp"
+#include "report.hpp"
+
+#include <lacuna/csr.hpp>
+#include <lacuna/sweep_options.hpp>
+
+#include <limits>
+#include <numeric>
+#include <vector>
+
+namespace lacuna::cli {
+
+template <class Scalar, class Offset>
+using HostCsr = Csr<Scalar, Kokkos::HostSpace, std::int32_t, Offset>;
+
+/// Calls `visit(row, column, value)` for each entry.
+template <class Scalar, class Offset, class Visit>
+void visit_entries(const HostCsr<Scalar, Offset>& A, const Visit& visit) {
+  for (int row = 0; row < A.rows(); ++row) {
+    for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) visit(row, A.columns()(k), A.values()(k));
+  }
+}
+
+/// The square matrix of the entries that `list(add)` passes to `add(row, column, value)`, in that order within a row.
+template <class Scalar, class Offset, class List>
+HostCsr<Scalar, Offset> collect(int rows, const List& list) {
+  std::vector<Offset> next(rows + std::size_t{1});
+  list([&](int row, int, const Scalar&) { ++next[row + 1]; });
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  const Vector<Offset, Kokkos::HostSpace> offsets("lacuna::cli::offsets", next.size());
+  const Vector<int, Kokkos::HostSpace> columns("lacuna::cli::columns", next.back());
+  const Vector<Scalar, Kokkos::HostSpace> values("lacuna::cli::values", next.back());
+  std::copy(next.begin(), next.end(), offsets.data());
+  list([&](int row, int column, const Scalar& value) {
+    columns(next[row]) = column;
+    values(next[row]++) = value;
+  });
+  return {rows, rows, offsets, columns, values};
+}
+
+/// The triangle that the options name, operated on, and without its diagonal if that is to be ones.
+template <class Scalar, class Offset>
+HostCsr<Scalar, Offset> select_triangle(const HostCsr<Scalar, Offset>& A, const TriangularOptions& options) {
+  return collect<Scalar, Offset>(A.rows(), [&](const auto& add) {
+    visit_entries(A, [&](int row, int column, Scalar value) {
+      if (column == row ? options.diagonal == Diagonal::unit
+                        : (column < row) != (options.triangle == Triangle::lower)) {
+        return;
+      }
+      if constexpr (is_complex<Scalar>) {
+        if (options.operation == Operation::conjugate_transpose) value = Kokkos::conj(value);
+      }
+      if (options.operation != Operation::none) std::swap(row, column);
+      add(row, column, value);
+    });
+  });
+}
+
+/// The rows by colour, each having taken the least that no earlier neighbour in A + A^T has.
+template <class Scalar, class Offset>
+std::vector<int> order_by_color(const HostCsr<Scalar, Offset>& A) {
+  const auto earlier = collect<Scalar, Offset>(A.rows(), [&](const auto& add) {
+    visit_entries(A, [&](int row, int column, const Scalar& value) {
+      if (row != column) add(std::max(row, column), std::min(row, column), value);
+    });
+  });
+  std::vector<int> colors(A.rows());
+  std::vector<int> barred_for(A.rows(), -1);
+  for (int row = 0; row < A.rows(); ++row) {
+    for (Offset k = earlier.offsets()(row); k < earlier.offsets()(row + 1); ++k)
+      barred_for[colors[earlier.columns()(k)]] = row;
+    while (barred_for[colors[row]] == row) ++colors[row];
+  }
+  std::vector<int> order(A.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int i, int j) { return colors[i] < colors[j]; });
+  return order;
+}
+
+/// A diagonal element that is not stored counts as 1.
+template <class Scalar, class Offset>
+struct SequentialSweeps {
+  using Real = RealOf<Scalar>;
+  using Host = Vector<Scalar, Kokkos::HostSpace>;
+  template <class Part>
+  using Number = std::conditional_t<is_complex<Scalar>, std::complex<Part>, Part>;
+
+  HostCsr<Scalar, Offset> A;
+  Host b;
+  Host guess;
+  GaussSeidelOptions options;
+  bool in_place = false;
+
+  /// Adds the fields of --check for a result that took `seconds`.
+  void check(const Host& result, double seconds, Report& report) const {
+    const auto order = options.order == Order::multicolor ? order_by_color(A) : std::vector<int>();
+    auto plain = start<Real>();
+    const Kokkos::Timer timer;
+    for_each_row(order, [&](int row) { update<Real>(row, plain); });
+    const double reference_seconds = timer.seconds();
+
+    // A second run, in a higher precision, carries a bound on how far rounding can move each element.
+    using Higher = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
+    auto precise = start<Higher>();
+    std::vector<double> bounds(plain.size());
+    for_each_row(order, [&](int row) {
+      bounds[row] = bound_error(row, precise, bounds);
+      update<Higher>(row, precise);
+    });
+    // Where terms cancel, that bound grows until it would pass anything. So it is capped by half the digits of the
+    // largest element, or if the matrix is too ill-conditioned for that, by a multiple of the plain loop's own error.
+    double cap = std::numeric_limits<Real>::min();
+    for (std::size_t i = 0; i < plain.size(); ++i) {
+      const auto own_error = static_cast<double>(std::abs(Number<Higher>(plain[i]) - precise[i]));
+      const double allowed = std::max<double>(std::sqrt(epsilon) * std::abs(plain[i]), 100 * own_error);
+      if (std::isfinite(allowed)) cap = std::max(cap, allowed);
+    }
+
+    // Whether an overflow ends as an infinity or a NaN depends on the order of a sum.
+    Comparison comparison{.any_not_finite = true};
+    for (std::size_t i = 0; i < plain.size(); ++i) {
+      comparison.add(widen(result(i)), Number<double>(plain[i]), std::fmin(2 * bounds[i], cap));
+    }
+    report.add("check.differing_entries", comparison.differing);
+    report.add_check(comparison.passed(), comparison.max_error, seconds, reference_seconds);
+  }
+
+ private:
+  static constexpr double epsilon = std::numeric_limits<Real>::epsilon();
+
+  template <class Part>
+  static Number<Part> as(const Scalar& value) {
+    if constexpr (is_complex<Scalar>) {
+      return {value.real(), value.imag()};
+    } else {
+      return value;
+    }
+  }
+
+  template <class Part>
+  std::vector<Number<Part>> start() const {
+    std::vector<Number<Part>> x(guess.size());
+    std::transform(guess.data(), guess.data() + guess.size(), x.begin(), as<Part>);
+    return x;
+  }
+
+  template <class Visit>
+  void for_each_row(const std::vector<int>& order, const Visit& visit) const {
+    for (int sweep = 0; sweep < options.sweeps; ++sweep) {
+      for (int i = options.direction == Direction::backward ? A.rows() : 0; i < A.rows(); ++i)
+        visit(order.empty() ? i : order[i]);
+      for (int i = options.direction == Direction::forward ? 0 : A.rows(); i-- > 0;)
+        visit(order.empty() ? i : order[i]);
+    }
+  }
+
+  template <class Part>
+  void update(int row, std::vector<Number<Part>>& x) const {
+    Number<Part> sum = in_place ? x[row] : as<Part>(b(row));
+    Number<Part> diagonal = 1;
+    for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) {
+      if (A.columns()(k) == row) {
+        diagonal = as<Part>(A.values()(k));
+      } else {
+        sum -= as<Part>(A.values()(k)) * x[A.columns()(k)];
+      }
+    }
+    const Part relaxation = static_cast<Real>(options.relaxation);
+    x[row] = relaxation == 1 ? sum / diagonal : (1 - relaxation) * x[row] + relaxation * (sum / diagonal);
+  }
+
+  /// Of the row's next value, given those of the values that it reads.
+  template <class Vector>
+  double bound_error(int row, const Vector& x, const std::vector<double>& bounds) const {
+    const double terms = static_cast<double>(A.offsets()(row + 1) - A.offsets()(row)) + 8;
+    const double underflow = terms * std::numeric_limits<Real>::denorm_min();
+    const auto error_of = [&](int i) { return bounds[i] + terms * epsilon * static_cast<double>(std::abs(x[i])); };
+    double sum = underflow + (in_place ? error_of(row) : terms * epsilon * std::abs(widen(b(row))));
+    double diagonal = 1;
+    for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) {
+      const double size = std::abs(widen(A.values()(k)));
+      if (A.columns()(k) == row) {
+        diagonal = size;
+      } else {
+        sum += size * error_of(A.columns()(k));
+      }
+    }
+    const double kept = options.relaxation == 1 ? 0 : std::abs(1 - options.relaxation) * error_of(row);
+    return kept + options.relaxation * sum / diagonal + underflow;
+  }
+};
+
+}  // namespace lacuna::cli

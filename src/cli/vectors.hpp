@@ -1,0 +1,76 @@
+// What the commands that compute a vector share: its inputs, its timing and its output.
+#pragma once
+
+#include "compare.hpp"
+#include "report.hpp"
+
+#include <lacuna/copy.hpp>
+#include <lacuna/error.hpp>
+#include <lacuna/read.hpp>
+#include <lacuna/write.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace lacuna::cli {
+
+using Kokkos::HostSpace;
+
+template <class Scalar>
+Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
+  const auto vector = detail::allocate<Scalar, HostSpace>("lacuna::cli::vector", size);
+  std::fill_n(vector.data(), size, value);
+  return vector;
+}
+
+/// A vector that the command line may have named a file for.
+struct VectorInput {
+  const char* name;
+  std::optional<std::string> path;
+  std::optional<FileReader> file = {};
+
+  /// `unit` says what the matrix has `size` of.
+  template <class Scalar>
+  Vector<Scalar, HostSpace> read_or(Scalar each, std::int64_t size, const char* unit) {
+    if (!file) return filled(size, each);
+    const auto vector = file->read_vector<Scalar>(Kokkos::DefaultHostExecutionSpace());
+    if (vector.size() != static_cast<std::size_t>(size)) {
+      throw ShapeError(path.value_or("") + ": " + name + " has " + std::to_string(vector.size()) +
+                       " elements, but the matrix has " + std::to_string(size) + ' ' + unit);
+    }
+    return vector;
+  }
+};
+
+/// The median of five runs of `work`, or of as many as start within a second. `reset` is not timed.
+template <class Exec, class Reset, class Work>
+double median_seconds(const Exec& exec, const Reset& reset, const Work& work) {
+  std::vector<double> times;
+  for (const Kokkos::Timer total; times.empty() || (times.size() < 5 && total.seconds() < 1);) {
+    reset();
+    exec.fence();
+    const Kokkos::Timer timer;
+    work();
+    exec.fence();
+    times.push_back(timer.seconds());
+  }
+  std::sort(times.begin(), times.end());
+  return times[(times.size() - 1) / 2];
+}
+
+/// In extended precision, which keeps the squares from overflowing and the sum accurate.
+template <class Scalar>
+double two_norm(const Vector<Scalar, HostSpace>& y) {
+  long double sum = 0;
+  for (std::size_t i = 0; i < y.size(); ++i) sum += std::norm(std::complex<long double>(widen(y(i))));
+  return static_cast<double>(std::sqrt(sum));
+}
+
+template <class Scalar>
+void write_if_asked(const Vector<Scalar, HostSpace>& result, const std::optional<std::string>& path, Report& report) {
+  if (!path) return;
+  write_vector(Kokkos::DefaultHostExecutionSpace(), result, *path);
+  report.add("output", *path);
+}
+
+}  // namespace lacuna::cli
