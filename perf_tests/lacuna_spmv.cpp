@@ -11,7 +11,7 @@ namespace lacuna::perf {
 namespace {
 
 template <class Scalar, class Space>
-PreparedSpmv prepare_plan(const SpmvProblem<Scalar, Space>& problem, const SpmvOptions& options) {
+Prepared prepare_plan(const SpmvProblem<Scalar, Space>& problem, const SpmvOptions& options) {
   const ExecutionSpaceOf<Space> exec;
   std::shared_ptr<SpmvPlan<Scalar, Space>> plan;
   try {
@@ -43,7 +43,7 @@ std::vector<SpmvImplementation<Scalar, Space>> lacuna_spmv(bool several) {
     const SpmvOptions options{.format = parse_format(format), .conversion = {.padding_limit = 3}};
     all.push_back({std::string("lacuna-") + format, planned(options)});
   }
-  all.push_back({"lacuna-oneshot", [](const Problem& problem) -> PreparedSpmv {
+  all.push_back({"lacuna-oneshot", [](const Problem& problem) -> Prepared {
                    return {
                        [problem, exec = ExecutionSpaceOf<Space>()] { spmv(exec, problem.A, problem.x, problem.y); }};
                  }});

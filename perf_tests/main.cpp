@@ -2,6 +2,7 @@
 #include "machine.hpp"
 #include "options.hpp"
 #include "spmv.hpp"
+#include "sweeps.hpp"
 #include "workload.hpp"
 
 #include <benchmark/benchmark.h>
@@ -12,6 +13,12 @@
 
 namespace lacuna::perf {
 namespace {
+
+template <class Scalar, class Space>
+void register_all(const std::vector<Workload>& workloads, const Options& options, int& failures) {
+  register_spmv<Scalar, Space>(workloads, options, failures);
+  if (options.vectors == 1) register_sweeps<Scalar, Space>(workloads, options, failures);
+}
 
 template <class Space>
 int run(const Options& options) {
@@ -26,10 +33,10 @@ int run(const Options& options) {
   int failures = 0;
   describe_machine<Space>();
   if (!options.single_precision) {
-    register_spmv<double, Space>(workloads, options, failures);
+    register_all<double, Space>(workloads, options, failures);
   } else {
 #ifdef LACUNA_PERF_FLOAT
-    register_spmv<float, Space>(workloads, options, failures);
+    register_all<float, Space>(workloads, options, failures);
 #else
     throw std::runtime_error("--precision float needs float:32 in LACUNA_TYPES");
 #endif

@@ -1,14 +1,12 @@
 // The SpMV benchmarks, named spmv/MATRIX/IMPLEMENTATION.
 #pragma once
 
+#include "implementation.hpp"
 #include "options.hpp"
 #include "workload.hpp"
 
 #include <lacuna/csr.hpp>
 
-#include <cstdint>
-#include <functional>
-#include <string>
 #include <vector>
 
 namespace lacuna::perf {
@@ -31,19 +29,8 @@ struct SpmvProblem {
   }
 };
 
-struct PreparedSpmv {
-  /// Enqueues y = A x on the default instance. Empty if the implementation does not suit the matrix.
-  std::function<void()> apply;
-  std::int64_t extra_bytes = 0;  ///< Held beside the matrix, as far as the implementation tells.
-  std::function<void()> update_values = {};
-  std::string format = {};
-};
-
 template <class Scalar, class Space>
-struct SpmvImplementation {
-  std::string name;
-  std::function<PreparedSpmv(const SpmvProblem<Scalar, Space>&)> prepare;
-};
+using SpmvImplementation = Implementation<SpmvProblem<Scalar, Space>>;
 
 /// Lacuna's own, and the peers, each defined in peers/ if the build found it.
 template <class Scalar, class Space>
@@ -53,7 +40,6 @@ std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv(bool several
 template <class Scalar, class Space>
 std::vector<SpmvImplementation<Scalar, Space>> kokkos_kernels_spmv(bool several);
 
-/// Registers every implementation on every workload. One that fails or gives a wrong result increments `failures`.
 template <class Scalar, class Space>
 void register_spmv(const std::vector<Workload>& workloads, const Options& options, int& failures);
 

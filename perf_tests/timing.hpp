@@ -14,7 +14,7 @@ template <class Exec, class Reset, class Work>
 double median_seconds(const Exec& exec, int runs, const Reset& reset, const Work& work) {
   std::vector<double> seconds;
   const Kokkos::Timer total;
-  for (int run = 0; run < runs && (run < 3 || total.seconds() < 0.1); ++run) {
+  for (int run = 0; run < runs && total.seconds() < (run < 3 ? 1 : 0.1); ++run) {
     reset();
     exec.fence();
     const Kokkos::Timer timer;

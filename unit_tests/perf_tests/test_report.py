@@ -11,8 +11,8 @@ from pathlib import Path
 SCRIPT = Path(__file__).resolve().parents[2] / "perf_tests" / "tools" / "report.py"
 
 
-def runs(matrix, implementation, *times):
-    name = f"spmv/{matrix}/{implementation}"
+def runs(matrix, implementation, *times, kernel="spmv"):
+    name = f"{kernel}/{matrix}/{implementation}"
     counters = {"setup_us": 300, "update_us": 200, "extra_bytes": 10, "matrix_bytes": 1000, "label": "dia"}
     return [{"name": name, "run_name": name, "real_time": time, "time_unit": "us", **counters} for time in times]
 
@@ -40,7 +40,9 @@ class Report(unittest.TestCase):
         path = self.folder / "results.json"
         context = {"device": "Card", "copy_bytes_per_second": "1e9"}
         path.write_text(json.dumps({"context": context, "benchmarks": self.benchmarks}))
-        result = subprocess.run([sys.executable, SCRIPT, path, *arguments], capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            [sys.executable, "-B", SCRIPT, path, *arguments], capture_output=True, text=True, check=False
+        )
         self.assertEqual(result.returncode, status, result.stderr)
         return result.stdout + result.stderr
 
@@ -52,6 +54,18 @@ class Report(unittest.TestCase):
         self.assertIn("Against the fastest peer on CSR: geometric mean **2.00**, worst 1.00", text)
         self.assertIn("In place, against the fastest peer on CSR: geometric mean **1.41**", text)
         self.assertIn("pinned format on 1 of them, and at most 25% slower", text)
+
+    def test_a_sweep_is_set_against_peers_of_the_same_order(self):
+        times = {"lacuna": 100, "lacuna-polled": 1, "cusparse-spsv": 300, "kk-exact": 900}
+        times.update({"lacuna-multicolor": 10, "kk-multicolor": 80, "kk-multicolor-long-rows": 50})
+        self.benchmarks = [run for name, time in times.items() for run in runs("a", name, time, kernel="symgs")]
+        self.benchmarks += runs("a", "lacuna", 50, kernel="trsv")
+        self.assertIn("no peer was run on a", self.report(status=2))
+        self.benchmarks += runs("a", "sequential", 100, kernel="trsv")
+        self.assertIn("| a | dia | 100 | 300 (cusparse-spsv) | **3.00** | 0.3 | 0.3 | 0.2 | 1% |", self.report())
+        self.assertRegex(
+            self.report("--summary"), r"(?s)Lower solve.*2\.00.*Symmetric sweep.*3\.00.*Multicolour.*5\.00"
+        )
 
     def test_a_wrong_result_or_a_missing_peer_gives_no_table(self):
         self.benchmarks.pop()
@@ -84,7 +98,7 @@ class Report(unittest.TestCase):
         self.assertEqual((ours["rows"], ours["nnz"]), (11 * 64, 11 * 352))
         # This build may have no peer, so one is made up.
         self.benchmarks = results["benchmarks"] + runs("stencil7", "kk-stand-in", 1e-3)
-        self.assertIn("(kk-stand-in)", self.report())
+        self.assertRegex(self.report(), r"(?s)\(kk-stand-in\).*Lower solve.*Symmetric sweep")
 
 
 if __name__ == "__main__":

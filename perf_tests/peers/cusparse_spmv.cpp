@@ -1,33 +1,21 @@
 // cuSPARSE at its best: each CSR algorithm after preprocessing, and sliced ELL and BSR where the padding is moderate.
+#include "peers/cusparse.hpp"
 #include "spmv.hpp"
 
 #include <lacuna/convert.hpp>
 #include <lacuna/error.hpp>
 
-#include <cusparse.h>
-
-#include <memory>
-#include <stdexcept>
-
 namespace lacuna::perf {
 namespace {
 
-void require(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
-}
-
-using Handle = std::shared_ptr<cusparseContext>;
-using Matrix = std::shared_ptr<cusparseSpMatDescr>;
-constexpr cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
-constexpr cusparseIndexType_t index_type = CUSPARSE_INDEX_32I;
-constexpr cusparseIndexBase_t base = CUSPARSE_INDEX_BASE_ZERO;
+using namespace cusparse;
 
 /// `call(function, last_argument)` passes a product's arguments to one of the three functions that take them.
 template <class Call, class Size, class Preprocess, class Multiply>
-PreparedSpmv prepare(const Call& call, Size buffer_size, Preprocess preprocess, bool preprocesses, Multiply multiply) {
+Prepared prepare(const Call& call, Size buffer_size, Preprocess preprocess, bool preprocesses, Multiply multiply) {
   std::size_t bytes = 0;
   call(buffer_size, &bytes);
-  const Vector<char> workspace(Kokkos::view_alloc(Kokkos::WithoutInitializing, "cusparse workspace"), bytes + 1);
+  const auto workspace = allocate_workspace(bytes);
   if (preprocesses) call(preprocess, workspace.data());
   return {[=] { call(multiply, workspace.data()); }, static_cast<std::int64_t>(bytes)};
 }
@@ -44,27 +32,13 @@ Vector<int> element_offsets(const Vector<const std::int64_t>& slice_offsets, int
 template <class Scalar>
 struct Cusparse {
   using Problem = SpmvProblem<Scalar, DefaultSpace>;
-  static constexpr cudaDataType type = std::is_same_v<Scalar, float> ? CUDA_R_32F : CUDA_R_64F;
+  static constexpr cudaDataType type = type_of<Scalar>;
   static constexpr Scalar one = 1;
   static constexpr Scalar zero = 0;
 
   Handle handle;
 
-  static Matrix describe(const Csr<Scalar>& A) {
-    cusparseSpMatDescr_t matrix = nullptr;
-    require(cusparseCreateCsr(&matrix, A.rows(), A.cols(), A.nnz(), const_cast<int*>(A.offsets().data()),
-                              const_cast<int*>(A.columns().data()), A.values().data(), index_type, index_type, base,
-                              type));
-    return {matrix, cusparseDestroySpMat};
-  }
-
-  static std::shared_ptr<cusparseDnVecDescr> describe(const Vector<Scalar>& vector) {
-    cusparseDnVecDescr_t descriptor = nullptr;
-    require(cusparseCreateDnVec(&descriptor, static_cast<std::int64_t>(vector.size()), vector.data(), type));
-    return {descriptor, cusparseDestroyDnVec};
-  }
-
-  static std::shared_ptr<cusparseDnMatDescr> describe(const Vector<Scalar>& vectors, const Problem& problem) {
+  static std::shared_ptr<cusparseDnMatDescr> describe_all(const Vector<Scalar>& vectors, const Problem& problem) {
     const auto length = static_cast<std::int64_t>(vectors.size()) / problem.vectors;
     cusparseDnMatDescr_t descriptor = nullptr;
     require(cusparseCreateDnMat(&descriptor, length, problem.vectors, problem.by_rows ? problem.vectors : length,
@@ -72,7 +46,7 @@ struct Cusparse {
     return {descriptor, cusparseDestroyDnMat};
   }
 
-  PreparedSpmv one_vector(const Matrix& matrix, const Problem& problem, cusparseSpMVAlg_t algorithm) const {
+  Prepared one_vector(const Matrix& matrix, const Problem& problem, cusparseSpMVAlg_t algorithm) const {
     const auto call = [context = handle, matrix, algorithm, x = describe(problem.x), y = describe(problem.y)](
                           auto function, auto last) {
       require(function(context.get(), plain, &one, matrix.get(), x.get(), &zero, y.get(), type, algorithm, last));
@@ -81,16 +55,16 @@ struct Cusparse {
                    cusparseSpMV);
   }
 
-  PreparedSpmv several_vectors(const Problem& problem, cusparseSpMMAlg_t algorithm) const {
-    const auto call = [context = handle, matrix = describe(problem.A), algorithm, x = describe(problem.x, problem),
-                       y = describe(problem.y, problem)](auto function, auto last) {
+  Prepared several_vectors(const Problem& problem, cusparseSpMMAlg_t algorithm) const {
+    const auto call = [context = handle, matrix = describe(problem.A), algorithm, x = describe_all(problem.x, problem),
+                       y = describe_all(problem.y, problem)](auto function, auto last) {
       require(
           function(context.get(), plain, plain, &one, matrix.get(), x.get(), &zero, y.get(), type, algorithm, last));
     };
     return prepare(call, cusparseSpMM_bufferSize, cusparseSpMM_preprocess, true, cusparseSpMM);
   }
 
-  PreparedSpmv sell(const Problem& problem) const {
+  Prepared sell(const Problem& problem) const {
     const auto A = to_sell(Kokkos::Cuda(), problem.A, {.padding_limit = 2, .sort_window = 1});
     if (A.values().size() > INT32_MAX) return {};
     const auto offsets = element_offsets(A.slice_offsets(), A.slice_height());
@@ -105,7 +79,7 @@ struct Cusparse {
     return prepared;
   }
 
-  PreparedSpmv bsr(const Problem& problem) const {
+  Prepared bsr(const Problem& problem) const {
     const auto A = to_bsr(Kokkos::Cuda(), problem.A, {.padding_limit = 1.25});
     if (A.rows() % A.block_size() != 0 || A.cols() % A.block_size() != 0) return {};
     // This is 6% faster on fem3 than the generic interface.
@@ -129,23 +103,20 @@ template <class Scalar>
 std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv(bool several) {
   using Peer = Cusparse<Scalar>;
   using Problem = typename Peer::Problem;
-  cusparseHandle_t raw = nullptr;
-  require(cusparseCreate(&raw));
-  const Peer peer{{raw, cusparseDestroy}};
-  require(cusparseSetStream(raw, Kokkos::Cuda().cuda_stream()));
+  const Peer peer{make_handle()};
 
   const auto spmm = [&](cusparseSpMMAlg_t algorithm) {
     return [=](const Problem& problem) { return peer.several_vectors(problem, algorithm); };
   };
   const auto csr = [&](cusparseSpMVAlg_t algorithm) {
-    return [=](const Problem& problem) { return peer.one_vector(Peer::describe(problem.A), problem, algorithm); };
+    return [=](const Problem& problem) { return peer.one_vector(describe(problem.A), problem, algorithm); };
   };
-  const auto unless_padded = [&](PreparedSpmv (Peer::*converting)(const Problem&) const) {
+  const auto unless_padded = [&](Prepared (Peer::*converting)(const Problem&) const) {
     return [=](const Problem& problem) {
       try {
         return (peer.*converting)(problem);
       } catch (const PaddingError&) {
-        return PreparedSpmv{};
+        return Prepared{};
       }
     };
   };

@@ -19,7 +19,7 @@ std::vector<SpmvImplementation<Scalar, Space>> kokkos_kernels_spmv(bool several)
   using Handle = KokkosSparse::SPMVHandle<Exec, Matrix, Vector<Scalar, Space>, Vector<Scalar, Space>>;
 
   const auto with = [](KokkosSparse::SPMVAlgorithm algorithm, bool partitioned) {
-    return [=](const SpmvProblem<Scalar, Space>& problem) -> PreparedSpmv {
+    return [=](const SpmvProblem<Scalar, Space>& problem) -> Prepared {
       const auto& A = problem.A;
       // Its matrix wants writable columns, but does not write to them.
       const typename Matrix::index_type columns(const_cast<int*>(A.columns().data()), A.nnz());

@@ -1,0 +1,104 @@
+// Checks and times implementations on workloads, as benchmarks named KERNEL/MATRIX/IMPLEMENTATION.
+//
+// A `Case` is built from a Workload and the Options. It has a `problem` that implementations take, whose matrix is `A`;
+// `check(kernel, prepared)`, which throws if the result is wrong; and `counters(kernel)`.
+#pragma once
+
+#include "implementation.hpp"
+#include "options.hpp"
+#include "timing.hpp"
+#include "workload.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+namespace lacuna::perf {
+
+/// Thrown if a benchmark does not apply to a matrix, which is no failure.
+struct Skipped : std::runtime_error {
+  explicit Skipped(const std::string& reason) : std::runtime_error("skipped: " + reason) {}
+};
+
+/// Google Benchmark calls a benchmark many times over. This keeps the case and the implementation of the last call.
+template <class Case, class Problem>
+class Bench {
+ public:
+  explicit Bench(Options options) : options_(std::move(options)) {}
+
+  void run(benchmark::State& state, const Workload& workload, const Implementation<Problem>& implementation) {
+    if (!case_ || workload_name_ != workload.name) {
+      implementation_name_.clear();
+      prepared_ = {};
+      case_.emplace(workload, options_);
+      workload_name_ = workload.name;
+    }
+    if (implementation_name_ != implementation.kernel + implementation.name) prepare(*case_, implementation);
+    if (!prepared_.apply) throw Skipped("this format would pad the matrix too much");
+
+    // Calls are enqueued back to back and waited for in batches, as in a solver.
+    while (state.KeepRunningBatch(batch_)) {
+      for (int call = 0; call < batch_; ++call) prepared_.apply();
+      exec_.fence();
+    }
+    state.counters = case_->counters(implementation.kernel);
+    state.counters.insert({{"rows", case_->problem.A.rows()},
+                           {"extra_bytes", static_cast<double>(prepared_.extra_bytes)},
+                           {"setup_us", 1e6 * setup_seconds_},
+                           {"update_us", 1e6 * update_seconds_}});
+    state.SetLabel(prepared_.label);
+  }
+
+ private:
+  void prepare(const Case& loaded, const Implementation<Problem>& implementation) {
+    const auto nothing = [] {};
+    implementation_name_.clear();
+    setup_seconds_ = median_seconds(
+        exec_, 5, [&] { prepared_ = {}; }, [&] { prepared_ = implementation.prepare(loaded.problem); });
+    update_seconds_ = prepared_.update_values ? median_seconds(exec_, 5, nothing, prepared_.update_values) : 0;
+    if (prepared_.apply) {
+      loaded.check(implementation.kernel, prepared_);
+      batch_ = static_cast<int>(std::clamp(0.01 / median_seconds(exec_, 3, nothing, prepared_.apply), 1.0, 200.0));
+    }
+    implementation_name_ = implementation.kernel + implementation.name;
+  }
+
+  Options options_;
+  typename decltype(Problem::A)::execution_space exec_;
+  std::string workload_name_;
+  std::optional<Case> case_;
+
+  std::string implementation_name_;
+  Prepared prepared_;
+  double setup_seconds_ = 0;
+  double update_seconds_ = 0;
+  int batch_ = 1;
+};
+
+/// An implementation that fails or gives a wrong result increments `failures`.
+template <class Case, class Problem>
+void register_benchmarks(const std::vector<Workload>& workloads, const std::vector<Implementation<Problem>>& all,
+                         const Options& options, int& failures) {
+  const auto bench = std::make_shared<Bench<Case, Problem>>(options);
+  for (const Workload& workload : workloads) {
+    for (const auto& implementation : all) {
+      const auto run = [=, &failures](benchmark::State& state) {
+        try {
+          bench->run(state, workload, implementation);
+        } catch (const Skipped& reason) {
+          state.SkipWithError(reason.what());
+        } catch (const std::exception& error) {
+          ++failures;
+          state.SkipWithError(error.what());
+        }
+      };
+      const std::string name = implementation.kernel + '/' + workload.name + '/' + implementation.name;
+      benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
+    }
+  }
+}
+
+}  // namespace lacuna::perf

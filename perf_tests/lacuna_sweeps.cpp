@@ -1,0 +1,71 @@
+// The ways in which Lacuna's solves and sweeps are timed: the default plan, each variant pinned, and multicolour order.
+#include "sweeps.hpp"
+
+#include <lacuna/copy.hpp>
+#include <lacuna/gauss_seidel.hpp>
+#include <lacuna/triangular_solve.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+
+namespace lacuna::perf {
+namespace {
+
+template <class Plan, class Matrix, class Apply>
+Prepared describe(const std::shared_ptr<Plan>& plan, const Matrix& A, const Apply& apply) {
+  return {apply, plan->report().extra_bytes, [plan, A] { plan->update_values({}, A); },
+          std::string(to_string(plan->report().variant))};
+}
+
+template <class Scalar, class Space>
+Prepared prepare_solve(const SweepProblem<Scalar, Space>& problem, SweepVariant variant) {
+  const ExecutionSpaceOf<Space> exec;
+  const auto plan =
+      std::make_shared<TriangularSolve<Scalar, Space>>(exec, problem.lower, TriangularOptions{.variant = variant});
+  return describe(plan, problem.lower, [=] { plan->apply(exec, problem.b, problem.x); });
+}
+
+template <class Scalar, class Space>
+Prepared prepare_sweep(const SweepProblem<Scalar, Space>& problem, const GaussSeidelOptions& options) {
+  const ExecutionSpaceOf<Space> exec;
+  const auto plan = std::make_shared<GaussSeidel<Scalar, Space>>(exec, problem.A, options);
+  Prepared prepared = describe(plan, problem.A, [=] { plan->sweep(exec, problem.b, problem.x); });
+  if (options.order == Order::natural) return prepared;
+
+  prepared.label = std::to_string(plan->report().colors) + " colours";
+  prepared.row_order = [=] {
+    const auto colors = copy_to<Kokkos::HostSpace>(exec, plan->colors());
+    std::vector<int> order(colors.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [color = colors.data()](int row) { return color[row]; });
+    return order;
+  };
+  return prepared;
+}
+
+}  // namespace
+
+template <class Scalar, class Space>
+SweepImplementations<Scalar, Space> lacuna_sweeps() {
+  using Problem = SweepProblem<Scalar, Space>;
+  const auto sweep = [](const GaussSeidelOptions& options) {
+    return [options](const Problem& problem) { return prepare_sweep(problem, options); };
+  };
+  SweepImplementations<Scalar, Space> all;
+  // A GPU thread that walks rows alone would take minutes.
+  const SweepVariant on_csr = std::is_same_v<Space, Kokkos::HostSpace> ? SweepVariant::row_blocks : SweepVariant::tiled;
+  for (const SweepVariant variant : {SweepVariant::automatic, SweepVariant::polled, on_csr, SweepVariant::by_level}) {
+    const std::string name =
+        variant == SweepVariant::automatic ? "lacuna" : "lacuna-" + std::string(to_string(variant));
+    all.push_back({name, [variant](const Problem& problem) { return prepare_solve(problem, variant); }, "trsv"});
+    all.push_back({name, sweep({.variant = variant}), "symgs"});
+  }
+  all.push_back({"lacuna-multicolor", sweep({.order = Order::multicolor}), "symgs"});
+  return all;
+}
+
+#define INSTANTIATE(Scalar, Space) template SweepImplementations<Scalar, Space> lacuna_sweeps();
+LACUNA_IN_EACH_SPACE(LACUNA_PERF_SCALARS, INSTANTIATE)
+
+}  // namespace lacuna::perf
