@@ -13,8 +13,8 @@ namespace lacuna {
 /// Entries of A outside the triangle are ignored. The plan shares the matrix's arrays, whose offsets and columns must
 /// not change while it lives. It may also keep a copy, so a change of the values must be followed by `update_values`.
 ///
-/// It owns a workspace, so two solves of one plan must not run at the same time; separate plans of one matrix may. The
-/// first solve with several right-hand sides may enlarge that workspace, for which it allocates and waits.
+/// It owns a workspace, so two solves of one plan must not run at the same time; separate plans of one matrix may. A
+/// solve with more right-hand sides than any before it may enlarge that workspace, for which it allocates and waits.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class TriangularSolve {
  public:

@@ -105,24 +105,26 @@ struct SequentialSweeps {
     // A second run, in a higher precision, carries a bound on how far rounding can move each element.
     using Higher = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
     auto precise = start<Higher>();
-    std::vector<double> bounds(plain.size());
+    std::vector<Rounding> roundings(plain.size());
     for_each_row(order, [&](int row) {
-      bounds[row] = bound_error(row, precise, bounds);
+      roundings[row] = bound_rounding(row, precise, roundings);
       update<Higher>(row, precise);
     });
-    // Where terms cancel, that bound grows until it would pass anything. So it is capped by half the digits of the
-    // largest element, or if the matrix is too ill-conditioned for that, by a multiple of the plain loop's own error.
-    double cap = std::numeric_limits<Real>::min();
+    // Where terms cancel row after row, that bound grows until it would pass anything. So it is capped at half the
+    // digits of a row's terms, or if the matrix is too ill-conditioned for that, at a multiple of the plain loop's own
+    // error.
+    double share = std::sqrt(epsilon);
     for (std::size_t i = 0; i < plain.size(); ++i) {
       const auto own_error = static_cast<double>(std::abs(Number<Higher>(plain[i]) - precise[i]));
-      const double allowed = std::max<double>(std::sqrt(epsilon) * std::abs(plain[i]), 100 * own_error);
-      if (std::isfinite(allowed)) cap = std::max(cap, allowed);
+      const double own_share = own_error / (roundings[i].terms + smallest);
+      if (std::isfinite(own_share)) share = std::max(share, 100 * own_share);
     }
 
     // Whether an overflow ends as an infinity or a NaN depends on the order of a sum.
     Comparison comparison{.any_not_finite = true};
     for (std::size_t i = 0; i < plain.size(); ++i) {
-      comparison.add(widen(result(i)), Number<double>(plain[i]), std::fmin(2 * bounds[i], cap));
+      const double tolerance = std::fmin(2 * roundings[i].bound, share * (roundings[i].terms + smallest));
+      comparison.add(widen(result(i)), Number<double>(plain[i]), tolerance);
     }
     report.add("check.differing_entries", comparison.differing);
     report.add_check(comparison.passed(), comparison.max_error, seconds, reference_seconds);
@@ -130,6 +132,12 @@ struct SequentialSweeps {
 
  private:
   static constexpr double epsilon = std::numeric_limits<Real>::epsilon();
+  static constexpr double smallest = std::numeric_limits<Real>::min();
+
+  struct Rounding {
+    double terms = 0;  ///< The sum of the magnitudes of what an element is the sum of.
+    double bound = 0;
+  };
 
   template <class Part>
   static Number<Part> as(const Scalar& value) {
@@ -174,22 +182,32 @@ struct SequentialSweeps {
 
   /// Of the row's next value, given those of the values that it reads.
   template <class Vector>
-  double bound_error(int row, const Vector& x, const std::vector<double>& bounds) const {
-    const double terms = static_cast<double>(A.offsets()(row + 1) - A.offsets()(row)) + 8;
-    const double underflow = terms * std::numeric_limits<Real>::denorm_min();
-    const auto error_of = [&](int i) { return bounds[i] + terms * epsilon * static_cast<double>(std::abs(x[i])); };
-    double sum = underflow + (in_place ? error_of(row) : terms * epsilon * std::abs(widen(b(row))));
+  Rounding bound_rounding(int row, const Vector& x, const std::vector<Rounding>& roundings) const {
+    Rounding sum;
+    const auto add = [&](Rounding& to, double factor, int i) {
+      to.terms += factor * static_cast<double>(std::abs(x[i]));
+      to.bound += factor * roundings[i].bound;
+    };
+    if (in_place) {
+      add(sum, 1, row);
+    } else {
+      sum.terms = std::abs(widen(b(row)));
+    }
     double diagonal = 1;
     for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) {
       const double size = std::abs(widen(A.values()(k)));
       if (A.columns()(k) == row) {
         diagonal = size;
       } else {
-        sum += size * error_of(A.columns()(k));
+        add(sum, size, A.columns()(k));
       }
     }
-    const double kept = options.relaxation == 1 ? 0 : std::abs(1 - options.relaxation) * error_of(row);
-    return kept + options.relaxation * sum / diagonal + underflow;
+    // With `smallest` for what underflow loses.
+    Rounding next{options.relaxation * (sum.terms + smallest) / diagonal, options.relaxation * sum.bound / diagonal};
+    if (options.relaxation != 1) add(next, std::abs(1 - options.relaxation), row);
+    next.bound +=
+        (static_cast<double>(A.offsets()(row + 1) - A.offsets()(row)) + 8) * epsilon * (next.terms + smallest);
+    return next;
   }
 };
 

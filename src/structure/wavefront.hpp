@@ -141,7 +141,7 @@ Stages<typename Exec::memory_space, Index> label_rows(const char* label, const E
   const Index runs = find_runs(exec, parts, part, starts.data(), labels.data(), ticket);
 
   // Where lanes are not in step, one thread walks all the runs, and so never waits.
-  constexpr int lanes = lanes_in_step < Exec >> 1 ? wavefront_lanes : 1;
+  constexpr int lanes = lanes_in_step<Exec> == 1 ? 1 : wavefront_lanes;
   const WavefrontShape shape = shape_wavefront(profile, runs, lanes_in_step<Exec>, exec.concurrency());
   Kokkos::parallel_for(
       label, teams<lanes, resident_wavefront_teams>(exec, shape.teams, lanes_in_step<Exec>),

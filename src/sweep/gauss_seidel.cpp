@@ -1,6 +1,7 @@
 // A sweep in natural order is a series of passes, each of which solves with one triangle while the other multiplies the
 // values from before the pass. Old and new values are kept apart, which is what makes it exact for any pattern.
 #include "core/instantiate.hpp"
+#include "core/scalar.hpp"
 #include "sweep/row_blocks.hpp"
 #include "sweep/slices.hpp"
 #include "sweep/unknowns.hpp"
@@ -32,27 +33,14 @@ struct Sweeps {
   bool reads_own() const { return in_place || relaxation != 1; }
 };
 
-namespace {
-
-void check_sweeps(const char* call, Direction direction, int sweeps) {
-  if (direction < Direction::forward || direction > Direction::symmetric) {
-    throw ArgumentError(message(call, ": there is no direction ", static_cast<int>(direction)));
-  }
-  if (sweeps < 0) throw ArgumentError(message(call, ": sweeps is ", sweeps, " but must not be negative"));
+template <class Exec, class Scalar>
+bool all_finite(const Exec& exec, const Scalar* values, std::int64_t count) {
+  const auto others = tally_indices<Count>(
+      "lacuna::gauss_seidel::all_finite", exec, count,
+      KOKKOS_LAMBDA(std::int64_t k, Count & found) { found.value += has_nan(values[k] * Scalar(0)) ? 1 : 0; });
+  return others.value == 0;
 }
 
-void check_options(const char* call, const GaussSeidelOptions& options) {
-  check_sweeps(call, options.direction, options.sweeps);
-  if (!(options.relaxation > 0 && options.relaxation < 2)) {
-    throw ArgumentError(message(call, ": relaxation is ", options.relaxation, " but must be above 0 and below 2"));
-  }
-  if (options.order == Order::multicolor && options.variant != SweepVariant::automatic &&
-      options.variant != SweepVariant::by_level) {
-    throw ArgumentError(message(call, ": multicolour order runs by_level, not ", to_string(options.variant)));
-  }
-}
-
-}  // namespace
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -66,6 +54,8 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
   GaussSeidelReport report;
   detail::Fingerprint fingerprint;
   detail::SplitMatrix<Scalar, Space, Index, Offset> A;
+  /// Whether the first pass from zero may leave out its products with zero. It may not if one of them is a NaN.
+  bool skips_zeros = false;
 
   // Indexed by Part. Only those that the order and the variant need are filled.
   Slices slices[3];
@@ -76,6 +66,10 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
 
   Slices& slices_of(Part part) { return slices[static_cast<int>(part)]; }
   auto& blocks_of(Part part) { return blocks[static_cast<int>(part)]; }
+
+  void note_values(const Exec& exec) {
+    skips_zeros = options.order == Order::natural && detail::all_finite(exec, A.matrix.values().data(), A.matrix.nnz());
+  }
 
   void analyse_colors(const Exec& exec) {
     const auto stages = detail::find_colors(exec, A.parts(), A.split.lower);
@@ -142,7 +136,6 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
   }
 
   void sweep_colors(const Exec& exec, const Sweeps& asked) {
-    if (asked.from_zero) detail::copy_unknowns(exec, {}, asked.x);
     const Slices& all = slices_of(Part::both);
     const int last = all.layout.stages() - 1;
     for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
@@ -171,9 +164,11 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
       throw ShapeError(detail::message(call, ": x is b, so it cannot start from zero; sweep works in place"));
     }
     if (A.matrix.rows() == 0) return;
-    if (count == 0) {
-      if (from_zero) detail::copy_unknowns(exec, {}, asked.x);
-    } else if (options.order == Order::multicolor) {
+    if (from_zero && (count == 0 || !skips_zeros)) {
+      detail::copy_unknowns(exec, {}, asked.x);
+      asked.from_zero = false;
+    }
+    if (options.order == Order::multicolor) {
       sweep_colors(exec, asked);
     } else if (detail::works_on_blocks(report.variant)) {
       sweep_blocks(exec, asked);
@@ -190,11 +185,12 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
     : state_(std::make_unique<State>()) {
   constexpr const char* call = "GaussSeidel";
   State& state = *state_;
-  detail::check_options(call, options);
+  detail::check_sweep_options(call, options);
   state.options = options;
   state.fingerprint = state.A.admit(call, exec, A);
   state.A = {A, detail::SplitPattern<Space, Index, Offset>::of(exec, detail::pattern_of(A))};
   state.A.check_pivots(call, exec, A);
+  state.note_values(exec);
   if (options.order == Order::multicolor) {
     state.analyse_colors(exec);
   } else {
@@ -243,6 +239,7 @@ void GaussSeidel<Scalar, Space, Index, Offset>::update_values(const ExecutionSpa
   detail::require_same_pattern(call, detail::fingerprint(exec, detail::pattern_of(A)), state.fingerprint);
   state.A.check_pivots(call, exec, A);
   state.A.matrix = A;
+  state.note_values(exec);
   for (const auto& slices : state.slices) slices.update_values(exec, state.A);
 }
 

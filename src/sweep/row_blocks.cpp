@@ -38,7 +38,6 @@ struct BlockSweep {
     const auto unknown = [&](std::int64_t i) { return x + (Plain ? i : i * on.pass.x.element_stride); };
     const auto old = [&](Index column) { return on.pass.old[column]; };
     const auto glance = [&](Index column) { return peek(unknown(column)); };
-    const auto await = [&](Index column) { return wait_for(unknown(column)); };
     // A row's first entry in the direction of the walk, which is also the end of the row before.
     const auto edge = [&](std::int64_t row) -> std::int64_t {
       return Step > 0 ? on.parts.pattern.offsets[row] : on.parts.pattern.offsets[row + 1] - 1;
@@ -56,19 +55,24 @@ struct BlockSweep {
         }
       }
       const Scalar right_side = b[Plain ? row : row * on.pass.b.element_stride];
-      const auto value_with = [&](const auto& read) {
-        Scalar value = subtract<Step>(on, right_side, first, middle, read);
+      // An unknown that is still pending spoils the result, which is cheaper to notice than each of them.
+      for (bool waited = false;; waited = true) {
+        Scalar value = subtract<Step>(on, right_side, first, middle, glance);
         if (on.pass.old != nullptr) value += subtract<Step>(on, Scalar(0), middle + Step, edge(row + Step), old);
         if (!on.unit_diagonal) value /= on.values[middle];
-        if (Plain || on.pass.relaxation == 1) return value;
-        value *= on.pass.relaxation;
-        return on.pass.old == nullptr ? value : value + (1 - on.pass.relaxation) * on.pass.old[row];
-      };
-      // An unknown that is still pending spoils the result, which is cheaper to notice than each of them.
-      if (const Scalar value = value_with(glance); !has_nan(value)) [[likely]] {
-        poke(unknown(row), value);
-      } else {
-        publish(unknown(row), value_with(await));
+        if (!Plain && on.pass.relaxation != 1) {
+          value *= on.pass.relaxation;
+          if (on.pass.old != nullptr) value += (1 - on.pass.relaxation) * on.pass.old[row];
+        }
+        if (!has_nan(value)) [[likely]] {
+          poke(unknown(row), value);
+          break;
+        }
+        if (waited) {
+          publish(unknown(row), value);
+          break;
+        }
+        for (std::int64_t k = first; k != middle; k += Step) wait_for(unknown(on.parts.pattern.columns[k]));
       }
     }
   }

@@ -1,7 +1,7 @@
 // The last step of a row, with all that can be done before the row's wait kept out of it.
 #pragma once
 
-#include <lacuna/types.hpp>
+#include "core/scalar.hpp"
 
 namespace lacuna::detail {
 
@@ -14,24 +14,30 @@ class RowUpdate {
   /// `old` is read only if it has a share, and counts as 0 if it is null.
   KOKKOS_FORCEINLINE_FUNCTION RowUpdate(const Scalar& diagonal, Real relaxation, const Scalar* old)
       : kept_(relaxation != 1 && old != nullptr ? (1 - relaxation) * *old : Scalar(0)),
-        factor_(Scalar(relaxation) / diagonal) {
-    // The reciprocal of a diagonal at either end of the range would overflow or lose digits.
-    const Real size = Kokkos::abs(Kokkos::real(factor_)) + Kokkos::abs(Kokkos::imag(factor_));
-    divides_ = !(size >= Kokkos::Experimental::norm_min_v<Real> && size <= Kokkos::Experimental::finite_max_v<Real>);
-    if (divides_) factor_ = diagonal;
+        diagonal_(diagonal),
+        reciprocal_(Scalar(1) / diagonal) {
+    // At either end of the range the reciprocal would overflow or lose digits.
+    using namespace Kokkos::Experimental;
+    const Real size = Kokkos::abs(Kokkos::real(reciprocal_)) + Kokkos::abs(Kokkos::imag(reciprocal_));
+    if (!(size >= norm_min_v<Real> && size <= finite_max_v<Real>)) reciprocal_ = Scalar(+quiet_NaN_v<Real>);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Scalar& remainder, Real relaxation) const {
-    if (divides_) [[unlikely]] {
-      return kept_ + relaxation * (remainder / factor_);
+    Scalar quotient = remainder * reciprocal_;
+    // One correction rounds it as a division would, so that 49 / 49 is 1.
+    if constexpr (!is_complex<Scalar>) {
+      quotient = Kokkos::fma(Kokkos::fma(-diagonal_, quotient, remainder), reciprocal_, quotient);
     }
-    return kept_ + remainder * factor_;
+    if (has_nan(quotient)) [[unlikely]] {
+      quotient = remainder / diagonal_;
+    }
+    return kept_ + relaxation * quotient;
   }
 
  private:
   Scalar kept_;
-  Scalar factor_;
-  bool divides_;
+  Scalar diagonal_;
+  Scalar reciprocal_;
 };
 
 }  // namespace lacuna::detail

@@ -52,6 +52,7 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
     return {matrix, SplitPattern<Space, Index, Offset>::of(exec, pattern_of(matrix)),
             options.diagonal == Diagonal::unit};
   };
+  check_sweep_options(call, options);
   state.fingerprint = state.given.admit(call, exec, A);
   state.operated = state.given = split(A);
   state.given.check_pivots(call, exec, A);

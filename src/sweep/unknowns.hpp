@@ -45,10 +45,8 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar peek(const Scalar* unknown) {
 }
 
 template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar wait_for(const Scalar* unknown) {
-  for (Patience patience;; patience.pause()) {
-    if (const Scalar value = peek(unknown); !is_pending(value)) return value;
-  }
+KOKKOS_FORCEINLINE_FUNCTION void wait_for(const Scalar* unknown) {
+  for (Patience patience; is_pending(peek(unknown));) patience.pause();
 }
 
 /// For a value that is known not to be a NaN.

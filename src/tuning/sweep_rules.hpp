@@ -26,12 +26,17 @@ struct SweepDevice {
   int threads;
 };
 
+/// Each throws an ArgumentError that starts with `call` for a value that cannot be used.
+void check_sweep_options(const char* call, const TriangularOptions& options);
+void check_sweep_options(const char* call, const GaussSeidelOptions& options);
+void check_sweeps(const char* call, Direction direction, int sweeps);
+
 struct SweepChoice {
   SweepVariant variant;
   std::string reason;
 };
 
-/// Throws an ArgumentError that starts with `call` if the variant is unknown, or if the device cannot run it.
+/// Throws an ArgumentError that starts with `call` if the device cannot run the variant that is asked for.
 SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice& device,
                          std::span<const TriangleProfile> triangles);
 

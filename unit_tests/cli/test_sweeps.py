@@ -69,6 +69,13 @@ class Sweeps(ProgramTest):
                 self.assertLess(check["max_error"], 1e-14)
                 self.assertGreater(min(check["seconds"], check["reference_seconds"]), 0)
 
+    def test_the_check_allows_for_cancellation_and_knows_a_nan(self):
+        self.write("cancel.mtx", "4 4 3\n4 1 1e17\n4 2 -1e17\n4 3 1\n")
+        self.write("nan.mtx", "2 2 4\n1 1 2\n1 2 nan\n2 1 1\n2 2 2\n")
+        for variant in VARIANTS:
+            self.lacuna("trsv", "cancel.mtx", "--lower", "--unit-diagonal", "--check", "--variant", variant)
+            self.lacuna("symgs", "nan.mtx", "--check", "--variant", variant)
+
     def test_a_failed_check_counts_the_entries(self):
         # Row 3 overflows if its entries are added to each other first, but not if they are taken from b in turn.
         self.write("big.mtx", "4 4 3\n3 1 1e308\n3 2 1e308\n4 3 1\n")

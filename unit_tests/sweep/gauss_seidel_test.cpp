@@ -1,7 +1,5 @@
 #include "sweep/sweeps.hpp"
 
-#include <lacuna/generate.hpp>
-
 namespace lacuna::test {
 namespace {
 

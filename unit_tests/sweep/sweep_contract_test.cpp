@@ -1,8 +1,6 @@
 #include "support/tools.hpp"
 #include "sweep/sweeps.hpp"
 
-#include <lacuna/generate.hpp>
-
 #include <optional>
 
 namespace lacuna::test {
@@ -68,6 +66,19 @@ TYPED_TEST(SweepContract, BuildingAndUpdatingAPlanIsLabelledAndHoldsWhatItReport
     this->template expect_honest_set_up<typename TestFixture::Smoother>(options);
     this->template expect_honest_set_up<typename TestFixture::Solve>(
         TriangularOptions{.operation = Operation::transpose, .variant = options.variant});
+  }
+}
+
+TYPED_TEST(SweepContract, ThreadsShareAGridButNotAChain) {
+  if (this->exec.concurrency() == 1) GTEST_SKIP() << "there is one thread";
+  const auto polls = [&](const PlainCsr& plain) {
+    const TriangularSolve plan(this->exec, this->matrix(plain), {.variant = SweepVariant::row_blocks});
+    const Events events = record([&] { this->applied(plan, Numbers(plain.rows)); });
+    return std::ranges::count(events.kernels, "lacuna::sweep::mark_pending") > 0;
+  };
+  EXPECT_TRUE(polls(shared_by_threads()));
+  if (std::is_same_v<typename TestFixture::Space, HostSpace>) {
+    EXPECT_FALSE(polls(tridiagonal(9000, 1, 4, 1)));
   }
 }
 

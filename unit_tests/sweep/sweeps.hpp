@@ -4,6 +4,7 @@
 #include "support/plain.hpp"
 
 #include <lacuna/gauss_seidel.hpp>
+#include <lacuna/generate.hpp>
 #include <lacuna/triangular_solve.hpp>
 
 #include <cstring>
@@ -62,6 +63,11 @@ inline PlainCsr random_square(Random& random, const std::vector<int>& lengths, i
     rows[row][row] = std::ceil(sum) * random.whole();
   }
   return from_rows(rows);
+}
+
+/// Has independent blocks enough for CPU threads to share, which small random patterns have not.
+inline PlainCsr shared_by_threads() {
+  return to_plain(generate<double>(HostExec(), parse_generator("stencil7:24:unsymmetric")));
 }
 
 /// Near or far couplings, and rows that are mostly short with a few of any length.

@@ -81,30 +81,44 @@ TYPED_TEST(Triangular, SeveralRightHandSidesInAnyLayout) {
   Random random = this->random(2);
   std::vector<int> lengths(700, 5);
   lengths[650] = lengths[20] = 2000;
-  const PlainCsr A = random_square(random, lengths, 700);
-  for (const SweepVariant variant : sweep_variants) {
-    const TriangularOptions options{.triangle = static_cast<Triangle>(random.below(2)), .variant = variant};
-    const TriangularSolve plan(this->exec, this->matrix(A), options);
-    for (const int count : {0, 1, 3, 8, 19}) {
+  const PlainCsr with_pieces = random_square(random, lengths, 700);
+  const PlainCsr shared = shared_by_threads();
+  for (const int count : {0, 1, 2, 3, 8, 19}) {
+    const PlainCsr& A = count == 2 ? shared : with_pieces;
+    TriangularOptions options{.triangle = static_cast<Triangle>(count % 2)};
+    Numbers b;
+    Numbers by_columns;
+    Numbers by_rows(static_cast<std::size_t>(A.rows) * count);
+    for (int vector = 0; vector < count; ++vector) {
+      const Numbers one = random.wholes(A.rows);
+      const Numbers solution = sequential_solve(A, one, options);
+      b.insert(b.end(), one.begin(), one.end());
+      by_columns.insert(by_columns.end(), solution.begin(), solution.end());
+      for (int row = 0; row < A.rows; ++row) by_rows[row * count + vector] = solution[row];
+    }
+    for (const SweepVariant variant : sweep_variants) {
       SCOPED_TRACE(testing::Message() << count << " vectors, " << to_string(variant));
-      Numbers b;
-      Numbers by_columns;
-      Numbers by_rows(std::size_t{700} * count);
-      for (int vector = 0; vector < count; ++vector) {
-        const Numbers one = random.wholes(700);
-        const Numbers solution = sequential_solve(A, one, options);
-        b.insert(b.end(), one.begin(), one.end());
-        by_columns.insert(by_columns.end(), solution.begin(), solution.end());
-        for (int row = 0; row < 700; ++row) by_rows[row * count + vector] = solution[row];
-      }
+      options.variant = variant;
+      const TriangularSolve plan(this->exec, this->matrix(A), options);
       const auto input = this->vector(b);
       const auto output = this->vector(Numbers(b.size(), NAN));
-      const Dense<Scalar, Space> columns(input.data(), 700, count);
-      plan.apply(this->exec, columns, Kokkos::View<Scalar**, Kokkos::LayoutRight, Space>(output.data(), 700, count));
+      const Dense<Scalar, Space> columns(input.data(), A.rows, count);
+      plan.apply(this->exec, columns, Kokkos::View<Scalar**, Kokkos::LayoutRight, Space>(output.data(), A.rows, count));
       EXPECT_TRUE(this->matches(download(output), by_rows));
       plan.apply(this->exec, columns, columns);
       EXPECT_TRUE(this->matches(download(input), by_columns));
     }
+  }
+}
+
+/// Each row doubles the error of the one before it, and 49 times its rounded reciprocal is not 1.
+TYPED_TEST(Triangular, AnExactQuotientComesOutExact) {
+  if (is_complex<typename TestFixture::Scalar>) GTEST_SKIP() << "a complex quotient rounds several times";
+  Numbers b(60, -49);
+  b[0] = 49;
+  for (const SweepVariant variant : sweep_variants) {
+    const TriangularSolve plan(this->exec, this->matrix(tridiagonal(60, -98, 49, 0)), {.variant = variant});
+    EXPECT_EQ(this->applied(plan, b), Numbers(60, 1)) << to_string(variant);
   }
 }
 

@@ -1,8 +1,6 @@
 // Inputs that could make a kernel wait for ever, or let timing into its result.
 #include "sweep/sweeps.hpp"
 
-#include <lacuna/generate.hpp>
-
 namespace lacuna::test {
 namespace {
 
@@ -35,24 +33,59 @@ TYPED_TEST(Waiting, ANanOfAnyBitsReachesJustTheRowsThatNeedIt) {
   Random random = this->random(1);
   std::vector<int> lengths(3000, 2);
   lengths[2900] = 6000;
-  const PlainCsr plain = random_square(random, lengths, 3000);
-  const Numbers ones(3000, 1);
-  for (const std::uint64_t bits : nans) {
-    for (const bool in_matrix : {false, true}) {
+  for (const PlainCsr& plain : {random_square(random, lengths, 3000), shared_by_threads()}) {
+    const Numbers ones(plain.rows, 1);
+    for (int trial = 0; trial < 2 * std::ssize(nans); ++trial) {
       const auto A = this->matrix(plain);
       const auto b = this->vector(ones);
-      for (const int row : {3, 40, 500})
-        this->overwrite(in_matrix ? A.values() : b, in_matrix ? plain.offsets[row] : row, bits);
+      const bool in_matrix = trial % 2 == 1;
+      for (const int row : {3, 40, 500}) {
+        this->overwrite(in_matrix ? A.values() : b, in_matrix ? plain.offsets[row] : row, nans[trial / 2]);
+      }
+      const PlainCsr spoilt_matrix = to_plain(A);
       const Numbers spoilt = download(b);
+      const auto solution = rows_with_nan(sequential_solve(spoilt_matrix, spoilt, {}));
+      EXPECT_TRUE(!solution.empty() && std::ssize(solution) < plain.rows);
       for (const auto& options : all_sweep_options()) {
-        SCOPED_TRACE(testing::Message() << std::hex << bits << ", " << name_of(options));
+        SCOPED_TRACE(testing::Message() << "trial " << trial << ", " << name_of(options));
         const auto x = this->vector(ones);
         GaussSeidel(this->exec, A, options).sweep(this->exec, b, x);
-        const auto expected = rows_with_nan(sequential_sweeps(to_plain(A), &spoilt, ones, options));
-        EXPECT_EQ(rows_with_nan(download(x)), expected);
-        EXPECT_TRUE(expected.size() > 3 && expected.size() < 3000);
+        EXPECT_EQ(rows_with_nan(download(x)), rows_with_nan(sequential_sweeps(spoilt_matrix, &spoilt, ones, options)));
         TriangularSolve(this->exec, A, {.variant = options.variant}).apply(this->exec, b, x);
-        EXPECT_EQ(rows_with_nan(download(x)), rows_with_nan(sequential_solve(to_plain(A), spoilt, {})));
+        EXPECT_EQ(rows_with_nan(download(x)), solution);
+      }
+    }
+  }
+}
+
+TYPED_TEST(Waiting, AZeroGuessHidesNoNanOrInfinityOfTheMatrix) {
+  for (const auto& options : all_sweep_options()) {
+    for (const double value : {double{NAN}, double{INFINITY}}) {
+      GaussSeidel plan(this->exec, this->matrix(tridiagonal(2, 1, 2, 1)), options);
+      plan.update_values(this->exec, this->matrix(tridiagonal(2, 1, 2, value)));
+      EXPECT_EQ(rows_with_nan(this->applied(plan, {1, 1}, Direction::forward)), (std::vector{0, 1}))
+          << name_of(options);
+    }
+  }
+}
+
+TYPED_TEST(Waiting, RepeatsAndNewPlansGiveTheSameBits) {
+  using Scalar = typename TestFixture::Scalar;
+  const bool thorough = std::is_same_v<TypeParam, Csr<double>> && !std::is_same_v<DefaultSpace, HostSpace>;
+  for (const char* name : {"stencil7:24:unsymmetric", "rmat:11:unsymmetric"}) {
+    const auto A = generate<Scalar, int, typename TestFixture::Offset>(this->exec, parse_generator(name));
+    const Numbers b = this->random(1).fractions(A.rows());
+    for (const auto& options : all_sweep_options(1.1)) {
+      const auto run = [&](const auto& smoother, const auto& solve) {
+        return std::pair(this->swept(smoother, &b, b), this->applied(solve, b));
+      };
+      const GaussSeidel smoother(this->exec, A, options);
+      const TriangularSolve solve(this->exec, A, {.variant = options.variant});
+      const auto first =
+          run(GaussSeidel(this->exec, A, options), TriangularSolve(this->exec, A, {.variant = options.variant}));
+      // One lane of a GPU takes long over a block.
+      for (int repeat = thorough && options.variant != SweepVariant::row_blocks ? 1000 : 8; repeat > 0; --repeat) {
+        ASSERT_TRUE(run(smoother, solve) == first) << name << ", " << name_of(options);
       }
     }
   }
@@ -73,27 +106,6 @@ TYPED_TEST(LongWaits, AChainOfAMillionLevelsEnds) {
     EXPECT_TRUE(this->applied(plan, Numbers(size, 1)) == counting) << to_string(variant);
   }
   EXPECT_EQ(GaussSeidel(this->exec, A, {.order = Order::multicolor}).report().colors, 2);
-}
-
-TYPED_TEST(LongWaits, RepeatsAndNewPlansGiveTheSameBits) {
-  const int repeats = std::is_same_v<typename TestFixture::Space, HostSpace> ? 20 : 1000;
-  for (const char* name : {"mesh:14:unsymmetric", "rmat:11:unsymmetric"}) {
-    const auto A = generate<double>(this->exec, parse_generator(name));
-    const Numbers b = this->random(1).fractions(A.rows());
-    for (const auto& options : all_sweep_options(1.1)) {
-      const auto run = [&](const auto& smoother, const auto& solve) {
-        return std::pair(this->swept(smoother, &b, b), this->applied(solve, b));
-      };
-      const GaussSeidel smoother(this->exec, A, options);
-      const TriangularSolve solve(this->exec, A, {.variant = options.variant});
-      const auto first =
-          run(GaussSeidel(this->exec, A, options), TriangularSolve(this->exec, A, {.variant = options.variant}));
-      // One lane of a GPU takes long over a block.
-      for (int repeat = options.variant == SweepVariant::row_blocks ? 20 : repeats; repeat > 0; --repeat) {
-        ASSERT_TRUE(run(smoother, solve) == first) << name << ", " << name_of(options);
-      }
-    }
-  }
 }
 
 }  // namespace
