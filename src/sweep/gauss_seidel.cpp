@@ -3,6 +3,7 @@
 #include "core/instantiate.hpp"
 #include "core/scalar.hpp"
 #include "sweep/row_blocks.hpp"
+#include "sweep/row_product.hpp"
 #include "sweep/slices.hpp"
 #include "sweep/unknowns.hpp"
 #include "text/message.hpp"
@@ -39,6 +40,15 @@ bool all_finite(const Exec& exec, const Scalar* values, std::int64_t count) {
       "lacuna::gauss_seidel::all_finite", exec, count,
       KOKKOS_LAMBDA(std::int64_t k, Count & found) { found.value += has_nan(values[k] * Scalar(0)) ? 1 : 0; });
   return others.value == 0;
+}
+
+template <class Exec, class Scalar, class Index, class Offset>
+void multiply_rows(const Exec& exec, const RowParts<Index, Offset>& parts, const Scalar* values, Part part,
+                   const Scalar* x, Scalar* sums) {
+  static const std::string label = "lacuna::sweep::multiply_rows";
+  for_each_index(
+      label, exec, parts.pattern.rows,
+      KOKKOS_LAMBDA(std::int64_t row) { sums[row] = row_product(parts, values, part, static_cast<Index>(row), x); });
 }
 
 }  // namespace detail
@@ -111,21 +121,26 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
     if (old != asked.x.data) detail::copy_unknowns(exec, detail::vectors_at<Space>(old, rows), asked.x);
   }
 
+  /// Fills `sums` with a triangle times x.
+  void multiply(const Exec& exec, Part part, const Scalar* x) {
+    if (detail::multiplies_on_csr(A.matrix.rows(), A.matrix.nnz(), A.split.profile(part))) {
+      return detail::multiply_rows(exec, A.parts(), A.matrix.values().data(), part, x, sums.data());
+    }
+    const auto unknowns = detail::as_vectors(spare);
+    const Slices& sorted = slices_of(part);
+    detail::copy_unknowns(exec, detail::vectors_at<Space>(x, unknowns.length), unknowns, sorted.layout.rows.data());
+    sorted.take_all(exec, {.unknowns = unknowns, .sums = sums.data()});
+  }
+
   /// A pass leaves the sums over its triangle, which are those that a pass in the other direction starts from.
   void sweep_slices(const Exec& exec, const Sweeps& asked) {
-    const auto unknowns = detail::as_vectors(spare);
     for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
       const bool from_zero = asked.from_zero && pass == 0;
-      if (!from_zero && (pass == 0 || !asked.alternates())) {
-        const Slices& other = slices_of(opposite(asked.part(pass)));
-        detail::copy_unknowns(exec, detail::vectors_at<Space, const Scalar>(asked.x.data, asked.x.length), unknowns,
-                              other.layout.rows.data());
-        other.take_all(exec, {.unknowns = unknowns, .sums = sums.data()});
-      }
+      if (!from_zero && (pass == 0 || !asked.alternates())) multiply(exec, opposite(asked.part(pass)), asked.x.data);
       const bool turns = asked.alternates() && pass + 1 < asked.passes;
       slices_of(asked.part(pass))
           .solve(exec, report.variant,
-                 {.unknowns = unknowns,
+                 {.unknowns = detail::as_vectors(spare),
                   .b = asked.b,
                   .x = turns && !asked.reads_own() ? decltype(asked.x){} : asked.x,
                   .old = from_zero ? nullptr : asked.x.data,

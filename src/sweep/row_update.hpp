@@ -5,17 +5,20 @@
 
 namespace lacuna::detail {
 
+/// A row's old value if it has a share in the new one, and otherwise 0, whatever `values` holds.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar old_if_kept(const Scalar* values, std::int64_t row, RealOf<Scalar> relaxation) {
+  return values != nullptr && relaxation != 1 ? values[row] : Scalar(0);
+}
+
 /// (1 - relaxation) * old + relaxation * remainder / diagonal.
 template <class Scalar>
 class RowUpdate {
  public:
   using Real = RealOf<Scalar>;
 
-  /// `old` is read only if it has a share, and counts as 0 if it is null.
-  KOKKOS_FORCEINLINE_FUNCTION RowUpdate(const Scalar& diagonal, Real relaxation, const Scalar* old)
-      : kept_(relaxation != 1 && old != nullptr ? (1 - relaxation) * *old : Scalar(0)),
-        diagonal_(diagonal),
-        reciprocal_(Scalar(1) / diagonal) {
+  KOKKOS_FORCEINLINE_FUNCTION RowUpdate(const Scalar& diagonal, Real relaxation, const Scalar& old)
+      : kept_((1 - relaxation) * old), diagonal_(diagonal), reciprocal_(Scalar(1) / diagonal) {
     // At either end of the range the reciprocal would overflow or lose digits.
     using namespace Kokkos::Experimental;
     const Real size = Kokkos::abs(Kokkos::real(reciprocal_)) + Kokkos::abs(Kokkos::imag(reciprocal_));

@@ -58,8 +58,9 @@ struct SliceWork {
     if constexpr (Polls) {
       if (gate >= 0) wait_for(unknowns + gate);
       LACUNA_UNROLL
-      for (int step = 0; step < slice_depth; ++step)
+      for (int step = 0; step < slice_depth; ++step) {
         known[step] = entries.column[step] < 0 ? Scalar(0) : pending<Scalar>();
+      }
       for (Patience patience;; patience.pause()) {
         LACUNA_UNROLL
         for (int step = 0; step < slice_depth; ++step) {
@@ -123,22 +124,30 @@ struct SliceWork {
   struct Row {
     std::int32_t position;
     std::int32_t index;
-    Scalar right_side;
-    RowUpdate<Scalar> update;
+    Scalar pivot;
+    Scalar b;
+    Scalar other_sum;
+    Scalar old;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION Row load_row(std::int32_t position, std::int32_t row, bool last_lane, int vector) const {
     const bool updates = last_lane && pass.b.data != nullptr;
-    const Scalar pivot = load_once_if(updates && diagonal != nullptr, diagonal, position, Scalar(1));
-    const Scalar b = updates ? pass.b(row, vector) : Scalar(0);
-    const Scalar other = updates && pass.other_sums != nullptr ? pass.other_sums[row] : Scalar(0);
-    return {position, row, b - other,
-            RowUpdate<Scalar>(pivot, pass.relaxation, updates && pass.old != nullptr ? pass.old + row : nullptr)};
+    return {position,
+            row,
+            load_once_if(updates && diagonal != nullptr, diagonal, position, Scalar(1)),
+            updates ? pass.b(row, vector) : Scalar(0),
+            updates && pass.other_sums != nullptr ? pass.other_sums[row] : Scalar(0),
+            old_if_kept(updates ? pass.old : nullptr, row, pass.relaxation)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Row& row, const Scalar& sum, Scalar* unknowns, int vector) const {
+  KOKKOS_FORCEINLINE_FUNCTION RowUpdate<Scalar> update_of(const Row& row) const {
+    return {row.pivot, pass.relaxation, row.old};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Row& row, const RowUpdate<Scalar>& update, const Scalar& sum,
+                                          Scalar* unknowns, int vector) const {
     if (pass.b.data != nullptr) {
-      const Scalar value = row.update(row.right_side - sum, pass.relaxation);
+      const Scalar value = update(row.b - row.other_sum - sum, pass.relaxation);
       if (fills_unknowns) publish(unknowns + row.position, value);
       if (pass.x.data != nullptr) pass.x(row.index, vector) = value;
     }
@@ -161,14 +170,22 @@ struct SliceWork {
         const std::int32_t index = load_once_if(last_lane, rows, position);
         const Entries entries = load_entries(slice, lane);
         const Row row = load_row(position, index, last_lane, vector);
-        Scalar sum = sum_entries(entries, unknowns, slice.gate);
-        if (completes_row(sum)) finish(row, sum, unknowns, vector);
+        if constexpr (Polls) {
+          const RowUpdate<Scalar> before_wait = update_of(row);
+          Scalar sum = sum_entries(entries, unknowns, slice.gate);
+          if (completes_row(sum)) finish(row, before_wait, sum, unknowns, vector);
+        } else {
+          Scalar sum = sum_entries(entries, unknowns, slice.gate);
+          if (completes_row(sum)) finish(row, update_of(row), sum, unknowns, vector);
+        }
       } else {
         if (last_lane && pass.b.data != nullptr && position + slice_lanes < pass.b.length) {
           prefetch(&pass.b(rows[position + slice_lanes], vector));
         }
         Scalar sum = stream_entries(slice, lane, unknowns);
-        if (completes_row(sum)) finish(load_row(position, rows[position], true, vector), sum, unknowns, vector);
+        if (!completes_row(sum)) return;
+        const Row row = load_row(position, rows[position], true, vector);
+        finish(row, update_of(row), sum, unknowns, vector);
       }
     });
   }
@@ -233,7 +250,6 @@ void Slices<Scalar, Space>::solve(const Exec& exec, SweepVariant variant, const 
   static const std::string label = "lacuna::sweep::polled";
   if (variant == SweepVariant::by_level) return take_stages(exec, 0, layout.stages() - 1, pass);
   mark_pending(exec, pass.unknowns, ticket.data());
-
   Kokkos::parallel_for(label, teams<slices_per_team * slice_lanes>(exec, team_count, lanes_in_step<Exec>),
                        PolledSlices<Scalar, Space>{{*this, pass}, ticket.data()});
 }

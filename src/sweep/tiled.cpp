@@ -1,9 +1,9 @@
 // The variant `tiled`: teams draw tiles of consecutive rows from a counter and give each row a lane. Within a tile,
 // values are handed on through scratch, which is ten times quicker than through a GPU's memory.
 #include "core/instantiate.hpp"
-#include "platform/cache_hints.hpp"
 #include "platform/lock_step.hpp"
 #include "sweep/row_blocks.hpp"
+#include "sweep/row_product.hpp"
 #include "sweep/row_update.hpp"
 #include "sweep/unknowns.hpp"
 
@@ -17,29 +17,6 @@ struct TileSweep {
 
   BlockOperands<Scalar, Space, Index, Offset> on;
   Part part;
-
-  /// b less the other triangle's share.
-  KOKKOS_FORCEINLINE_FUNCTION Scalar start_of(Index row, int vector) const {
-    constexpr int batch = 4;
-    Scalar start = on.pass.b(row, vector);
-    if (on.pass.old == nullptr) return start;
-    const auto span = on.parts.span(opposite(part), row);
-    LACUNA_NO_UNROLL
-    for (Index first = 0; first < span.count; first += batch) {
-      Index column[batch];
-      LACUNA_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        column[i] = load_shared_if(first + i < span.count, on.parts.pattern.columns,
-                                   std::int64_t{span[first]} + i * span.step, Index{-1});
-      }
-      LACUNA_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        start -= load_shared_if(column[i] >= 0, on.values, std::int64_t{span[first]} + i * span.step) *
-                 load_shared_if(column[i] >= 0, on.pass.old, column[i]);
-      }
-    }
-    return start;
-  }
 
   /// A lane never blocks, since it may need another lane of its vector. Those beyond the tile only join the votes.
   KOKKOS_FORCEINLINE_FUNCTION void solve_row(const RowBlock& tile, int lane, int vector, Scratch& scratch) const {
@@ -58,8 +35,9 @@ struct TileSweep {
     };
     fetch_next();
     const RowUpdate<Scalar> update(on.unit_diagonal ? Scalar(1) : on.values[on.parts.splits[row]], on.pass.relaxation,
-                                   on.pass.old == nullptr ? nullptr : on.pass.old + row);
-    Scalar remainder = start_of(row, vector);
+                                   old_if_kept(on.pass.old, row, on.pass.relaxation));
+    Scalar remainder = on.pass.b(row, vector);
+    if (on.pass.old != nullptr) remainder -= row_product(on.parts, on.values, opposite(part), row, on.pass.old);
 
     for (Patience patience;; patience.back_off(tile_nap_nanoseconds)) {
       LACUNA_NO_UNROLL

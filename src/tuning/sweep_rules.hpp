@@ -82,6 +82,12 @@ inline constexpr int gate_lag = 3;
 /// The teams that `polled` takes, given the first slice of each level and the number of slices.
 int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& device);
 
+/// Whether a triangle's product with the guess reads the matrix, a lane to a row, and not the sorted copy, for which
+/// the vectors must be gathered and scattered.
+constexpr bool multiplies_on_csr(std::int64_t rows, std::int64_t nnz, const TriangleProfile& triangle) {
+  return nnz <= 10 * rows && triangle.longest <= longest_tiled_row;
+}
+
 /// A solve with several right-hand sides reads the matrix once for up to this many.
 inline constexpr int most_solves_per_pass = 8;
 
