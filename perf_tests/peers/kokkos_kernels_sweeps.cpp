@@ -1,4 +1,4 @@
-// Kokkos Kernels' exact symmetric sweep, which stands on its triangular solves, and its multicolour one.
+// Kokkos Kernels' exact symmetric sweep, which stands on its triangular solves, and its multicolour ones.
 #include "sweeps.hpp"
 
 #include <KokkosKernels_Handle.hpp>
@@ -9,7 +9,7 @@
 namespace lacuna::perf {
 namespace {
 
-enum class Method { exact, multicolor, multicolor_long_rows };
+enum class Method { exact, multicolor, multicolor_permuted, multicolor_long_rows };
 
 template <class Scalar, class Space>
 Prepared prepare(const SweepProblem<Scalar, Space>& problem, Method method) {
@@ -17,7 +17,8 @@ Prepared prepare(const SweepProblem<Scalar, Space>& problem, Method method) {
   using Handle = KokkosKernels::Experimental::KokkosKernelsHandle<int, int, Scalar, Exec, Space, Space>;
   const auto& A = problem.A;
   const auto handle = std::make_shared<Handle>();
-  handle->create_gs_handle(method == Method::exact ? KokkosSparse::GS_TWOSTAGE : KokkosSparse::GS_DEFAULT);
+  const auto colored = method == Method::multicolor_permuted ? KokkosSparse::GS_PERMUTED : KokkosSparse::GS_DEFAULT;
+  handle->create_gs_handle(method == Method::exact ? KokkosSparse::GS_TWOSTAGE : colored);
   if (method == Method::exact) handle->set_gs_twostage(false, A.rows());
   if (method == Method::multicolor_long_rows) handle->get_point_gs_handle()->set_long_row_threshold(1024);
   KokkosSparse::gauss_seidel_symbolic(handle.get(), A.rows(), A.cols(), A.offsets(), A.columns(),
@@ -48,6 +49,7 @@ SweepImplementations<Scalar, Space> kokkos_kernels_sweeps() {
   };
   return {{"kk-exact", with(Method::exact), "symgs"},
           {"kk-multicolor", with(Method::multicolor), "symgs"},
+          {"kk-multicolor-permuted", with(Method::multicolor_permuted), "symgs"},
           {"kk-multicolor-long-rows", with(Method::multicolor_long_rows), "symgs"}};
 }
 
