@@ -39,7 +39,7 @@ add_test(NAME unit COMMAND lacuna_unit_tests)
 add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*)
 set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 
-add_test(NAME unit_on_more_threads_than_cores COMMAND lacuna_unit_tests "--gtest_filter=*Wait*double_32*:*Sweeps*double_32.*Family*")
+add_test(NAME unit_on_more_threads_than_cores COMMAND lacuna_unit_tests "--gtest_filter=*Wait*double_32*:Sweeps*double_32.*Family*:Sweeps*double_32.AFull*")
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 math(EXPR threads "${cores} + 14")
 set_tests_properties(unit_on_more_threads_than_cores PROPERTIES TIMEOUT 900

@@ -84,8 +84,8 @@ struct RowSorter {
       if (load_fresh(&slice.depth) < depth) Kokkos::atomic_max(&slice.depth, depth);
       if ((rank & ((slice_lanes >> shift) - 1)) != 0) return;
       slice.position = position;
-      slice.rows = static_cast<std::uint8_t>(Kokkos::min(slice_lanes >> shift, first_rows[key + 1] - position));
-      slice.shift = static_cast<std::uint8_t>(shift);
+      slice.rows = static_cast<std::uint16_t>(Kokkos::min(slice_lanes >> shift, first_rows[key + 1] - position));
+      slice.shift = static_cast<std::uint16_t>(shift);
       slice.piece = piece;
       slice.pieces = pieces;
       slice.gate = gate_of(stage, position);
@@ -161,7 +161,7 @@ SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const 
   Index* const starts = layout.stage_starts.data();
   for_each_index(
       "lacuna::slices::start", exec, count + 1, KOKKOS_LAMBDA(std::int64_t i) {
-        if (i < count) sorter.slices[i].depth = 0;
+        if (i < count) sorter.slices[i] = Slice{};
         if (i * kinds <= keys) starts[i] = sorter.first_slices[i * kinds];
       });
   Kokkos::parallel_for("lacuna::slices::place", teams<RowSorter<Index, Offset>::lanes>(exec, chunks), sorter);

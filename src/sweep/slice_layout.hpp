@@ -19,11 +19,14 @@ struct alignas(16) Slice {
   std::int32_t pieces;
   /// A position some levels back, or -1. Until that row is done, it is too early to poll anything else.
   std::int32_t gate;
-  std::uint8_t rows;
-  std::uint8_t shift;  ///< A row has 2^shift lanes.
+  std::uint16_t rows;
+  std::uint16_t shift;  ///< A row has 2^shift lanes.
 
   KOKKOS_FORCEINLINE_FUNCTION int lanes() const { return rows << shift; }
 };
+
+// A GPU loads a slice whole, so it must have no padding that is never written.
+static_assert(std::has_unique_object_representations_v<Slice>);
 
 template <class Space>
 struct SliceLayout {

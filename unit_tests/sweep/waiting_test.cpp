@@ -105,6 +105,7 @@ TYPED_TEST(LongWaits, AChainOfAMillionLevelsEnds) {
     EXPECT_EQ(plan.report().levels, size);
     EXPECT_TRUE(this->applied(plan, Numbers(size, 1)) == counting) << to_string(variant);
   }
+  EXPECT_TRUE(this->applied(GaussSeidel(this->exec, A), Numbers(size, 1)) == counting);
   EXPECT_EQ(GaussSeidel(this->exec, A, {.order = Order::multicolor}).report().colors, 2);
 }
 
