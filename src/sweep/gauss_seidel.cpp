@@ -199,11 +199,12 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
                                                        const GaussSeidelOptions& options)
     : state_(std::make_unique<State>()) {
   constexpr const char* call = "GaussSeidel";
+  using Split = detail::SplitMatrix<Scalar, Space, Index, Offset>;
   State& state = *state_;
   detail::check_sweep_options(call, options);
   state.options = options;
-  state.fingerprint = state.A.admit(call, exec, A);
-  state.A = {A, detail::SplitPattern<Space, Index, Offset>::of(exec, detail::pattern_of(A))};
+  state.fingerprint = Split::admit(call, exec, A);
+  state.A = Split::of(exec, A);
   state.A.check_pivots(call, exec, A);
   state.note_values(exec);
   if (options.order == Order::multicolor) {

@@ -36,10 +36,6 @@ template <class Scalar, class Space, class Index, class Offset>
 void sweep_tiles(const ExecutionSpaceOf<Space>& exec, const BlockOperands<Scalar, Space, Index, Offset>& operands,
                  Part part, int team_count);
 
-inline bool works_on_blocks(SweepVariant variant) {
-  return variant == SweepVariant::row_blocks || variant == SweepVariant::tiled;
-}
-
 template <class Scalar, class Space, class Index, class Offset>
 class RowBlocks {
  public:

@@ -22,6 +22,11 @@ struct SplitMatrix {
   /// Throws unless A is square and valid.
   static Fingerprint admit(const char* call, const Exec& exec, const Matrix& A);
 
+  /// A must be square and valid.
+  static SplitMatrix of(const Exec& exec, const Matrix& A, Diagonal diagonal = Diagonal::stored) {
+    return {A, SplitPattern<Space, Index, Offset>::of(exec, pattern_of(A)), diagonal == Diagonal::unit};
+  }
+
   /// Throws PivotError unless the diagonal of A, which has this pattern, can be divided by.
   void check_pivots(const char* call, const Exec& exec, const Matrix& A) const;
 

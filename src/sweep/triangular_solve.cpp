@@ -47,20 +47,17 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
     : state_(std::make_unique<State>()) {
   using namespace detail;
   constexpr const char* call = "TriangularSolve";
+  using Split = SplitMatrix<Scalar, Space, Index, Offset>;
   State& state = *state_;
-  const auto split = [&](const Csr<Scalar, Space, Index, Offset>& matrix) -> SplitMatrix<Scalar, Space, Index, Offset> {
-    return {matrix, SplitPattern<Space, Index, Offset>::of(exec, pattern_of(matrix)),
-            options.diagonal == Diagonal::unit};
-  };
   check_sweep_options(call, options);
-  state.fingerprint = state.given.admit(call, exec, A);
-  state.operated = state.given = split(A);
+  state.fingerprint = Split::admit(call, exec, A);
+  state.operated = state.given = Split::of(exec, A, options.diagonal);
   state.given.check_pivots(call, exec, A);
   Part part = options.triangle == Triangle::lower ? Part::lower : Part::upper;
   if (options.operation != Operation::none) {
     const auto& transpose = state.transpose.emplace(call, exec, A, options.operation == Operation::conjugate_transpose,
                                                     std::numeric_limits<std::int64_t>::max());
-    state.operated = split(transpose.matrix());
+    state.operated = Split::of(exec, transpose.matrix(), options.diagonal);
     state.report.extra_bytes = transpose.bytes() + bytes_of(state.operated.split.splits);
     part = opposite(part);
   }

@@ -89,8 +89,7 @@ int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& 
 }
 
 int solves_per_pass(const TriangularReport& plan, bool by_rows) {
-  if (by_rows || plan.variant == SweepVariant::tiled || plan.variant == SweepVariant::row_blocks)
-    return most_solves_per_pass;
+  if (by_rows || works_on_blocks(plan.variant)) return most_solves_per_pass;
   // A level touches a cache line for each of its rows in each vector, and the next levels need those lines again. On
   // stencil7, with 13,000 rows a level, 8 vectors at once are slower than one by one.
   return static_cast<int>(std::clamp<double>(32768 / plan.parallelism, 1, most_solves_per_pass));

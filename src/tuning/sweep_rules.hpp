@@ -31,6 +31,11 @@ void check_sweep_options(const char* call, const TriangularOptions& options);
 void check_sweep_options(const char* call, const GaussSeidelOptions& options);
 void check_sweeps(const char* call, Direction direction, int sweeps);
 
+/// Whether a variant reads blocks of the matrix itself, and not a sorted copy.
+constexpr bool works_on_blocks(SweepVariant variant) {
+  return variant == SweepVariant::row_blocks || variant == SweepVariant::tiled;
+}
+
 struct SweepChoice {
   SweepVariant variant;
   std::string reason;
