@@ -8,8 +8,8 @@ find_package(KokkosKernels QUIET HINTS "${Kokkos_DIR}/../KokkosKernels")
 lacuna_add_plain_objects(lacuna_perf_plain options.cpp)
 target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmark)
 
-add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_spmv.cpp lacuna_sweeps.cpp machine.cpp
-                                 main.cpp spmv.cpp sweeps.cpp workload.cpp)
+add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_products.cpp lacuna_spmv.cpp
+                                 lacuna_sweeps.cpp machine.cpp main.cpp products.cpp spmv.cpp sweeps.cpp workload.cpp)
 lacuna_configure_target(lacuna_perf_tests)
 # From src/, only the list of compiled spaces is used.
 target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
@@ -20,7 +20,8 @@ if("float:32" IN_LIST LACUNA_TYPES)
 endif()
 
 if(KokkosKernels_FOUND)
-  target_sources(lacuna_perf_tests PRIVATE peers/kokkos_kernels_spmv.cpp peers/kokkos_kernels_sweeps.cpp)
+  target_sources(lacuna_perf_tests PRIVATE peers/kokkos_kernels_products.cpp peers/kokkos_kernels_spmv.cpp
+                                           peers/kokkos_kernels_sweeps.cpp)
   target_link_libraries(lacuna_perf_tests PRIVATE Kokkos::kokkoskernels)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_KOKKOS_KERNELS)
 else()
@@ -29,7 +30,8 @@ endif()
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(lacuna_perf_tests PRIVATE peers/cusparse_spmv.cpp peers/cusparse_sweeps.cpp)
+  target_sources(lacuna_perf_tests PRIVATE peers/cusparse_products.cpp peers/cusparse_spmv.cpp
+                                           peers/cusparse_sweeps.cpp)
   target_link_libraries(lacuna_perf_tests PRIVATE CUDA::cusparse)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_CUSPARSE)
 endif()

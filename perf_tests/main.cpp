@@ -1,6 +1,7 @@
 // Exit status: 0 done, 1 a benchmark failed or gave a wrong result, 2 bad usage.
 #include "machine.hpp"
 #include "options.hpp"
+#include "products.hpp"
 #include "spmv.hpp"
 #include "sweeps.hpp"
 #include "workload.hpp"
@@ -14,29 +15,35 @@
 namespace lacuna::perf {
 namespace {
 
+std::vector<Workload> name_workloads(const std::vector<std::string>& sources, std::int64_t repeat_to) {
+  std::vector<Workload> workloads;
+  std::map<std::string, int> uses;
+  for (const std::string& source : sources) {
+    const std::string name = short_name(source);
+    const int use = ++uses[name];
+    workloads.push_back({source, repeat_to, use == 1 ? name : name + '#' + std::to_string(use)});
+  }
+  return workloads;
+}
+
 template <class Scalar, class Space>
-void register_all(const std::vector<Workload>& workloads, const Options& options, int& failures) {
+void register_all(const Options& options, int& failures) {
+  const auto workloads = name_workloads(options.matrices, options.repeat_to);
   register_spmv<Scalar, Space>(workloads, options, failures);
-  if (options.vectors == 1) register_sweeps<Scalar, Space>(workloads, options, failures);
+  if (options.vectors > 1) return;
+  register_sweeps<Scalar, Space>(workloads, options, failures);
+  register_products<Scalar, Space>(name_workloads(options.product_matrices, options.repeat_to), options, failures);
 }
 
 template <class Space>
 int run(const Options& options) {
-  std::vector<Workload> workloads;
-  std::map<std::string, int> uses;
-  for (const std::string& source : options.matrices) {
-    const std::string name = short_name(source);
-    const int use = ++uses[name];
-    workloads.push_back({source, options.repeat_to, use == 1 ? name : name + '#' + std::to_string(use)});
-  }
-
   int failures = 0;
   describe_machine<Space>();
   if (!options.single_precision) {
-    register_all<double, Space>(workloads, options, failures);
+    register_all<double, Space>(options, failures);
   } else {
 #ifdef LACUNA_PERF_FLOAT
-    register_all<float, Space>(workloads, options, failures);
+    register_all<float, Space>(options, failures);
 #else
     throw std::runtime_error("--precision float needs float:32 in LACUNA_TYPES");
 #endif

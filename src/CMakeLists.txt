@@ -12,6 +12,7 @@ lacuna_add_plain_objects(lacuna_plain
   topology/topology.cpp
   tuning/conversion_limits.cpp
   tuning/format_rules.cpp
+  tuning/spgemm_rules.cpp
   tuning/spmv_rules.cpp
   tuning/sweep_rules.cpp)
 target_include_directories(lacuna_plain PRIVATE .)
@@ -62,7 +63,23 @@ add_library(lacuna
   sweep/split_matrix.cpp
   sweep/tiled.cpp
   sweep/triangular_solve.cpp
-  sweep/unknowns.cpp)
+  sweep/unknowns.cpp
+  algebra/drop.cpp
+  algebra/scale.cpp
+  algebra/add.cpp
+  algebra/permute.cpp
+  algebra/transpose.cpp
+  spgemm/galerkin.cpp
+  spgemm/spgemm.cpp
+  spgemm/analysis.cpp
+  spgemm/followers.cpp
+  spgemm/survey.cpp
+  spgemm/bitmap.cpp
+  spgemm/dense.cpp
+  spgemm/hash.cpp
+  spgemm/merge.cpp
+  spgemm/lookup.cpp
+  spgemm/recorded.cpp)
 add_library(Lacuna::lacuna ALIAS lacuna)
 # Kokkos's headers take longer to compile than most of these files do.
 set(lacuna_file_macros INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT

@@ -1,16 +1,22 @@
 find_package(GTest REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
-lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp tuning/sweep_rules_test.cpp)
+lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp tuning/spgemm_rules_test.cpp
+                         tuning/sweep_rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
 add_executable(lacuna_unit_tests
   main.cpp
+  algebra/algebra_test.cpp
   formats/formats_test.cpp
   io/public_files_test.cpp
   io/read_test.cpp
   io/write_test.cpp
+  spgemm/limits_test.cpp
+  spgemm/public_products_test.cpp
+  spgemm/spgemm_plan_test.cpp
+  spgemm/spgemm_test.cpp
   spmv/contract_test.cpp
   spmv/fusion_test.cpp
   spmv/plan_test.cpp
@@ -57,6 +63,7 @@ if(LACUNA_BUILD_CLI AND "double:32" IN_LIST LACUNA_TYPES)
   list(JOIN LACUNA_TYPES "," types)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
   lacuna_add_python_test(command_line cli/test_cli.py ${program})
+  lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
   lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
 endif()
 if(LACUNA_BUILD_PERF_TESTS)
@@ -66,6 +73,8 @@ endif()
 if(LACUNA_BUILD_EXAMPLES)
   lacuna_add_python_test(example_ell_from_text examples/test_ell_from_text.py
                          "LACUNA_PROGRAM=$<TARGET_FILE:example_ell_from_text>")
+  lacuna_add_python_test(example_triangles_of_files examples/test_triangles.py
+                         "LACUNA_PROGRAM=$<TARGET_FILE:example_triangles>")
   add_test(NAME install
            COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
                    "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"

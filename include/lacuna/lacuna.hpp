@@ -1,19 +1,26 @@
 // The whole public API.
 #pragma once
 
+#include <lacuna/add.hpp>
 #include <lacuna/assembly_plan.hpp>
 #include <lacuna/convert.hpp>
 #include <lacuna/copy.hpp>
+#include <lacuna/drop.hpp>
 #include <lacuna/error.hpp>
 #include <lacuna/formats.hpp>
+#include <lacuna/galerkin.hpp>
 #include <lacuna/gauss_seidel.hpp>
 #include <lacuna/generate.hpp>
+#include <lacuna/permute.hpp>
 #include <lacuna/read.hpp>
+#include <lacuna/scale.hpp>
+#include <lacuna/spgemm.hpp>
 #include <lacuna/spmv.hpp>
 #include <lacuna/spmv_plan.hpp>
 #include <lacuna/spy.hpp>
 #include <lacuna/statistics.hpp>
 #include <lacuna/topology.hpp>
+#include <lacuna/transpose.hpp>
 #include <lacuna/triangular_solve.hpp>
 #include <lacuna/validate.hpp>
 #include <lacuna/write.hpp>

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from product_tables import product_lines
 from results import ReportError
 from spmv_tables import spmv_lines
 from sweep_tables import sweep_lines
@@ -18,6 +19,7 @@ def render(results: dict[str, Any], *, summary_only: bool, formats: bool) -> str
     context, benchmarks = results["context"], results["benchmarks"]
     lines = spmv_lines(benchmarks, summary_only=summary_only, formats=formats)
     lines += sweep_lines(benchmarks, summary_only=summary_only)
+    lines += product_lines(benchmarks, summary_only=summary_only)
     if not lines:
         raise ReportError("the file holds no benchmark of a default plan")
     if not summary_only:

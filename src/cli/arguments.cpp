@@ -41,14 +41,34 @@ void add_choice(CLI::App* parser, const char* name, Enumeration& value, const st
       ->default_str(names.at(static_cast<std::size_t>(value)));
 }
 
-void add_operation_flags(CLI::App* parser, Operation& operation, const std::string& verb) {
+/// `suffix` ends the names of the flags, and `object` their descriptions.
+void add_operation_flags(CLI::App* parser, Operation& operation, const std::string& verb,
+                         const std::string& suffix = "", const std::string& object = "") {
   CLI::Option* const transpose = parser->add_flag_callback(
-      "--transpose", [&operation] { operation = Operation::transpose; }, verb + " the transpose");
+      "--transpose" + suffix, [&operation] { operation = Operation::transpose; }, verb + " the transpose" + object);
   parser
       ->add_flag_callback(
-          "--conjugate-transpose", [&operation] { operation = Operation::conjugate_transpose; },
-          verb + " the conjugate transpose")
+          "--conjugate-transpose" + suffix, [&operation] { operation = Operation::conjugate_transpose; },
+          verb + " the conjugate transpose" + object)
       ->excludes(transpose);
+}
+
+void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
+  SpgemmOptions& options = arguments.product;
+  add_file(parser, "second-matrix", arguments.second_matrix, "The matrix B; A by default")->type_name("TEXT");
+  add_file(parser, "-o,--output", arguments.output, "Where to write C; .gz compresses, - is standard output");
+  add_operation_flags(parser, options.operation_a, "Take", "-a", " of A");
+  add_operation_flags(parser, options.operation_b, "Take", "-b", " of B");
+  add_file(parser, "--mask", arguments.mask, "Compute only the positions that this matrix stores")->type_name("MATRIX");
+  parser->add_flag("--drop-zeros", options.drop_zeros, "Leave out the entries that are exactly zero");
+  parser->add_option("--drop-below", options.drop_below, "Leave out the entries of smaller magnitude than this");
+  parser->add_option("--max-extra-bytes", options.max_extra_bytes, "The most memory to hold beside A, B and C");
+  parser
+      ->add_option_function<std::string>(
+          "--variant", [&options](const std::string& name) { options.variant = parse_spgemm_variant(name); },
+          "automatic (the default), merge, hash, bitmap, dense or recorded")
+      ->type_name("VARIANT");
+  parser->add_flag("--plan", arguments.with_plan, "Also build a plan, describe it and time its repeat");
 }
 
 void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& variant) {
@@ -93,11 +113,17 @@ void check_files(const Arguments& arguments) {
   if (arguments.json && arguments.writes_to_standard_output()) {
     throw ArgumentError("--json and a file named - cannot share standard output");
   }
-  if (arguments.matrix == "-" && (arguments.x == "-" || arguments.b == "-")) {
-    throw ArgumentError(std::string("the matrix and ") + (arguments.x == "-" ? "--x" : "--b") +
-                        " cannot share standard input");
+  const std::pair<const char*, std::optional<std::string>> inputs[] = {{"the matrix", arguments.matrix},
+                                                                       {"the second matrix", arguments.second_matrix},
+                                                                       {"--mask", arguments.mask},
+                                                                       {"--b", arguments.b},
+                                                                       {"--x", arguments.x}};
+  const char* reader = nullptr;
+  for (const auto& [name, path] : inputs) {
+    if (path != "-") continue;
+    if (reader != nullptr) throw ArgumentError(std::string(reader) + " and " + name + " cannot share standard input");
+    reader = name;
   }
-  if (arguments.x == "-" && arguments.b == "-") throw ArgumentError("--b and --x cannot share standard input");
   if (arguments.in_place && arguments.x && arguments.b) {
     throw ArgumentError("--in-place has one vector; give --b or --x, not both");
   }
@@ -161,6 +187,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_conversion_options(spmv, arguments.plan.conversion);
   add_plan_options(spmv, arguments.plan);
 
+  add_spgemm_options(add_command(Command::spgemm, "spgemm", "Compute C = A B for sparse A and B"), arguments);
   add_symgs_options(add_command(Command::symgs, "symgs", "Make Gauss-Seidel sweeps for A x = b"), arguments);
   CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
   add_trsv_options(trsv, arguments);
@@ -175,7 +202,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     const std::string given = argc > 1 ? std::string(", not '") + argv[1] + '\'' : "";
-    throw ArgumentError("the command must be info, convert, spmv, symgs or trsv" + given + "; --help shows the usage");
+    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs or trsv" + given +
+                        "; --help shows the usage");
   }
   if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {
     throw ArgumentError("trsv needs --lower or --upper");

@@ -9,6 +9,7 @@ namespace lacuna::cli {
 Report run_info(const Arguments& arguments);
 Report run_convert(const Arguments& arguments);
 Report run_spmv(const Arguments& arguments);
+Report run_spgemm(const Arguments& arguments);
 Report run_symgs(const Arguments& arguments);
 Report run_trsv(const Arguments& arguments);
 

@@ -82,7 +82,7 @@ Report convert(const Arguments& arguments, Inputs& inputs) {
   };
   Kokkos::Timer timer;
   if (arguments.check) {
-    const auto entries = inputs.load_entries<T>(exec);
+    const auto entries = inputs.matrix().load_entries<T>(exec);
     timer.reset();
     A = to_csr<typename T::Offset>(exec, entries);
     const double seconds = timer.seconds();

@@ -101,7 +101,7 @@ Report inspect(const Arguments& arguments, Inputs& inputs) {
   const typename T::Exec exec;
   Report report;
   const auto A = inputs.load_matrix<T>(exec, report);
-  if (inputs.file()) describe(inputs.file()->header(), report);
+  if (const auto& file = inputs.matrix().file()) describe(file->header(), report);
 
   const Kokkos::Timer timer;
   const MatrixStatistics found = statistics(exec, A);

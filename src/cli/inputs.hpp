@@ -2,15 +2,14 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "progress.hpp"
+#include "matrix_input.hpp"
 #include "report.hpp"
 #include "vectors.hpp"
 
 #include <lacuna/error.hpp>
-#include <lacuna/generate.hpp>
-#include <lacuna/read.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -25,22 +24,27 @@ struct Types {
   using Matrix = Csr<Scalar, Space, std::int32_t, Offset>;
 };
 
+template <class Matrix>
+void describe_size(const std::string& prefix, const Matrix& A, Report& report) {
+  report.add(prefix + "rows", std::int64_t{A.rows()});
+  report.add(prefix + "cols", std::int64_t{A.cols()});
+  report.add(prefix + "nnz", std::int64_t{A.nnz()});
+}
+
 class Inputs {
  public:
-  explicit Inputs(const Arguments& arguments) : arguments_(arguments), x_{"x", arguments.x}, b_{"b", arguments.b} {
-    if (constexpr std::string_view prefix = "gen:"; arguments.matrix.starts_with(prefix)) {
-      generator_ = parse_generator(arguments.matrix.substr(prefix.size()));
-    } else {
-      file_.emplace(arguments.matrix, ReadOptions{[this](std::int64_t done, std::int64_t declared) {
-                      progress_.update(done, declared);
-                    }});
-    }
+  explicit Inputs(const Arguments& arguments)
+      : arguments_(arguments), matrix_(arguments.matrix), x_{"x", arguments.x}, b_{"b", arguments.b} {
+    if (arguments.second_matrix) second_matrix_.emplace(*arguments.second_matrix);
+    if (arguments.mask) mask_.emplace(*arguments.mask);
     for (VectorInput* vector : {&x_, &b_}) {
       if (vector->path) vector->file.emplace(*vector->path);
     }
   }
 
-  const std::optional<FileReader>& file() const { return file_; }
+  MatrixInput& matrix() { return matrix_; }
+  std::optional<MatrixInput>& second_matrix() { return second_matrix_; }
+  std::optional<MatrixInput>& mask() { return mask_; }
   VectorInput& x() { return x_; }
   VectorInput& b() { return b_; }
 
@@ -48,28 +52,18 @@ class Inputs {
   template <class Command>
   Report with_types(const Command& command) {
     const auto holds_complex = [](const auto& file) { return file && file->header().field == FileField::complex; };
-    if (holds_complex(file_) || holds_complex(x_.file) || holds_complex(b_.file)) {
+    if (any_matrix([&](const MatrixInput& input) { return holds_complex(input.file()); }) || holds_complex(x_.file) ||
+        holds_complex(b_.file)) {
       return arguments_.single_precision ? with_scalar<Kokkos::complex<float>>("complex_float", command)
                                          : with_scalar<Kokkos::complex<double>>("complex_double", command);
     }
     return arguments_.single_precision ? with_scalar<float>("float", command) : with_scalar<double>("double", command);
   }
 
-  /// The entries as the file lists them.
-  template <class T>
-  Coo<typename T::Scalar, typename T::Space> load_entries(const typename T::Exec& exec) {
-    if (!file_) return to_coo(exec, generate<typename T::Scalar, std::int32_t, typename T::Offset>(exec, generator_));
-    auto entries = file_->read_coo<typename T::Scalar>(exec);
-    read_seconds_ = since_opening_.seconds();
-    progress_.clear();
-    return entries;
-  }
-
   /// Also starts the report.
   template <class T>
   typename T::Matrix load_matrix(const typename T::Exec& exec, Report& report) {
-    auto A = file_ ? to_csr<typename T::Offset>(exec, load_entries<T>(exec))
-                   : generate<typename T::Scalar, std::int32_t, typename T::Offset>(exec, generator_);
+    auto A = matrix_.load<T>(exec);
     describe(A, report);
     return A;
   }
@@ -77,21 +71,23 @@ class Inputs {
   template <class Matrix>
   void describe(const Matrix& A, Report& report) const {
     report.add("matrix", arguments_.matrix);
-    report.add("rows", std::int64_t{A.rows()});
-    report.add("cols", std::int64_t{A.cols()});
-    report.add("nnz", std::int64_t{A.nnz()});
-    report.add("scalar", std::string(scalar_name_));
-    report.add("offset_bits", std::int64_t{8 * sizeof(typename Matrix::offset_type)});
-    report.add("backend", std::string(Matrix::execution_space::name()));
-    if (file_) report.add("read_seconds", read_seconds_);
+    describe_size("", A, report);
+    describe_types(A, report);
+    if (matrix_.file()) report.add("read_seconds", matrix_.read_seconds());
     report.add("load_seconds", since_opening_.seconds());
   }
 
+  template <class Matrix>
+  void describe_types(const Matrix& /*A*/, Report& report) const {
+    report.add("scalar", std::string(scalar_name_));
+    report.add("offset_bits", std::int64_t{8 * sizeof(typename Matrix::offset_type)});
+    report.add("backend", std::string(Matrix::execution_space::name()));
+  }
+
  private:
-  bool may_need_wide_offsets() const {
-    if (!file_) return false;
-    const FileHeader& header = file_->header();
-    return header.entries > INT32_MAX / (header.symmetry == FileSymmetry::general ? 1 : 2);
+  template <class Test>
+  bool any_matrix(const Test& test) const {
+    return test(matrix_) || (second_matrix_ && test(*second_matrix_)) || (mask_ && test(*mask_));
   }
 
   template <class Scalar, class Command>
@@ -101,10 +97,11 @@ class Inputs {
     scalar_name_ = name;
     if constexpr (has_narrow) {
       try {
-        if (!has_wide || !may_need_wide_offsets()) return with_offset<Scalar, std::int32_t>(command);
+        if (!has_wide || !any_matrix(std::mem_fn(&MatrixInput::may_need_wide_offsets)))
+          return with_offset<Scalar, std::int32_t>(command);
       } catch (const OverflowError&) {
         // A generator learns its count before it allocates the entries, and unlike a file it can start again.
-        if (!has_wide || file_) throw;
+        if (!has_wide || any_matrix([](const MatrixInput& input) { return input.file().has_value(); })) throw;
       }
     }
     if constexpr (has_wide) {
@@ -123,13 +120,12 @@ class Inputs {
 
   const Arguments& arguments_;
   Kokkos::Timer since_opening_;
-  ReadProgress progress_;
-  Generator generator_;
-  std::optional<FileReader> file_;
+  MatrixInput matrix_;
+  std::optional<MatrixInput> second_matrix_;
+  std::optional<MatrixInput> mask_;
   VectorInput x_;
   VectorInput b_;
   const char* scalar_name_ = "";
-  double read_seconds_ = 0;
 };
 
 }  // namespace lacuna::cli

@@ -20,6 +20,7 @@ Report run_command(const Arguments& arguments) {
     case Command::info: return run_info(arguments);
     case Command::convert: return run_convert(arguments);
     case Command::spmv: return run_spmv(arguments);
+    case Command::spgemm: return run_spgemm(arguments);
     case Command::symgs: return run_symgs(arguments);
     case Command::trsv: return run_trsv(arguments);
   }

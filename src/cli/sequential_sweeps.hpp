@@ -2,9 +2,9 @@
 #pragma once
 
 #include "compare.hpp"
+#include "host_csr.hpp"
 #include "report.hpp"
 
-#include <lacuna/csr.hpp>
 #include <lacuna/sweep_options.hpp>
 
 #include <limits>
@@ -13,56 +13,24 @@
 
 namespace lacuna::cli {
 
-template <class Scalar, class Offset>
-using HostCsr = Csr<Scalar, Kokkos::HostSpace, std::int32_t, Offset>;
-
-/// Calls `visit(row, column, value)` for each entry.
-template <class Scalar, class Offset, class Visit>
-void visit_entries(const HostCsr<Scalar, Offset>& A, const Visit& visit) {
-  for (int row = 0; row < A.rows(); ++row) {
-    for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) visit(row, A.columns()(k), A.values()(k));
-  }
-}
-
-/// The square matrix of the entries that `list(add)` passes to `add(row, column, value)`, in that order within a row.
-template <class Scalar, class Offset, class List>
-HostCsr<Scalar, Offset> collect(int rows, const List& list) {
-  std::vector<Offset> next(rows + std::size_t{1});
-  list([&](int row, int, const Scalar&) { ++next[row + 1]; });
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  const Vector<Offset, Kokkos::HostSpace> offsets("lacuna::cli::offsets", next.size());
-  const Vector<int, Kokkos::HostSpace> columns("lacuna::cli::columns", next.back());
-  const Vector<Scalar, Kokkos::HostSpace> values("lacuna::cli::values", next.back());
-  std::copy(next.begin(), next.end(), offsets.data());
-  list([&](int row, int column, const Scalar& value) {
-    columns(next[row]) = column;
-    values(next[row]++) = value;
-  });
-  return {rows, rows, offsets, columns, values};
-}
-
 /// The triangle that the options name, operated on, and without its diagonal if that is to be ones.
 template <class Scalar, class Offset>
 HostCsr<Scalar, Offset> select_triangle(const HostCsr<Scalar, Offset>& A, const TriangularOptions& options) {
-  return collect<Scalar, Offset>(A.rows(), [&](const auto& add) {
-    visit_entries(A, [&](int row, int column, Scalar value) {
-      if (column == row ? options.diagonal == Diagonal::unit
-                        : (column < row) != (options.triangle == Triangle::lower)) {
-        return;
+  const auto triangle = collect<Scalar, Offset>(A.rows(), A.cols(), [&](const auto& add) {
+    visit_entries(A, [&](int row, int column, const Scalar& value) {
+      if (column == row ? options.diagonal != Diagonal::unit
+                        : (column < row) == (options.triangle == Triangle::lower)) {
+        add(row, column, value);
       }
-      if constexpr (is_complex<Scalar>) {
-        if (options.operation == Operation::conjugate_transpose) value = Kokkos::conj(value);
-      }
-      if (options.operation != Operation::none) std::swap(row, column);
-      add(row, column, value);
     });
   });
+  return operated(triangle, options.operation);
 }
 
 /// The rows by colour, each having taken the least that no earlier neighbour in A + A^T has.
 template <class Scalar, class Offset>
 std::vector<int> order_by_color(const HostCsr<Scalar, Offset>& A) {
-  const auto earlier = collect<Scalar, Offset>(A.rows(), [&](const auto& add) {
+  const auto earlier = collect<Scalar, Offset>(A.rows(), A.cols(), [&](const auto& add) {
     visit_entries(A, [&](int row, int column, const Scalar& value) {
       if (row != column) add(std::max(row, column), std::min(row, column), value);
     });

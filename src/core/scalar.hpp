@@ -21,6 +21,20 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_nan(const Scalar& value) {
   return Kokkos::isnan(Kokkos::real(value)) || Kokkos::isnan(Kokkos::imag(value));
 }
 
+/// sum + a * b, in steps that leave a compiler one way to fuse them, so that every kernel rounds alike.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar multiply_add(const Scalar& a, const Scalar& b, const Scalar& sum) {
+  return sum + a * b;
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> multiply_add(const Kokkos::complex<Real>& a,
+                                                               const Kokkos::complex<Real>& b,
+                                                               const Kokkos::complex<Real>& sum) {
+  return {multiply_add(-a.imag(), b.imag(), multiply_add(a.real(), b.real(), sum.real())),
+          multiply_add(a.imag(), b.real(), multiply_add(a.real(), b.imag(), sum.imag()))};
+}
+
 /// The element (j, i) of a matrix that has this symmetry and `value` at (i, j).
 template <class Scalar>
 Scalar mirror_value(FileSymmetry symmetry, const Scalar& value) {

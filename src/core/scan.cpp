@@ -8,12 +8,19 @@ namespace lacuna::detail {
 template <class Exec, class Integer>
 std::int64_t counts_to_offsets(const Exec& exec, Integer* counts, std::int64_t count) {
   std::int64_t total = 0;
+  // A GPU's scan costs by the item, so an item is as many counts as one memory transaction brings.
+  constexpr int group = is_gpu<Exec> ? 8 : 1;
   Kokkos::parallel_scan(
-      "lacuna::counts_to_offsets", Range<Exec>(exec, 0, count + 1),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum, bool last_pass) {
-        const std::int64_t here = i < count ? counts[i] : 0;
-        if (last_pass) counts[i] = static_cast<Integer>(sum);
-        sum += here;
+      "lacuna::counts_to_offsets", Range<Exec>(exec, 0, divide_up(count + 1, group)),
+      KOKKOS_LAMBDA(std::int64_t item, std::int64_t & sum, bool last_pass) {
+        Integer here[group];
+        LACUNA_UNROLL
+        for (int k = 0; k < group; ++k) here[k] = item * group + k < count ? counts[item * group + k] : 0;
+        LACUNA_UNROLL
+        for (int k = 0; k < group; ++k) {
+          if (last_pass && item * group + k <= count) counts[item * group + k] = static_cast<Integer>(sum);
+          sum += here[k];
+        }
       },
       total);
   exec.fence("lacuna::counts_to_offsets");

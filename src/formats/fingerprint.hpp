@@ -24,4 +24,21 @@ Fingerprint fingerprint(const Exec& exec, const Coordinates<Index>& coordinates)
 /// Throws a StructureError that starts with `call` unless the two are equal.
 void require_same_pattern(const char* call, const Fingerprint& given, const Fingerprint& planned);
 
+/// The same for the two operands A and B of a call.
+struct Fingerprints {
+  Fingerprint A;
+  Fingerprint B;
+};
+
+template <class Exec, class Index, class Offset>
+Fingerprints fingerprints(const Exec& exec, const Pattern<Index, Offset>& A, const Pattern<Index, Offset>& B) {
+  const Fingerprint first = fingerprint(exec, A);
+  return {first, A == B ? first : fingerprint(exec, B)};
+}
+
+inline void require_same_patterns(const std::string& call, const Fingerprints& given, const Fingerprints& planned) {
+  require_same_pattern((call + ": A").c_str(), given.A, planned.A);
+  require_same_pattern((call + ": B").c_str(), given.B, planned.B);
+}
+
 }  // namespace lacuna::detail

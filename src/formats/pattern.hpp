@@ -19,6 +19,9 @@ struct Pattern {
   const Offset* offsets;
   const Index* columns;
 
+  /// Whether the two are the same arrays.
+  bool operator==(const Pattern&) const = default;
+
   KOKKOS_FUNCTION Offset length(std::int64_t row) const { return offsets[row + 1] - offsets[row]; }
 
   /// The row that holds an entry, known to be `from` or later.
@@ -28,11 +31,15 @@ struct Pattern {
     return partition_point(from, rows, [&](Index row) { return offsets[row + 1] <= entry; });
   }
 
+  /// The first entry of a sorted row that is in `column` or beyond it, or the row's end.
+  KOKKOS_FUNCTION Offset first_from(Index row, Index column) const {
+    return partition_point(offsets[row], offsets[row + 1], [&](Offset k) { return columns[k] < column; });
+  }
+
   /// Where an element is stored in its sorted row, or -1.
   KOKKOS_FUNCTION Offset find(Index row, Index column) const {
-    const Offset end = offsets[row + 1];
-    const Offset entry = partition_point(offsets[row], end, [&](Offset k) { return columns[k] < column; });
-    return entry < end && columns[entry] == column ? entry : -1;
+    const Offset entry = first_from(row, column);
+    return entry < offsets[row + 1] && columns[entry] == column ? entry : -1;
   }
 
   /// Calls `visit(row, entry)` for the entries of one of the runs of `run_length` that cover the matrix.

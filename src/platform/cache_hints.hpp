@@ -87,7 +87,14 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #endif
 }
 
-/// The same for an element that may lie beyond the end of its array.
+/// Starts to bring an address into the cache of a GPU's multiprocessor.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_device([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#endif
+}
+
+/// As `prefetch`, for an element that may lie beyond the end of its array.
 template <class Value>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Value* array, std::int64_t element) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved beyond its array.

@@ -43,6 +43,50 @@ KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int shift, const Merg
   return value;
 }
 
+KOKKOS_FORCEINLINE_FUNCTION void sync_lanes() { __syncwarp(); }
+KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return __popc(__ballot_sync(~0U, holds)); }
+
+KOKKOS_FORCEINLINE_FUNCTION int count_lanes_before(bool holds) {
+  return __popc(__ballot_sync(~0U, holds) & ~(~0U << threadIdx.x));
+}
+
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Integer from_lane(Integer value, int lane) {
+  return __shfl_sync(~0U, value, lane);
+}
+
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Integer scan_lanes(Integer value) {
+  LACUNA_UNROLL
+  for (unsigned step = 1; step < 32; step *= 2) {
+    const Integer earlier = __shfl_up_sync(~0U, value, step);
+    if (threadIdx.x >= step) value += earlier;
+  }
+  return value;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int count_marks(bool marks, unsigned lane) {
+  const unsigned bit = marks ? 1U << lane : 0U;
+#if __CUDA_ARCH__ >= 800
+  const unsigned marked = __reduce_or_sync(~0U, bit);
+#else
+  const unsigned marked = merge_group(bit, 5, [](unsigned a, unsigned b) { return a | b; });
+#endif
+  return __popc(marked << (31 - threadIdx.x));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int greatest_of_lanes(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  return merge_group(value, 5, [](int a, int b) { return a > b ? a : b; });
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int count_equal_before(int value) {
+  return __popc(__match_any_sync(~0U, value) & ~(~0U << threadIdx.x));
+}
+
 #else
 
 KOKKOS_FORCEINLINE_FUNCTION int lane_in_step() { return 0; }
@@ -54,6 +98,30 @@ template <class Value, class Merge>
 KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int /*shift*/, const Merge& /*merge*/) {
   return value;
 }
+
+/// What a lane has written to memory before this, every lane can read after it.
+KOKKOS_FORCEINLINE_FUNCTION void sync_lanes() {}
+KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return holds ? 1 : 0; }
+KOKKOS_FORCEINLINE_FUNCTION int count_lanes_before(bool /*holds*/) { return 0; }
+
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Integer from_lane(Integer value, int /*lane*/) {
+  return value;
+}
+
+/// The sum over this lane and those before it.
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Integer scan_lanes(Integer value) {
+  return value;
+}
+
+/// Each lane may mark one lane. Returns how many of the lanes up to this one, itself included, are marked.
+KOKKOS_FORCEINLINE_FUNCTION int count_marks(bool marks, unsigned /*lane*/) { return marks ? 1 : 0; }
+
+KOKKOS_FORCEINLINE_FUNCTION int greatest_of_lanes(int value) { return value; }
+
+/// How many of the lanes before this one give the same value.
+KOKKOS_FORCEINLINE_FUNCTION int count_equal_before(int /*value*/) { return 0; }
 
 #endif
 

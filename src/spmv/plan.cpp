@@ -1,4 +1,5 @@
 #include "core/instantiate.hpp"
+#include "core/plan_members.hpp"
 #include "formats/check_pattern.hpp"
 #include "formats/fingerprint.hpp"
 #include "spmv/fusion.hpp"
@@ -141,15 +142,7 @@ const SpmvReport& SpmvPlan<Scalar, Space, Index, Offset>::report() const {
   return state_->storage.report;
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(SpmvPlan&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-SpmvPlan<Scalar, Space, Index, Offset>& SpmvPlan<Scalar, Space, Index, Offset>::operator=(SpmvPlan&&) noexcept =
-    default;
-
-template <class Scalar, class Space, class Index, class Offset>
-SpmvPlan<Scalar, Space, Index, Offset>::~SpmvPlan() = default;
+LACUNA_DEFINE_PLAN_MOVES(SpmvPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class SpmvPlan<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -1,6 +1,7 @@
 // Assembly: from entries in any order to CSR.
 #include "core/instantiate.hpp"
 #include "core/overlap.hpp"
+#include "core/plan_members.hpp"
 #include "core/scalar.hpp"
 #include "formats/check_pattern.hpp"
 #include "formats/fingerprint.hpp"
@@ -113,15 +114,7 @@ void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSp
   update_values(exec, entries.values());
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(AssemblyPlan&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-AssemblyPlan<Scalar, Space, Index, Offset>& AssemblyPlan<Scalar, Space, Index, Offset>::operator=(
-    AssemblyPlan&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-AssemblyPlan<Scalar, Space, Index, Offset>::~AssemblyPlan() = default;
+LACUNA_DEFINE_PLAN_MOVES(AssemblyPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                                  \
   template void detail::gather_values(const ExecutionSpaceOf<Space>&, const Offset*, const Offset*, const Scalar*, \

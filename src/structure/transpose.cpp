@@ -4,6 +4,7 @@
 #include "platform/free_memory.hpp"
 #include "structure/assembly.hpp"
 #include "structure/gather.hpp"
+#include "structure/sort_rows.hpp"
 
 namespace lacuna::detail {
 
@@ -21,7 +22,8 @@ bool find_mirrors(const Exec& exec, const Pattern<Index, Offset>& pattern, Offse
 
 template <class Scalar, class Space, class Index, class Offset>
 Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const ExecutionSpaceOf<Space>& exec,
-                                                   const Matrix& A, bool conjugated, std::int64_t max_bytes)
+                                                   const Matrix& A, bool conjugated, std::int64_t max_bytes,
+                                                   std::int64_t max_peak_bytes)
     : conjugated_(conjugated) {
   const auto require_room = [&](std::int64_t pattern_bytes) {
     const std::int64_t bytes = pattern_bytes + A.nnz() * static_cast<std::int64_t>(sizeof(Scalar) + sizeof(Offset));
@@ -39,7 +41,12 @@ Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const Execu
     matrix_ = {A.rows(), A.cols(), A.offsets(), A.columns(), allocate_values()};
   } else {
     sources_ = {};
-    require_room(bytes_of(A.columns()) + (A.cols() + std::int64_t{1}) * sizeof(Offset));
+    const std::int64_t pattern_bytes = bytes_of(A.columns()) + (A.cols() + std::int64_t{1}) * sizeof(Offset);
+    require_room(pattern_bytes);
+    sorting_bytes_ = pattern_bytes + (A.nnz() + std::int64_t{1}) * sizeof(Offset) +
+                     sort_rows_bytes<Index, Offset>(A.cols(), A.nnz());
+    require_memory(exec,
+                   MemoryRequest{call, "sorting the transpose", static_cast<double>(sorting_bytes_), max_peak_bytes});
     auto assembly = Assembly<Space, Index, Offset>::from_unsorted(
         exec, {A.cols(), A.rows(), A.nnz(), pattern.columns, expand_rows(exec, pattern).data()});
     assembly.sort_and_merge(exec);
@@ -51,10 +58,10 @@ Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const Execu
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void Transpose<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A) {
+void Transpose<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A,
+                                                            const Scalar* values) {
   if (shares_pattern_) matrix_ = {A.rows(), A.cols(), A.offsets(), A.columns(), matrix_.values()};
-  gather_values<Scalar, Space, Offset>(exec, sources_.data(), nullptr, A.values().data(), matrix_.values(),
-                                       conjugated_);
+  gather_values<Scalar, Space, Offset>(exec, sources_.data(), nullptr, values, matrix_.values(), conjugated_);
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class Transpose<Scalar, Space, Index, Offset>;

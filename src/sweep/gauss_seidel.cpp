@@ -1,6 +1,7 @@
 // A sweep in natural order is a series of passes, each of which solves with one triangle while the other multiplies the
 // values from before the pass. Old and new values are kept apart, which is what makes it exact for any pattern.
 #include "core/instantiate.hpp"
+#include "core/plan_members.hpp"
 #include "core/scalar.hpp"
 #include "sweep/row_blocks.hpp"
 #include "sweep/row_product.hpp"
@@ -274,15 +275,7 @@ Vector<const Index, Space> GaussSeidel<Scalar, Space, Index, Offset>::colors() c
   return state_->colors;
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(GaussSeidel&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-GaussSeidel<Scalar, Space, Index, Offset>& GaussSeidel<Scalar, Space, Index, Offset>::operator=(
-    GaussSeidel&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-GaussSeidel<Scalar, Space, Index, Offset>::~GaussSeidel() = default;
+LACUNA_DEFINE_PLAN_MOVES(GaussSeidel)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class GaussSeidel<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -1,5 +1,6 @@
 #include "core/buffer.hpp"
 #include "core/instantiate.hpp"
+#include "core/plan_members.hpp"
 #include "structure/transpose.hpp"
 #include "sweep/row_blocks.hpp"
 #include "sweep/slices.hpp"
@@ -128,15 +129,7 @@ const TriangularReport& TriangularSolve<Scalar, Space, Index, Offset>::report() 
   return state_->report;
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(TriangularSolve&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-TriangularSolve<Scalar, Space, Index, Offset>& TriangularSolve<Scalar, Space, Index, Offset>::operator=(
-    TriangularSolve&&) noexcept = default;
-
-template <class Scalar, class Space, class Index, class Offset>
-TriangularSolve<Scalar, Space, Index, Offset>::~TriangularSolve() = default;
+LACUNA_DEFINE_PLAN_MOVES(TriangularSolve)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class TriangularSolve<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -2,6 +2,7 @@
 #include "text/message.hpp"
 
 #include <lacuna/error.hpp>
+#include <lacuna/spgemm_options.hpp>
 #include <lacuna/spmv_options.hpp>
 #include <lacuna/sweep_options.hpp>
 
@@ -16,6 +17,8 @@ constexpr std::array<std::string_view, 10> format_names = {"auto", "csr", "coo",
 constexpr std::array<std::string_view, 6> variant_names = {
     "automatic", "tiled", "row_blocks", "row_per_thread", "lane_per_element", "segmented"};
 constexpr std::array<std::string_view, 5> sweep_names = {"automatic", "polled", "tiled", "row_blocks", "by_level"};
+
+constexpr std::array<std::string_view, 6> spgemm_names = {"automatic", "merge", "hash", "bitmap", "dense", "recorded"};
 
 template <class Names, class Enumeration>
 std::string_view name_in(const Names& names, Enumeration value) {
@@ -40,7 +43,13 @@ std::string_view to_string(Format format) { return name_in(format_names, format)
 std::string_view to_string(SpmvVariant variant) { return name_in(variant_names, variant); }
 std::string_view to_string(SweepVariant variant) { return name_in(sweep_names, variant); }
 
+std::string_view to_string(SpgemmVariant variant) { return name_in(spgemm_names, variant); }
+
 Format parse_format(std::string_view name) { return find_in<Format>(format_names, name, "format"); }
 SweepVariant parse_sweep_variant(std::string_view name) { return find_in<SweepVariant>(sweep_names, name, "variant"); }
+
+SpgemmVariant parse_spgemm_variant(std::string_view name) {
+  return find_in<SpgemmVariant>(spgemm_names, name, "variant");
+}
 
 }  // namespace lacuna

@@ -1,22 +1,13 @@
 #include "tuning/sweep_rules.hpp"
 
 #include "text/message.hpp"
+#include "tuning/known.hpp"
 
 #include <lacuna/error.hpp>
 
 #include <algorithm>
 
 namespace lacuna::detail {
-namespace {
-
-template <class Enumeration>
-void require_known(const char* call, const char* name, Enumeration value, Enumeration last) {
-  if (value < Enumeration{} || value > last) {
-    throw ArgumentError(message(call, ": there is no ", name, ' ', static_cast<int>(value)));
-  }
-}
-
-}  // namespace
 
 void check_sweep_options(const char* call, const TriangularOptions& options) {
   require_known(call, "triangle", options.triangle, Triangle::upper);

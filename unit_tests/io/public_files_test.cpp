@@ -1,46 +1,10 @@
 // Tests on the public files in the folder that LACUNA_TEST_DATA names.
+#include "support/public_files.hpp"
 #include "spmv/products.hpp"
 #include "sweep/sweeps.hpp"
 
-#include <lacuna/read.hpp>
-
-#include <cstdlib>
-#include <fstream>
-#include <map>
-#include <sstream>
-
 namespace lacuna::test {
 namespace {
-
-using Record = std::map<std::string, std::string>;
-
-std::vector<Record> read_index(const std::string& path) {
-  const auto split = [](const std::string& line) {
-    std::vector<std::string> fields;
-    std::istringstream stream(line);
-    for (std::string field; std::getline(stream, field, '\t');) fields.push_back(field);
-    return fields;
-  };
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
-  const auto names = split(line);
-  std::vector<Record> records;
-  while (std::getline(file, line)) {
-    const auto fields = split(line);
-    Record& record = records.emplace_back();
-    for (std::size_t i = 0; i < std::min(names.size(), fields.size()); ++i) record[names[i]] = fields[i];
-  }
-  EXPECT_FALSE(records.empty()) << "cannot read " << path;
-  return records;
-}
-
-/// The vector that the index's values were computed with.
-Numbers index_vector(int size) {
-  Numbers v(size);
-  for (int j = 0; j < size; ++j) v[j] = 1 + j % 7 / 8.0;
-  return v;
-}
 
 double two_norm(const Numbers& numbers) {
   long double squares = 0;
@@ -48,25 +12,6 @@ double two_norm(const Numbers& numbers) {
   return std::sqrt(static_cast<double>(squares));
 }
 
-template <class Matrix>
-struct PublicFiles : MatrixTest<Matrix> {
-  using Scalar = typename Matrix::scalar_type;
-
-  void SetUp() override {
-    const char* const folder = std::getenv("LACUNA_TEST_DATA");
-    if (folder == nullptr || *folder == '\0') GTEST_SKIP() << "LACUNA_TEST_DATA is not set";
-    data = folder;
-  }
-
-  Matrix read(FileReader reader) const {
-    return reader.read_csr<Scalar, int, typename Matrix::offset_type>(this->exec);
-  }
-  static bool can_hold(const FileReader& reader) {
-    return is_complex<Scalar> || reader.header().field != FileField::complex;
-  }
-
-  std::string data;
-};
 TYPED_TEST_SUITE(PublicFiles, AllMatrices, MatrixName);
 
 TYPED_TEST(PublicFiles, RealMatricesGiveSciPysNorm) {

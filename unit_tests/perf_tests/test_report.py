@@ -67,6 +67,15 @@ class Report(unittest.TestCase):
             self.report("--summary"), r"(?s)Lower solve.*2\.00.*Symmetric sweep.*3\.00.*Multicolour.*5\.00"
         )
 
+    def test_a_product_and_its_repeat_have_peers_of_their_own(self):
+        self.benchmarks = runs("a", "lacuna", 2000, kernel="spgemm")
+        self.assertIn("no peer was run on a", self.report(status=2))
+        self.benchmarks += runs("a", "kk-lp", 9000, kernel="spgemm") + runs("a", "cusparse-alg1", 8000, kernel="spgemm")
+        for name, time in (("lacuna", 500), ("lacuna-hash", 1), ("kk-lp", 750)):
+            self.benchmarks += runs("a", name, time, kernel="spgemm_repeat")
+        self.assertIn("| a | 2 | 8 (cusparse-alg1) | **4.00** | 1.0% | 1.0% |", self.report())
+        self.assertRegex(self.report("--summary"), r"(?s)Whole product.*4\.00.*Repeat.*1\.50")
+
     def test_a_wrong_result_or_a_missing_peer_gives_no_table(self):
         self.benchmarks.pop()
         self.assertIn("no peer was run on b", self.report(status=2))
@@ -98,7 +107,9 @@ class Report(unittest.TestCase):
         self.assertEqual((ours["rows"], ours["nnz"]), (11 * 64, 11 * 352))
         # This build may have no peer, so one is made up.
         self.benchmarks = results["benchmarks"] + runs("stencil7", "kk-stand-in", 1e-3)
-        self.assertRegex(self.report(), r"(?s)\(kk-stand-in\).*Lower solve.*Symmetric sweep")
+        for kernel in ("spgemm", "spgemm_repeat"):
+            self.benchmarks += runs("stencil7", "kk-stand-in", 1e-3, kernel=kernel)
+        self.assertRegex(self.report(), r"(?s)\(kk-stand-in\).*Lower solve.*Symmetric sweep.*Whole product.*Repeat")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ struct Events {
   std::vector<std::string> copies;
   std::int64_t largest_allocation = 0;
   std::int64_t held_bytes = 0;  ///< Allocated and not yet freed.
+  std::int64_t peak_bytes = 0;
 };
 
 template <class Call>
@@ -46,6 +47,7 @@ Events record(const Call& call) {
     // On CUDA, Kokkos reports a request for no bytes of team scratch at every team launch.
     if (bytes > 0) events.allocations.emplace_back(label);
     events.held_bytes += static_cast<std::int64_t>(bytes);
+    events.peak_bytes = std::max(events.peak_bytes, events.held_bytes);
     events.largest_allocation = std::max(events.largest_allocation, static_cast<std::int64_t>(bytes));
   });
   tools::set_deallocate_data_callback([](SpaceHandle, const char*, const void*, std::uint64_t bytes) {

@@ -1,0 +1,44 @@
+// Reordering the rows and columns of a sparse matrix: C(i, j) = A(row_order[i], column_order[j]). An empty order leaves
+// that side as it is. C has sorted rows and shares nothing with A.
+//
+// The function and the constructor run on `exec` and wait for it. They throw as `validate` does; ShapeError if an order
+// has the wrong length; ArgumentError, naming the element, if it is no permutation; and MemoryError.
+#pragma once
+
+#include <lacuna/csr.hpp>
+
+#include <cstdint>
+#include <memory>
+
+namespace lacuna {
+
+/// A permuted matrix whose values can be refreshed. It keeps none of the arrays of its arguments.
+template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
+class PermutePlan {
+ public:
+  PermutePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+              const InputVector<Index, Space>& row_order, const InputVector<Index, Space>& column_order);
+  /// A plan that has been moved from can only be assigned to or destroyed.
+  PermutePlan(PermutePlan&&) noexcept;
+  PermutePlan& operator=(PermutePlan&&) noexcept;
+  ~PermutePlan();
+
+  /// These three are as in TransposePlan.
+  const Csr<Scalar, Space, Index, Offset>& matrix() const;
+  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Csr<Scalar, Space, Index, Offset> permute(const ExecutionSpaceOf<Space>& exec,
+                                                        const Csr<Scalar, Space, Index, Offset>& A,
+                                                        const InputVector<Index, Space>& row_order,
+                                                        const InputVector<Index, Space>& column_order) {
+  return PermutePlan(exec, A, row_order, column_order).matrix();
+}
+
+}  // namespace lacuna

@@ -1,0 +1,47 @@
+// The transpose of a sparse matrix, as a new matrix that shares nothing with the old.
+//
+// The function and the constructor run on `exec` and wait for it. They throw as `validate` does, ArgumentError for
+// `Operation::none`, and MemoryError.
+#pragma once
+
+#include <lacuna/csr.hpp>
+#include <lacuna/operation.hpp>
+
+#include <cstdint>
+#include <memory>
+
+namespace lacuna {
+
+/// A transpose whose values can be refreshed. It keeps none of the arrays of A.
+template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
+class TransposePlan {
+ public:
+  TransposePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+                Operation operation = Operation::transpose);
+  /// A plan that has been moved from can only be assigned to or destroyed.
+  TransposePlan(TransposePlan&&) noexcept;
+  TransposePlan& operator=(TransposePlan&&) noexcept;
+  ~TransposePlan();
+
+  /// `update_values` writes to this matrix's values, so copies of the handle see them too.
+  const Csr<Scalar, Space, Index, Offset>& matrix() const;
+
+  /// Takes one value for each entry of A. Enqueues one kernel on `exec` and returns.
+  /// Throws ShapeError if the count is wrong or the values overlap the result's.
+  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
+  /// Also compares the pattern with the plan's, for which it waits. Throws StructureError if they differ.
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+[[nodiscard]] Csr<Scalar, Space, Index, Offset> transpose(const ExecutionSpaceOf<Space>& exec,
+                                                          const Csr<Scalar, Space, Index, Offset>& A,
+                                                          Operation operation = Operation::transpose) {
+  return TransposePlan(exec, A, operation).matrix();
+}
+
+}  // namespace lacuna

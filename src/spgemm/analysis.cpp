@@ -1,0 +1,177 @@
+// Rows are surveyed and binned; each bin's kernel runs once to count its rows and, when C has been allocated, again to
+// write their columns; then the rows are binned afresh for their values.
+#include "spgemm/analysis.hpp"
+
+#include "core/instantiate.hpp"
+#include "platform/lock_step.hpp"
+#include "spgemm/bins.hpp"
+#include "text/message.hpp"
+
+#include <lacuna/error.hpp>
+
+namespace lacuna::detail {
+
+template <class Space, class Index, class Offset>
+struct ProductAnalysis<Space, Index, Offset>::Builder {
+  ProductAnalysis& result;
+  const Exec& exec;
+  const Factors<Index, Offset>& factors;
+  const ProductRequest& request;
+  Allowance<Space>& allowance;
+
+  ProductSize size = {factors.A.rows, factors.A.cols, factors.A.nnz, factors.B.nnz};
+  BinLimits limits = {};
+  Survey survey = {};
+  bool follows = false;
+  List large_rows = {};
+  List bitmap_rows = {};
+
+  std::int64_t bytes_with(std::int64_t entries) const {
+    return (size.rows + 1) * std::int64_t{sizeof(Offset)} +
+           entries * static_cast<std::int64_t>(sizeof(Index) + request.scalar_bytes);
+  }
+
+  void tag_rows() {
+    result.tags_ = allowance.template require<RowTag>(exec, "lacuna::spgemm::tags", size.rows);
+    limits = bin_limits({request.variant, is_gpu<Exec>, result.masked_, request.for_plan, request.scalar_bytes,
+                         exec.concurrency(), allowance.room()},
+                        size);
+    auto shifts = allowance.template offer<Index>("lacuna::spgemm::shifts", limits.finds_repeats ? size.inner : 0);
+    survey = survey_rows(exec, factors, limits, shifts.data(), result.tags_.data());
+    allowance.release(shifts);
+    follows = follows_repeats(request.variant, survey.products, survey.repeated_products);
+    result.report_.products = survey.products;
+    result.report_.repeated_rows = follows ? survey.repeated_rows : 0;
+    result.census_ = survey.census;
+    if (survey.census[Bin::dense] == 0) return;
+    result.windows_ = dense_windows(std::min(limits.dense_columns, survey.widest_dense_row.value), size.rows,
+                                    survey.products, request.scalar_bytes, exec.concurrency());
+    result.window_memory_ = allowance.template require<char>(exec, "lacuna::spgemm::windows", result.windows_.bytes());
+  }
+
+  /// Empty if there is no room, and then a kernel picks its rows out from among all.
+  List list(Bin bin, std::int64_t count, bool leaders_only, int piece_entries = 0) {
+    if (count == 0 || count > INT32_MAX) return {};
+    const List spare = allowance.template offer<RowPiece<Index>>("lacuna::spgemm::list", count + 1);
+    if (spare.size() == 0) return {};
+    list_rows(exec, result.rows_in(bin, {}, leaders_only), result.offsets_.data(), piece_entries, spare.data(), count);
+    return spare;
+  }
+
+  /// While counting, it follows the rows that the hash tables pass on.
+  void run_pattern_kernels(const GrowingPattern<Index, Offset>& C) {
+    const bool counting = C.columns == nullptr;
+    const auto has = [&](Bin bin) { return result.census_[bin] > 0; };
+    const auto leaders = [&](Bin bin, const List& listed = {}) { return result.rows_in(bin, listed, follows); };
+    const auto hash = [&](Bin bin, const List& listed) {
+      if (!has(bin)) return;
+      hash_pattern(exec, factors, leaders(bin, listed), C, limits.narrow_columns);
+      if (counting) result.census_ = take_census(exec, result.tags_.data(), size.rows, follows);
+    };
+    if (has(Bin::merge) && result.unwritten_columns_ == nullptr) merge_pattern(exec, factors, leaders(Bin::merge), C);
+    if (has(Bin::dense))
+      dense_pattern(exec, factors, leaders(Bin::dense), C, result.windows_, result.window_memory_.data());
+    if (counting && follows && !has(Bin::small_hash) && has(Bin::bitmap)) {
+      result.census_ = take_census(exec, result.tags_.data(), size.rows, follows);
+    }
+    hash(Bin::small_hash, {});
+    if (counting) large_rows = list(Bin::large_hash, result.census_[Bin::large_hash], follows);
+    hash(Bin::large_hash, large_rows);
+    if (counting) bitmap_rows = list(Bin::bitmap, result.census_[Bin::bitmap], follows);
+    if (has(Bin::bitmap)) bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C);
+    if (follows) copy_pattern(exec, factors, result.tags_.data(), C);
+  }
+
+  void require_room(const char* what, std::int64_t entries) const {
+    if (sizeof(Offset) < sizeof(std::int64_t) && entries > INT32_MAX) {
+      throw OverflowError(message(request.call, ": the product has ", what, entries,
+                                  " entries, which do not fit 32-bit offsets; use 64-bit offsets"));
+    }
+    const double bytes = static_cast<double>(entries) * static_cast<double>(sizeof(Index) + request.scalar_bytes);
+    require_memory(exec, MemoryRequest{request.call, message("a product of ", what, entries, " entries"), bytes});
+  }
+
+  /// Returns the length of the longest row.
+  std::int64_t find_pattern() {
+    require_room("at least ", survey.least_entries);
+    const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", size.rows + 1);
+    run_pattern_kernels({offsets.data(), nullptr});
+    const std::int64_t entries = counts_to_offsets(exec, offsets.data(), size.rows);
+    require_room("", entries);
+    const auto columns = allocate<Index, Space>("lacuna::csr::columns", entries);
+    result.offsets_ = offsets;
+    result.columns_ = columns;
+
+    const bool all_merged = result.census_[Bin::merge] == size.rows;
+    const bool may_record =
+        records(request.variant, request.for_plan || follows, lanes_in_step<Exec>, size, survey.products);
+    const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, offsets.data(), size.rows);
+    if (may_record)
+      result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);
+    if (!follows && !may_record) result.unwritten_columns_ = columns.data();
+    if (entries > 0) run_pattern_kernels({offsets.data(), columns.data()});
+    allowance.release(large_rows);
+    allowance.release(bitmap_rows);
+    return longest;
+  }
+
+  /// Lays out as many rows' places as there is room for.
+  RecordedRows<Index, Offset> reserve_places() {
+    RecordedRows<Index, Offset> recorded = {factors.A, result.offsets_.data(), result.recording_.longest_row};
+    const auto entries = static_cast<std::int64_t>(result.columns_.size());
+    const std::int64_t starts_bytes = (size.rows + 1) * std::int64_t{sizeof(std::int64_t)};
+    const std::int64_t budget = recording_budget(request.variant, bytes_with(size.a_entries) + bytes_with(entries),
+                                                 allowance.held() + starts_bytes + entries / 16);
+    const std::int64_t room = std::min(budget, allowance.room() - starts_bytes) / result.places().width();
+    if (recorded.longest == 0 || room <= 0) return recorded;
+    result.place_starts_ = allowance.template offer<std::int64_t>("lacuna::spgemm::place_starts", size.rows + 1);
+    recorded.starts = result.place_starts_.data();
+    const std::int64_t places = lay_out_places(exec, factors, follows ? result.tags_.data() : nullptr, recorded);
+    recorded.room = places <= room ? INT64_MAX : room;
+    result.place_memory_ =
+        allowance.template offer<char>("lacuna::spgemm::places", std::min(places, room) * result.places().width());
+    return recorded;
+  }
+
+  void schedule_values(std::int64_t longest) {
+    const RecordedRows<Index, Offset> recorded = reserve_places();
+    result.short_entries_ = static_cast<int>(std::clamp<std::int64_t>(longest, 1, short_row_entries()));
+    result.piece_entries_ = piece_entries(request.scalar_bytes);
+    ValueBins bins = {survey.census};
+    if (longest > 0 || survey.census[Bin::merge] < size.rows) {
+      bins = bin_for_values(exec, result.tags_.data(), recorded, result.short_entries_, result.piece_entries_);
+    }
+    result.census_ = bins.census;
+    result.pieces_ = list(Bin::long_row, bins.pieces, false, result.piece_entries_);
+    if (bins.census[Bin::recorded] > 0) {
+      record_places(exec, factors, result.pattern(factors), result.rows_in(Bin::recorded, {}, follows),
+                    result.places());
+    }
+    result.report_.rows = {.merge = bins.census[Bin::merge],
+                           .hash = bins.census[Bin::short_row] + bins.census[Bin::long_row] - bins.from_bitmap,
+                           .bitmap = bins.from_bitmap,
+                           .dense = bins.census[Bin::dense],
+                           .recorded = bins.census[Bin::recorded]};
+  }
+};
+
+template <class Space, class Index, class Offset>
+ProductAnalysis<Space, Index, Offset>::ProductAnalysis(const Exec& exec, const Factors<Index, Offset>& factors,
+                                                       const Mask<Space, Index, Offset>* mask,
+                                                       const ProductRequest& request, Allowance<Space>& allowance)
+    : masked_(mask != nullptr) {
+  Builder builder{*this, exec, factors, request, allowance};
+  builder.tag_rows();
+  if (!masked_) {
+    builder.schedule_values(builder.find_pattern());
+    return;
+  }
+  offsets_ = mask->offsets;
+  columns_ = mask->columns;
+  builder.schedule_values(longest_row(exec, offsets_.data(), factors.A.rows));
+}
+
+#define INSTANTIATE_PATTERN(Space, Index, Offset) template class ProductAnalysis<Space, Index, Offset>;
+LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,84 @@
+// Everything about a sparse product that does not depend on values: C's pattern, and which kernel computes each row.
+#pragma once
+
+#include "spgemm/allowance.hpp"
+#include "spgemm/kernels.hpp"
+#include "spgemm/survey.hpp"
+
+#include <lacuna/spgemm.hpp>
+
+namespace lacuna::detail {
+
+struct ProductRequest {
+  const char* call;
+  SpgemmVariant variant;
+  std::size_t scalar_bytes;
+  bool for_plan;
+};
+
+template <class Space, class Index, class Offset>
+class ProductAnalysis {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+
+  /// The factors and the mask, which may be null, must be valid. Throws OverflowError or MemoryError. Work may still
+  /// be running on `exec` afterwards.
+  ProductAnalysis(const Exec& exec, const Factors<Index, Offset>& factors, const Mask<Space, Index, Offset>* mask,
+                  const ProductRequest& request, Allowance<Space>& allowance);
+
+  const Vector<const Offset, Space>& offsets() const { return offsets_; }
+  const Vector<const Index, Space>& columns() const { return columns_; }
+  /// Without the bytes.
+  const SpgemmReport& report() const { return report_; }
+
+  /// Enqueues the kernels. The first call completes the columns.
+  template <class Scalar>
+  void compute_values(const Exec& exec, const Factors<Index, Offset>& factors, const Scalar* a, const Scalar* b,
+                      Scalar* c) {
+    const ProductValues<Scalar, Index, Offset> product{factors, pattern(factors), a, b, c};
+    if (census_[Bin::long_row] > 0)
+      lookup_values(exec, product, rows_in(Bin::long_row, pieces_), piece_entries_, masked_);
+    if (census_[Bin::short_row] > 0) lookup_values(exec, product, rows_in(Bin::short_row), short_entries_, masked_);
+    if (census_[Bin::recorded] > 0) recorded_values(exec, product, rows_in(Bin::recorded), places());
+    if (census_[Bin::dense] > 0)
+      dense_values(exec, product, rows_in(Bin::dense), windows_, window_memory_.data(), masked_);
+    if (census_[Bin::merge] > 0) merge_values(exec, product, rows_in(Bin::merge), unwritten_columns_);
+    unwritten_columns_ = nullptr;
+  }
+
+ private:
+  struct Builder;
+  /// Its last element is the cursor with which it was filled.
+  using List = Vector<RowPiece<Index>, Space>;
+
+  Pattern<Index, Offset> pattern(const Factors<Index, Offset>& factors) const {
+    return {factors.A.rows, factors.B.cols, static_cast<Offset>(columns_.size()), offsets_.data(), columns_.data()};
+  }
+
+  BinRows<Index> rows_in(Bin bin, const List& list = {}, bool leaders_only = false) const {
+    return {tags_.data(), bin, leaders_only,
+            static_cast<std::int64_t>(list.size() > 0 ? list.size() - 1 : tags_.size()), list.data()};
+  }
+
+  Places places() const { return {recording_, place_starts_.data(), place_memory_.data()}; }
+
+  bool masked_;
+  Vector<const Offset, Space> offsets_;
+  Vector<const Index, Space> columns_;
+  /// The columns, while those of the merged rows wait to be written together with their values.
+  Index* unwritten_columns_ = nullptr;
+  SpgemmReport report_;
+
+  Vector<RowTag, Space> tags_;
+  Census census_;
+  int short_entries_ = 0;
+  int piece_entries_ = 0;
+  List pieces_;
+  DenseWindows windows_;
+  Vector<char, Space> window_memory_;
+  Recording recording_;
+  Vector<std::int64_t, Space> place_starts_;
+  Vector<char, Space> place_memory_;
+};
+
+}  // namespace lacuna::detail

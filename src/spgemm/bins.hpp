@@ -1,0 +1,113 @@
+// Passes over the rows' tags between the kernels of a sparse product. Each waits for `exec`, unless it says otherwise.
+#pragma once
+
+#include "core/scan.hpp"
+#include "spgemm/survey.hpp"
+
+namespace lacuna::detail {
+
+/// With `leaders_only`, the rows that follow another are left out.
+template <class Exec>
+Census take_census(const Exec& exec, const RowTag* tags, std::int64_t rows, bool leaders_only) {
+  return tally_indices<Census>(
+      "lacuna::spgemm::census", exec, rows, KOKKOS_LAMBDA(std::int64_t row, Census & census) {
+        if (!leaders_only || tags[row].follows == 0) census.note(tags[row].bin);
+      });
+}
+
+/// Lists the rows of a bin in no fixed order, whole or in pieces of `piece_entries`. The list has one spare element at
+/// its end. Only enqueues.
+template <class Exec, class Index, class Offset>
+void list_rows(const Exec& exec, const BinRows<Index>& rows, const Offset* offsets, int piece_entries,
+               RowPiece<Index>* list, std::int64_t count) {
+  Index* const listed = &list[count].row;
+  for_each_index(
+      "lacuna::spgemm::start_list", exec, 1, KOKKOS_LAMBDA(std::int64_t) { *listed = 0; });
+  for_each_index(
+      "lacuna::spgemm::list_rows", exec, rows.items, KOKKOS_LAMBDA(std::int64_t row) {
+        if (!rows.holds(row)) return;
+        const auto pieces =
+            static_cast<Index>(piece_entries == 0 ? 1 : divide_up(offsets[row + 1] - offsets[row], piece_entries));
+        RowPiece<Index>* const own = list + Kokkos::atomic_fetch_add(listed, pieces);
+        for (Index piece = 0; piece < pieces; ++piece) own[piece] = {static_cast<Index>(row), piece};
+      });
+}
+
+template <class Exec, class Offset>
+std::int64_t longest_row(const Exec& exec, const Offset* offsets, std::int64_t rows) {
+  const auto note = KOKKOS_LAMBDA(std::int64_t row, Greatest & most) {
+    most.merge(Greatest{offsets[row + 1] - offsets[row]});
+  };
+  return tally_indices<Greatest>("lacuna::spgemm::longest_row", exec, rows, note).value;
+}
+
+/// The rows whose places are recorded, as far as there is room for them.
+template <class Index, class Offset>
+struct RecordedRows {
+  Pattern<Index, Offset> A;
+  const Offset* c_offsets;
+  int longest;
+  std::int64_t* starts = nullptr;
+  std::int64_t room = 0;
+
+  KOKKOS_FUNCTION std::int64_t c_length(std::int64_t row) const { return c_offsets[row + 1] - c_offsets[row]; }
+  KOKKOS_FUNCTION bool suits(std::int64_t row) const {
+    return A.length(row) <= longest_inspected_row && c_length(row) <= longest;
+  }
+  /// The two lengths bound a row's products, and are the same throughout a run.
+  KOKKOS_FUNCTION bool holds(std::int64_t row) const {
+    return starts != nullptr && suits(row) && starts[row] + A.length(row) * c_length(row) <= room;
+  }
+};
+
+/// Fills in the starts and returns the number of places. A run's places are counted at its last row, so that a prefix
+/// sum gives all of its rows one start.
+template <class Exec, class Index, class Offset>
+std::int64_t lay_out_places(const Exec& exec, const Factors<Index, Offset>& factors, const RowTag* followers,
+                            const RecordedRows<Index, Offset>& recorded) {
+  for_each_index(
+      "lacuna::spgemm::count_places", exec, factors.A.rows, KOKKOS_LAMBDA(std::int64_t row) {
+        const bool last = followers == nullptr || row + 1 == factors.A.rows || followers[row + 1].follows == 0;
+        std::int64_t products = 0;
+        if (last && recorded.suits(row)) {
+          for (Offset k = factors.A.offsets[row]; k < factors.A.offsets[row + 1]; ++k) {
+            products += factors.B.length(factors.A.columns[k]);
+          }
+        }
+        recorded.starts[row] = products;
+      });
+  return counts_to_offsets(exec, recorded.starts, factors.A.rows);
+}
+
+struct ValueBins {
+  Census census;
+  std::int64_t pieces = 0;
+  std::int64_t from_bitmap = 0;  ///< The short and long rows that were in that bin.
+
+  KOKKOS_FUNCTION void merge(const ValueBins& other) {
+    census.merge(other.census);
+    pieces += other.pieces;
+    from_bitmap += other.from_bitmap;
+  }
+};
+
+/// Moves each row from the bin that found its columns to the one that computes its values.
+template <class Exec, class Index, class Offset>
+ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Index, Offset>& recorded, int short_entries,
+                         int piece_entries) {
+  return tally_indices<ValueBins>(
+      "lacuna::spgemm::bin_for_values", exec, recorded.A.rows, KOKKOS_LAMBDA(std::int64_t row, ValueBins & tally) {
+        Bin bin = tags[row].bin;
+        if (recorded.holds(row)) {
+          bin = Bin::recorded;
+        } else if (bin != Bin::merge && bin != Bin::dense) {
+          tally.from_bitmap += bin == Bin::bitmap ? 1 : 0;
+          bin = recorded.c_length(row) <= short_entries ? Bin::short_row : Bin::long_row;
+          if (bin == Bin::long_row) tally.pieces += divide_up(recorded.c_length(row), piece_entries);
+        }
+        tags[row].bin = bin;
+        tally.census.note(bin);
+      });
+}
+
+}  // namespace lacuna::detail

@@ -1,0 +1,90 @@
+// Two ways for a vector of lanes to find columns among some sorted ones, which must be at least one. Each builds its
+// table in scratch that has room for as many indices. `locate` gives each column's place, or -1 if it is not there, and
+// takes several at once so that their loads overlap. A column of -1 is never there.
+#pragma once
+
+#include "core/vectors.hpp"
+#include "spgemm/rows.hpp"
+
+namespace lacuna::detail {
+
+template <int Lanes, class Index>
+class SearchLocator {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION SearchLocator(Index* table, const Index* columns, int count)
+      : table_(table), count_(count) {
+    for (int i = lane_in_step(); i < count; i += Lanes) table[i] = columns[i];
+    sync_lanes();
+  }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const Index (&columns)[Count], int (&places)[Count]) const {
+    const Index* found[Count];
+    LACUNA_UNROLL
+    for (int i = 0; i < Count; ++i) found[i] = table_;
+    for (unsigned left = count_; left > 1; left -= left / 2) {
+      LACUNA_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const Index* const middle = found[i] + left / 2;
+        found[i] = *middle <= columns[i] ? middle : found[i];
+      }
+    }
+    LACUNA_UNROLL
+    for (int i = 0; i < Count; ++i) places[i] = *found[i] == columns[i] ? static_cast<int>(found[i] - table_) : -1;
+  }
+
+ private:
+  const Index* table_;
+  int count_;
+};
+
+/// Takes only columns within the range, or -1.
+template <int Lanes, class Index>
+class BitmapLocator {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION static bool fits(const ColumnRange<Index>& range, int room) {
+    return (range.last - range.first) / 32 < room / 2;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION BitmapLocator(Index* table, const Index* columns, int count,
+                                            const ColumnRange<Index>& range)
+      : words_(reinterpret_cast<Word*>(table)), first_(range.first) {
+    for (int i = lane_in_step(); i <= (range.last - first_) / 32; i += Lanes) words_[i] = {0, 0};
+    sync_lanes();
+    // Atomics on one word would queue. Bits are distinct, so a word gets a difference of two running sums instead.
+    for (int i = lane_in_step(); i - lane_in_step() < count; i += Lanes) {
+      const auto word_of = [&](int k) { return k >= 0 && k < count ? (columns[k] - first_) >> 5 : -1; };
+      const int word = word_of(i);
+      const unsigned bit = i < count ? 1U << ((columns[i] - first_) & 31) : 0;
+      const bool opens = word != word_of(i - 1);
+      const bool closes = word != word_of(i + 1) || lane_in_step() == Lanes - 1;
+      const unsigned sum = scan_lanes(bit);
+      if (word < 0) continue;
+      if (opens) words_[word].place = i;
+      if (opens || closes) add_to(&words_[word].bits, (closes ? sum : 0) - (opens ? sum - bit : 0));
+    }
+    sync_lanes();
+  }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const Index (&columns)[Count], int (&places)[Count]) const {
+    LACUNA_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const auto distance = static_cast<unsigned>(columns[i] - first_);
+      const Word word = columns[i] >= 0 ? words_[distance / 32] : Word{0, 0};
+      const unsigned up_to_here = word.bits << (31 - distance % 32);
+      places[i] = up_to_here >> 31 != 0 ? word.place + Kokkos::Experimental::popcount_builtin(up_to_here) - 1 : -1;
+    }
+  }
+
+ private:
+  struct alignas(8) Word {
+    unsigned bits;
+    int place;  ///< Of its first column.
+  };
+
+  Word* words_;
+  Index first_;
+};
+
+}  // namespace lacuna::detail

@@ -1,0 +1,129 @@
+#include "tuning/spgemm_rules.hpp"
+
+#include "tuning/known.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace lacuna::detail {
+namespace {
+
+constexpr std::int64_t unlimited = INT64_MAX;
+
+double mean(std::int64_t total, std::int64_t count) {
+  return static_cast<double>(total) / static_cast<double>(std::max<std::int64_t>(count, 1));
+}
+
+/// With fewer products than this in the mean row, `merge` costs little more than copying a row does.
+constexpr double fewest_shared_products = 20;
+
+/// A window is whole words of bits, and has cache lines of its own.
+constexpr std::int64_t window_step = 64;
+constexpr int most_dense_workers = 512;
+
+}  // namespace
+
+int knob(const char* name, int otherwise) { return std::getenv(name) ? std::atoi(std::getenv(name)) : otherwise; }
+
+void check_spgemm_options(const char* call, const SpgemmOptions& options, bool for_plan) {
+  require_known(call, "operation", options.operation_a, Operation::conjugate_transpose);
+  require_known(call, "operation", options.operation_b, Operation::conjugate_transpose);
+  require_known(call, "variant", options.variant, SpgemmVariant::recorded);
+  if (!(options.drop_below >= 0)) {
+    throw ArgumentError(message(call, ": drop_below is ", options.drop_below, " but must be 0 or more"));
+  }
+  if (options.max_extra_bytes < 0) {
+    throw ArgumentError(message(call, ": max_extra_bytes is ", options.max_extra_bytes, " but must not be negative"));
+  }
+  if (for_plan && (options.drop_zeros || options.drop_below > 0)) {
+    throw ArgumentError(message(call, ": a plan's pattern is fixed, so it cannot drop entries by their values; ",
+                                "drop them with spgemm, and give the plan that result as its mask"));
+  }
+}
+
+BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
+  const auto [variant, gpu, masked, for_plan, scalar_bytes, threads, room] = setting;
+  // A window's sums take 1 MB, which a core's second-level cache holds.
+  const std::int64_t window_bytes = std::clamp<std::int64_t>(
+      (room - DenseWindows::header_bytes) / std::min(threads, most_dense_workers), 0, 1 << knob("WIN", 20));
+  const std::int64_t window = window_bytes / static_cast<std::int64_t>(scalar_bytes) / window_step * window_step;
+  BinLimits limits = {.inspected_length = unlimited,
+                      .tiny_products = -1,
+                      .dense_columns = 0,
+                      .section_products = 0,
+                      .merge_products = -1,
+                      .hash_products = unlimited,
+                      .narrow_columns = 0,
+                      .finds_repeats = variant == SpgemmVariant::recorded};
+  if (variant == SpgemmVariant::merge) limits.merge_products = unlimited;
+  if (variant == SpgemmVariant::bitmap) limits.hash_products = -1;
+  if (variant == SpgemmVariant::dense) limits.dense_columns = window;
+  if (variant == SpgemmVariant::automatic) {
+    limits.merge_products = gpu ? knob("MP", 64) : unlimited;
+    limits.hash_products = knob("HP", 1 << 15);
+    limits.narrow_columns = knob("NC", 32 * bitmap_words);
+    limits.finds_repeats = knob("REP", 1) && mean(size.a_entries, size.rows) * mean(size.b_entries, size.inner) >=
+                                                 (gpu && !for_plan ? limits.merge_products : fewest_shared_products);
+    if (gpu) {
+      limits.inspected_length = longest_inspected_row;
+    } else {
+      limits.tiny_products = knob("TP", 16);
+      limits.dense_columns = window;
+      limits.section_products = knob("SP", 2);
+    }
+  }
+  if (masked) {
+    limits.tiny_products = limits.merge_products = -1;
+    limits.finds_repeats = false;
+  }
+  return limits;
+}
+
+bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t repeated_products) {
+  return repeated_products > (variant == SpgemmVariant::recorded ? 0 : products / 3);
+}
+
+HashTable small_hash_table() { return {knob("HB", 8), knob("HC", 128)}; }
+HashTable large_hash_table() { return {knob("LB", 11), knob("LC", 1024)}; }
+
+int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes) {
+  if (lanes == 1) return 0;
+  const auto most = static_cast<double>((13 << 10) / (scalar_bytes + sizeof(std::int32_t)));
+  // Room for the mean, and for the scatter of rows that are short.
+  return static_cast<int>(std::min(most, lanes * (mean(entries, rows) + knob("ST", 10) / 10.0)));
+}
+
+int short_row_entries() { return knob("SR", 192); }
+int piece_entries(std::size_t scalar_bytes) {
+  return knob("PE", 512) * 8 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8));
+}
+
+DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
+                           int threads) {
+  const std::int64_t rounded = std::max<std::int64_t>(1, (columns + window_step - 1) / window_step) * window_step;
+  // A worker's products should outweigh the first touch of its window.
+  const std::int64_t workers = std::min<std::int64_t>({threads, most_dense_workers, 1 + products / rounded});
+  return {static_cast<int>(workers), std::clamp<std::int64_t>(rows / (64 * workers), 1, 4096), rounded,
+          rounded * static_cast<std::int64_t>(scalar_bytes)};
+}
+
+bool records(SpgemmVariant variant, bool reused, int lanes, const ProductSize& size, std::int64_t products) {
+  if (variant != SpgemmVariant::automatic) return variant == SpgemmVariant::recorded;
+  return knob("REC", 1) && lanes > 1 && reused && mean(products, size.rows) >= fewest_shared_products;
+}
+
+Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,
+                          std::size_t scalar_bytes) {
+  const double b_length = std::clamp(mean(products, size.a_entries) * knob("GF", 110) / 100, 4.0, 32.0);
+  const unsigned group = std::min<unsigned>(lanes, std::bit_ceil(static_cast<unsigned>(b_length)));
+  const std::int64_t sums = piece_entries(scalar_bytes) * std::int64_t{group} / lanes;
+  return {std::countr_zero(group), mean(products, size.a_entries) > lanes,
+          static_cast<int>(std::min(longest_row, sums))};
+}
+
+std::int64_t recording_budget(SpgemmVariant variant, std::int64_t matrix_bytes, std::int64_t other_bytes) {
+  return variant == SpgemmVariant::recorded ? unlimited : matrix_bytes / 4 - other_bytes;
+}
+
+}  // namespace lacuna::detail
