@@ -81,8 +81,9 @@ template <class Scalar, class Space, class Index, class Offset>
   return detail::share_as_coo(exec, spgemm(exec, A, B, mask, options));
 }
 
-/// A product whose values can be computed again. It shares the offsets and columns of A and B, which must not change
-/// while it lives. Its pattern is fixed, so it refuses to drop entries; a product that did can serve as its mask.
+/// A product whose values can be computed again. It shares the offsets and columns of A, B and the mask, which must not
+/// change while it lives. Its pattern is fixed, so it refuses to drop entries; a product that did can serve as its
+/// mask.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class SpgemmPlan {
  public:

@@ -10,13 +10,14 @@
 namespace lacuna {
 
 /// How a row of the product is formed. A variant that is asked for takes every row that it can, and leaves the rest to
-/// `hash` and `bitmap`. Every variant runs on every backend, and adds a row's products in the order of A's entries.
+/// `hash` and `bitmap`; under a mask, `merge` and `recorded` take none. Every variant runs on every backend, and adds a
+/// row's products in the order of A's entries.
 enum class SpgemmVariant {
   automatic,
   merge,     ///< One lane merges up to 8 rows of B in registers.
   hash,      ///< A vector of lanes finds the columns with a hash table in scratch, and then sums in scratch.
   bitmap,    ///< The same with a bitmap in scratch that walks the columns section by section. Takes any row.
-  dense,     ///< One thread walks the columns with a dense window in its cache. Takes any row. Suits CPUs.
+  dense,     ///< One thread walks the columns with a dense window in its cache. Suits CPUs.
   recorded,  ///< Sums at places that were noted once, and that rows of one shape share.
 };
 

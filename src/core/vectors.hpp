@@ -75,7 +75,8 @@ template <int Registers, class Exec, class Body>
 void for_each_share(const std::string& label, const Exec& exec, std::int64_t count, int most_items, int scratch_bytes,
                     const Body& body) {
   if (count == 0) return;
-  constexpr int team_scratch = 39 << 10;
+  // Two such teams fit the 64 KB of the smallest multiprocessors.
+  constexpr int team_scratch = 31 << 10;
   const int vectors = is_gpu<Exec> ? std::clamp(team_scratch / std::max(scratch_bytes, 1), 1, 4) : 1;
   // Shares are kept small enough to fill the device several times over.
   const std::int64_t fills = std::int64_t{is_gpu<Exec> ? 4 : 64} * exec.concurrency() / lanes_in_step<Exec>;

@@ -24,6 +24,7 @@ KOKKOS_FORCEINLINE_FUNCTION Value* settled(Value* address) {
   return address;
 }
 
+/// Also for workspace that only one team uses.
 KOKKOS_FORCEINLINE_FUNCTION void set_bits(unsigned* word, unsigned bits) {
 #ifdef __CUDA_ARCH__
   atomicOr(word, bits);

@@ -25,6 +25,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   bool follows = false;
   List large_rows = {};
   List bitmap_rows = {};
+  Vector<unsigned, Space> wide_bitmaps = {};
 
   std::int64_t bytes_with(std::int64_t entries) const {
     return (size.rows + 1) * std::int64_t{sizeof(Offset)} +
@@ -49,12 +50,14 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.window_memory_ = allowance.template require<char>(exec, "lacuna::spgemm::windows", result.windows_.bytes());
   }
 
+  RowCuts<Offset> cuts(int capacity) const { return {factors.A.offsets, result.offsets_.data(), capacity}; }
+
   /// Empty if there is no room, and then a kernel picks its rows out from among all.
   List list(Bin bin, std::int64_t count, bool leaders_only, int piece_entries = 0) {
     if (count == 0 || count > INT32_MAX) return {};
     const List spare = allowance.template offer<RowPiece<Index>>("lacuna::spgemm::list", count + 1);
     if (spare.size() == 0) return {};
-    list_rows(exec, result.rows_in(bin, {}, leaders_only), result.offsets_.data(), piece_entries, spare.data(), count);
+    list_rows(exec, result.rows_in(bin, {}, leaders_only), cuts(piece_entries), spare.data(), count);
     return spare;
   }
 
@@ -78,7 +81,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     if (counting) large_rows = list(Bin::large_hash, result.census_[Bin::large_hash], follows);
     hash(Bin::large_hash, large_rows);
     if (counting) bitmap_rows = list(Bin::bitmap, result.census_[Bin::bitmap], follows);
-    if (has(Bin::bitmap)) bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C);
+    if (has(Bin::bitmap)) bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C, wide_bitmaps.data());
     if (follows) copy_pattern(exec, factors, result.tags_.data(), C);
   }
 
@@ -95,6 +98,9 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   std::int64_t find_pattern() {
     require_room("at least ", survey.least_entries);
     const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", size.rows + 1);
+    if (survey.census[Bin::bitmap] > 0 && wants_wide_bitmaps(survey.longest_a_row.value, factors.B.cols)) {
+      wide_bitmaps = allowance.template offer<unsigned>("lacuna::spgemm::bitmaps", size.a_entries / entries_per_word);
+    }
     run_pattern_kernels({offsets.data(), nullptr});
     const std::int64_t entries = counts_to_offsets(exec, offsets.data(), size.rows);
     require_room("", entries);
@@ -112,7 +118,14 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     if (entries > 0) run_pattern_kernels({offsets.data(), columns.data()});
     allowance.release(large_rows);
     allowance.release(bitmap_rows);
+    allowance.release(wide_bitmaps);
     return longest;
+  }
+
+  /// As many of the bytes `wanted` as leave the free memory room for C's values, and then as much again.
+  std::int64_t spare_bytes(std::int64_t wanted, std::int64_t value_bytes) const {
+    if (wanted <= small_bytes) return wanted;
+    return std::clamp<std::int64_t>((free_bytes(exec) - value_bytes) / 2, 0, wanted);
   }
 
   /// Lays out as many rows' places as there is room for.
@@ -122,14 +135,15 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     const std::int64_t starts_bytes = (size.rows + 1) * std::int64_t{sizeof(std::int64_t)};
     const std::int64_t budget = recording_budget(request.variant, bytes_with(size.a_entries) + bytes_with(entries),
                                                  allowance.held() + starts_bytes + entries / 16);
-    const std::int64_t room = std::min(budget, allowance.room() - starts_bytes) / result.places().width();
+    const int width = result.places().width();
+    std::int64_t room = std::min(budget, allowance.room() - starts_bytes) / width;
     if (recorded.longest == 0 || room <= 0) return recorded;
     result.place_starts_ = allowance.template offer<std::int64_t>("lacuna::spgemm::place_starts", size.rows + 1);
     recorded.starts = result.place_starts_.data();
     const std::int64_t places = lay_out_places(exec, factors, follows ? result.tags_.data() : nullptr, recorded);
+    room = std::min(room, spare_bytes(std::min(places, room) * width, entries * request.scalar_bytes) / width);
     recorded.room = places <= room ? INT64_MAX : room;
-    result.place_memory_ =
-        allowance.template offer<char>("lacuna::spgemm::places", std::min(places, room) * result.places().width());
+    result.place_memory_ = allowance.template offer<char>("lacuna::spgemm::places", std::min(places, room) * width);
     return recorded;
   }
 
@@ -139,7 +153,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
     if (longest > 0 || survey.census[Bin::merge] < size.rows) {
-      bins = bin_for_values(exec, result.tags_.data(), recorded, result.short_entries_, result.piece_entries_);
+      bins = bin_for_values(exec, result.tags_.data(), recorded, result.short_entries_, cuts(result.piece_entries_));
     }
     result.census_ = bins.census;
     result.pieces_ = list(Bin::long_row, bins.pieces, false, result.piece_entries_);

@@ -15,19 +15,18 @@ Census take_census(const Exec& exec, const RowTag* tags, std::int64_t rows, bool
       });
 }
 
-/// Lists the rows of a bin in no fixed order, whole or in pieces of `piece_entries`. The list has one spare element at
-/// its end. Only enqueues.
+/// Lists the rows of a bin in no fixed order, in pieces, or whole if `cuts` has no capacity. The list has one spare
+/// element at its end. Only enqueues.
 template <class Exec, class Index, class Offset>
-void list_rows(const Exec& exec, const BinRows<Index>& rows, const Offset* offsets, int piece_entries,
-               RowPiece<Index>* list, std::int64_t count) {
+void list_rows(const Exec& exec, const BinRows<Index>& rows, const RowCuts<Offset>& cuts, RowPiece<Index>* list,
+               std::int64_t count) {
   Index* const listed = &list[count].row;
   for_each_index(
       "lacuna::spgemm::start_list", exec, 1, KOKKOS_LAMBDA(std::int64_t) { *listed = 0; });
   for_each_index(
       "lacuna::spgemm::list_rows", exec, rows.items, KOKKOS_LAMBDA(std::int64_t row) {
         if (!rows.holds(row)) return;
-        const auto pieces =
-            static_cast<Index>(piece_entries == 0 ? 1 : divide_up(offsets[row + 1] - offsets[row], piece_entries));
+        const auto pieces = static_cast<Index>(cuts.capacity == 0 ? 1 : cuts.pieces(row));
         RowPiece<Index>* const own = list + Kokkos::atomic_fetch_add(listed, pieces);
         for (Index piece = 0; piece < pieces; ++piece) own[piece] = {static_cast<Index>(row), piece};
       });
@@ -94,7 +93,7 @@ struct ValueBins {
 /// Moves each row from the bin that found its columns to the one that computes its values.
 template <class Exec, class Index, class Offset>
 ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Index, Offset>& recorded, int short_entries,
-                         int piece_entries) {
+                         const RowCuts<Offset>& cuts) {
   return tally_indices<ValueBins>(
       "lacuna::spgemm::bin_for_values", exec, recorded.A.rows, KOKKOS_LAMBDA(std::int64_t row, ValueBins & tally) {
         Bin bin = tags[row].bin;
@@ -103,7 +102,7 @@ ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Inde
         } else if (bin != Bin::merge && bin != Bin::dense) {
           tally.from_bitmap += bin == Bin::bitmap ? 1 : 0;
           bin = recorded.c_length(row) <= short_entries ? Bin::short_row : Bin::long_row;
-          if (bin == Bin::long_row) tally.pieces += divide_up(recorded.c_length(row), piece_entries);
+          if (bin == Bin::long_row) tally.pieces += cuts.pieces(row);
         }
         tags[row].bin = bin;
         tally.census.note(bin);

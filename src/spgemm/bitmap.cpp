@@ -1,5 +1,6 @@
 // A team to a row, with a bit for each column in scratch, so that the columns come out sorted. A row that is wider than
-// the bitmap is taken in sections, each of which starts at the first column that is still to come.
+// the bitmap is taken in sections, each of which starts at the first column that is still to come. A very long
+// row of A has a wider bitmap in workspace.
 #include "core/instantiate.hpp"
 #include "spgemm/batch.hpp"
 #include "spgemm/kernels.hpp"
@@ -12,6 +13,7 @@ struct BitmapPattern {
   BinRows<Index> rows;
   GrowingPattern<Index, Offset> C;
   int words;
+  unsigned* wide_bitmaps;
 
   using Products = Batch<Lanes, Offset>;
 
@@ -87,23 +89,17 @@ struct BitmapPattern {
     return total;
   }
 
+  /// Returns the length of the row.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const Index row = rows.row(team.league_rank());
-    if (row < 0) return;
-    char* const memory = in_scratch(team.team_shmem().get_shmem_aligned(scratch_bytes(), ScratchArrays::alignment));
-    ScratchArrays own(memory + team.team_rank() * Products::scratch_bytes);
-    ScratchArrays shared(memory + bitmap_vectors * Products::scratch_bytes);
-    Products batch(own);
-    auto* const bits = shared.take<unsigned>(words);
+  KOKKOS_FORCEINLINE_FUNCTION Offset walk(const Team& team, Index row, Products& batch, ScratchArrays shared,
+                                          unsigned* bits, std::int64_t room) const {
     int* const counts = shared.take<int>(bitmap_vectors);
     auto* const parts = shared.take<ColumnRange<Index>>(bitmap_vectors);
-
     Offset length = 0;
     for (Index done = -1;;) {
       const ColumnRange<Index> left = columns_after(team, row, done, parts);
-      if (left.width() == 0) break;
-      const ColumnRange<Index> section = left.head(32 * words);
+      if (left.width() == 0) return length;
+      const ColumnRange<Index> section = left.head(32 * room);
       const auto used = static_cast<int>(divide_up(section.width(), 32));
       for (int word = team.team_rank() * Lanes + lane_in_step(); word < used; word += team.team_size() * Lanes) {
         bits[word] = 0;
@@ -113,9 +109,25 @@ struct BitmapPattern {
       team.team_barrier();
       length += collect(team, bits, used, section.first, counts,
                         C.columns != nullptr ? C.columns + C.offsets[row] + length : nullptr);
-      if (section.last == left.last) break;
+      if (section.last == left.last) return length;
       done = section.last;
     }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const Index row = rows.row(team.league_rank());
+    if (row < 0) return;
+    char* const memory = in_scratch(team.team_shmem().get_shmem_aligned(scratch_bytes(), ScratchArrays::alignment));
+    ScratchArrays own(memory + team.team_rank() * Products::scratch_bytes);
+    ScratchArrays shared(memory + bitmap_vectors * Products::scratch_bytes);
+    Products batch(own);
+    auto* const bits = shared.take<unsigned>(words);
+    const Offset first_wide = factors.A.offsets[row] / entries_per_word;
+    const Offset wide_words = wide_bitmaps != nullptr ? factors.A.offsets[row + 1] / entries_per_word - first_wide : 0;
+    // Two calls, so that the compiler knows which memory each one's bits are in.
+    const Offset length = wide_words > 2 * words ? walk(team, row, batch, shared, wide_bitmaps + first_wide, wide_words)
+                                                 : walk(team, row, batch, shared, bits, words);
     if (C.columns == nullptr && team.team_rank() == 0 && lane_in_step() == 0) C.offsets[row] = length;
     // A team may go on to another row with the same scratch.
     team.team_barrier();
@@ -124,10 +136,10 @@ struct BitmapPattern {
 
 template <class Exec, class Index, class Offset>
 void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                    const GrowingPattern<Index, Offset>& C) {
+                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps) {
   constexpr int lanes = lanes_in_step<Exec>;
   const auto words = static_cast<int>(std::min<std::int64_t>(bitmap_words, factors.B.cols / 32 + 1));
-  const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, words};
+  const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, words, wide_bitmaps};
   const int vectors = is_gpu<Exec> ? bitmap_vectors : 1;
   Kokkos::parallel_for("lacuna::spgemm::bitmap", vector_teams<40>(exec, rows.items, vectors, kernel.scratch_bytes()),
                        kernel);
@@ -135,7 +147,7 @@ void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, con
 
 #define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                    \
   template void bitmap_pattern(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const BinRows<Index>&, \
-                               const GrowingPattern<Index, Offset>&);
+                               const GrowingPattern<Index, Offset>&, unsigned*);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
 }  // namespace lacuna::detail

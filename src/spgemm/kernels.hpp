@@ -17,9 +17,10 @@ template <class Exec, class Index, class Offset>
 void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
                   const GrowingPattern<Index, Offset>& C, std::int64_t narrow_columns);
 
+/// `wide_bitmaps` is null, or has a word for each `entries_per_word` entries of A.
 template <class Exec, class Index, class Offset>
 void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                    const GrowingPattern<Index, Offset>& C);
+                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps);
 
 /// `memory` holds the windows.
 template <class Exec, class Index, class Offset>
@@ -38,7 +39,7 @@ template <class Exec, class Scalar, class Index, class Offset>
 void merge_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
                   Index* columns);
 
-/// Takes rows in pieces of at most `capacity` entries. A list must name every piece.
+/// Takes rows in the pieces that `RowCuts` makes with this `capacity`. A list must name every piece.
 template <class Exec, class Scalar, class Index, class Offset>
 void lookup_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
                    int capacity, bool masked);

@@ -17,6 +17,9 @@ class SearchLocator {
     sync_lanes();
   }
 
+  /// With no table: the columns are searched where they are.
+  KOKKOS_FORCEINLINE_FUNCTION SearchLocator(const Index* columns, int count) : table_(columns), count_(count) {}
+
   template <int Count>
   KOKKOS_FORCEINLINE_FUNCTION void locate(const Index (&columns)[Count], int (&places)[Count]) const {
     const Index* found[Count];

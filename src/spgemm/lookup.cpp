@@ -1,6 +1,7 @@
 // Values for a pattern that is known. A vector of lanes takes a piece of a row of C, keeps its sums in scratch, and
 // looks each product's column up: in a bitmap if the piece's columns lie close, and else by bisection. A row of any
-// length is so cut into pieces that fit scratch and run side by side.
+// length is so cut into pieces that fit scratch and run side by side. The longer pieces of a very long row of A are
+// summed where they lie in C.
 #include "core/instantiate.hpp"
 #include "core/scalar.hpp"
 #include "spgemm/batch.hpp"
@@ -75,19 +76,26 @@ struct LookupValues {
       const Offset begin = product.C.offsets[row];
       const auto length = static_cast<Index>(product.C.offsets[row + 1] - begin);
       const bool listed = rows.list != nullptr;
-      std::int64_t first = listed ? std::int64_t{rows.list[item].piece} * capacity : 0;
-      for (const std::int64_t end = listed ? first + 1 : length; first < end; first += capacity) {
-        const auto count = static_cast<int>(Kokkos::min<std::int64_t>(capacity, length - first));
+      const int step = RowCuts<Offset>{product.factors.A.offsets, product.C.offsets, capacity}.piece_length(row);
+      std::int64_t first = listed ? std::int64_t{rows.list[item].piece} * step : 0;
+      for (const std::int64_t end = listed ? first + 1 : length; first < end; first += step) {
+        const auto count = static_cast<int>(Kokkos::min<std::int64_t>(step, length - first));
         const Index* const columns = product.C.columns + begin + first;
+        Scalar* const values = product.c + begin + first;
         const ColumnRange<Index> range = {columns[0], columns[count - 1]};
         const bool clips = masked || count < length;
+        if (count > capacity) {
+          for (int i = lane_in_step(); i < count; i += Lanes) values[i] = Scalar(0);
+          sum_piece(row, range, clips, SearchLocator<Lanes, Index>(columns, count), batch, values);
+          continue;
+        }
         for (int i = lane_in_step(); i < count; i += Lanes) sums[i] = Scalar(0);
         if (BitmapLocator<Lanes, Index>::fits(range, capacity)) {
           sum_piece(row, range, clips, BitmapLocator<Lanes, Index>(table, columns, count, range), batch, sums);
         } else {
           sum_piece(row, range, clips, SearchLocator<Lanes, Index>(table, columns, count), batch, sums);
         }
-        for (int i = lane_in_step(); i < count; i += Lanes) product.c[begin + first + i] = sums[i];
+        for (int i = lane_in_step(); i < count; i += Lanes) values[i] = sums[i];
         sync_lanes();
       }
     }

@@ -1,6 +1,7 @@
 // What the kernels of a sparse product are given: the factors, the result, and the rows that are theirs.
 #pragma once
 
+#include "core/parallel.hpp"
 #include "formats/pattern.hpp"
 #include "platform/cache_hints.hpp"
 
@@ -96,7 +97,23 @@ struct alignas(2) RowTag {
   std::uint8_t follows;
 };
 
-/// One of the equal parts of a row.
+/// How the rows of C are cut into equal pieces, which hold `capacity` entries if that is cheap. Each piece reads all of
+/// A's row. Where that is long they are longer, so that the work stays within 32 times the longer of the two rows.
+template <class Offset>
+struct RowCuts {
+  const Offset* a_offsets;
+  const Offset* c_offsets;
+  int capacity;
+
+  KOKKOS_FORCEINLINE_FUNCTION int piece_length(std::int64_t row) const {
+    const Offset shorter = Kokkos::min(a_offsets[row + 1] - a_offsets[row], c_offsets[row + 1] - c_offsets[row]);
+    return Kokkos::max(capacity, static_cast<int>(shorter / 32));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t pieces(std::int64_t row) const {
+    return divide_up(c_offsets[row + 1] - c_offsets[row], piece_length(row));
+  }
+};
+
 template <class Index>
 struct RowPiece {
   Index row;

@@ -94,6 +94,7 @@ struct SurveyRows {
       tally.repeated_products += tag.follows * products;
       tally.repeated_rows += tag.follows;
     }
+    tally.longest_a_row.merge(Greatest{length});
     tally.census.note(tag.bin);
     tags[row] = tag;
   }

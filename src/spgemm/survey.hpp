@@ -28,6 +28,7 @@ struct Survey {
   std::int64_t least_entries = 0;      ///< A row of C is no shorter than any row of B that goes into it.
   std::int32_t repeated_rows = 0;
   std::int32_t unseen_rows = 0;
+  Greatest longest_a_row;
   Greatest widest_dense_row;
   Census census;
 
@@ -37,6 +38,7 @@ struct Survey {
     least_entries += other.least_entries;
     repeated_rows += other.repeated_rows;
     unseen_rows += other.unseen_rows;
+    longest_a_row.merge(other.longest_a_row);
     widest_dense_row.merge(other.widest_dense_row);
     census.merge(other.census);
   }

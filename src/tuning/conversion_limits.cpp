@@ -11,8 +11,6 @@
 namespace lacuna::detail {
 namespace {
 
-constexpr double small_bytes = 64 << 20;
-
 std::string need(const MemoryRequest& request) {
   return message(request.call, ": ", request.what, " would take ", std::fixed, std::setprecision(0), request.bytes,
                  " bytes, ");
@@ -38,7 +36,6 @@ void require_memory(const MemoryRequest& request, const char* space, const std::
   if (whole_bytes(request.bytes) > request.max_bytes) {
     throw MemoryError(need(request) + message("but max_extra_bytes leaves ", request.max_bytes));
   }
-  // Asking costs more than a small allocation does.
   if (request.bytes <= small_bytes) return;
   if (const std::int64_t free = free_bytes(); whole_bytes(request.bytes) >= free) {
     throw MemoryError(need(request) + message("but only ", free, " are free in the memory space ", space));

@@ -87,6 +87,10 @@ bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t 
 HashTable small_hash_table() { return {knob("HB", 8), knob("HC", 128)}; }
 HashTable large_hash_table() { return {knob("LB", 11), knob("LC", 1024)}; }
 
+bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns) {
+  return std::min(longest_a_row / entries_per_word, columns / 32) > 2 * bitmap_words;
+}
+
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes) {
   if (lanes == 1) return 0;
   const auto most = static_cast<double>((13 << 10) / (scalar_bytes + sizeof(std::int32_t)));
@@ -123,7 +127,7 @@ Recording shape_recording(const ProductSize& size, std::int64_t products, std::i
 }
 
 std::int64_t recording_budget(SpgemmVariant variant, std::int64_t matrix_bytes, std::int64_t other_bytes) {
-  return variant == SpgemmVariant::recorded ? unlimited : matrix_bytes / 4 - other_bytes;
+  return variant == SpgemmVariant::recorded ? 8 * matrix_bytes : matrix_bytes / 4 - other_bytes;
 }
 
 }  // namespace lacuna::detail

@@ -69,6 +69,11 @@ HashTable large_hash_table();
 inline constexpr int bitmap_words = 7168;
 inline constexpr int bitmap_vectors = 8;
 
+/// Each section reads all of A's row, so a very long one gets wider sections, in workspace with a word for this many
+/// entries of A. The row's work is then within a multiple of its width.
+inline constexpr int entries_per_word = 4;
+bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns);
+
 /// The entries of C that a vector of `merge` passes through scratch on their way out.
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes);
 

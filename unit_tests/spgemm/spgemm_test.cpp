@@ -188,6 +188,13 @@ TYPED_TEST(SpgemmPatterns, RowsOfAAtEveryLimitAreWhole) {
   this->expect_product(A, uneven(random, 3000, 700, 4));
 }
 
+TYPED_TEST(SpgemmPatterns, VeryLongRowsOfAGiveVeryLongRows) {
+  // These have bitmaps in workspace, of one section and of several, and pieces that are summed in place.
+  auto random = this->random(9);
+  const PlainCsr A = random.matrix({3, 70001, 17000, 0, 90000}, 90000);
+  for (const int cols : {470000, 2000000}) this->expect_product(A, random.matrix(std::vector(90000, 2), cols));
+}
+
 TYPED_TEST(SpgemmPatterns, NoMatrixIsTooWide) {
   constexpr int cols = INT32_MAX - 1;
   auto random = this->random(7);
