@@ -276,7 +276,7 @@ void recorded_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
         launch(LongTerms<lanes, 4, 80>());
     } else {
       if (v == 0) launch(ShortTerms < lanes == 1 ? 1 : 4, 48 > ());
-      if (v == 1) launch(ShortTerms < lanes == 1 ? 1 : 8, 64 > ());
+      if (v == 1) launch(ShortTerms < lanes == 1 ? 1 : 4, 64 > ());
       if (v == 2) launch(ShortTerms < lanes == 1 ? 1 : 4, 40 > ());
     }
   });
