@@ -1,6 +1,8 @@
 // Arithmetic that reads the same for real and complex scalars.
 #pragma once
 
+#include "platform/fused.hpp"
+
 #include <lacuna/matrix_market.hpp>
 #include <lacuna/types.hpp>
 
@@ -21,12 +23,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_nan(const Scalar& value) {
   return Kokkos::isnan(Kokkos::real(value)) || Kokkos::isnan(Kokkos::imag(value));
 }
 
-/// sum + a * b, in steps that leave a compiler one way to fuse them, so that every kernel rounds alike.
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar multiply_add(const Scalar& a, const Scalar& b, const Scalar& sum) {
-  return sum + a * b;
-}
-
+/// sum + a * b, in fixed steps, so that every kernel rounds alike.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> multiply_add(const Kokkos::complex<Real>& a,
                                                                const Kokkos::complex<Real>& b,

@@ -119,7 +119,7 @@ bool records(SpgemmVariant variant, bool reused, int lanes, const ProductSize& s
 
 Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,
                           std::size_t scalar_bytes) {
-  const double b_length = std::clamp(mean(products, size.a_entries) * knob("GF", 110) / 100, 4.0, 32.0);
+  const double b_length = std::clamp(mean(products, size.a_entries) * knob("GF", 110) / 100, 1.0 * least_group, 32.0);
   const unsigned group = std::min<unsigned>(lanes, std::bit_ceil(static_cast<unsigned>(b_length)));
   const std::int64_t sums = piece_entries(scalar_bytes) * std::int64_t{group} / lanes;
   return {std::countr_zero(group), mean(products, size.a_entries) > lanes,

@@ -97,6 +97,9 @@ DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t
 /// Whether the products' places are recorded. They are `reused` by the repeats of a plan or by rows of one shape.
 bool records(SpgemmVariant variant, bool reused, int lanes, const ProductSize& size, std::int64_t products);
 
+/// The fewest GPU lanes that share a recorded row.
+inline constexpr int least_group = 4;
+
 struct Recording {
   int shift = 0;            ///< 2^shift lanes share a row.
   bool long_terms = false;  ///< Whether most rows of B are longer than that.

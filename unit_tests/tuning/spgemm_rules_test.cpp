@@ -1,1 +1,110 @@
+#include "tuning/spgemm_rules.hpp"
 
+#include <gtest/gtest.h>
+
+namespace lacuna::detail {
+namespace {
+
+constexpr ProductSetting cpu{.variant = SpgemmVariant::automatic,
+                             .gpu = false,
+                             .masked = false,
+                             .for_plan = false,
+                             .scalar_bytes = 8,
+                             .threads = 16,
+                             .room = INT64_MAX};
+
+constexpr ProductSize with_rows_of(std::int64_t length) {
+  return {.rows = 1000000, .inner = 1000000, .a_entries = 1000000 * length, .b_entries = 1000000 * length};
+}
+
+ProductSetting gpu() {
+  ProductSetting setting = cpu;
+  setting.gpu = true;
+  setting.threads = 270000;
+  return setting;
+}
+
+TEST(SpgemmRules, OnlyACpuGetsDenseWindowsUnasked) {
+  EXPECT_GT(bin_limits(cpu, with_rows_of(27)).dense_columns, 0);
+  EXPECT_EQ(bin_limits(gpu(), with_rows_of(27)).dense_columns, 0);
+}
+
+TEST(SpgemmRules, DenseWindowsKeepWithinAnyRoom) {
+  for (const std::int64_t room : {0, 63, 1000, 8255, 8256, 100000, 12345678}) {
+    for (const int threads : {1, 3, 16, 270000}) {
+      ProductSetting setting = cpu;
+      setting.room = room;
+      setting.threads = threads;
+      const std::int64_t columns = bin_limits(setting, with_rows_of(27)).dense_columns;
+      if (room > 1000000) {
+        EXPECT_GT(columns, 0);
+      }
+      if (columns == 0) continue;
+      EXPECT_LE(dense_windows(columns, 1000000, INT64_MAX / 2, 8, threads).bytes(), room) << threads << " threads";
+    }
+  }
+}
+
+TEST(SpgemmRules, FewProductsInAWideRowGetOneWorker) {
+  EXPECT_EQ(dense_windows(100000, 50, 2000, 8, 16).workers, 1);
+  EXPECT_EQ(dense_windows(100000, 50000, 200000000, 8, 16).workers, 16);
+}
+
+TEST(SpgemmRules, AMaskRulesOutMergingAndRepeats) {
+  for (const auto variant : {SpgemmVariant::automatic, SpgemmVariant::merge, SpgemmVariant::recorded}) {
+    ProductSetting setting = cpu;
+    setting.variant = variant;
+    setting.masked = true;
+    const BinLimits limits = bin_limits(setting, with_rows_of(27));
+    EXPECT_LT(limits.merge_products, 0);
+    EXPECT_LT(limits.tiny_products, 0);
+    EXPECT_FALSE(limits.finds_repeats);
+  }
+}
+
+TEST(SpgemmRules, RepeatsAreSoughtAndFollowedOnlyWhereTheyCanPay) {
+  EXPECT_TRUE(bin_limits(gpu(), with_rows_of(27)).finds_repeats);
+  EXPECT_FALSE(bin_limits(gpu(), with_rows_of(3)).finds_repeats);
+  EXPECT_TRUE(follows_repeats(SpgemmVariant::automatic, 1000, 900));
+  EXPECT_FALSE(follows_repeats(SpgemmVariant::automatic, 1000, 10));
+  EXPECT_TRUE(follows_repeats(SpgemmVariant::recorded, 1000, 10));
+}
+
+TEST(SpgemmRules, AHashTableKeepsASlotFreeForEachLane) {
+  for (const HashTable& table : {small_hash_table(), large_hash_table()}) {
+    EXPECT_LE(table.capacity + 32, 1 << table.slot_bits);
+  }
+}
+
+TEST(SpgemmRules, WideBitmapsNeedBothALongRowAndAWideMatrix) {
+  EXPECT_TRUE(wants_wide_bitmaps(1000000, 100000000));
+  EXPECT_FALSE(wants_wide_bitmaps(1000, 100000000));
+  EXPECT_FALSE(wants_wide_bitmaps(1000000, 100000));
+}
+
+TEST(SpgemmRules, PlacesAreRecordedOnlyOnAGpuThatReusesThem) {
+  constexpr std::int64_t products = 729000000;
+  EXPECT_TRUE(records(SpgemmVariant::automatic, true, 32, with_rows_of(27), products));
+  EXPECT_FALSE(records(SpgemmVariant::automatic, false, 32, with_rows_of(27), products));
+  EXPECT_FALSE(records(SpgemmVariant::automatic, true, 1, with_rows_of(27), products));
+  EXPECT_FALSE(records(SpgemmVariant::hash, true, 32, with_rows_of(27), products));
+  EXPECT_TRUE(records(SpgemmVariant::recorded, false, 1, with_rows_of(1), 1));
+}
+
+TEST(SpgemmRules, ARecordingsGroupsShareTheScratchOfOnePiece) {
+  for (const std::int64_t length : {1, 3, 7, 15, 27, 81, 500}) {
+    const ProductSize size = with_rows_of(length);
+    const Recording shape = shape_recording(size, size.a_entries * length, 100000, 32, 8);
+    EXPECT_GE(1 << shape.shift, least_group);
+    EXPECT_GE(1 << shape.shift, std::min<std::int64_t>(length, 32));
+    EXPECT_EQ((32 >> shape.shift) * shape.longest_row, piece_entries(8));
+    EXPECT_EQ(shape.long_terms, length > 32);
+  }
+}
+
+TEST(SpgemmRules, PlacesLeaveTheWorkspaceWithinAQuarterOfTheMatrices) {
+  EXPECT_EQ(recording_budget(SpgemmVariant::automatic, 4000, 300), 700);
+}
+
+}  // namespace
+}  // namespace lacuna::detail
