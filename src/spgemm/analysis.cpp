@@ -149,7 +149,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
 
   void schedule_values(std::int64_t longest) {
     const RecordedRows<Index, Offset> recorded = reserve_places();
-    result.short_entries_ = static_cast<int>(std::clamp<std::int64_t>(longest, 1, short_row_entries()));
+    result.short_entries_ = static_cast<int>(std::clamp<std::int64_t>(longest, 1, short_row_entries));
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
     if (longest > 0 || survey.census[Bin::merge] < size.rows) {

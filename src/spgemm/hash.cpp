@@ -159,9 +159,9 @@ void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const
                   const GrowingPattern<Index, Offset>& C, std::int64_t narrow_columns) {
   constexpr int lanes = lanes_in_step<Exec>;
   const bool small = rows.bin == Bin::small_hash;
-  const HashTable shape = small ? small_hash_table() : large_hash_table();
+  const HashTable shape = small ? small_hash_table : large_hash_table;
   for_each_share<40>(small ? "lacuna::spgemm::small_hash" : "lacuna::spgemm::large_hash", exec, rows.items,
-                     is_gpu<Exec> ? knob("HS", 8) : 1024,
+                     is_gpu<Exec> ? 8 : 1024,
                      Batch<lanes, Offset>::scratch_bytes + WordTable<lanes>::scratch_bytes(shape),
                      HashPattern<lanes, Index, Offset>{factors, rows, C, shape, narrow_columns});
 }

@@ -16,16 +16,17 @@ struct LookupValues {
   BinRows<Index> rows;
   int capacity;
   bool masked;
-  int turns;
 
   using Products = Batch<Lanes, Offset, Scalar>;
   static constexpr int depth = Lanes == 1 ? 1 : 4;
+  /// Up to here, a turn for each row of B costs less than comparing the lanes' places.
+  static constexpr int few_stretches = 4;
 
   /// Adds the products of one step. Those of one row of B have distinct places; the others take turns, in order.
   KOKKOS_FORCEINLINE_FUNCTION void add(Scalar* sums, int place, int stretch, const Scalar& a, const Scalar& b) const {
     const int first = from_lane(stretch, 0);
     const int stretches = from_lane(stretch, Lanes - 1) - first + 1;
-    int turn = stretches <= turns ? stretch - first : count_equal_before(place);
+    int turn = stretches <= few_stretches ? stretch - first : count_equal_before(place);
     if (place < 0) turn = -1;
     do {
       if (turn-- == 0) sums[place] = multiply_add(a, b, sums[place]);
@@ -109,9 +110,9 @@ void lookup_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>&
   const bool in_pieces = rows.bin == Bin::long_row;
   const int bytes =
       Kernel::Products::scratch_bytes + ScratchArrays::bytes<Scalar>(capacity) + ScratchArrays::bytes<Index>(capacity);
-  const int share = is_gpu<Exec> ? (rows.list != nullptr ? 1 : knob("LS", 8)) : 256;
+  const int share = is_gpu<Exec> ? (rows.list != nullptr ? 1 : 8) : 256;
   for_each_share<80>(in_pieces ? "lacuna::spgemm::long_rows" : "lacuna::spgemm::short_rows", exec, rows.items, share,
-                     bytes, Kernel{product, rows, capacity, masked, knob("TU", 4)});
+                     bytes, Kernel{product, rows, capacity, masked});
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                          \

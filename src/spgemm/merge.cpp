@@ -107,7 +107,6 @@ struct MergeValues {
   BinRows<Index> rows;
   Index* columns;
   int staged;
-  int pf;
 
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const MergedRow<Offset>& mine, Scalar* to_values, Index* to_columns) const {
     with_ways(mine.length, [&](auto ways) {
@@ -120,8 +119,8 @@ struct MergeValues {
           product.factors, mine.first, mine.length,
           [&](const Stretch<Offset>& stretch) {
             // The merge would otherwise wait for each row's values in turn.
-            if (pf & 1) prefetch_on_device(product.b + stretch.begin);
-            if (pf & 2) prefetch_on_device(product.b + (stretch.end - 1));
+            prefetch_on_device(product.b + stretch.begin);
+            prefetch_on_device(product.b + (stretch.end - 1));
           },
           [&](int k, Offset entry) { sum = multiply_add(weights[k], load_shared(product.b + entry), sum); },
           [&](Index column) {
@@ -165,8 +164,8 @@ template <class Exec, class Index, class Offset>
 void merge_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
                    const GrowingPattern<Index, Offset>& C) {
   constexpr int lanes = lanes_in_step<Exec>;
-  for_each_share<48>("lacuna::spgemm::merge_pattern", exec, divide_up(rows.items, lanes),
-                     merged_share<Exec> * knob("MS", 1), 0, MergePattern<lanes, Index, Offset>{factors, rows, C});
+  for_each_share<48>("lacuna::spgemm::merge_pattern", exec, divide_up(rows.items, lanes), merged_share<Exec>, 0,
+                     MergePattern<lanes, Index, Offset>{factors, rows, C});
 }
 
 template <class Exec, class Scalar, class Index, class Offset>
@@ -175,9 +174,8 @@ void merge_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& 
   constexpr int lanes = lanes_in_step<Exec>;
   const int staged = staged_entries(product.C.rows, product.C.nnz, lanes, sizeof(Scalar));
   const int bytes = ScratchArrays::bytes<Scalar>(staged) + ScratchArrays::bytes<Index>(columns != nullptr ? staged : 0);
-  for_each_share<64>("lacuna::spgemm::merge_values", exec, divide_up(rows.items, lanes),
-                     merged_share<Exec> * knob("MS", 1), bytes,
-                     MergeValues<lanes, Scalar, Index, Offset>{product, rows, columns, staged, knob("PF", 3)});
+  for_each_share<64>("lacuna::spgemm::merge_values", exec, divide_up(rows.items, lanes), merged_share<Exec>, bytes,
+                     MergeValues<lanes, Scalar, Index, Offset>{product, rows, columns, staged});
 }
 
 #define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                   \

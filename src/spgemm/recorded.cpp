@@ -60,21 +60,21 @@ struct RecordedRow {
   int group;
   int done = 0;
 
-  /// Adds the part of a term from `from` on. `start` is the value that `done` had before the term.
+  /// Adds a term of any length.
   template <class Offset>
-  KOKKOS_FORCEINLINE_FUNCTION void add_rest(const Term<Scalar, Offset>& term, int start, int from) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Term<Scalar, Offset> term) {
     LACUNA_NO_UNROLL
-    for (int k = from; k + member < term.length; k += group) {
-      Scalar& sum = sums[load_shared(places + start + k)];
+    for (int k = 0; k + member < term.length; k += group) {
+      Scalar& sum = sums[load_shared(places + done + k)];
       sum = multiply_add(term.weight, load_shared(b + term.begin + k), sum);
     }
+    done += term.length;
   }
 };
 
 /// For rows of B that a group takes in one step. The loads of `Depth` of them are in flight together.
-template <int Depth, int R>
+template <int Depth>
 struct ShortTerms {
-  static constexpr int registers = R;
   static constexpr int steps = 1;
 
   template <class Place, class Scalar, class Offset>
@@ -108,9 +108,8 @@ struct ShortTerms {
 
 /// For rows of B that take a whole vector up to `Steps` steps. With several unknowns at a node, neighbouring rows of B
 /// fall on the same places, so the sums stay in registers until the places change.
-template <int Lanes, int Steps, int R>
+template <int Lanes, int Steps>
 struct LongTerms {
-  static constexpr int registers = R;
   static constexpr int steps = Steps;
 
   template <class Scalar>
@@ -224,9 +223,7 @@ struct RecordedValues {
           continue;
         }
         for (int k = 0; k < count; ++k) {
-          const Term<Scalar, Offset> term = terms[k];
-          progress.add_rest(term, progress.done, 0);
-          progress.done += term.length;
+          progress.add(terms[k]);
           sync_lanes();
         }
       }
@@ -264,21 +261,12 @@ void recorded_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
   with_place_type(places, [&](auto place) {
     const auto launch = [&](auto terms) {
       using Terms = decltype(terms);
-      for_each_share<Terms::registers>(
-          "lacuna::spgemm::recorded", exec, divide_up(rows.items, groups), is_gpu<Exec> ? knob("RS", 8) : 1024, bytes,
-          RecordedValues<lanes, Terms, decltype(place), Scalar, Index, Offset>{product, rows, places});
+      for_each_share<64>("lacuna::spgemm::recorded", exec, divide_up(rows.items, groups), is_gpu<Exec> ? 8 : 1024,
+                         bytes,
+                         RecordedValues<lanes, Terms, decltype(place), Scalar, Index, Offset>{product, rows, places});
     };
-    const int v = knob("RV", 0);
-    if (places.shape.long_terms) {
-      if (v == 0)
-        launch(LongTerms<lanes, 3, 64>());
-      else
-        launch(LongTerms<lanes, 4, 80>());
-    } else {
-      if (v == 0) launch(ShortTerms < lanes == 1 ? 1 : 4, 48 > ());
-      if (v == 1) launch(ShortTerms < lanes == 1 ? 1 : 4, 64 > ());
-      if (v == 2) launch(ShortTerms < lanes == 1 ? 1 : 4, 40 > ());
-    }
+    if (places.shape.long_terms) return launch(LongTerms<lanes, 3>());
+    launch(ShortTerms<std::min(lanes, least_group)>());
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace lacuna::detail {
 namespace {
@@ -18,13 +17,18 @@ double mean(std::int64_t total, std::int64_t count) {
 /// With fewer products than this in the mean row, `merge` costs little more than copying a row does.
 constexpr double fewest_shared_products = 20;
 
+/// A GPU lane merges alone, so a longer row keeps the other lanes of its vector waiting.
+constexpr std::int64_t most_merged_products = 64;
+/// A row with more products is worth the whole team that `bitmap` gives it.
+constexpr std::int64_t most_hashed_products = 1 << 15;
+/// On a CPU, fewer products than this merge in less time than it takes to find their window.
+constexpr std::int64_t tiny_row_products = 16;
+
 /// A window is whole words of bits, and has cache lines of its own.
 constexpr std::int64_t window_step = 64;
 constexpr int most_dense_workers = 512;
 
 }  // namespace
-
-int knob(const char* name, int otherwise) { return std::getenv(name) ? std::atoi(std::getenv(name)) : otherwise; }
 
 void check_spgemm_options(const char* call, const SpgemmOptions& options, bool for_plan) {
   require_known(call, "operation", options.operation_a, Operation::conjugate_transpose);
@@ -45,8 +49,8 @@ void check_spgemm_options(const char* call, const SpgemmOptions& options, bool f
 BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
   const auto [variant, gpu, masked, for_plan, scalar_bytes, threads, room] = setting;
   // A window's sums take 1 MB, which a core's second-level cache holds.
-  const std::int64_t window_bytes = std::clamp<std::int64_t>(
-      (room - DenseWindows::header_bytes) / std::min(threads, most_dense_workers), 0, 1 << knob("WIN", 20));
+  const std::int64_t window_bytes =
+      std::clamp<std::int64_t>((room - DenseWindows::header_bytes) / std::min(threads, most_dense_workers), 0, 1 << 20);
   const std::int64_t window = window_bytes / static_cast<std::int64_t>(scalar_bytes) / window_step * window_step;
   BinLimits limits = {.inspected_length = unlimited,
                       .tiny_products = -1,
@@ -60,17 +64,17 @@ BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
   if (variant == SpgemmVariant::bitmap) limits.hash_products = -1;
   if (variant == SpgemmVariant::dense) limits.dense_columns = window;
   if (variant == SpgemmVariant::automatic) {
-    limits.merge_products = gpu ? knob("MP", 64) : unlimited;
-    limits.hash_products = knob("HP", 1 << 15);
-    limits.narrow_columns = knob("NC", 32 * bitmap_words);
-    limits.finds_repeats = knob("REP", 1) && mean(size.a_entries, size.rows) * mean(size.b_entries, size.inner) >=
-                                                 (gpu && !for_plan ? limits.merge_products : fewest_shared_products);
+    limits.merge_products = gpu ? most_merged_products : unlimited;
+    limits.hash_products = most_hashed_products;
+    limits.narrow_columns = 32 * std::int64_t{bitmap_words};
+    limits.finds_repeats = mean(size.a_entries, size.rows) * mean(size.b_entries, size.inner) >=
+                           (gpu && !for_plan ? limits.merge_products : fewest_shared_products);
     if (gpu) {
       limits.inspected_length = longest_inspected_row;
     } else {
-      limits.tiny_products = knob("TP", 16);
+      limits.tiny_products = tiny_row_products;
       limits.dense_columns = window;
-      limits.section_products = knob("SP", 2);
+      limits.section_products = 2;
     }
   }
   if (masked) {
@@ -84,9 +88,6 @@ bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t 
   return repeated_products > (variant == SpgemmVariant::recorded ? 0 : products / 3);
 }
 
-HashTable small_hash_table() { return {knob("HB", 8), knob("HC", 128)}; }
-HashTable large_hash_table() { return {knob("LB", 11), knob("LC", 1024)}; }
-
 bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns) {
   return std::min(longest_a_row / entries_per_word, columns / 32) > 2 * bitmap_words;
 }
@@ -95,13 +96,10 @@ int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size
   if (lanes == 1) return 0;
   const auto most = static_cast<double>((13 << 10) / (scalar_bytes + sizeof(std::int32_t)));
   // Room for the mean, and for the scatter of rows that are short.
-  return static_cast<int>(std::min(most, lanes * (mean(entries, rows) + knob("ST", 10) / 10.0)));
+  return static_cast<int>(std::min(most, lanes * (mean(entries, rows) + 1)));
 }
 
-int short_row_entries() { return knob("SR", 192); }
-int piece_entries(std::size_t scalar_bytes) {
-  return knob("PE", 512) * 8 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8));
-}
+int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
 
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
                            int threads) {
@@ -114,12 +112,13 @@ DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t
 
 bool records(SpgemmVariant variant, bool reused, int lanes, const ProductSize& size, std::int64_t products) {
   if (variant != SpgemmVariant::automatic) return variant == SpgemmVariant::recorded;
-  return knob("REC", 1) && lanes > 1 && reused && mean(products, size.rows) >= fewest_shared_products;
+  return lanes > 1 && reused && mean(products, size.rows) >= fewest_shared_products;
 }
 
 Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,
                           std::size_t scalar_bytes) {
-  const double b_length = std::clamp(mean(products, size.a_entries) * knob("GF", 110) / 100, 1.0 * least_group, 32.0);
+  // A tenth to spare, since the rows at a boundary pull the mean under the length that most rows have.
+  const double b_length = std::clamp(1.1 * mean(products, size.a_entries), 1.0 * least_group, 32.0);
   const unsigned group = std::min<unsigned>(lanes, std::bit_ceil(static_cast<unsigned>(b_length)));
   const std::int64_t sums = piece_entries(scalar_bytes) * std::int64_t{group} / lanes;
   return {std::countr_zero(group), mean(products, size.a_entries) > lanes,

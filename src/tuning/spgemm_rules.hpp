@@ -9,8 +9,6 @@
 
 namespace lacuna::detail {
 
-int knob(const char* name, int otherwise);
-
 /// Throws an ArgumentError that starts with `call` for a value that cannot be used.
 void check_spgemm_options(const char* call, const SpgemmOptions& options, bool for_plan);
 
@@ -62,8 +60,8 @@ struct HashTable {
   int slot_bits;
   int capacity;  ///< A row that fills more slots moves on. It is 32 or more short of the slots, and so ends each probe.
 };
-HashTable small_hash_table();
-HashTable large_hash_table();
+inline constexpr HashTable small_hash_table = {8, 128};
+inline constexpr HashTable large_hash_table = {11, 1024};
 
 /// The words of a bitmap's section: what a CPU's scratch holds.
 inline constexpr int bitmap_words = 7168;
@@ -78,7 +76,7 @@ bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns);
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes);
 
 /// The entries of C that a vector sums in scratch: those of a short row, and those of a piece of a long one.
-int short_row_entries();
+inline constexpr int short_row_entries = 192;
 int piece_entries(std::size_t scalar_bytes);
 
 struct DenseWindows {

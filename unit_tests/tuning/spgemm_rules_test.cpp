@@ -71,7 +71,7 @@ TEST(SpgemmRules, RepeatsAreSoughtAndFollowedOnlyWhereTheyCanPay) {
 }
 
 TEST(SpgemmRules, AHashTableKeepsASlotFreeForEachLane) {
-  for (const HashTable& table : {small_hash_table(), large_hash_table()}) {
+  for (const HashTable& table : {small_hash_table, large_hash_table}) {
     EXPECT_LE(table.capacity + 32, 1 << table.slot_bits);
   }
 }
