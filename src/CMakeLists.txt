@@ -78,7 +78,8 @@ add_library(lacuna
   spgemm/dense.cpp
   spgemm/hash.cpp
   spgemm/merge.cpp
-  spgemm/lookup.cpp
+  spgemm/short_rows.cpp
+  spgemm/long_rows.cpp
   spgemm/recorded.cpp)
 add_library(Lacuna::lacuna ALIAS lacuna)
 # Kokkos's headers take longer to compile than most of these files do.

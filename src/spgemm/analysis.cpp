@@ -149,11 +149,11 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
 
   void schedule_values(std::int64_t longest) {
     const RecordedRows<Index, Offset> recorded = reserve_places();
-    result.short_entries_ = static_cast<int>(std::clamp<std::int64_t>(longest, 1, short_row_entries));
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
     if (longest > 0 || survey.census[Bin::merge] < size.rows) {
-      bins = bin_for_values(exec, result.tags_.data(), recorded, result.short_entries_, cuts(result.piece_entries_));
+      bins = bin_for_values(exec, result.tags_.data(), recorded, short_row_entries, short_row_terms,
+                            cuts(result.piece_entries_));
     }
     result.census_ = bins.census;
     result.pieces_ = list(Bin::long_row, bins.pieces, false, result.piece_entries_);

@@ -37,8 +37,8 @@ class ProductAnalysis {
                       Scalar* c) {
     const ProductValues<Scalar, Index, Offset> product{factors, pattern(factors), a, b, c};
     if (census_[Bin::long_row] > 0)
-      lookup_values(exec, product, rows_in(Bin::long_row, pieces_), piece_entries_, masked_);
-    if (census_[Bin::short_row] > 0) lookup_values(exec, product, rows_in(Bin::short_row), short_entries_, masked_);
+      long_row_values(exec, product, rows_in(Bin::long_row, pieces_), piece_entries_, masked_);
+    if (census_[Bin::short_row] > 0) short_row_values(exec, product, rows_in(Bin::short_row), masked_);
     if (census_[Bin::recorded] > 0) recorded_values(exec, product, rows_in(Bin::recorded), places());
     if (census_[Bin::dense] > 0)
       dense_values(exec, product, rows_in(Bin::dense), windows_, window_memory_.data(), masked_);
@@ -48,7 +48,7 @@ class ProductAnalysis {
 
  private:
   struct Builder;
-  /// Its last element is the cursor with which it was filled.
+  /// Its last element holds the cursors with which it was filled.
   using List = Vector<RowPiece<Index>, Space>;
 
   Pattern<Index, Offset> pattern(const Factors<Index, Offset>& factors) const {
@@ -71,7 +71,6 @@ class ProductAnalysis {
 
   Vector<RowTag, Space> tags_;
   Census census_;
-  int short_entries_ = 0;
   int piece_entries_ = 0;
   List pieces_;
   DenseWindows windows_;

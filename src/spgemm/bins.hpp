@@ -15,19 +15,22 @@ Census take_census(const Exec& exec, const RowTag* tags, std::int64_t rows, bool
       });
 }
 
-/// Lists the rows of a bin in no fixed order, in pieces, or whole if `cuts` has no capacity. The list has one spare
-/// element at its end. Only enqueues.
+/// Lists the rows of a bin in pieces, or whole if `cuts` has no capacity. The very long rows of A come first, lest they
+/// finish alone; otherwise the order is not fixed. The list has one spare element at its end. Only enqueues.
 template <class Exec, class Index, class Offset>
 void list_rows(const Exec& exec, const BinRows<Index>& rows, const RowCuts<Offset>& cuts, RowPiece<Index>* list,
                std::int64_t count) {
-  Index* const listed = &list[count].row;
+  Index* const at_front = &list[count].row;
+  Index* const at_back = &list[count].piece;
   for_each_index(
-      "lacuna::spgemm::start_list", exec, 1, KOKKOS_LAMBDA(std::int64_t) { *listed = 0; });
+      "lacuna::spgemm::start_list", exec, 1, KOKKOS_LAMBDA(std::int64_t) { *at_front = *at_back = 0; });
   for_each_index(
       "lacuna::spgemm::list_rows", exec, rows.items, KOKKOS_LAMBDA(std::int64_t row) {
         if (!rows.holds(row)) return;
         const auto pieces = static_cast<Index>(cuts.capacity == 0 ? 1 : cuts.pieces(row));
-        RowPiece<Index>* const own = list + Kokkos::atomic_fetch_add(listed, pieces);
+        RowPiece<Index>* const own = cuts.a_offsets[row + 1] - cuts.a_offsets[row] > longest_inspected_row
+                                         ? list + Kokkos::atomic_fetch_add(at_front, pieces)
+                                         : list + (count - pieces - Kokkos::atomic_fetch_add(at_back, pieces));
         for (Index piece = 0; piece < pieces; ++piece) own[piece] = {static_cast<Index>(row), piece};
       });
 }
@@ -93,7 +96,7 @@ struct ValueBins {
 /// Moves each row from the bin that found its columns to the one that computes its values.
 template <class Exec, class Index, class Offset>
 ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Index, Offset>& recorded, int short_entries,
-                         const RowCuts<Offset>& cuts) {
+                         int short_terms, const RowCuts<Offset>& cuts) {
   return tally_indices<ValueBins>(
       "lacuna::spgemm::bin_for_values", exec, recorded.A.rows, KOKKOS_LAMBDA(std::int64_t row, ValueBins & tally) {
         Bin bin = tags[row].bin;
@@ -101,7 +104,8 @@ ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Inde
           bin = Bin::recorded;
         } else if (bin != Bin::merge && bin != Bin::dense) {
           tally.from_bitmap += bin == Bin::bitmap ? 1 : 0;
-          bin = recorded.c_length(row) <= short_entries ? Bin::short_row : Bin::long_row;
+          const bool is_short = recorded.c_length(row) <= short_entries && recorded.A.length(row) <= short_terms;
+          bin = is_short ? Bin::short_row : Bin::long_row;
           if (bin == Bin::long_row) tally.pieces += cuts.pieces(row);
         }
         tags[row].bin = bin;

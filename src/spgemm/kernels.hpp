@@ -39,10 +39,15 @@ template <class Exec, class Scalar, class Index, class Offset>
 void merge_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
                   Index* columns);
 
+/// No row of C may have more than `short_row_entries`.
+template <class Exec, class Scalar, class Index, class Offset>
+void short_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
+                      bool masked);
+
 /// Takes rows in the pieces that `RowCuts` makes with this `capacity`. A list must name every piece.
 template <class Exec, class Scalar, class Index, class Offset>
-void lookup_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
-                   int capacity, bool masked);
+void long_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
+                     int capacity, bool masked);
 
 template <class Exec, class Scalar, class Index, class Offset>
 void dense_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,

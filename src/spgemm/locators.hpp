@@ -8,12 +8,32 @@
 
 namespace lacuna::detail {
 
+/// All lanes call `visit(i, columns[i])` together, so some have an `i` beyond the end. Several steps' loads overlap.
+template <int Lanes, class Index, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void visit_in_steps(const Index* columns, int count, const Visit& visit) {
+  constexpr int depth = Lanes == 1 ? 1 : 8;
+  for (int first = 0; first < count; first += depth * Lanes) {
+    Index loaded[depth];
+    LACUNA_UNROLL
+    for (int step = 0; step < depth; ++step) {
+      loaded[step] = load_once(columns + Kokkos::min(first + step * Lanes + lane_in_step(), count - 1));
+    }
+    LACUNA_UNROLL
+    for (int step = 0; step < depth; ++step) {
+      if (first + step * Lanes >= count) break;
+      visit(first + step * Lanes + lane_in_step(), loaded[step]);
+    }
+  }
+}
+
 template <int Lanes, class Index>
 class SearchLocator {
  public:
   KOKKOS_FORCEINLINE_FUNCTION SearchLocator(Index* table, const Index* columns, int count)
       : table_(table), count_(count) {
-    for (int i = lane_in_step(); i < count; i += Lanes) table[i] = columns[i];
+    visit_in_steps<Lanes>(columns, count, [&](int i, Index column) {
+      if (i < count) table[i] = column;
+    });
     sync_lanes();
   }
 
@@ -55,17 +75,20 @@ class BitmapLocator {
     for (int i = lane_in_step(); i <= (range.last - first_) / 32; i += Lanes) words_[i] = {0, 0};
     sync_lanes();
     // Atomics on one word would queue. Bits are distinct, so a word gets a difference of two running sums instead.
-    for (int i = lane_in_step(); i - lane_in_step() < count; i += Lanes) {
-      const auto word_of = [&](int k) { return k >= 0 && k < count ? (columns[k] - first_) >> 5 : -1; };
-      const int word = word_of(i);
-      const unsigned bit = i < count ? 1U << ((columns[i] - first_) & 31) : 0;
-      const bool opens = word != word_of(i - 1);
-      const bool closes = word != word_of(i + 1) || lane_in_step() == Lanes - 1;
+    int last_word = -1;
+    visit_in_steps<Lanes>(columns, count, [&](int i, Index column) {
+      const int word = i < count ? (column - first_) >> 5 : -1;
+      const unsigned bit = i < count ? 1U << ((column - first_) & 31) : 0;
+      const int before = from_lane(word, (lane_in_step() + Lanes - 1) % Lanes);
+      const int after = from_lane(word, (lane_in_step() + 1) % Lanes);
+      const bool opens = word != (lane_in_step() == 0 ? last_word : before);
+      const bool closes = word != after || lane_in_step() == Lanes - 1;
+      last_word = before;
       const unsigned sum = scan_lanes(bit);
-      if (word < 0) continue;
+      if (word < 0) return;
       if (opens) words_[word].place = i;
       if (opens || closes) add_to(&words_[word].bits, (closes ? sum : 0) - (opens ? sum - bit : 0));
-    }
+    });
     sync_lanes();
   }
 

@@ -192,7 +192,9 @@ struct RecordedValues {
     const int group = 1 << shift;
     const int member = lane_in_step() & (group - 1);
     const int pitch = places.shape.longest_row;
-    auto* const terms = scratch.take<Term<Scalar, Offset>>(Lanes) + (lane_in_step() - member);
+    // A gap after each group's terms puts those that are read together in different banks.
+    auto* const terms =
+        scratch.take<Term<Scalar, Offset>>(Lanes + (Lanes >> shift)) + (lane_in_step() >> shift) * (group + 1);
     Scalar* const sums = settled(scratch.take<Scalar>((Lanes >> shift) * pitch) + (lane_in_step() >> shift) * pitch);
     const Scalar* const lanes_b = computed(product.b + member);
     for (unsigned item = share.first; item < share.end; item += share.step) {
@@ -256,7 +258,7 @@ void recorded_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
                      const Places& places) {
   constexpr int lanes = lanes_in_step<Exec>;
   const int groups = lanes >> places.shape.shift;
-  const int bytes = ScratchArrays::bytes<Term<Scalar, Offset>>(lanes) +
+  const int bytes = ScratchArrays::bytes<Term<Scalar, Offset>>(lanes + groups) +
                     ScratchArrays::bytes<Scalar>(groups * places.shape.longest_row);
   with_place_type(places, [&](auto place) {
     const auto launch = [&](auto terms) {

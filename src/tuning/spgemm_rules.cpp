@@ -99,6 +99,11 @@ int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size
   return static_cast<int>(std::min(most, lanes * (mean(entries, rows) + 1)));
 }
 
+int short_rows_together(std::int64_t rows, int lanes, int threads) {
+  // A small matrix should still fill the device.
+  return static_cast<int>(std::clamp<std::int64_t>(rows * lanes / threads, 1, lanes));
+}
+
 int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
 
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,

@@ -75,8 +75,13 @@ bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns);
 /// The entries of C that a vector of `merge` passes through scratch on their way out.
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes);
 
-/// The entries of C that a vector sums in scratch: those of a short row, and those of a piece of a long one.
-inline constexpr int short_row_entries = 192;
+/// A short row has at most this many entries in C and in A. A vector sums as many entries of such rows at a time.
+inline constexpr int short_row_entries = 256;
+inline constexpr int short_row_terms = 32;
+/// The neighbouring rows among which a vector takes the short ones.
+int short_rows_together(std::int64_t rows, int lanes, int threads);
+
+/// The entries of a piece of a long row, which a vector sums in scratch.
 int piece_entries(std::size_t scalar_bytes);
 
 struct DenseWindows {
