@@ -44,6 +44,7 @@ KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int shift, const Merg
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void sync_lanes() { __syncwarp(); }
+KOKKOS_FORCEINLINE_FUNCTION unsigned lanes_that(bool holds) { return __ballot_sync(~0U, holds); }
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return __popc(__ballot_sync(~0U, holds)); }
 
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes_before(bool holds) {
@@ -101,6 +102,8 @@ KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int /*shift*/, const 
 
 /// What a lane has written to memory before this, every lane can read after it.
 KOKKOS_FORCEINLINE_FUNCTION void sync_lanes() {}
+/// A bit for each lane.
+KOKKOS_FORCEINLINE_FUNCTION unsigned lanes_that(bool holds) { return holds ? 1 : 0; }
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return holds ? 1 : 0; }
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes_before(bool /*holds*/) { return 0; }
 

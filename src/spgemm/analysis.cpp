@@ -23,6 +23,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   BinLimits limits = {};
   Survey survey = {};
   bool follows = false;
+  bool merges = true;
   List large_rows = {};
   List bitmap_rows = {};
   Vector<unsigned, Space> wide_bitmaps = {};
@@ -41,6 +42,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     survey = survey_rows(exec, factors, limits, shifts.data(), result.tags_.data());
     allowance.release(shifts);
     follows = follows_repeats(request.variant, survey.products, survey.repeated_products);
+    merges = merges_values(request.variant, lanes_in_step<Exec>, size.rows, survey.census[Bin::merge]);
     result.report_.products = survey.products;
     result.report_.repeated_rows = follows ? survey.repeated_rows : 0;
     result.census_ = survey.census;
@@ -109,12 +111,12 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.columns_ = columns;
 
     const bool all_merged = result.census_[Bin::merge] == size.rows;
-    const bool may_record =
-        records(request.variant, request.for_plan || follows, lanes_in_step<Exec>, size, survey.products);
+    const bool may_record = records(request.variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products,
+                                    survey.repeated_products);
     const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, offsets.data(), size.rows);
     if (may_record)
       result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);
-    if (!follows && !may_record) result.unwritten_columns_ = columns.data();
+    if (!follows && !may_record && merges) result.unwritten_columns_ = columns.data();
     if (entries > 0) run_pattern_kernels({offsets.data(), columns.data()});
     allowance.release(large_rows);
     allowance.release(bitmap_rows);
@@ -152,8 +154,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
     if (longest > 0 || survey.census[Bin::merge] < size.rows) {
-      bins = bin_for_values(exec, result.tags_.data(), recorded, short_row_entries, short_row_terms,
-                            cuts(result.piece_entries_));
+      bins = bin_for_values(exec, result.tags_.data(), recorded, merges, cuts(result.piece_entries_));
     }
     result.census_ = bins.census;
     result.pieces_ = list(Bin::long_row, bins.pieces, false, result.piece_entries_);
@@ -161,11 +162,12 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
       record_places(exec, factors, result.pattern(factors), result.rows_in(Bin::recorded, {}, follows),
                     result.places());
     }
-    result.report_.rows = {.merge = bins.census[Bin::merge],
-                           .hash = bins.census[Bin::short_row] + bins.census[Bin::long_row] - bins.from_bitmap,
-                           .bitmap = bins.from_bitmap,
-                           .dense = bins.census[Bin::dense],
-                           .recorded = bins.census[Bin::recorded]};
+    result.report_.rows = {
+        .merge = bins.census[Bin::merge] + bins.from_merge,
+        .hash = bins.census[Bin::short_row] + bins.census[Bin::long_row] - bins.from_merge - bins.from_bitmap,
+        .bitmap = bins.from_bitmap,
+        .dense = bins.census[Bin::dense],
+        .recorded = bins.census[Bin::recorded]};
   }
 };
 

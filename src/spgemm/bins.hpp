@@ -84,27 +84,32 @@ std::int64_t lay_out_places(const Exec& exec, const Factors<Index, Offset>& fact
 struct ValueBins {
   Census census;
   std::int64_t pieces = 0;
-  std::int64_t from_bitmap = 0;  ///< The short and long rows that were in that bin.
+  /// The short and long rows that were in these bins.
+  std::int64_t from_merge = 0;
+  std::int64_t from_bitmap = 0;
 
   KOKKOS_FUNCTION void merge(const ValueBins& other) {
     census.merge(other.census);
     pieces += other.pieces;
+    from_merge += other.from_merge;
     from_bitmap += other.from_bitmap;
   }
 };
 
 /// Moves each row from the bin that found its columns to the one that computes its values.
 template <class Exec, class Index, class Offset>
-ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Index, Offset>& recorded, int short_entries,
-                         int short_terms, const RowCuts<Offset>& cuts) {
+ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Index, Offset>& recorded, bool merges,
+                         const RowCuts<Offset>& cuts) {
   return tally_indices<ValueBins>(
       "lacuna::spgemm::bin_for_values", exec, recorded.A.rows, KOKKOS_LAMBDA(std::int64_t row, ValueBins & tally) {
         Bin bin = tags[row].bin;
         if (recorded.holds(row)) {
           bin = Bin::recorded;
-        } else if (bin != Bin::merge && bin != Bin::dense) {
+        } else if (bin != Bin::dense && (bin != Bin::merge || !merges)) {
+          tally.from_merge += bin == Bin::merge ? 1 : 0;
           tally.from_bitmap += bin == Bin::bitmap ? 1 : 0;
-          const bool is_short = recorded.c_length(row) <= short_entries && recorded.A.length(row) <= short_terms;
+          const bool is_short =
+              recorded.c_length(row) <= short_row_entries && recorded.A.length(row) <= short_row_terms;
           bin = is_short ? Bin::short_row : Bin::long_row;
           if (bin == Bin::long_row) tally.pieces += cuts.pieces(row);
         }

@@ -29,6 +29,22 @@ KOKKOS_FORCEINLINE_FUNCTION void sort_keys(unsigned* keys, int count) {
   sync_lanes();
 }
 
+/// Each lane brings a place in a bitmap, and gets the bits that it should set in that place's word, if any. Atomics on
+/// one word queue, so where many neighbouring lanes share words, the last of each run gets the bits of all.
+template <int Lanes>
+KOKKOS_FORCEINLINE_FUNCTION unsigned gather_bits(bool exists, unsigned place) {
+  const unsigned bit = exists ? 1U << place % 32 : 0;
+  const unsigned before = from_lane(exists ? place : ~0U, (lane_in_step() + Lanes - 1) % Lanes);
+  const bool continues = exists && lane_in_step() > 0 && before < place && before / 32 == place / 32;
+  const unsigned continuing = lanes_that(continues);
+  if (Kokkos::Experimental::popcount_builtin(continuing) < 24) return bit;
+  // The bits of a run are distinct, so they are a difference of two running sums.
+  const unsigned sum = scan_lanes(bit);
+  const int opener = lane_in_step() - Kokkos::Experimental::countl_zero_builtin(~continuing << (31 - lane_in_step()));
+  const unsigned run = sum - from_lane(sum - bit, opener);
+  return (continuing >> lane_in_step() & 2) == 0 ? run : 0;
+}
+
 /// A set of columns. All lanes must make each call.
 template <int Lanes>
 class WordTable {
@@ -53,17 +69,25 @@ class WordTable {
     sync_lanes();
   }
 
-  /// Returns false if the table has overflowed.
-  KOKKOS_FORCEINLINE_FUNCTION bool insert(bool wanted, unsigned column) {
-    const unsigned key = column / 32;
+  /// As `insert`, but cheaper for columns that are mostly known already or side by side.
+  KOKKOS_FORCEINLINE_FUNCTION bool insert_crowded(bool exists, unsigned column) {
+    const unsigned slot = home(column / 32);
+    sync_lanes();
+    const bool wanted = exists && !(keys_[slot] == column / 32 && (bits_[slot] >> column % 32 & 1) != 0);
+    sync_lanes();
+    return !any_lane(wanted) || insert(column / 32, gather_bits<Lanes>(wanted, column));
+  }
+
+  /// Adds the columns, if any, of the word `key`. Returns false if the table has overflowed.
+  KOKKOS_FORCEINLINE_FUNCTION bool insert(unsigned key, unsigned bits) {
     bool fresh = false;
-    if (wanted) {
+    if (bits != 0) {
       unsigned slot = home(key);
       for (unsigned held = 0; (held = claim(keys_ + slot, vacant, key)) != key; slot = after(slot)) {
         fresh = held == vacant;
         if (fresh) break;
       }
-      set_bits(bits_ + slot, 1U << column % 32);
+      set_bits(bits_ + slot, bits);
     }
     const int place = count_ + count_lanes_before(fresh);
     count_ += count_lanes(fresh);
@@ -140,8 +164,13 @@ struct HashPattern {
       for (; first < end && fits; first += Lanes) {
         const std::int64_t k = first + lane_in_step();
         batch.load(k < end ? factors.row_for(k) : Stretch<Offset>{});
-        fits = batch.visit_columns(factors.B.columns,
-                                   [&](bool exists, Index column) { return table.insert(exists, column); });
+        const auto plain = [&](bool exists, unsigned column) {
+          return table.insert(column / 32, exists ? 1U << column % 32 : 0);
+        };
+        const auto crowded = [&](bool exists, unsigned column) { return table.insert_crowded(exists, column); };
+        // So many products fit the table only if they share words.
+        fits = batch.size() > 4U * shape.capacity ? batch.visit_columns(factors.B.columns, crowded)
+                                                  : batch.visit_columns(factors.B.columns, plain);
       }
       if (!fits) {
         move_on(row);

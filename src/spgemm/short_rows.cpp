@@ -116,7 +116,7 @@ void short_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offse
                       bool masked) {
   constexpr int lanes = lanes_in_step<Exec>;
   using Kernel = ShortRowValues<lanes, Scalar, Index, Offset>;
-  int together = short_rows_together(rows.items, lanes, exec.concurrency());
+  int together = short_rows_together(rows.items, product.C.nnz, lanes, exec.concurrency());
   // Under a mask each row of a batch may meet all of B, and the batch counts its products as offsets.
   if (masked && product.factors.B.nnz > std::numeric_limits<Offset>::max() / lanes) together = 1;
   const int capacity = short_row_entries;

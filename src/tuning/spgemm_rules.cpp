@@ -99,9 +99,14 @@ int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size
   return static_cast<int>(std::min(most, lanes * (mean(entries, rows) + 1)));
 }
 
-int short_rows_together(std::int64_t rows, int lanes, int threads) {
-  // A small matrix should still fill the device.
-  return static_cast<int>(std::clamp<std::int64_t>(rows * lanes / threads, 1, lanes));
+int short_rows_together(std::int64_t rows, std::int64_t entries, int lanes, int threads) {
+  // Enough to fill the scratch, but a small matrix should still fill the device.
+  const double filling = std::max(4.0, short_row_entries / std::max(mean(entries, rows), 1.0));
+  return static_cast<int>(std::clamp<double>(std::min(filling, mean(rows * lanes / 2, threads)), 1, lanes));
+}
+
+bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int64_t merged) {
+  return variant != SpgemmVariant::automatic || lanes == 1 || (rows - merged) * 2 * lanes < rows;
 }
 
 int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
@@ -115,9 +120,11 @@ DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t
           rounded * static_cast<std::int64_t>(scalar_bytes)};
 }
 
-bool records(SpgemmVariant variant, bool reused, int lanes, const ProductSize& size, std::int64_t products) {
+bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
+             std::int64_t repeated_products) {
   if (variant != SpgemmVariant::automatic) return variant == SpgemmVariant::recorded;
-  return lanes > 1 && reused && mean(products, size.rows) >= fewest_shared_products;
+  const bool reused = for_plan || mean(repeated_products, products) > 0.7;
+  return lanes > 1 && reused && mean(products, rows) >= fewest_shared_products;
 }
 
 Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,

@@ -58,7 +58,9 @@ bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t 
 /// A slot of a hash table holds 32 neighbouring columns.
 struct HashTable {
   int slot_bits;
-  int capacity;  ///< A row that fills more slots moves on. It is 32 or more short of the slots, and so ends each probe.
+  /// A row that fills more slots moves on. It is a power of two, for the sort, and 32 or more short of the slots, which
+  /// ends each probe.
+  int capacity;
 };
 inline constexpr HashTable small_hash_table = {8, 128};
 inline constexpr HashTable large_hash_table = {11, 1024};
@@ -79,7 +81,11 @@ int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size
 inline constexpr int short_row_entries = 256;
 inline constexpr int short_row_terms = 32;
 /// The neighbouring rows among which a vector takes the short ones.
-int short_rows_together(std::int64_t rows, int lanes, int threads);
+int short_rows_together(std::int64_t rows, std::int64_t entries, int lanes, int threads);
+
+/// Whether the rows whose columns were merged have their values merged too. A vector with one row of another bin cannot
+/// pass its rows through scratch, so where that is common they are summed as short rows.
+bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int64_t merged);
 
 /// The entries of a piece of a long row, which a vector sums in scratch.
 int piece_entries(std::size_t scalar_bytes);
@@ -97,8 +103,10 @@ struct DenseWindows {
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
                            int threads);
 
-/// Whether the products' places are recorded. They are `reused` by the repeats of a plan or by rows of one shape.
-bool records(SpgemmVariant variant, bool reused, int lanes, const ProductSize& size, std::int64_t products);
+/// Whether the products' places are recorded. That pays if the repeats of a plan, or many rows of one shape, reuse
+/// them.
+bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
+             std::int64_t repeated_products);
 
 /// The fewest GPU lanes that share a recorded row.
 inline constexpr int least_group = 4;

@@ -162,10 +162,9 @@ TYPED_TEST(Spgemm, TheResultCanBeAList) {
 }
 
 TYPED_TEST(SpgemmPatterns, RowsAtEveryLimitAreWhole) {
-  // The limits of merged products, both hash tables, a short row, a place of one byte, a piece, and hashed products.
+  // The limits of merged products, both hash tables, a short row and a place of one byte, a piece, and hashed products.
   std::vector<int> lengths = {1, 20000};
-  for (const int limit : {32, 128, 192, 256, 512, 1024, 16384})
-    lengths.insert(lengths.end(), {limit - 1, limit, limit + 1});
+  for (const int limit : {32, 128, 256, 512, 1024, 16384}) lengths.insert(lengths.end(), {limit - 1, limit, limit + 1});
   for (const int step : {1, 4096}) {
     for (const int length : lengths) {
       SCOPED_TRACE(length);
@@ -180,6 +179,21 @@ TYPED_TEST(SpgemmPatterns, RowsAtEveryLimitAreWhole) {
       this->expect_product(from_table({{1, 1}}), by_rows(2, cols, every_step(1)), by_rows(1, cols, every_step(2)));
     }
   }
+}
+
+TYPED_TEST(SpgemmPatterns, ManyShortRowsOfMixedLengthsAreKeptApart) {
+  // Enough rows for a GPU's vectors to take several at once, with empty and long ones among them.
+  auto random = this->random(10);
+  std::vector<int> lengths(150000);
+  for (int& length : lengths) length = random.below(random.below(12) == 0 ? 45 : 3);
+  const PlainCsr A = random.matrix(lengths, 300);
+  const PlainCsr B = uneven(random, 300, 500, 12);
+  const PlainCsr whole = times(A, B);
+  const PlainCsr mask = random.matrix(std::vector<int>(lengths.rbegin(), lengths.rend()), 500);
+  const auto left = this->matrix(A);
+  const auto right = this->matrix(B);
+  EXPECT_TRUE(same(to_plain(spgemm(this->exec, left, right)), whole));
+  EXPECT_TRUE(same(to_plain(spgemm(this->exec, left, right, Mask(this->matrix(mask)))), sampled(whole, mask)));
 }
 
 TYPED_TEST(SpgemmPatterns, RowsOfAAtEveryLimitAreWhole) {

@@ -70,9 +70,10 @@ TEST(SpgemmRules, RepeatsAreSoughtAndFollowedOnlyWhereTheyCanPay) {
   EXPECT_TRUE(follows_repeats(SpgemmVariant::recorded, 1000, 10));
 }
 
-TEST(SpgemmRules, AHashTableKeepsASlotFreeForEachLane) {
+TEST(SpgemmRules, AHashTableCanBeSortedAndKeepsASlotFreeForEachLane) {
   for (const HashTable& table : {small_hash_table, large_hash_table}) {
     EXPECT_LE(table.capacity + 32, 1 << table.slot_bits);
+    EXPECT_EQ(table.capacity & (table.capacity - 1), 0);
   }
 }
 
@@ -84,11 +85,27 @@ TEST(SpgemmRules, WideBitmapsNeedBothALongRowAndAWideMatrix) {
 
 TEST(SpgemmRules, PlacesAreRecordedOnlyOnAGpuThatReusesThem) {
   constexpr std::int64_t products = 729000000;
-  EXPECT_TRUE(records(SpgemmVariant::automatic, true, 32, with_rows_of(27), products));
-  EXPECT_FALSE(records(SpgemmVariant::automatic, false, 32, with_rows_of(27), products));
-  EXPECT_FALSE(records(SpgemmVariant::automatic, true, 1, with_rows_of(27), products));
-  EXPECT_FALSE(records(SpgemmVariant::hash, true, 32, with_rows_of(27), products));
-  EXPECT_TRUE(records(SpgemmVariant::recorded, false, 1, with_rows_of(1), 1));
+  constexpr std::int64_t rows = 1000000;
+  EXPECT_TRUE(records(SpgemmVariant::automatic, true, 32, rows, products, 0));
+  EXPECT_TRUE(records(SpgemmVariant::automatic, false, 32, rows, products, products / 10 * 9));
+  EXPECT_FALSE(records(SpgemmVariant::automatic, false, 32, rows, products, products / 2));
+  EXPECT_FALSE(records(SpgemmVariant::automatic, true, 1, rows, products, 0));
+  EXPECT_FALSE(records(SpgemmVariant::hash, true, 32, rows, products, 0));
+  EXPECT_TRUE(records(SpgemmVariant::recorded, false, 1, rows, 1, 0));
+}
+
+TEST(SpgemmRules, MergedRowsAmongOthersAreSummedAsShortRowsOnAGpu) {
+  EXPECT_TRUE(merges_values(SpgemmVariant::automatic, 32, 100000, 99990));
+  EXPECT_FALSE(merges_values(SpgemmVariant::automatic, 32, 100000, 80000));
+  EXPECT_TRUE(merges_values(SpgemmVariant::automatic, 1, 100000, 80000));
+  EXPECT_TRUE(merges_values(SpgemmVariant::merge, 32, 100000, 80000));
+}
+
+TEST(SpgemmRules, AVectorTakesManyShortRowsOnlyIfTheyAreTinyAndPlentiful) {
+  EXPECT_EQ(short_rows_together(10000000, 50000000, 32, 270000), 32);
+  EXPECT_LT(short_rows_together(10000000, 1000000000, 32, 270000), 8);
+  EXPECT_EQ(short_rows_together(1000, 5000, 32, 270000), 1);
+  EXPECT_EQ(short_rows_together(10000000, 0, 1, 16), 1);
 }
 
 TEST(SpgemmRules, ARecordingsGroupsShareTheScratchOfOnePiece) {
