@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from product_tables import product_lines
-from results import ReportError
+from results import ReportError, failure_lines
 from spmv_tables import spmv_lines
 from sweep_tables import sweep_lines
 
 
 def render(results: dict[str, Any], *, summary_only: bool, formats: bool) -> str:
     context, benchmarks = results["context"], results["benchmarks"]
+    failures = failure_lines(benchmarks)
     lines = spmv_lines(benchmarks, summary_only=summary_only, formats=formats)
     lines += sweep_lines(benchmarks, summary_only=summary_only)
     lines += product_lines(benchmarks, summary_only=summary_only)
@@ -27,7 +28,7 @@ def render(results: dict[str, Any], *, summary_only: bool, formats: bool) -> str
             f"{context['device']}; a copy moves {float(context['copy_bytes_per_second']) / 1e9:,.0f} GB/s.",
             "",
         ]
-    return "\n".join(lines)
+    return "\n".join(lines + failures)
 
 
 def replace_section(document: Path, section: str, text: str) -> None:

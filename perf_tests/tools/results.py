@@ -25,14 +25,29 @@ class Measurement:
     storage: str
 
 
+def failure(run: dict[str, Any]) -> str | None:
+    """Why a benchmark failed. One that does not apply to its matrix is no failure."""
+    message: str = run["error_message"] if run.get("error_occurred") else "skipped"
+    return None if message.startswith("skipped") else message
+
+
+def failure_lines(benchmarks: list[dict[str, Any]]) -> list[str]:
+    """Names the peers that failed, and so have no time. If Lacuna failed, there is no table."""
+    failures = {run["run_name"]: message for run in benchmarks if (message := failure(run))}
+    for name, message in failures.items():
+        if name.rpartition("/")[2].startswith(DEFAULT_PLAN):
+            raise ReportError(f"{name} failed: {message}")
+    lines = [f"- `{name}` failed and is left out: {message}" for name, message in failures.items()]
+    return [*lines, ""] if lines else []
+
+
 def read_measurements(benchmarks: list[dict[str, Any]], kernel: str) -> dict[str, dict[str, Measurement]]:
     """The median of each benchmark's repetitions, by matrix and then by implementation."""
     runs = defaultdict(list)
     for run in benchmarks:
         if run.get("error_occurred"):
-            if not run["error_message"].startswith("skipped"):
-                raise ReportError(f"{run['name']} failed: {run['error_message']}")
-        elif run["run_name"].startswith(f"{kernel}/") and run.get("aggregate_name", "median") == "median":
+            continue
+        if run["run_name"].startswith(f"{kernel}/") and run.get("aggregate_name", "median") == "median":
             runs[run["run_name"]].append(run)
 
     table: dict[str, dict[str, Measurement]] = defaultdict(dict)

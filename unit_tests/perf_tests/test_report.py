@@ -82,6 +82,14 @@ class Report(unittest.TestCase):
         self.benchmarks[0].update(error_occurred=True, error_message="wrong result in row 3")
         self.assertIn("wrong result in row 3", self.report(status=2))
 
+    def test_a_peer_with_a_wrong_result_is_named_and_not_compared(self):
+        wrong = next(run for run in self.benchmarks if run["name"] == "spmv/a/cusparse-sell")
+        wrong.update(error_occurred=True, error_message="wrong result in row 3")
+        self.assertIn("| a | dia | 100 | 400 (cusparse-csr-alg1) | **4.00** |", self.report())
+        self.assertIn("`spmv/a/cusparse-sell` failed and is left out: wrong result in row 3", self.report("--summary"))
+        wrong.update(error_message="skipped: too much padding")
+        self.assertNotIn("cusparse-sell", self.report())
+
     def test_update_rewrites_the_marked_section_alone(self):
         document = self.folder / "page.md"
         document.write_text("top\n<!-- begin gpu -->\nstale\n<!-- end gpu -->\nbottom\n")
