@@ -14,7 +14,7 @@ struct Operands {
   std::optional<Matrix> given_b;
   std::optional<Matrix> mask;
 
-  const Matrix& B() const { return given_b ? *given_b : A; }
+  const Matrix& right() const { return given_b ? *given_b : A; }
 
   /// The operands that `change` makes of these.
   template <class Change>
@@ -30,7 +30,7 @@ void describe_plan(const Exec& exec, const Operands<Matrix>& operands, SpgemmOpt
   options.drop_zeros = false;
   options.drop_below = 0;
   const Matrix& A = operands.A;
-  const Matrix& B = operands.B();
+  const Matrix& B = operands.right();
   const Kokkos::Timer timer;
   auto plan = operands.mask ? SpgemmPlan(exec, A, B, Mask(*operands.mask), options) : SpgemmPlan(exec, A, B, options);
   report.add("plan.setup_seconds", timer.seconds());
@@ -54,7 +54,7 @@ Report multiply(const Exec& exec, const Arguments& arguments, const Inputs& inpu
                 double load_seconds) {
   const SpgemmOptions& options = arguments.product;
   const Matrix& A = operands.A;
-  const Matrix& B = operands.B();
+  const Matrix& B = operands.right();
   Matrix C;
   const double seconds = median_seconds(
       exec, [&] { C = {}; },
@@ -71,7 +71,7 @@ Report multiply(const Exec& exec, const Arguments& arguments, const Inputs& inpu
   report.add("seconds", seconds);
   if (arguments.check) {
     const auto host = operands.each([&](const Matrix& M) { return copy_to<HostSpace>(exec, M); });
-    SequentialProduct(host.A, host.B(), host.mask, options).check(copy_to<HostSpace>(exec, C), seconds, report);
+    SequentialProduct(host.A, host.right(), host.mask, options).check(copy_to<HostSpace>(exec, C), seconds, report);
   }
   if (arguments.output && !report.check_failed()) {
     write_matrix(exec, C, *arguments.output);

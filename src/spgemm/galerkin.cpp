@@ -14,8 +14,8 @@ template <class Scalar, class Space, class Index, class Offset>
 struct TripleProduct {
   using Matrix = Csr<Scalar, Space, Index, Offset>;
 
-  std::optional<Product<Scalar, Space, Index, Offset>> inner;
-  std::optional<Product<Scalar, Space, Index, Offset>> outer;
+  std::optional<MatrixProduct<Scalar, Space, Index, Offset>> inner;
+  std::optional<MatrixProduct<Scalar, Space, Index, Offset>> outer;
 
   TripleProduct(const char* call, const ExecutionSpaceOf<Space>& exec, const Matrix* R, const Matrix& A,
                 const Matrix& P, bool for_plan) {

@@ -53,7 +53,7 @@ struct Factor {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-struct Product {
+struct MatrixProduct {
   using Matrix = Csr<Scalar, Space, Index, Offset>;
   using Exec = ExecutionSpaceOf<Space>;
 
@@ -64,8 +64,8 @@ struct Product {
   SpgemmReport report;
 
   /// Waits for `exec`. The mask may be null.
-  Product(const ProductCall& call, const Exec& exec, const Matrix& A, const Matrix& B,
-          const Mask<Space, Index, Offset>* mask, const SpgemmOptions& options)
+  MatrixProduct(const ProductCall& call, const Exec& exec, const Matrix& A, const Matrix& B,
+                const Mask<Space, Index, Offset>* mask, const SpgemmOptions& options)
       : left{A, options.operation_a}, right{B, options.operation_b} {
     check_spgemm_options(call.name, options, call.for_plan);
     check_operands(call, exec, mask);

@@ -16,7 +16,7 @@ Csr<Scalar, Space, Index, Offset> multiply_once(const ExecutionSpaceOf<Space>& e
                                                 const Csr<Scalar, Space, Index, Offset>& A,
                                                 const Csr<Scalar, Space, Index, Offset>& B,
                                                 const Mask<Space, Index, Offset>* mask, const SpgemmOptions& options) {
-  const auto C = Product<Scalar, Space, Index, Offset>(ProductCall{"spgemm", false}, exec, A, B, mask, options).C;
+  const auto C = MatrixProduct<Scalar, Space, Index, Offset>(ProductCall{"spgemm", false}, exec, A, B, mask, options).C;
   return options.drop_zeros || options.drop_below > 0 ? drop_small(exec, C, options.drop_below) : C;
 }
 
@@ -34,7 +34,7 @@ struct SpgemmPlan<Scalar, Space, Index, Offset>::State {
   using Matrix = Csr<Scalar, Space, Index, Offset>;
   static constexpr const char* update_call = "SpgemmPlan::update_values";
 
-  detail::Product<Scalar, Space, Index, Offset> product;
+  detail::MatrixProduct<Scalar, Space, Index, Offset> product;
   detail::Fingerprints fingerprints;
 
   State(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Matrix& B, const Mask<Space, Index, Offset>* mask,

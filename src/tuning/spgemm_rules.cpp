@@ -94,7 +94,7 @@ bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns) {
 
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes) {
   if (lanes == 1) return 0;
-  const auto most = static_cast<double>((13 << 10) / (scalar_bytes + sizeof(std::int32_t)));
+  const double most = (13 << 10) / static_cast<double>(scalar_bytes + sizeof(std::int32_t));
   // Room for the mean, and for the scatter of rows that are short.
   return static_cast<int>(std::min(most, lanes * (mean(entries, rows) + 1)));
 }
