@@ -9,7 +9,7 @@ set(LACUNA_BUILD_TESTS OFF CACHE STRING "Build the unit tests (needs GoogleTest)
 set(LACUNA_BUILD_PERF_TESTS OFF CACHE STRING "Build the benchmarks (needs Google Benchmark): ON, OFF or AUTO")
 option(LACUNA_BUILD_EXAMPLES "Build the examples" OFF)
 option(LACUNA_ENABLE_HWLOC "Describe the host through HWLOC" ON)
-option(LACUNA_UNITY_BUILD "Compile several of the library's files at a time, which is faster" ON)
+option(LACUNA_UNITY_BUILD "Compile several files at a time, which is faster" ON)
 option(LACUNA_WARNINGS_AS_ERRORS "Stop at a compiler warning in Lacuna's own code" OFF)
 set(LACUNA_REQUIRE_BACKENDS "" CACHE STRING "Kokkos backends without which configuring stops, such as CUDA;OPENMP")
 

@@ -21,6 +21,25 @@ function(lacuna_add_plain_objects target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
+# Compiles several of a target's files at a time, since Kokkos's headers take longer than most of the files do. The
+# remaining arguments are the macros that its files define for themselves.
+function(lacuna_compile_together target)
+  if(NOT LACUNA_UNITY_BUILD)
+    return()
+  endif()
+  if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 4)
+  endif()
+  list(TRANSFORM ARGN PREPEND "#undef ")
+  list(JOIN ARGN "\n" undefine)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${CMAKE_UNITY_BUILD_BATCH_SIZE}
+                                             UNITY_BUILD_CODE_AFTER_INCLUDE "${undefine}")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC takes a source that is compiled that way for a header.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
+endfunction()
+
 # Turns a switch whose value is AUTO off if the package that it needs is missing.
 function(lacuna_resolve_auto switch package)
   if(${switch} STREQUAL "AUTO")

@@ -10,10 +10,15 @@ target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmar
 
 add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_products.cpp lacuna_spmv.cpp
                                  lacuna_sweeps.cpp machine.cpp main.cpp products.cpp spmv.cpp sweeps.cpp workload.cpp)
+lacuna_compile_together(lacuna_perf_tests INSTANTIATE)
 lacuna_configure_target(lacuna_perf_tests)
 # From src/, only the list of compiled spaces is used.
 target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_perf_tests PRIVATE Lacuna::lacuna benchmark::benchmark)
+
+# A peer takes long enough to compile by itself.
+file(GLOB peers peers/*.cpp)
+set_source_files_properties(${peers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if("float:32" IN_LIST LACUNA_TYPES)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PERF_FLOAT)

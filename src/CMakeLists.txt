@@ -82,16 +82,8 @@ add_library(lacuna
   spgemm/long_rows.cpp
   spgemm/recorded.cpp)
 add_library(Lacuna::lacuna ALIAS lacuna)
-# Kokkos's headers take longer to compile than most of these files do.
-set(lacuna_file_macros INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT
-                       INSTANTIATE_WITH_OFFSETS)
-list(JOIN lacuna_file_macros "\n#undef " undefine)
-set_target_properties(lacuna PROPERTIES UNITY_BUILD ${LACUNA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 4
-                                        UNITY_BUILD_CODE_AFTER_INCLUDE "#undef ${undefine}")
-if(LACUNA_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC takes a source that is compiled that way for a header.
-  target_compile_options(lacuna PRIVATE -Wno-subobject-linkage)
-endif()
+lacuna_compile_together(lacuna INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT
+                        INSTANTIATE_WITH_OFFSETS)
 lacuna_configure_target(lacuna)
 set_target_properties(lacuna PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

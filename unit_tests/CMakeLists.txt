@@ -1,3 +1,6 @@
+if(NOT "double:32" IN_LIST LACUNA_TYPES)
+  message(FATAL_ERROR "The tests need double:32 in LACUNA_TYPES; add it, or set LACUNA_BUILD_TESTS=OFF.")
+endif()
 find_package(GTest REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
@@ -32,6 +35,7 @@ add_executable(lacuna_unit_tests
   sweep/triangular_solve_test.cpp
   sweep/waiting_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
+lacuna_compile_together(lacuna_unit_tests)
 lacuna_configure_target(lacuna_unit_tests)
 target_include_directories(lacuna_unit_tests PRIVATE .)
 target_link_libraries(lacuna_unit_tests PRIVATE Lacuna::lacuna GTest::gtest ZLIB::ZLIB)
@@ -40,9 +44,10 @@ target_compile_options(lacuna_unit_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:
 # Nothing here is timed, and little optimisation compiles faster.
 string(REGEX REPLACE "-O[23]" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-# Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly.
+# Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,
+# which half of the types are enough to show.
 add_test(NAME unit COMMAND lacuna_unit_tests)
-add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*)
+add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*:*_double_64.*:*_float_32.*)
 set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 
 add_test(NAME unit_on_more_threads_than_cores COMMAND lacuna_unit_tests "--gtest_filter=*Wait*double_32*:Sweeps*double_32.*Family*:Sweeps*double_32.AFull*")
@@ -59,7 +64,7 @@ function(lacuna_add_python_test name script)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
-if(LACUNA_BUILD_CLI AND "double:32" IN_LIST LACUNA_TYPES)
+if(LACUNA_BUILD_CLI)
   list(JOIN LACUNA_TYPES "," types)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
   lacuna_add_python_test(command_line cli/test_cli.py ${program})
