@@ -13,7 +13,7 @@ namespace detail {
 
 template <class Scalar>
 struct KeptEntries {
-  static constexpr std::int64_t run_length = 16;
+  static constexpr std::int64_t entries_per_run = 16;
   const Scalar* values;
   double threshold;
 
@@ -24,7 +24,7 @@ struct KeptEntries {
   /// From the start of a run up to `end`.
   KOKKOS_FUNCTION int count(std::int64_t run, std::int64_t end) const {
     int kept = 0;
-    for (std::int64_t k = run * run_length; k < end; ++k) kept += keeps(k) ? 1 : 0;
+    for (std::int64_t k = run * entries_per_run; k < end; ++k) kept += keeps(k) ? 1 : 0;
     return kept;
   }
 };
@@ -41,12 +41,12 @@ Csr<Scalar, Space, Index, Offset> drop_small(const ExecutionSpaceOf<Space>& exec
   check_pattern(call, exec, pattern);
 
   const KeptEntries<Scalar> kept{A.values().data(), threshold};
-  constexpr std::int64_t run_length = KeptEntries<Scalar>::run_length;
-  const std::int64_t runs = divide_up(pattern.nnz, run_length);
+  constexpr std::int64_t entries_per_run = KeptEntries<Scalar>::entries_per_run;
+  const std::int64_t runs = divide_up(pattern.nnz, entries_per_run);
   const auto kept_before = allocate<Offset, Space>("lacuna::drop_small::kept_before", runs + 1);
   for_each_index(
       "lacuna::drop_small::count", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
-        kept_before(run) = kept.count(run, Kokkos::min<std::int64_t>(pattern.nnz, (run + 1) * run_length));
+        kept_before(run) = kept.count(run, Kokkos::min<std::int64_t>(pattern.nnz, (run + 1) * entries_per_run));
       });
   const std::int64_t entries = counts_to_offsets(exec, kept_before.data(), runs);
 
@@ -58,13 +58,13 @@ Csr<Scalar, Space, Index, Offset> drop_small(const ExecutionSpaceOf<Space>& exec
   for_each_index(
       "lacuna::drop_small::offsets", exec, A.rows() + 1, KOKKOS_LAMBDA(std::int64_t row) {
         const std::int64_t start = row == 0 ? 0 : pattern.offsets[row];
-        offsets(row) = kept_before(start / run_length) + kept.count(start / run_length, start);
+        offsets(row) = kept_before(start / entries_per_run) + kept.count(start / entries_per_run, start);
       });
   for_each_index(
       "lacuna::drop_small::compact", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
         Offset place = kept_before(run);
-        const auto end = Kokkos::min<std::int64_t>(pattern.nnz, (run + 1) * run_length);
-        for (std::int64_t k = run * run_length; k < end; ++k) {
+        const auto end = Kokkos::min<std::int64_t>(pattern.nnz, (run + 1) * entries_per_run);
+        for (std::int64_t k = run * entries_per_run; k < end; ++k) {
           if (!kept.keeps(k)) continue;
           columns(place) = pattern.columns[k];
           values(place++) = kept.values[k];
