@@ -25,15 +25,10 @@ class Measurement:
     storage: str
 
 
-def failure(run: dict[str, Any]) -> str | None:
-    """Why a benchmark failed. One that does not apply to its matrix is no failure."""
-    message: str = run["error_message"] if run.get("error_occurred") else "skipped"
-    return None if message.startswith("skipped") else message
-
-
 def failure_lines(benchmarks: list[dict[str, Any]]) -> list[str]:
     """Names the peers that failed, and so have no time. If Lacuna failed, there is no table."""
-    failures = {run["run_name"]: message for run in benchmarks if (message := failure(run))}
+    errors = {run["run_name"]: run["error_message"] for run in benchmarks if run.get("error_occurred")}
+    failures = {name: message for name, message in errors.items() if not message.startswith("skipped")}
     for name, message in failures.items():
         if name.rpartition("/")[2].startswith(DEFAULT_PLAN):
             raise ReportError(f"{name} failed: {message}")
