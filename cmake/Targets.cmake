@@ -21,6 +21,14 @@ function(lacuna_add_plain_objects target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
+function(lacuna_install_program target)
+  lacuna_configure_target(${target})
+  target_link_libraries(${target} PRIVATE Lacuna::lacuna)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                                             INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS ${target})
+endfunction()
+
 # Compiles several of a target's files at a time, since Kokkos's headers take longer than most of the files do. The
 # remaining arguments are the macros that its files define for themselves.
 function(lacuna_compile_together target)

@@ -6,12 +6,14 @@ lacuna_add_plain_objects(lacuna_plain
   text/header_parser.cpp
   text/input_file.cpp
   text/line_parser.cpp
+  text/multigrid_summary.cpp
   text/numbers.cpp
   text/output_file.cpp
   text/spy_image.cpp
   topology/topology.cpp
   tuning/conversion_limits.cpp
   tuning/format_rules.cpp
+  tuning/solver_rules.cpp
   tuning/spgemm_rules.cpp
   tuning/spmv_rules.cpp
   tuning/sweep_rules.cpp)
@@ -80,7 +82,24 @@ add_library(lacuna
   spgemm/merge.cpp
   spgemm/short_rows.cpp
   spgemm/long_rows.cpp
-  spgemm/recorded.cpp)
+  spgemm/recorded.cpp
+  core/operator.cpp
+  krylov/solver.cpp
+  krylov/cg.cpp
+  krylov/bicgstab.cpp
+  krylov/gmres.cpp
+  precondition/jacobi.cpp
+  precondition/scaled_matrix.cpp
+  precondition/chebyshev.cpp
+  precondition/factor_rows.cpp
+  precondition/incomplete.cpp
+  multigrid/strength.cpp
+  multigrid/aggregates.cpp
+  multigrid/tentative.cpp
+  multigrid/prolongator.cpp
+  multigrid/coarsening.cpp
+  multigrid/dense_inverse.cpp
+  multigrid/multigrid.cpp)
 add_library(Lacuna::lacuna ALIAS lacuna)
 lacuna_compile_together(lacuna INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT
                         INSTANTIATE_WITH_OFFSETS)
@@ -101,5 +120,10 @@ foreach(target IN ITEMS lacuna_plain lacuna)
 endforeach()
 
 if(LACUNA_BUILD_CLI)
+  find_package(CLI11 REQUIRED)
+  find_package(nlohmann_json 3.9 REQUIRED)
   add_subdirectory(cli)
+  if("double:32" IN_LIST LACUNA_TYPES OR "double:64" IN_LIST LACUNA_TYPES)
+    add_subdirectory(hpcg)
+  endif()
 endif()

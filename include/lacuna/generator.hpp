@@ -14,6 +14,8 @@ enum class Family {
   rmat,       ///< A power-law graph on 2^size vertices.
   chains,     ///< `size` rows in chains with a few far links: about three entries a row.
   circuit,    ///< `size` short local rows, of which eight also touch about one unknown in 16.
+  poisson7,   ///< The pattern of `stencil7` with 6 on the diagonal and -1 off it.
+  poisson27,  ///< The pattern of `stencil27` with 26 on the diagonal and -1 off it.
 };
 
 struct Generator {

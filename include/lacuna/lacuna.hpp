@@ -3,6 +3,7 @@
 
 #include <lacuna/add.hpp>
 #include <lacuna/assembly_plan.hpp>
+#include <lacuna/chebyshev.hpp>
 #include <lacuna/convert.hpp>
 #include <lacuna/copy.hpp>
 #include <lacuna/drop.hpp>
@@ -11,6 +12,11 @@
 #include <lacuna/galerkin.hpp>
 #include <lacuna/gauss_seidel.hpp>
 #include <lacuna/generate.hpp>
+#include <lacuna/incomplete.hpp>
+#include <lacuna/jacobi.hpp>
+#include <lacuna/krylov.hpp>
+#include <lacuna/multigrid.hpp>
+#include <lacuna/operator.hpp>
 #include <lacuna/permute.hpp>
 #include <lacuna/read.hpp>
 #include <lacuna/scale.hpp>

@@ -31,14 +31,24 @@ CLI::Option* add_file(CLI::App* parser, const char* name, std::optional<std::str
 
 /// `names` are in the order of the enumerators.
 template <class Enumeration>
+Enumeration find_name(const std::vector<std::string>& names, const std::string& given) {
+  return static_cast<Enumeration>(std::find(names.begin(), names.end(), given) - names.begin());
+}
+
+template <class Enumeration>
 void add_choice(CLI::App* parser, const char* name, Enumeration& value, const std::vector<std::string>& names,
                 const char* what) {
-  const auto choose = [&value, names](const std::string& given) {
-    value = static_cast<Enumeration>(std::find(names.begin(), names.end(), given) - names.begin());
-  };
+  const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
   parser->add_option_function<std::string>(name, choose, what)
       ->check(CLI::IsMember(names))
       ->default_str(names.at(static_cast<std::size_t>(value)));
+}
+
+template <class Enumeration>
+void add_choice(CLI::App* parser, const char* name, std::optional<Enumeration>& value,
+                const std::vector<std::string>& names, const char* what) {
+  const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
+  parser->add_option_function<std::string>(name, choose, what)->check(CLI::IsMember(names));
 }
 
 /// `suffix` ends the names of the flags, and `object` their descriptions.
@@ -71,10 +81,14 @@ void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
   parser->add_flag("--plan", arguments.with_plan, "Also build a plan, describe it and time its repeat");
 }
 
-void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& variant) {
+void add_system_files(CLI::App* parser, Arguments& arguments) {
   add_file(parser, "--b", arguments.b,
            "The vector b, as a Matrix Market array or one number a line; all ones by default");
   add_file(parser, "-o,--output", arguments.output, "Where to write x; .gz compresses, - is standard output");
+}
+
+void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& variant) {
+  add_system_files(parser, arguments);
   parser
       ->add_option_function<std::string>(
           "--variant", [&variant](const std::string& name) { variant = parse_sweep_variant(name); },
@@ -96,7 +110,7 @@ void add_symgs_options(CLI::App* parser, Arguments& arguments) {
 }
 
 void add_trsv_options(CLI::App* parser, Arguments& arguments) {
-  TriangularOptions& options = arguments.solve;
+  TriangularOptions& options = arguments.triangular;
   add_sweep_basics(parser, arguments, options.variant);
   CLI::Option* const lower = parser->add_flag_callback(
       "--lower", [&options] { options.triangle = Triangle::lower; }, "Use the lower triangle of A");
@@ -107,6 +121,30 @@ void add_trsv_options(CLI::App* parser, Arguments& arguments) {
   parser->add_flag_callback(
       "--unit-diagonal", [&options] { options.diagonal = Diagonal::unit; }, "Take the diagonal to be ones");
   add_operation_flags(parser, options.operation, "Solve with");
+}
+
+void add_solve_options(CLI::App* parser, Arguments& arguments) {
+  SolveArguments& solve = arguments.solve;
+  add_system_files(parser, arguments);
+  add_file(parser, "--x", arguments.x, "The guess; zeros by default");
+  add_choice(parser, "--solver", solve.method, {"cg", "bicgstab", "gmres"}, "By default chosen from the matrix");
+  add_choice(parser, "--precond", solve.preconditioner, {preconditioner_names.begin(), preconditioner_names.end()},
+             "By default chosen from the matrix");
+  parser->add_option("--rtol", solve.options.relative_tolerance,
+                     "The residual's norm over that of b at which to stop; 1e-8, or 1e-5 in float");
+  parser->add_option("--atol", solve.options.absolute_tolerance, "The residual's norm at which to stop");
+  parser->add_option("--max-iterations", solve.options.max_iterations, "The most to make")->capture_default_str();
+  parser->add_option("--restart", solve.restart,
+                     "gmres: the iterations between restarts; 30, or more on a small matrix");
+  add_choice(parser, "--order", arguments.sweeps.order, {"natural", "multicolor"}, "sgs: the order of the rows");
+  parser->add_option("--shift", solve.incomplete.shift, "ilu0, ic0: add this to the diagonal that is factored");
+  parser->add_option("--relative-shift", solve.incomplete.relative_shift, "ilu0, ic0: add this share of itself to it");
+  parser->add_option("--degree", solve.chebyshev.degree, "chebyshev: the number of steps")->capture_default_str();
+  add_choice(parser, "--smoother", solve.multigrid.smoother,
+             {"chebyshev", "jacobi", "gauss_seidel", "multicolor_gauss_seidel"}, "amg: the smoother");
+  add_choice(parser, "--cycle", solve.multigrid.cycle, {"v", "w"}, "amg: the cycle");
+  parser->add_option("--unknowns-per-node", solve.multigrid.unknowns_per_node, "amg: the consecutive rows of a node")
+      ->capture_default_str();
 }
 
 void check_files(const Arguments& arguments) {
@@ -141,8 +179,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "A matrix is a Matrix Market file (plain or gzip), - for standard input, or gen:FAMILY:SIZE with a FAMILY of\n"
-      "stencil7, stencil27, fem3, mesh, rmat, chains or circuit.\n"
-      "Exit status: 0 done, 1 a failed --check, 2 bad input or usage.");
+      "stencil7, stencil27, fem3, mesh, rmat, chains, circuit, poisson7 or poisson27.\n"
+      "Exit status: 0 done, 1 a failed --check, 2 bad input or usage, 3 not converged.");
 
   const auto add_command = [&](Command command, const char* name, const char* description) {
     CLI::App* const parser = app.add_subcommand(name, description);
@@ -191,6 +229,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_symgs_options(add_command(Command::symgs, "symgs", "Make Gauss-Seidel sweeps for A x = b"), arguments);
   CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
   add_trsv_options(trsv, arguments);
+  add_solve_options(add_command(Command::solve, "solve", "Solve A x = b by a preconditioned Krylov method"), arguments);
 
   try {
     app.parse(argc, argv);
@@ -202,7 +241,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     const std::string given = argc > 1 ? std::string(", not '") + argv[1] + '\'' : "";
-    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs or trsv" + given +
+    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs, trsv or solve" + given +
                         "; --help shows the usage");
   }
   if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {

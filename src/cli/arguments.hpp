@@ -1,16 +1,34 @@
 // The command line of the lacuna program.
 #pragma once
 
+#include <lacuna/multigrid_options.hpp>
+#include <lacuna/preconditioner_options.hpp>
+#include <lacuna/solver_options.hpp>
 #include <lacuna/spgemm_options.hpp>
 #include <lacuna/spmv_options.hpp>
 #include <lacuna/sweep_options.hpp>
 
+#include <array>
 #include <optional>
 #include <string>
 
 namespace lacuna::cli {
 
-enum class Command { info, convert, spmv, spgemm, symgs, trsv };
+enum class Command { info, convert, spmv, spgemm, symgs, trsv, solve };
+
+enum class Preconditioner { none, jacobi, sgs, ilu0, ic0, chebyshev, amg };
+inline constexpr std::array preconditioner_names = {"none", "jacobi", "sgs", "ilu0", "ic0", "chebyshev", "amg"};
+
+/// What is not set is chosen from the matrix.
+struct SolveArguments {
+  std::optional<KrylovMethod> method;
+  std::optional<Preconditioner> preconditioner;
+  std::optional<int> restart;
+  SolverOptions options;
+  IncompleteOptions incomplete;
+  ChebyshevOptions chebyshev;
+  MultigridOptions multigrid;
+};
 
 struct Arguments {
   Command command = Command::info;
@@ -25,7 +43,8 @@ struct Arguments {
   SpmvOptions plan;  ///< Its `conversion` applies to every command.
   SpgemmOptions product;
   GaussSeidelOptions sweeps;
-  TriangularOptions solve;
+  TriangularOptions triangular;
+  SolveArguments solve;
   bool with_plan = false;
   bool in_place = false;
   bool json = false;

@@ -12,5 +12,6 @@ Report run_spmv(const Arguments& arguments);
 Report run_spgemm(const Arguments& arguments);
 Report run_symgs(const Arguments& arguments);
 Report run_trsv(const Arguments& arguments);
+Report run_solve(const Arguments& arguments);
 
 }  // namespace lacuna::cli

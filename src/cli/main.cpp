@@ -11,7 +11,7 @@
 namespace lacuna::cli {
 namespace {
 
-enum ExitStatus { done = 0, check_failed = 1, bad_input = 2 };
+enum ExitStatus { done = 0, check_failed = 1, bad_input = 2, not_converged = 3 };
 
 Report run_command(const Arguments& arguments) {
   // Kokkos's advice on thread binding would drown the one line that names a fault.
@@ -23,6 +23,7 @@ Report run_command(const Arguments& arguments) {
     case Command::spgemm: return run_spgemm(arguments);
     case Command::symgs: return run_symgs(arguments);
     case Command::trsv: return run_trsv(arguments);
+    case Command::solve: return run_solve(arguments);
   }
   return {};
 }
@@ -34,7 +35,9 @@ ExitStatus run(int argc, char** argv) {
   std::ostream& out = arguments->writes_to_standard_output() ? std::cerr : std::cout;
   out << (arguments->json ? report.to_json() : report.to_text()) << std::flush;
   if (!out) throw FileError("standard output: cannot write");
-  return report.check_failed() ? check_failed : done;
+  if (!report.unconverged().empty()) std::cerr << "lacuna: " << report.unconverged() << '\n';
+  if (report.check_failed()) return check_failed;
+  return report.unconverged().empty() ? done : not_converged;
 }
 
 ExitStatus refuse(std::string cause) {

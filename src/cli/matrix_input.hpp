@@ -21,7 +21,7 @@ class MatrixInput {
       generator_ = parse_generator(name.substr(prefix.size()));
     } else {
       file_.emplace(
-          name, ReadOptions{[this](std::int64_t done, std::int64_t declared) { progress_.update(done, declared); }});
+          name, ReadOptions{[this](std::int64_t done, std::int64_t declared) { progress_.reading(done, declared); }});
     }
   }
 
@@ -56,7 +56,7 @@ class MatrixInput {
   }
 
   Kokkos::Timer since_opening_;
-  ReadProgress progress_;
+  Progress progress_;
   Generator generator_;
   std::optional<FileReader> file_;
   double read_seconds_ = 0;

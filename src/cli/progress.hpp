@@ -6,18 +6,21 @@
 
 namespace lacuna::cli {
 
-/// Shows only on a terminal and only once a read has taken a while, and wipes itself when destroyed.
-class ReadProgress {
+/// Shows only on a terminal and only once the work has taken a while, and wipes itself when destroyed.
+class Progress {
  public:
-  ReadProgress() = default;
-  ReadProgress(const ReadProgress&) = delete;
-  ReadProgress& operator=(const ReadProgress&) = delete;
-  ~ReadProgress() { clear(); }
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
 
-  void update(std::int64_t done, std::int64_t declared);
+  void reading(std::int64_t done, std::int64_t declared);
+  void solving(std::int64_t iteration, double relative_residual);
   void clear();
 
  private:
+  bool is_due();
+
   using Clock = std::chrono::steady_clock;
   Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(500);
   bool shown_ = false;

@@ -20,8 +20,11 @@ class Report {
   void add(std::string name, Value value);
   /// Adds the fields of --check.
   void add_check(bool passed, double max_error, double seconds, double reference_seconds);
+  void set_unconverged(std::string cause) { unconverged_ = std::move(cause); }
 
   bool check_failed() const { return check_failed_; }
+  /// Why a solve did not converge, or nothing.
+  const std::string& unconverged() const { return unconverged_; }
   std::string to_text() const;
   /// A number that is not finite becomes null.
   std::string to_json() const;
@@ -29,6 +32,7 @@ class Report {
  private:
   std::vector<Field> fields_;
   bool check_failed_ = false;
+  std::string unconverged_;
 };
 
 }  // namespace lacuna::cli

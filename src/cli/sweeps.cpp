@@ -70,10 +70,10 @@ Report sweep(const Arguments& arguments, Inputs& inputs) {
 }
 
 template <class T>
-Report solve(const Arguments& arguments, Inputs& inputs) {
+Report solve_triangle(const Arguments& arguments, Inputs& inputs) {
   using Scalar = typename T::Scalar;
   const typename T::Exec exec;
-  const TriangularOptions& options = arguments.solve;
+  const TriangularOptions& options = arguments.triangular;
   Report report;
   const auto A = inputs.load_matrix<T>(exec, report);
   const auto b = inputs.b().read_or(Scalar(1), A.rows(), "rows");
@@ -103,7 +103,7 @@ Report run_symgs(const Arguments& arguments) {
 
 Report run_trsv(const Arguments& arguments) {
   Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return solve<decltype(types)>(arguments, inputs); });
+  return inputs.with_types([&](auto types) { return solve_triangle<decltype(types)>(arguments, inputs); });
 }
 
 }  // namespace lacuna::cli

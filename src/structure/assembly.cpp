@@ -85,6 +85,19 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_rows(const E
 }
 
 template <class Space, class Index, class Offset>
+Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_keys(const Exec& exec, Index key_count,
+                                                                         const Vector<Index, Space>& keys) {
+  const auto count = static_cast<Index>(keys.size());
+  const auto positions = allocate<Index, Space>("lacuna::assembly::positions", count);
+  for_each_index(
+      "lacuna::assembly::list_positions", exec, count,
+      KOKKOS_LAMBDA(std::int64_t k) { positions(k) = static_cast<Index>(k); });
+  Assembly grouped = from_unsorted(exec, {key_count, count, count, keys.data(), positions.data()});
+  grouped.sort_and_merge(exec);
+  return grouped;
+}
+
+template <class Space, class Index, class Offset>
 void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
   const auto nnz = static_cast<Offset>(columns.size());
   sort_rows(exec, rows, nnz, offsets.data(), columns.data(), sources.data());

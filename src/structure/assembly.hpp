@@ -26,6 +26,8 @@ struct Assembly {
   /// Both group the entries by row, after which the input is no longer needed. `sort_and_merge` must follow.
   static Assembly from_unsorted(const Exec& exec, const Coordinates<Index>& input);
   static Assembly from_rows(const Exec& exec, const Pattern<Index, Offset>& input);
+  /// Row k lists the positions at which `keys` holds k, ascending. The result is complete.
+  static Assembly from_keys(const Exec& exec, Index key_count, const Vector<Index, Space>& keys);
 
   void sort_and_merge(const Exec& exec);
 };

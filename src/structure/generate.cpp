@@ -69,11 +69,20 @@ GeneratedPattern<Space, Index, Offset> pattern_from_edges(const ExecutionSpaceOf
 
 namespace {
 
+/// 0 for the families with pseudo-random values.
+int poisson_diagonal(Family family) {
+  if (family == Family::poisson7) return 6;
+  return family == Family::poisson27 ? 26 : 0;
+}
+
 std::int64_t checked_rows(const Generator& generator) {
   const std::string name = message("generate: ", to_string(generator.family), " of size ", generator.size);
   if (generator.size < 1) throw ArgumentError(name + ": the size must be at least 1");
   if (generator.edges_per_row < 1) {
     throw ArgumentError(message(name, ": edges_per_row is ", generator.edges_per_row, " but must be at least 1"));
+  }
+  if (poisson_diagonal(generator.family) != 0 && !generator.symmetric_values) {
+    throw ArgumentError(name + ": the Poisson matrices have no unsymmetric form; stencil7 and stencil27 have one");
   }
   const auto size = static_cast<double>(generator.size);
   double rows = size * size * size;
@@ -98,7 +107,9 @@ GeneratedPattern<Space, Index, Offset> generate_pattern(const ExecutionSpaceOf<S
   const auto size = static_cast<int>(generator.size);
   const auto vertices = static_cast<std::uint64_t>(count);
   switch (generator.family) {
+    case Family::poisson7:
     case Family::stencil7: return pattern_from_rows<Space, Index, Offset>(exec, rows, StencilRows{size, 1, true});
+    case Family::poisson27:
     case Family::stencil27: return pattern_from_rows<Space, Index, Offset>(exec, rows, StencilRows{size, 1, false});
     case Family::fem3: return pattern_from_rows<Space, Index, Offset>(exec, rows, StencilRows{size, 3, false});
     case Family::mesh: return pattern_from_rows<Space, Index, Offset>(exec, rows, MeshRows{size});
@@ -112,13 +123,16 @@ GeneratedPattern<Space, Index, Offset> generate_pattern(const ExecutionSpaceOf<S
 }
 
 template <class Scalar, class Exec, class Index, class Offset>
-void fill_values(const Exec& exec, const Pattern<Index, Offset>& pattern, bool symmetric, Scalar* values) {
+void fill_values(const Exec& exec, const Pattern<Index, Offset>& pattern, const Generator& generator, Scalar* values) {
+  const bool symmetric = generator.symmetric_values;
+  const int diagonal = poisson_diagonal(generator.family);
   for_each_entry(
       "lacuna::generate::values", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
         const Index column = pattern.columns[k];
         const bool mirror = symmetric && column < row;
         const auto key = (static_cast<std::uint64_t>(mirror ? column : row) << 32U) + (mirror ? row : column);
-        const double value = row == column ? 1.5 * static_cast<double>(pattern.length(row)) : -0.5 - uniform(key);
+        double value = row == column ? diagonal : -1;
+        if (diagonal == 0) value = row == column ? 1.5 * static_cast<double>(pattern.length(row)) : -0.5 - uniform(key);
         values[k] = Scalar(static_cast<RealOf<Scalar>>(value));
       });
   exec.fence("lacuna::generate");
@@ -132,7 +146,7 @@ Csr<Scalar, MemorySpaceOf<Exec>, Index, Offset> generate(const Exec& exec, const
   const auto [rows, offsets, columns] = detail::generate_pattern<Space, Index, Offset>(exec, generator);
   const auto values = detail::allocate<Scalar, Space>("lacuna::csr::values", static_cast<std::int64_t>(columns.size()));
   Csr<Scalar, Space, Index, Offset> A(rows, rows, offsets, columns, values);
-  detail::fill_values(exec, detail::pattern_of(A), generator.symmetric_values, values.data());
+  detail::fill_values(exec, detail::pattern_of(A), generator, values.data());
   return A;
 }
 

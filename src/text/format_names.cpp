@@ -1,7 +1,9 @@
-// The names of formats and kernel variants.
+// The names of formats, kernel variants and methods.
 #include "text/message.hpp"
 
 #include <lacuna/error.hpp>
+#include <lacuna/multigrid_options.hpp>
+#include <lacuna/solver_options.hpp>
 #include <lacuna/spgemm_options.hpp>
 #include <lacuna/spmv_options.hpp>
 #include <lacuna/sweep_options.hpp>
@@ -19,6 +21,10 @@ constexpr std::array<std::string_view, 6> variant_names = {
 constexpr std::array<std::string_view, 5> sweep_names = {"automatic", "polled", "tiled", "row_blocks", "by_level"};
 
 constexpr std::array<std::string_view, 6> spgemm_names = {"automatic", "merge", "hash", "bitmap", "dense", "recorded"};
+constexpr std::array<std::string_view, 3> method_names = {"cg", "bicgstab", "gmres"};
+constexpr std::array<std::string_view, 4> status_names = {"converged", "iteration_limit", "breakdown", "not_finite"};
+constexpr std::array<std::string_view, 4> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
+                                                            "multicolor_gauss_seidel"};
 
 template <class Names, class Enumeration>
 std::string_view name_in(const Names& names, Enumeration value) {
@@ -44,6 +50,9 @@ std::string_view to_string(SpmvVariant variant) { return name_in(variant_names, 
 std::string_view to_string(SweepVariant variant) { return name_in(sweep_names, variant); }
 
 std::string_view to_string(SpgemmVariant variant) { return name_in(spgemm_names, variant); }
+std::string_view to_string(KrylovMethod method) { return name_in(method_names, method); }
+std::string_view to_string(SolveStatus status) { return name_in(status_names, status); }
+std::string_view to_string(Smoother smoother) { return name_in(smoother_names, smoother); }
 
 Format parse_format(std::string_view name) { return find_in<Format>(format_names, name, "format"); }
 SweepVariant parse_sweep_variant(std::string_view name) { return find_in<SweepVariant>(sweep_names, name, "variant"); }

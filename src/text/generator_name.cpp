@@ -11,8 +11,8 @@
 namespace lacuna {
 namespace {
 
-constexpr std::array<std::string_view, 7> family_names = {"stencil7", "stencil27", "fem3",   "mesh",
-                                                          "rmat",     "chains",    "circuit"};
+constexpr std::array<std::string_view, 9> family_names = {"stencil7", "stencil27", "fem3",     "mesh",     "rmat",
+                                                          "chains",   "circuit",   "poisson7", "poisson27"};
 
 std::string_view take_part(std::string_view& text) {
   const std::string_view part = text.substr(0, text.find(':'));

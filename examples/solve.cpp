@@ -1,0 +1,31 @@
+// Solves a Poisson problem by conjugate gradients with algebraic multigrid.
+#include <lacuna/lacuna.hpp>
+
+#include <iostream>
+
+int run() {
+  const Kokkos::DefaultExecutionSpace exec;
+  const auto A = lacuna::generate<double>(exec, {lacuna::Family::poisson7, 32});
+  const lacuna::Vector<double> b("b", A.rows());
+  const lacuna::Vector<double> x("x", A.rows());
+  Kokkos::deep_copy(b, 1.0);
+
+  lacuna::SpmvPlan plan(exec, A);
+  lacuna::Multigrid multigrid(exec, A);
+  lacuna::Cg cg(exec, plan, multigrid, {.relative_tolerance = 1e-8});
+  const lacuna::SolveResult result = cg.solve(exec, b, x);
+
+  std::cout << to_string(multigrid.report()) << to_string(result.status) << " after " << result.iterations
+            << " iterations, relative residual " << result.relative_residual << '\n';
+  return result.converged() ? 0 : 1;
+}
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  try {
+    return run();
+  } catch (const lacuna::Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

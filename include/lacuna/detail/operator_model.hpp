@@ -1,0 +1,137 @@
+// What lies behind an Operator, and what solvers may ask of it beyond a product.
+#pragma once
+
+#include <lacuna/csr.hpp>
+#include <lacuna/spmv_fusion.hpp>
+
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+namespace lacuna::detail {
+
+template <class Plan, class Scalar, class Space>
+concept Applies = requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& x,
+                           const Vector<Scalar, Space>& y) {
+  plan.rows();
+  plan.cols();
+  plan.apply(exec, x, y);
+};
+
+template <class Plan, class Scalar, class Space>
+concept Fuses = requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& x,
+                         const Vector<Scalar, Space>& y, const experimental::SpmvFusion<Scalar, Space>& fusion) {
+  plan.apply(exec, Scalar(1), x, Scalar(0), y, fusion);
+};
+
+/// Another class's `inverse_diagonal` need not be all that it applies, so a class has to be named here.
+template <class Plan>
+inline constexpr bool is_pointwise = false;
+
+template <class Plan, class Scalar, class Space, class Offset>
+concept Updates = is_compiled<Scalar, std::int32_t, Offset> &&
+    requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, std::int32_t, Offset>& A) {
+  plan.update_values(exec, A);
+};
+
+template <class Scalar, class Space>
+using AnyCsr = std::variant<const Csr<Scalar, Space, std::int32_t, std::int32_t>*,
+                            const Csr<Scalar, Space, std::int32_t, std::int64_t>*>;
+
+template <class Scalar, class Space>
+class OperatorModel {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+  using Input = Vector<const Scalar, Space>;
+  using Output = Vector<Scalar, Space>;
+
+  virtual ~OperatorModel() = default;
+  virtual std::int64_t rows() const = 0;
+  virtual std::int64_t cols() const = 0;
+  virtual void apply(const Exec& exec, const Input& x, const Output& y) = 0;
+
+  /// Does the product with the fusion and returns true, or does nothing.
+  virtual bool apply_fused(const Exec&, const Input&, const Output&, const experimental::SpmvFusion<Scalar, Space>&) {
+    return false;
+  }
+  /// Unless it is null, the operator multiplies by these, element by element.
+  virtual const Scalar* weights() const { return nullptr; }
+
+  virtual bool takes(const AnyCsr<Scalar, Space>&) const { return true; }
+  virtual void update_values(const Exec&, const AnyCsr<Scalar, Space>&) {}
+};
+
+/// `Held` is a plan or a reference to one.
+template <class Held, class Scalar, class Space>
+class PlanModel final : public OperatorModel<Scalar, Space> {
+  using Plan = std::remove_reference_t<Held>;
+  using Exec = ExecutionSpaceOf<Space>;
+  using Input = Vector<const Scalar, Space>;
+  using Output = Vector<Scalar, Space>;
+
+ public:
+  explicit PlanModel(Held&& plan) : plan_(std::forward<Held>(plan)) {}
+
+  std::int64_t rows() const override { return plan_.rows(); }
+  std::int64_t cols() const override { return plan_.cols(); }
+  void apply(const Exec& exec, const Input& x, const Output& y) override { plan_.apply(exec, x, y); }
+
+  bool apply_fused([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Input& x, [[maybe_unused]] const Output& y,
+                   [[maybe_unused]] const experimental::SpmvFusion<Scalar, Space>& fusion) override {
+    if constexpr (Fuses<Plan, Scalar, Space>) plan_.apply(exec, Scalar(1), x, Scalar(0), y, fusion);
+    return Fuses<Plan, Scalar, Space>;
+  }
+
+  const Scalar* weights() const override {
+    const Scalar* found = nullptr;
+    if constexpr (is_pointwise<std::remove_const_t<Plan>>) found = plan_.inverse_diagonal().data();
+    return found;
+  }
+
+  bool takes(const AnyCsr<Scalar, Space>& A) const override {
+    constexpr bool by_alternative[] = {Updates<Plan, Scalar, Space, std::int32_t>,
+                                       Updates<Plan, Scalar, Space, std::int64_t>};
+    return by_alternative[A.index()];
+  }
+
+  void update_values([[maybe_unused]] const Exec& exec, [[maybe_unused]] const AnyCsr<Scalar, Space>& A) override {
+    if constexpr (Updates<Plan, Scalar, Space, std::int32_t>) {
+      if (A.index() == 0) plan_.update_values(exec, *std::get<0>(A));
+    }
+    if constexpr (Updates<Plan, Scalar, Space, std::int64_t>) {
+      if (A.index() == 1) plan_.update_values(exec, *std::get<1>(A));
+    }
+  }
+
+ private:
+  Held plan_;
+};
+
+/// Updates those that are not null, in order. Throws ArgumentError beforehand if one does not take A.
+template <class Scalar, class Space>
+void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const AnyCsr<Scalar, Space>& A,
+                   std::initializer_list<OperatorModel<Scalar, Space>*> models);
+
+struct OperatorAccess {
+  template <class Handle>
+  static auto* model(const Handle& handle) {
+    return handle.model_.get();
+  }
+};
+
+template <class Plan>
+struct ScalarOfPlan {
+  using type = typename Plan::scalar_type;
+};
+
+template <template <class, class, class, class> class Plan, class Scalar, class Space, class Index, class Offset>
+struct ScalarOfPlan<Plan<Scalar, Space, Index, Offset>> {
+  using type = Scalar;
+};
+
+template <class Plan>
+using ScalarOf = typename ScalarOfPlan<std::remove_cvref_t<Plan>>::type;
+
+}  // namespace lacuna::detail

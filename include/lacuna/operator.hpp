@@ -1,0 +1,71 @@
+// A linear map y = A * x as a solver sees it: a plan, a preconditioner, or a function of the caller's.
+#pragma once
+
+#include <lacuna/csr.hpp>
+#include <lacuna/detail/operator_model.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace lacuna {
+
+/// A handle: copies refer to the same plan or function.
+template <class Scalar, class Space = DefaultSpace>
+class Operator {
+ public:
+  using scalar_type = Scalar;
+
+  /// Must enqueue y = A * x on `exec`, or have finished it. x and y are apart, and y's old values mean nothing.
+  using Function = std::function<void(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& x,
+                                      const Vector<Scalar, Space>& y)>;
+
+  /// For vectors that are spread over processes. Every dot product and norm of a solve passes through it. `sums` will
+  /// hold this process's shares once the work enqueued on `exec` is done. The hook must replace them by the totals,
+  /// which must be the same on every process, or enqueue that.
+  using DotHook = std::function<void(const ExecutionSpaceOf<Space>& exec, const Vector<Scalar, Space>& sums)>;
+
+  /// No operator at all. A solver takes it for no preconditioner.
+  Operator() = default;
+
+  /// From anything with `rows()`, `cols()` and `apply(exec, x, y)`. A temporary is moved in. Anything else is referred
+  /// to, and must outlive the operator and every solver that holds it.
+  template <class Plan, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<Plan>, Operator> &&
+                                                 detail::Applies<std::remove_reference_t<Plan>, Scalar, Space>>>
+  Operator(Plan&& plan) : model_(std::make_shared<detail::PlanModel<Plan, Scalar, Space>>(std::forward<Plan>(plan))) {}
+
+  /// Matrix-free. Throws ArgumentError if a size is negative or the function is empty.
+  Operator(std::int64_t rows, std::int64_t cols, Function function);
+
+  explicit operator bool() const { return model_ != nullptr; }
+  std::int64_t rows() const { return model_ ? model_->rows() : 0; }
+  std::int64_t cols() const { return model_ ? model_->cols() : 0; }
+
+  /// Enqueues y = A * x. Throws ShapeError if the extents disagree or x overlaps y.
+  void apply(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& x,
+             const OutputVector<Scalar, Space>& y) const;
+
+  /// Hands A to the plan's `update_values`. A function is left alone. Throws ArgumentError if the plan is const or does
+  /// not take such a matrix.
+  template <class Index, class Offset>
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
+    detail::update_models<Scalar, Space>("Operator::update_values", exec, &A, {model_.get()});
+  }
+
+  /// A solver uses the hook that its matrix has when the solver is built.
+  void set_dot_hook(DotHook hook) { dot_hook_ = std::move(hook); }
+  const DotHook& dot_hook() const { return dot_hook_; }
+
+ private:
+  friend struct detail::OperatorAccess;
+
+  std::shared_ptr<detail::OperatorModel<Scalar, Space>> model_;
+  DotHook dot_hook_;
+};
+
+template <template <class, class, class, class> class Plan, class Scalar, class Space, class Index, class Offset>
+Operator(const Plan<Scalar, Space, Index, Offset>&) -> Operator<Scalar, Space>;
+
+}  // namespace lacuna

@@ -1,0 +1,53 @@
+// What a caller can ask of a Krylov solver, and what a solve says of itself.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+namespace lacuna {
+
+enum class KrylovMethod { cg, bicgstab, gmres };
+
+/// Norms are Euclidean, and the residual is b - A * x, never a preconditioned one.
+struct SolveProgress {
+  std::int64_t iteration = 0;
+  /// At iteration 0 the true residual, and then the method's running estimate of it.
+  double residual_norm = 0;
+  double relative_residual = 0;  ///< Over the norm of b.
+};
+
+/// A solve has converged when the norm of its residual is within either tolerance.
+struct SolverOptions {
+  /// Times the norm of b. Unless it is set, 1e-8 in double precision and 1e-5 in single.
+  std::optional<double> relative_tolerance = {};
+  double absolute_tolerance = 0;
+  std::int64_t max_iterations = 20000;
+  /// GMRES: the iterations after which it starts afresh. It holds a vector for each, or two with a preconditioner.
+  int restart = 30;
+  /// Called on the host before the first iteration and after each. x is not up to date meanwhile. What it throws ends
+  /// the solve.
+  std::function<void(const SolveProgress&)> monitor = {};
+};
+
+enum class SolveStatus {
+  converged,        ///< The true residual is within the tolerance.
+  iteration_limit,  ///< Also the end of a solve whose tolerance is finer than rounding allows.
+  breakdown,        ///< The method cannot go on. For CG, the matrix or the preconditioner is not definite.
+  not_finite,       ///< An infinity or a NaN was in the input, or arose.
+};
+
+struct SolveResult {
+  SolveStatus status = SolveStatus::converged;
+  std::int64_t iterations = 0;
+  double residual_norm = 0;      ///< Of b - A * x, computed afresh from the x that is returned.
+  double relative_residual = 0;  ///< Over the norm of b, or 0 if b is zero.
+
+  bool converged() const { return status == SolveStatus::converged; }
+};
+
+std::string_view to_string(KrylovMethod method);
+std::string_view to_string(SolveStatus status);
+
+}  // namespace lacuna

@@ -1,0 +1,37 @@
+// The reference of `solve --check`: textbook loops on one core in double precision, sharing no code with the library.
+#pragma once
+
+#include "arguments.hpp"
+#include "report.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace lacuna::cli {
+
+/// What the library was asked, and what it says that it reached.
+struct SolveClaim {
+  KrylovMethod method;
+  Preconditioner preconditioner;
+  SolverOptions options;
+  SolveResult result;
+  double seconds;
+  double epsilon;  ///< Both of the precision that it worked in.
+  double smallest;
+};
+
+/// `Number` is double or std::complex<double>.
+template <class Number>
+struct SequentialSystem {
+  std::vector<std::int64_t> offsets;
+  std::vector<int> columns;
+  std::vector<Number> values;
+  std::vector<Number> b;
+
+  /// Adds the fields of --check. It passes if x has the residual that is claimed, to rounding. The distance from the
+  /// reference's own solution is reported but cannot be judged, since it grows with the condition of the matrix.
+  void check(const SolveClaim& claim, const std::vector<Number>& guess, const std::vector<Number>& x,
+             Report& report) const;
+};
+
+}  // namespace lacuna::cli

@@ -1,0 +1,46 @@
+// What `lacuna solve` tries when the command line leaves the method or the preconditioner open.
+#pragma once
+
+#include "arguments.hpp"
+
+#include <lacuna/statistics.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace lacuna::cli {
+
+struct SolveChoice {
+  KrylovMethod method;
+  Preconditioner preconditioner;
+};
+
+/// In order. The next is tried if a preconditioner meets a bad pivot, or if a method cannot go on.
+inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const MatrixStatistics& matrix) {
+  const bool full_diagonal = matrix.zeros_on_diagonal == 0;
+  std::vector<KrylovMethod> methods = {asked.method.value_or(KrylovMethod::gmres)};
+  if (!asked.method && matrix.hermitian && full_diagonal) methods.insert(methods.begin(), KrylovMethod::cg);
+
+  std::vector<SolveChoice> choices;
+  for (const KrylovMethod method : methods) {
+    if (asked.preconditioner) {
+      choices.push_back({method, *asked.preconditioner});
+    } else if (method == KrylovMethod::cg) {
+      if (full_diagonal) choices.push_back({method, Preconditioner::amg});
+      choices.push_back({method, full_diagonal ? Preconditioner::jacobi : Preconditioner::none});
+    } else {
+      choices.push_back({method, Preconditioner::ilu0});
+      choices.push_back({method, Preconditioner::none});
+    }
+  }
+  return choices;
+}
+
+/// GMRES stalls far less with a long basis, which on a small matrix costs little.
+inline int restart_for(const SolveArguments& asked, std::int64_t rows) {
+  constexpr std::int64_t basis_elements = 1 << 21;
+  const std::int64_t affordable = std::min(rows, basis_elements / std::max<std::int64_t>(rows, 1));
+  return asked.restart.value_or(static_cast<int>(std::clamp<std::int64_t>(affordable, SolverOptions().restart, 500)));
+}
+
+}  // namespace lacuna::cli
