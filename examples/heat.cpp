@@ -62,9 +62,8 @@ int run() {
 
   compute_values(exec, u, values);
   lacuna::AssemblyPlan assembly(exec, list_positions(exec, values));
-  lacuna::SpmvPlan plan(exec, assembly.matrix());
   lacuna::Multigrid multigrid(exec, assembly.matrix());
-  lacuna::Cg cg(exec, plan, multigrid);
+  lacuna::Cg cg(exec, multigrid.plan(), multigrid);
 
   for (int step = 1; step <= 10; ++step) {
     Kokkos::deep_copy(exec, before, u);

@@ -9,7 +9,8 @@ lacuna_add_plain_objects(lacuna_perf_plain options.cpp)
 target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmark)
 
 add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_products.cpp lacuna_spmv.cpp
-                                 lacuna_sweeps.cpp machine.cpp main.cpp products.cpp spmv.cpp sweeps.cpp workload.cpp)
+                                 lacuna_sweeps.cpp machine.cpp main.cpp products.cpp solves.cpp spmv.cpp sweeps.cpp
+                                 workload.cpp)
 lacuna_compile_together(lacuna_perf_tests INSTANTIATE)
 lacuna_configure_target(lacuna_perf_tests)
 # From src/, only the list of compiled spaces is used.
@@ -35,8 +36,10 @@ endif()
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(lacuna_perf_tests PRIVATE peers/cusparse_products.cpp peers/cusparse_spmv.cpp
+  target_sources(lacuna_perf_tests PRIVATE peers/cusparse_cg.cpp peers/cusparse_products.cpp peers/cusparse_spmv.cpp
                                            peers/cusparse_sweeps.cpp)
-  target_link_libraries(lacuna_perf_tests PRIVATE CUDA::cusparse)
+  target_link_libraries(lacuna_perf_tests PRIVATE CUDA::cublas CUDA::cusparse)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_CUSPARSE)
 endif()
+
+add_subdirectory(hypre)

@@ -2,6 +2,7 @@
 #include "machine.hpp"
 #include "options.hpp"
 #include "products.hpp"
+#include "solves.hpp"
 #include "spmv.hpp"
 #include "sweeps.hpp"
 #include "workload.hpp"
@@ -33,6 +34,8 @@ void register_all(const Options& options, int& failures) {
   if (options.vectors > 1) return;
   register_sweeps<Scalar, Space>(workloads, options, failures);
   register_products<Scalar, Space>(name_workloads(options.product_matrices, options.repeat_to), options, failures);
+  if (options.single_precision) return;
+  register_solves<Space>(workloads, name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);
 }
 
 template <class Space>

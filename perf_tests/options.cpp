@@ -32,12 +32,13 @@ std::optional<Options> parse_options(int argc, char** argv, int& status) {
   options.on_host = space == "host";
   options.single_precision = precision == "float";
   options.by_rows = layout == "rows";
-  options.product_matrices = options.matrices;
+  options.product_matrices = options.multigrid_matrices = options.matrices;
   if (options.matrices.empty()) {
     options.matrices = {"gen:stencil7:200", "gen:stencil27:128",   "gen:fem3:64",        "gen:mesh:150",
                         "gen:rmat:21:16",   "gen:chains:16000000", "gen:circuit:5000000"};
     options.product_matrices = {"gen:stencil7:128", "gen:stencil27:80", "gen:fem3:32",
                                 "gen:mesh:100",     "gen:rmat:15:8",    "gen:chains:8000000"};
+    options.multigrid_matrices = {"gen:poisson7:32", "gen:poisson7:100", "gen:poisson7:256", "gen:poisson27:128"};
     for (auto* const suite : {&options.matrices, &options.product_matrices}) {
       for (std::string& name : *suite) name += unsymmetric ? ":unsymmetric" : "";
     }

@@ -14,7 +14,8 @@ struct Options {
   int vectors = 1;
   bool by_rows = false;  ///< The layout of several vectors.
   std::vector<std::string> matrices;
-  std::vector<std::string> product_matrices;  ///< The same, except that the suite has smaller sizes for products.
+  std::vector<std::string> product_matrices;    ///< The same, except that the suite has smaller sizes for products.
+  std::vector<std::string> multigrid_matrices;  ///< The same, except that the suite has Poisson problems.
 
   std::int64_t repeat_to = 0;
 };

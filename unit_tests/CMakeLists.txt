@@ -16,6 +16,11 @@ add_executable(lacuna_unit_tests
   io/public_files_test.cpp
   io/read_test.cpp
   io/write_test.cpp
+  solve/krylov_test.cpp
+  solve/multigrid_test.cpp
+  solve/preconditioner_test.cpp
+  solve/public_solves_test.cpp
+  solve/solver_contract_test.cpp
   spgemm/limits_test.cpp
   spgemm/public_products_test.cpp
   spgemm/spgemm_plan_test.cpp
@@ -68,8 +73,14 @@ if(LACUNA_BUILD_CLI)
   list(JOIN LACUNA_TYPES "," types)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
   lacuna_add_python_test(command_line cli/test_cli.py ${program})
+  lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
   lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
   lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
+  foreach(cases Small Reference)
+    string(TOLOWER "hpcg_${cases}" name)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_hpcg.py" ${cases})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_hpcg>")
+  endforeach()
 endif()
 if(LACUNA_BUILD_PERF_TESTS)
   lacuna_add_python_test(benchmark_report perf_tests/test_report.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")

@@ -5,6 +5,7 @@
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
 #include <lacuna/multigrid_options.hpp>
+#include <lacuna/spmv_plan.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -49,6 +50,10 @@ class Multigrid {
   Index rows() const;
   Index cols() const { return rows(); }
   const MultigridReport& report() const;
+
+  /// The plan of A that the cycle uses, which saves a solver the time and memory of a second: `Cg(exec, M.plan(), M)`.
+  /// The reference survives a move. New values must reach it through this class's `update_values`, or the solver's.
+  SpmvPlan<Scalar, Space, Index, Offset>& plan();
 
   /// For reading only. Level 0 is A, and the next is P^H * A * P, except that a diagonal entry of which only rounding
   /// is left is replaced. Both throw ArgumentError for a level that has none.

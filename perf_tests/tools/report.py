@@ -11,6 +11,7 @@ from typing import Any
 
 from product_tables import product_lines
 from results import ReportError, failure_lines
+from solve_tables import solve_lines
 from spmv_tables import spmv_lines
 from sweep_tables import sweep_lines
 
@@ -21,6 +22,7 @@ def render(results: dict[str, Any], *, summary_only: bool, formats: bool) -> str
     lines = spmv_lines(benchmarks, summary_only=summary_only, formats=formats)
     lines += sweep_lines(benchmarks, summary_only=summary_only)
     lines += product_lines(benchmarks, summary_only=summary_only)
+    lines += solve_lines(benchmarks, summary_only=summary_only)
     if not lines:
         raise ReportError("the file holds no benchmark of a default plan")
     if not summary_only:
@@ -43,12 +45,15 @@ def replace_section(document: Path, section: str, text: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="the file written by --benchmark_out")
+    parser.add_argument("--peer", type=Path, help="a file written by lacuna_perf_hypre")
     parser.add_argument("--formats", action="store_true", help="add a table of each pinned format")
     parser.add_argument("--summary", action="store_true", help="leave out the row for each matrix")
     parser.add_argument("--update", nargs=2, metavar=("DOCUMENT", "SECTION"), help="rewrite a marked section")
     arguments = parser.parse_args()
     try:
         results = json.loads(arguments.results.read_text(encoding="utf-8"))
+        if arguments.peer:
+            results["benchmarks"] += json.loads(arguments.peer.read_text(encoding="utf-8"))["benchmarks"]
         text = render(results, summary_only=arguments.summary, formats=arguments.formats)
         if arguments.update:
             replace_section(Path(arguments.update[0]), arguments.update[1], text)

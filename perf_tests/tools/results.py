@@ -23,6 +23,8 @@ class Measurement:
     extra_bytes: float
     matrix_bytes: float
     storage: str
+    rows: float
+    iterations: float
 
 
 def failure_lines(benchmarks: list[dict[str, Any]]) -> list[str]:
@@ -51,11 +53,13 @@ def read_measurements(benchmarks: list[dict[str, Any]], kernel: str) -> dict[str
         first = repetitions[0]
         table[matrix][implementation] = Measurement(
             statistics.median(run["real_time"] * MICROSECONDS[run["time_unit"]] for run in repetitions),
-            first["setup_us"],
-            first["update_us"],
-            first["extra_bytes"],
-            first["matrix_bytes"],
+            statistics.median(run["setup_us"] for run in repetitions),
+            first.get("update_us", 0),
+            first.get("extra_bytes", 0),
+            first.get("matrix_bytes", 0),
             first.get("label", ""),
+            first.get("rows", 0),
+            first.get("solver_iterations", 0),
         )
     return table
 

@@ -23,6 +23,7 @@ struct Attempt {
   SolveChoice choice;
   SolverOptions options;
   std::optional<MultigridReport> hierarchy = {};
+  double shift = 0;  ///< Unless it was asked for.
   SolveResult result = {};
   double setup_seconds = 0;
   double seconds = 0;
@@ -46,6 +47,7 @@ void describe_attempt(const Attempt& attempt, Report& report) {
   report.add("solver", std::string(to_string(attempt.choice.method)));
   if (attempt.choice.method == KrylovMethod::gmres) report.add("restart", std::int64_t{attempt.options.restart});
   report.add("preconditioner", name_of(attempt.choice.preconditioner));
+  if (attempt.choice.shifted) report.add("shift", attempt.shift);
   if (attempt.hierarchy) {
     for (int depth = 0; const MultigridLevel& level : attempt.hierarchy->levels) {
       report.add("multigrid.level_" + std::to_string(depth++),
@@ -63,24 +65,37 @@ void describe_attempt(const Attempt& attempt, Report& report) {
     report.set_unconverged("not converged: " + name_of(attempt.choice) + ' ' + why_stopped(attempt));
 }
 
+template <class Exec, class Matrix>
+double tiny_shift(const Exec& exec, const Matrix& A) {
+  const auto values = copy_to<HostSpace>(exec, A.values());
+  double largest = 0;
+  for (std::size_t k = 0; k < values.size(); ++k) largest = std::max(largest, std::abs(widen(values(k))));
+  const double shift = largest * std::pow(std::numeric_limits<RealOf<typename Matrix::scalar_type>>::epsilon(), 0.75);
+  return std::isfinite(shift) ? shift : 0;
+}
+
 template <class T>
-Operator<typename T::Scalar, typename T::Space> make_preconditioner(const typename T::Exec& exec,
-                                                                    const typename T::Matrix& A,
-                                                                    const Arguments& arguments, Attempt& attempt) {
+KrylovSolver<typename T::Scalar, typename T::Space> make_solver(const typename T::Exec& exec,
+                                                                const typename T::Matrix& A, const Arguments& arguments,
+                                                                const SolverOptions& options, Attempt& attempt) {
+  Operator<typename T::Scalar, typename T::Space> M;
+  IncompleteOptions incomplete = arguments.solve.incomplete;
+  if (attempt.choice.shifted) incomplete.shift = attempt.shift = tiny_shift(exec, A);
   switch (attempt.choice.preconditioner) {
     case Preconditioner::none: break;
-    case Preconditioner::jacobi: return Jacobi(exec, A);
-    case Preconditioner::sgs: return GaussSeidel(exec, A, arguments.sweeps);
-    case Preconditioner::ilu0: return Ilu0(exec, A, arguments.solve.incomplete);
-    case Preconditioner::ic0: return Ic0(exec, A, arguments.solve.incomplete);
-    case Preconditioner::chebyshev: return Chebyshev(exec, A, arguments.solve.chebyshev);
+    case Preconditioner::jacobi: M = Jacobi(exec, A); break;
+    case Preconditioner::sgs: M = GaussSeidel(exec, A, arguments.sweeps); break;
+    case Preconditioner::ilu0: M = Ilu0(exec, A, incomplete); break;
+    case Preconditioner::ic0: M = Ic0(exec, A, incomplete); break;
+    case Preconditioner::chebyshev: M = Chebyshev(exec, A, arguments.solve.chebyshev); break;
     case Preconditioner::amg: {
       Multigrid multigrid(exec, A, arguments.solve.multigrid);
       attempt.hierarchy = multigrid.report();
-      return multigrid;
+      auto& plan = multigrid.plan();
+      return {exec, attempt.choice.method, plan, std::move(multigrid), options};
     }
   }
-  return {};
+  return {exec, attempt.choice.method, SpmvPlan(exec, A), M, options};
 }
 
 /// Leaves the solution in x, which holds the guess.
@@ -94,8 +109,7 @@ Attempt attempt_solve(const typename T::Exec& exec, const typename T::Matrix& A,
   options.monitor = [&](const SolveProgress& now) { progress.solving(now.iteration, now.relative_residual); };
 
   Kokkos::Timer timer;
-  const KrylovSolver solver(exec, choice.method, SpmvPlan(exec, A), make_preconditioner<T>(exec, A, arguments, attempt),
-                            options);
+  const auto solver = make_solver<T>(exec, A, arguments, options, attempt);
   attempt.setup_seconds = timer.seconds();
   timer.reset();
   attempt.result = solver.solve(exec, b, x);
@@ -148,7 +162,8 @@ Report solve_system(const Arguments& arguments, Inputs& inputs) {
     std::string cause;
     try {
       attempt = attempt_solve<T>(exec, A, b, x, arguments, choice);
-      if (last || attempt.result.converged() || attempt.result.status == SolveStatus::iteration_limit) break;
+      const bool spent = attempt.result.status == SolveStatus::iteration_limit && !choice.shifted;
+      if (last || spent || attempt.result.converged()) break;
       cause = why_stopped(attempt);
       Kokkos::deep_copy(x, guess);
     } catch (const PivotError& error) {

@@ -13,9 +13,11 @@ namespace lacuna::cli {
 struct SolveChoice {
   KrylovMethod method;
   Preconditioner preconditioner;
+  bool shifted = false;  ///< By just enough to stand in for the zeros on the diagonal, which elimination mostly fills.
 };
 
-/// In order. The next is tried if a preconditioner meets a bad pivot, or if a method cannot go on.
+/// In order. The next is tried if a preconditioner meets a bad pivot, if a method cannot go on, or if a shift
+/// that nobody asked for does not converge.
 inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const MatrixStatistics& matrix) {
   const bool full_diagonal = matrix.zeros_on_diagonal == 0;
   std::vector<KrylovMethod> methods = {asked.method.value_or(KrylovMethod::gmres)};
@@ -29,7 +31,7 @@ inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const M
       if (full_diagonal) choices.push_back({method, Preconditioner::amg});
       choices.push_back({method, full_diagonal ? Preconditioner::jacobi : Preconditioner::none});
     } else {
-      choices.push_back({method, Preconditioner::ilu0});
+      choices.push_back({method, Preconditioner::ilu0, !full_diagonal && asked.incomplete.shift == 0});
       choices.push_back({method, Preconditioner::none});
     }
   }

@@ -96,7 +96,7 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
   }
 
   void describe() {
-    report = {.exact_last_level = levels.back().exact.has_value()};
+    report = MultigridReport{.exact_last_level = levels.back().exact.has_value()};
     const Matrix& first = levels.front().A.matrix();
     for (const Level& level : levels) {
       const Matrix& A = level.A.matrix();
@@ -184,6 +184,11 @@ void Multigrid<Scalar, Space, Index, Offset>::update_values(const ExecutionSpace
 template <class Scalar, class Space, class Index, class Offset>
 Index Multigrid<Scalar, Space, Index, Offset>::rows() const {
   return state_->levels.front().A.matrix().rows();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+SpmvPlan<Scalar, Space, Index, Offset>& Multigrid<Scalar, Space, Index, Offset>::plan() {
+  return state_->levels.front().A.plan;
 }
 
 template <class Scalar, class Space, class Index, class Offset>

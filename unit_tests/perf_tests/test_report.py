@@ -76,6 +76,26 @@ class Report(unittest.TestCase):
         self.assertIn("| a | 2 | 8 (cusparse-alg1) | **4.00** | 1.0% | 1.0% |", self.report())
         self.assertRegex(self.report("--summary"), r"(?s)Whole product.*4\.00.*Repeat.*1\.50")
 
+    def test_cg_is_compared_by_the_iteration(self):
+        times = {"lacuna": 20000, "cusparse-sell": 30000, "cusparse-csr-alg1": 40000}
+        self.benchmarks = [run for name, time in times.items() for run in runs("a", name, time, kernel="cg")]
+        for run in self.benchmarks:
+            run["solver_iterations"] = 100
+        self.assertIn("| a | 200 | 300 (cusparse-sell) | **1.50** |", self.report())
+
+    def test_multigrid_meets_the_peer_of_its_size_that_is_fastest_with_its_set_up(self):
+        def solve(matrix, name, rows, setup, time):
+            return {**runs(matrix, name, time, kernel="amg")[0], "rows": rows, "setup_us": setup, "solver_iterations": 9}
+
+        self.benchmarks = [solve("poisson7", "lacuna", 8, 400, 100), solve("poisson7#2", "lacuna", 27, 2000, 1000)]
+        self.assertIn("| poisson7 | 27 | 9 | 2.0 | 1.0 | 10% |\n", self.report())
+        peer = self.folder / "hypre.json"
+        theirs = [solve("poisson7", "hypre-a", 27, 9000, 100), solve("poisson7", "hypre-b", 27, 1000, 5000)]
+        peer.write_text(json.dumps({"benchmarks": theirs}))
+        text = self.report("--peer", peer)
+        self.assertIn("| 50% | - | - |", text)
+        self.assertIn("| 10% | 1.0 + 5.0 (hypre-b) | **2.00** |", text)
+
     def test_a_wrong_result_or_a_missing_peer_gives_no_table(self):
         self.benchmarks.pop()
         self.assertIn("no peer was run on b", self.report(status=2))
@@ -118,6 +138,7 @@ class Report(unittest.TestCase):
         for kernel in ("spgemm", "spgemm_repeat"):
             self.benchmarks += runs("stencil7", "kk-stand-in", 1e-3, kernel=kernel)
         self.assertRegex(self.report(), r"(?s)\(kk-stand-in\).*Lower solve.*Symmetric sweep.*Whole product.*Repeat")
+        self.assertRegex(self.report(), r"CG with multigrid.*\n.*\n\| stencil7 \| 704 \|")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ constexpr Expected families[] = {
     {"fem3:4", 192, 9000, 563.991070693298},       {"mesh:7", 343, 4139, 191.626026849056},
     {"rmat:9", 512, 10152, 622.812711816362},      {"rmat:9:4", 512, 3692, 248.745931820688},
     {"chains:3000", 3000, 9000, 200.189380215355}, {"circuit:3000", 3000, 23882, 577.025214811548},
+    {"poisson7:6", 216, 1296, 32.891155726122},    {"poisson27:5", 125, 2197, 184.943741445879},
 };
 
 template <class Matrix>
@@ -49,7 +50,12 @@ TYPED_TEST(Generate, FamiliesMatchTheirDefinitions) {
 
 TYPED_TEST(Generate, UnsymmetricValuesKeepThePattern) {
   for (const Expected& expected : families) {
-    const auto A = this->make(expected.name + std::string(":unsymmetric"));
+    const auto make = [&] { return this->make(expected.name + std::string(":unsymmetric")); };
+    if (std::string_view(expected.name).starts_with("poisson")) {
+      EXPECT_TRUE(throws<ArgumentError>(make, {"no unsymmetric form"}));
+      continue;
+    }
+    const auto A = make();
     EXPECT_FALSE(statistics(this->exec, A).symmetric) << expected.name;
     EXPECT_EQ(to_plain(A).columns, to_plain(this->make(expected.name)).columns) << expected.name;
   }

@@ -1,0 +1,152 @@
+#include "solves.hpp"
+
+#include "bench.hpp"
+
+#include <lacuna/copy.hpp>
+#include <lacuna/jacobi.hpp>
+#include <lacuna/krylov.hpp>
+#include <lacuna/multigrid.hpp>
+#include <lacuna/spmv.hpp>
+#include <lacuna/statistics.hpp>
+
+#include <cmath>
+
+namespace lacuna::perf {
+namespace {
+
+/// The reference, in plain loops on the host.
+class PlainSystem {
+ public:
+  explicit PlainSystem(const Csr<double, Kokkos::HostSpace>& A) : A_(A) {}
+
+  double relative_residual(const double* x) const {
+    return std::sqrt(sum([&](int i) { return std::pow(1 - row_times(i, x), 2); }) / A_.rows());
+  }
+
+  /// That of textbook CG with Jacobi.
+  double residual_after(int iterations) const {
+    std::vector<double> x(A_.rows()), r(A_.rows(), 1), p(A_.rows()), q(A_.rows()), diagonal(A_.rows());
+    double rho = sum([&](int i) {
+      for (int k = A_.offsets()(i); k < A_.offsets()(i + 1); ++k)
+        diagonal[i] += A_.columns()(k) == i ? A_.values()(k) : 0;
+      return p[i] = 1 / diagonal[i];
+    });
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+      const double curvature = sum([&](int i) { return p[i] * (q[i] = row_times(i, p.data())); });
+      if (!(curvature > 0) || !std::isfinite(curvature)) throw Skipped("CG ends early on this matrix");
+      const double next = sum([&](int i) {
+        x[i] += rho / curvature * p[i];
+        r[i] -= rho / curvature * q[i];
+        return r[i] * r[i] / diagonal[i];
+      });
+      sum([&](int i) { return p[i] = r[i] / diagonal[i] + next / rho * p[i]; });
+      rho = next;
+    }
+    return relative_residual(x.data());
+  }
+
+ private:
+  double row_times(int i, const double* x) const {
+    double total = 0;
+    for (int k = A_.offsets()(i); k < A_.offsets()(i + 1); ++k) total += A_.values()(k) * x[A_.columns()(k)];
+    return total;
+  }
+
+  template <class Term>
+  double sum(const Term& term) const {  // NOLINT(modernize-use-nodiscard): some terms only have effects.
+    double total = 0;
+    const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<int>> rows(0, A_.rows());
+    Kokkos::parallel_reduce(
+        "reference", rows, [&](int i, double& part) { part += term(i); }, total);
+    return total;
+  }
+
+  Csr<double, Kokkos::HostSpace> A_;
+};
+
+template <class Space>
+class SolveCase {
+ public:
+  SolveProblem<Space> problem;
+
+  SolveCase(const Workload& workload, const Options&) {
+    const auto A = load<double, Space>(workload);
+    const auto found = statistics(exec_, A);
+    if (!found.symmetric || found.zeros_on_diagonal > 0) {
+      throw Skipped("CG needs a symmetric matrix with a full diagonal");
+    }
+    problem = {A, Vector<double, Space>("b", A.rows()), Vector<double, Space>("x", A.rows()),
+               std::make_shared<std::int64_t>()};
+    Kokkos::deep_copy(exec_, problem.b, 1);
+    plain_.emplace(copy_to<Kokkos::HostSpace>(exec_, A));
+  }
+
+  void check(const std::string& kernel, const Prepared& prepared) const {
+    // Rounding moves the residual of an ill-conditioned matrix a long way.
+    if (kernel == "cg" && !cg_bound_) cg_bound_ = 10 * plain_->residual_after(cg_iterations) + 1e-13;
+    prepared.apply();
+    if (kernel == "cg" && *problem.iterations != cg_iterations) throw Skipped("CG ends early on this matrix");
+    const double residual = plain_->relative_residual(copy_to<Kokkos::HostSpace>(exec_, problem.x).data());
+    if (!(residual <= (kernel == "cg" ? *cg_bound_ : 1.01 * amg_tolerance))) {
+      throw std::runtime_error("the relative residual is " + std::to_string(residual));
+    }
+  }
+
+  benchmark::UserCounters counters(const std::string&) const {
+    return {{"nnz", problem.A.nnz()},
+            {"matrix_bytes", static_cast<double>(problem.A.bytes())},
+            {"solver_iterations", static_cast<double>(*problem.iterations)}};
+  }
+
+ private:
+  ExecutionSpaceOf<Space> exec_;
+  std::optional<PlainSystem> plain_;
+  mutable std::optional<double> cg_bound_;
+};
+
+template <class Space>
+Prepared prepare_cg(const SolveProblem<Space>& problem, const Operator<double, Space>& A,
+                    const Operator<double, Space>& M, const SolverOptions& options) {
+  const ExecutionSpaceOf<Space> exec;
+  const auto cg = std::make_shared<Cg<double, Space>>(exec, A, M, options);
+  const auto solve = [=] {
+    Kokkos::deep_copy(exec, problem.x, 0);
+    *problem.iterations = cg->solve(exec, problem.b, problem.x).iterations;
+  };
+  return {solve, 0, [=] { cg->update_values(exec, problem.A); }};
+}
+
+}  // namespace
+
+template <class Space>
+void register_solves(const std::vector<Workload>& for_cg, const std::vector<Workload>& for_amg, const Options& options,
+                     int& failures) {
+  using Problem = SolveProblem<Space>;
+  using Implementations = std::vector<Implementation<Problem>>;
+  const auto jacobi = [](const Problem& problem) {
+    return prepare_cg<Space>(problem, SpmvPlan<double, Space>({}, problem.A), Jacobi<double, Space>({}, problem.A),
+                             {.relative_tolerance = 0, .max_iterations = cg_iterations});
+  };
+  Implementations cg = {{"lacuna", jacobi, "cg"}};
+#ifdef LACUNA_PEER_CUSPARSE
+  if constexpr (std::is_same_v<Space, DefaultSpace>) {
+    for (auto& peer : cusparse_cg()) cg.push_back(std::move(peer));
+  }
+#endif
+  register_benchmarks<SolveCase<Space>>(for_cg, cg, options, failures);
+
+  const auto multigrid = [](const Problem& problem) {
+    Multigrid<double, Space> M({}, problem.A);
+    auto& plan = M.plan();
+    return prepare_cg<Space>(problem, plan, std::move(M), {.relative_tolerance = amg_tolerance});
+  };
+  register_benchmarks<SolveCase<Space>>(for_amg, Implementations{{"lacuna", multigrid, "amg"}}, options, failures);
+}
+
+#define INSTANTIATE(Scalar, Space)                                                                                 \
+  template void register_solves<Space>(const std::vector<Workload>&, const std::vector<Workload>&, const Options&, \
+                                       int&);
+#define LACUNA_PERF_DOUBLE(APPLY, Space) APPLY(double, Space)
+LACUNA_IN_EACH_SPACE(LACUNA_PERF_DOUBLE, INSTANTIATE)
+
+}  // namespace lacuna::perf
