@@ -102,15 +102,14 @@ void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec
                                                                       double largest_eigenvalue) {
   const Matrix& given = A.A.matrix;
   if (shares_pattern_) smoother_ = {given.rows(), given.cols(), given.offsets(), given.columns(), smoother_.values()};
-  const FillSmoother<Scalar, Index, Offset> fill{
-      pattern_of(given),
-      given.values().data(),
-      A.values.data(),
-      pattern_of(smoother_),
-      smoother_.values().data(),
-      tentative_.offsets().data(),
-      longest_row_,
-      static_cast<RealOf<Scalar>>((getenv("OMEGA") ? atof(getenv("OMEGA")) : 4.0 / 3) / largest_eigenvalue)};
+  const FillSmoother<Scalar, Index, Offset> fill{pattern_of(given),
+                                                 given.values().data(),
+                                                 A.values.data(),
+                                                 pattern_of(smoother_),
+                                                 smoother_.values().data(),
+                                                 tentative_.offsets().data(),
+                                                 longest_row_,
+                                                 static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue)};
   if (shares_pattern_) {
     for_each_entry("lacuna::multigrid::fill_smoother", exec, fill.A, fill);
   } else {

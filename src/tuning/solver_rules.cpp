@@ -78,7 +78,7 @@ Polynomial smoother_polynomial(const MultigridOptions& options, double largest_e
   const int degree = smoother_sweeps(options);
   const double upper = eigenvalue_margin * largest_eigenvalue;
   if (options.smoother == Smoother::jacobi) return {degree, 0.6 * upper, 0.6 * upper};
-  return {degree, upper / (getenv("RATIO") ? atof(getenv("RATIO")) : 8), upper};
+  return {degree, upper / 8, upper};
 }
 
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows; }
