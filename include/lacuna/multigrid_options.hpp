@@ -28,6 +28,9 @@ struct MultigridOptions {
   /// From 0 to 1. Two nodes are strongly connected if their coupling, relative to their diagonals, is at least this
   /// share of the greatest that one of them has.
   double strength_threshold = 0.25;
+  /// Whether the finest level's aggregates reach one connection further. That takes less time and memory to set up and
+  /// to apply, and more iterations. Unless it is set, they do if a node has about 4 to 8 strong connections.
+  std::optional<bool> aggressive = {};
   /// A level with no more rows than this, at most 4096, is the last and is solved exactly.
   int coarse_rows = 300;
   /// If there are this many, or the coarsening stalls, a last level that is larger is only smoothed.

@@ -7,6 +7,21 @@ namespace lacuna::detail {
 
 enum class RowOrder { sorted, any };
 
+/// While one lives, `check_pattern` only waits on this thread. It is for a series of public calls on matrices that the
+/// library itself has checked or made.
+class TrustPatterns {
+ public:
+  TrustPatterns() { ++count; }
+  TrustPatterns(const TrustPatterns&) = delete;
+  TrustPatterns& operator=(const TrustPatterns&) = delete;
+  ~TrustPatterns() { --count; }
+
+  static bool in_force() { return count > 0; }
+
+ private:
+  static inline thread_local int count = 0;
+};
+
 /// Throws StructureError if the pattern is not valid.
 template <class Exec, class Index, class Offset>
 void check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern,

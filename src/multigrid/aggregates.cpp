@@ -1,10 +1,13 @@
-// The roots are a maximal set of nodes no two of which are within two strong connections, found in rounds after Bell,
-// Dalton and Olson. Each root takes its neighbours, and each node that is left joins the aggregate that pulls hardest.
-// No pass reads what it writes, so the order of the threads does not matter.
+// The roots are a maximal set of nodes no two of which are within two strong connections, or three, found in rounds
+// after Bell, Dalton and Olson. Each root takes its neighbours, and ring by ring the rest join the aggregate that pulls
+// hardest. No pass reads what it writes, so the order of the threads does not matter.
 #include "multigrid/aggregates.hpp"
 
 #include "core/instantiate.hpp"
 #include "core/scan.hpp"
+#include "tuning/solver_rules.hpp"
+
+#include <vector>
 
 namespace lacuna::detail {
 
@@ -33,26 +36,53 @@ KOKKOS_FORCEINLINE_FUNCTION Bid highest_around(const StrongGraph<Index, Offset>&
   return highest;
 }
 
-template <class Space, class Index, class Offset>
-Vector<Bid, Space> find_roots(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph) {
-  const Index nodes = graph.pattern.rows;
-  const auto bids = allocate<Bid, Space>("lacuna::multigrid::bids", nodes);
-  const auto near = allocate<Bid, Space>("lacuna::multigrid::bids", nodes);
-  for_each_index(
-      "lacuna::multigrid::bid", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
-        Offset k = graph.pattern.offsets[node];
-        while (k < graph.pattern.offsets[node + 1] && graph.strengths[k] == 0) ++k;
-        bids(node) = near(node) = k < graph.pattern.offsets[node + 1] ? bid_of(node) : Bid{no_bid};
+struct Bidders {
+  std::int64_t nodes = 0;
+  std::int64_t connections = 0;
+
+  KOKKOS_FUNCTION void merge(const Bidders& other) {
+    nodes += other.nodes;
+    connections += other.connections;
+  }
+};
+
+/// A node with no strong connection makes no bid.
+template <class Exec, class Index, class Offset>
+Bidders make_bids(const Exec& exec, const StrongGraph<Index, Offset>& graph, Bid* bids) {
+  return tally_indices<Bidders>(
+      "lacuna::multigrid::bid", exec, graph.pattern.rows, KOKKOS_LAMBDA(std::int64_t node, Bidders & bidders) {
+        Offset strong = 0;
+        for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
+          strong += graph.strengths[k] != 0 ? 1 : 0;
+        }
+        bids[node] = strong > 0 ? bid_of(node) : Bid{no_bid};
+        bidders.merge({strong > 0 ? 1 : 0, strong});
       });
+}
+
+template <class Space, class Index, class Offset>
+void find_roots(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph, int reach,
+                const Vector<Bid, Space>& bids) {
+  const Index nodes = graph.pattern.rows;
+  // Element d holds the highest bid within d connections of each node. Once that is a root's or none, it stays so.
+  std::vector<Vector<Bid, Space>> within = {bids};
+  while (std::ssize(within) < reach) {
+    Kokkos::deep_copy(exec, within.emplace_back(allocate<Bid, Space>("lacuna::multigrid::bids", nodes)), bids);
+  }
+  const Bid* const far = within.back().data();
   for (Count open{1}; open.value > 0;) {
-    for_each_index(
-        "lacuna::multigrid::spread_bids", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
-          if (near(node) != no_bid && near(node) != root_bid) near(node) = highest_around(graph, bids.data(), node);
-        });
+    for (int distance = 1; distance < reach; ++distance) {
+      const Bid* const from = within[distance - 1].data();
+      Bid* const to = within[distance].data();
+      for_each_index(
+          "lacuna::multigrid::spread_bids", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
+            if (to[node] != no_bid && to[node] != root_bid) to[node] = highest_around(graph, from, node);
+          });
+    }
     open = tally_indices<Count>(
         "lacuna::multigrid::settle_bids", exec, nodes, KOKKOS_LAMBDA(std::int64_t node, Count & still_open) {
           if (bids(node) == no_bid || bids(node) == root_bid) return;
-          const Bid highest = near(node) == root_bid ? near(node) : highest_around(graph, near.data(), node);
+          const Bid highest = far[node] == root_bid ? far[node] : highest_around(graph, far, node);
           if (highest == bids(node)) {
             bids(node) = root_bid;
           } else if (highest == root_bid) {
@@ -62,7 +92,6 @@ Vector<Bid, Space> find_roots(const ExecutionSpaceOf<Space>& exec, const StrongG
           }
         });
   }
-  return bids;
 }
 
 /// The aggregate to which a node's connections are strongest in sum, or -1.
@@ -92,11 +121,15 @@ KOKKOS_FUNCTION Index strongest_pull(const StrongGraph<Index, Offset>& graph, co
 }
 
 template <class Space, class Index, class Offset>
-Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph) {
+Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
+                                         std::optional<bool> aggressive) {
   const Index nodes = graph.pattern.rows;
-  const auto bids = find_roots<Space>(exec, graph);
-  const auto numbers = allocate<Index, Space>("lacuna::multigrid::roots", nodes + std::int64_t{1});
-  const auto aggregates = allocate<Index, Space>("lacuna::multigrid::aggregates", nodes);
+  const auto bids = allocate<Bid, Space>("lacuna::multigrid::bids", nodes);
+  const Bidders bidders = make_bids(exec, graph, bids.data());
+  const int reach = aggressive.value_or(coarsens_aggressively(bidders.nodes, bidders.connections)) ? 3 : 2;
+  find_roots<Space>(exec, graph, reach, bids);
+  auto numbers = allocate<Index, Space>("lacuna::multigrid::roots", nodes + std::int64_t{1});
+  auto aggregates = allocate<Index, Space>("lacuna::multigrid::aggregates", nodes);
   for_each_index(
       "lacuna::multigrid::count_roots", exec, nodes,
       KOKKOS_LAMBDA(std::int64_t node) { numbers(node) = bids(node) == root_bid ? 1 : 0; });
@@ -104,21 +137,21 @@ Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, co
   for_each_index(
       "lacuna::multigrid::number_roots", exec, nodes,
       KOKKOS_LAMBDA(std::int64_t node) { aggregates(node) = bids(node) == root_bid ? numbers(node) : -1; });
-  for (int distance = 1; distance <= 2; ++distance) {
-    const Index* const before = distance == 1 ? aggregates.data() : numbers.data();
-    Index* const after = distance == 1 ? numbers.data() : aggregates.data();
+  for (int distance = 1; distance <= reach; ++distance, std::swap(aggregates, numbers)) {
+    const Index* const before = aggregates.data();
+    Index* const after = numbers.data();
     for_each_index(
         "lacuna::multigrid::join", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
           after[node] = before[node] >= 0 ? before[node] : strongest_pull(graph, before, node);
         });
   }
   exec.fence("lacuna::multigrid::aggregates");
-  return {aggregates, count};
+  return {Kokkos::subview(aggregates, std::pair<Index, Index>(0, nodes)), count};
 }
 
 #define INSTANTIATE(Space, Index, Offset)                                                  \
   template Aggregates<Space, Index> find_aggregates<Space>(const ExecutionSpaceOf<Space>&, \
-                                                           const StrongGraph<Index, Offset>&);
+                                                           const StrongGraph<Index, Offset>&, std::optional<bool>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

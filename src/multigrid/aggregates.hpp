@@ -3,6 +3,8 @@
 
 #include "multigrid/strength.hpp"
 
+#include <optional>
+
 namespace lacuna::detail {
 
 template <class Space, class Index>
@@ -13,6 +15,7 @@ struct Aggregates {
 
 /// The result depends on the graph alone. Aggregates are numbered in the order of their roots. Waits for `exec`.
 template <class Space, class Index, class Offset>
-Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph);
+Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
+                                         std::optional<bool> aggressive);
 
 }  // namespace lacuna::detail

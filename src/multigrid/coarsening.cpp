@@ -11,13 +11,15 @@ namespace lacuna::detail {
 
 template <class Scalar, class Space, class Index, class Offset>
 auto Coarsening<Scalar, Space, Index, Offset>::of(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes,
-                                                  double largest_eigenvalue, double strength_threshold,
+                                                  double largest_eigenvalue, const MultigridOptions& options,
                                                   NearNullSpace<Scalar, Space>& near_null)
     -> std::optional<Coarsening> {
   const Matrix& fine = A.A.matrix;
   const Matrix nodes = near_null.unknowns_per_node > 1 ? couple_nodes(exec, fine, near_null.unknowns_per_node) : fine;
-  const auto strengths = find_strengths(exec, nodes, strength_threshold);
-  const auto aggregates = find_aggregates<Space, Index, Offset>(exec, {pattern_of(nodes), strengths.data()});
+  const auto strengths = find_strengths(exec, nodes, options.strength_threshold);
+  const bool finest = fine_magnitudes == nullptr;
+  const auto aggregates = find_aggregates<Space, Index, Offset>(exec, {pattern_of(nodes), strengths.data()},
+                                                                finest ? options.aggressive : false);
   if (!coarsens(fine.rows(), std::int64_t{aggregates.count} * near_null.count())) return std::nullopt;
   const auto tentative = Tentative<Scalar, Space, Index, Offset>::of(exec, aggregates, near_null);
 

@@ -27,7 +27,7 @@ struct Coarsening {
 
   /// Nothing if a next level would not be worth having. Otherwise `near_null` becomes that level's. Waits for `exec`.
   static std::optional<Coarsening> of(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes,
-                                      double largest_eigenvalue, double strength_threshold,
+                                      double largest_eigenvalue, const MultigridOptions& options,
                                       NearNullSpace<Scalar, Space>& near_null);
   void update_values(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes, double largest_eigenvalue);
   void mend_diagonal(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes) const;

@@ -1,6 +1,7 @@
 // The hierarchy of levels, and the cycle through it.
 #include "core/instantiate.hpp"
 #include "core/plan_members.hpp"
+#include "formats/check_pattern.hpp"
 #include "multigrid/coarsening.hpp"
 #include "multigrid/dense_inverse.hpp"
 #include "precondition/scaled_matrix.hpp"
@@ -55,11 +56,18 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
                          GaussSeidelOptions{.order = order, .sweeps = detail::smoother_sweeps(options)});
   }
 
-  void add_level(const Exec& exec, const Matrix& A, const Scalar* magnitudes) {
-    levels.push_back({{"Multigrid", exec, A, 4 * expected_cycles}, magnitudes});
+  /// Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
+  static SpmvOptions coarse_plan(std::int64_t products_a_cycle, bool has_blocks) {
+    return {.in_place = !detail::is_gpu<Exec> && !has_blocks, .expected_products = products_a_cycle * expected_cycles};
+  }
+
+  void add_level(const Exec& exec, const Matrix& A, const Scalar* magnitudes, const SpmvOptions& plan_options) {
+    levels.push_back({{"Multigrid", exec, A, plan_options}, magnitudes});
   }
 
   void build(const Exec& exec, detail::NearNullSpace<Scalar, Space> near_null) {
+    const detail::TrustPatterns trust;
+    const bool has_blocks = near_null.count() > 1;
     for (;;) {
       Level& level = levels.back();
       if (level.A.matrix().rows() <= options.coarse_rows) {
@@ -69,15 +77,15 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
       prepare_smoother(exec, level);
       if (std::ssize(levels) == options.max_levels) return;
       auto coarsening = detail::Coarsening<Scalar, Space, Index, Offset>::of(
-          exec, level.A.diagonal, level.magnitudes, level.largest_eigenvalue, options.strength_threshold, near_null);
+          exec, level.A.diagonal, level.magnitudes, level.largest_eigenvalue, options, near_null);
       if (!coarsening) return;
       const Matrix coarse = coarsening->product->matrix();
-      Plan restriction(exec, coarsening->product->restriction(), {.expected_products = expected_cycles});
-      Plan prolongation(exec, coarsening->prolongator, {.expected_products = expected_cycles});
+      Plan restriction(exec, coarsening->product->restriction(), coarse_plan(1, has_blocks));
+      Plan prolongation(exec, coarsening->prolongator, coarse_plan(1, has_blocks));
       level.transfer = Transfer{std::move(*coarsening), std::move(restriction), std::move(prolongation),
                                 detail::allocate<Scalar, Space>("lacuna::multigrid::b", coarse.rows()),
                                 detail::allocate<Scalar, Space>("lacuna::multigrid::x", coarse.rows())};
-      add_level(exec, coarse, level.transfer->coarsening.magnitudes.data());
+      add_level(exec, coarse, level.transfer->coarsening.magnitudes.data(), coarse_plan(4, has_blocks));
     }
   }
 
@@ -156,7 +164,7 @@ Multigrid<Scalar, Space, Index, Offset>::Multigrid(const ExecutionSpaceOf<Space>
   constexpr const char* call = "Multigrid";
   detail::check_solver_options(call, options);
   state_->options = options;
-  state_->add_level(exec, A, nullptr);
+  state_->add_level(exec, A, nullptr, {.expected_products = 5 * State::expected_cycles});
   state_->build(
       exec, detail::NearNullSpace<Scalar, Space>::of(call, exec, A.rows(), options.unknowns_per_node, near_null_space));
   state_->describe();

@@ -23,7 +23,7 @@ Chebyshev<Scalar, Space, Index, Offset>::Chebyshev(const ExecutionSpaceOf<Space>
                                                    const Csr<Scalar, Space, Index, Offset>& A,
                                                    const ChebyshevOptions& options) {
   detail::check_solver_options("Chebyshev", options);
-  state_ = std::make_unique<State>(State{options, {"Chebyshev", exec, A, SpmvOptions().expected_products}});
+  state_ = std::make_unique<State>(State{options, {"Chebyshev", exec, A, SpmvOptions()}});
   state_->find_bound(exec);
 }
 

@@ -79,9 +79,9 @@ struct LanczosPasses {
 
 template <class Scalar, class Space, class Index, class Offset>
 ScaledMatrix<Scalar, Space, Index, Offset>::ScaledMatrix(const char* call, const Exec& exec, const Matrix& A,
-                                                         std::int64_t expected_products)
+                                                         const SpmvOptions& options)
     : diagonal(call, exec, A),
-      plan(exec, A, {.expected_products = expected_products}),
+      plan(exec, A, options),
       work{allocate<Scalar, Space>("lacuna::smoother::work", A.rows()),
            allocate<Scalar, Space>("lacuna::smoother::work", A.rows())},
       sums(allocate<Scalar, Space>("lacuna::lanczos::sums", 2)) {

@@ -22,7 +22,7 @@ struct ScaledMatrix {
   Output sums;
 
   /// Errors start with `call`. Both wait for `exec`.
-  ScaledMatrix(const char* call, const Exec& exec, const Matrix& A, std::int64_t expected_products);
+  ScaledMatrix(const char* call, const Exec& exec, const Matrix& A, const SpmvOptions& options);
   void update_values(const char* call, const Exec& exec, const Matrix& A);
 
   const Matrix& matrix() const { return diagonal.A.matrix; }

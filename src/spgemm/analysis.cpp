@@ -47,8 +47,9 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.report_.repeated_rows = follows ? survey.repeated_rows : 0;
     result.census_ = survey.census;
     if (survey.census[Bin::dense] == 0) return;
-    result.windows_ = dense_windows(std::min(limits.dense_columns, survey.widest_dense_row.value), size.rows,
-                                    survey.products, request.scalar_bytes, exec.concurrency());
+    const std::int64_t columns = window_columns(limits.dense_columns, survey.widest_dense_row.value, factors.B.cols,
+                                                survey.products, exec.concurrency());
+    result.windows_ = dense_windows(columns, size.rows, survey.products, request.scalar_bytes, exec.concurrency());
     result.window_memory_ = allowance.template require<char>(exec, "lacuna::spgemm::windows", result.windows_.bytes());
   }
 

@@ -87,9 +87,14 @@ struct BitWindow {
 
   KOKKOS_FORCEINLINE_FUNCTION int write(int listed, const ColumnRange<Index> section, Index* columns) const {
     using Kokkos::Experimental::countr_zero_builtin;
-    for (int i = 0; i < listed; ++i) summary[used[i] / 64] |= std::uint64_t{1} << used[i] % 64;
+    ColumnRange<Index> tops;
+    for (int i = 0; i < listed; ++i) {
+      const auto top = static_cast<Index>(used[i] / 64);
+      summary[top] |= std::uint64_t{1} << used[i] % 64;
+      tops.merge({top, top});
+    }
     Index* next = columns;
-    for (int top = 0; top <= (section.last - section.first) / (64 * 64); ++top) {
+    for (int top = tops.first; top <= tops.last; ++top) {
       for (std::uint64_t marks = summary[top]; marks != 0; marks &= marks - 1) {
         const int word = 64 * top + countr_zero_builtin(marks);
         for (std::uint64_t bits = words[word]; bits != 0; bits &= bits - 1) {
@@ -106,8 +111,12 @@ struct BitWindow {
     Offset length = 0;
     for (Index done = -1;;) {
       ColumnRange<Index> left;
-      for (Offset k = factors.A.offsets[row]; k < factors.A.offsets[row + 1]; ++k) {
-        left.merge(factors.range_after(k, done));
+      if (factors.B.cols <= width) {
+        left = {0, factors.B.cols - 1};
+      } else {
+        for (Offset k = factors.A.offsets[row]; k < factors.A.offsets[row + 1]; ++k) {
+          left.merge(factors.range_after(k, done));
+        }
       }
       if (left.width() == 0) break;
       const ColumnRange<Index> section = left.head(width);

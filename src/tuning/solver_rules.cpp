@@ -81,6 +81,12 @@ Polynomial smoother_polynomial(const MultigridOptions& options, double largest_e
   return {degree, upper / 8, upper};
 }
 
+bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections) {
+  // With more connections the aggregates are large already. With fewer they are lines, which converge slowly if they
+  // are long. On amg/poisson7 it shortens both the set-up and the solve.
+  return 2 * connections >= 7 * nodes && 2 * connections <= 17 * nodes;
+}
+
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows; }
 
 bool fills_in(std::int64_t nnz, std::int64_t coarse_nnz) { return coarse_nnz > 2 * nnz + 100000; }

@@ -37,6 +37,8 @@ int smoother_sweeps(const MultigridOptions& options);
 /// For the smoothers chebyshev and jacobi.
 Polynomial smoother_polynomial(const MultigridOptions& options, double largest_eigenvalue);
 
+/// Given the nodes that have strong connections, and the sum of their counts.
+bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections);
 /// Whether a next level of this size is worth having.
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows);
 /// Whether a smoothed prolongator has made the next level too dense, as it does on graphs with no geometry.

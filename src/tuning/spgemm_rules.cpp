@@ -111,6 +111,11 @@ bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int
 
 int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
 
+std::int64_t window_columns(std::int64_t limit, std::int64_t widest_row, std::int64_t cols, std::int64_t products,
+                            int threads) {
+  return cols <= limit && products / threads >= 8 * cols ? cols : std::min(limit, widest_row);
+}
+
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
                            int threads) {
   const std::int64_t rounded = std::max<std::int64_t>(1, (columns + window_step - 1) / window_step) * window_step;

@@ -100,6 +100,9 @@ struct DenseWindows {
   std::int64_t bytes() const { return header_bytes + workers * bytes_each; }
 };
 
+/// A window that holds all of C's columns spares each row a search for its own range.
+std::int64_t window_columns(std::int64_t limit, std::int64_t widest_row, std::int64_t cols, std::int64_t products,
+                            int threads);
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
                            int threads);
 

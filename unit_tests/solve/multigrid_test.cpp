@@ -140,6 +140,19 @@ TYPED_TEST(Multigrids, NeedFewIterationsWhateverTheSizeOrTheAnisotropy) {
   }
 }
 
+TYPED_TEST(Multigrids, CoarsenAggressivelyWhereNodesHaveFewConnectionsButAreNoLines) {
+  const std::vector<std::pair<PlainCsr, bool>> cases = {
+      {generated("poisson7:16"), true}, {generated("poisson27:16"), false}, {sheet(64, 1e-3), false}};
+  for (const auto& [A, by_default] : cases) {
+    const auto coarse_rows = [&, matrix = this->matrix(A)](std::optional<bool> aggressive) {
+      return Multigrid(this->exec, matrix, {.aggressive = aggressive}).matrix(1).rows();
+    };
+    EXPECT_LT(coarse_rows(true), 0.8 * coarse_rows(false));
+    EXPECT_EQ(coarse_rows({}), coarse_rows(by_default));
+    EXPECT_LE(this->iterations(A, MultigridOptions{.aggressive = !by_default}), 25);
+  }
+}
+
 TYPED_TEST(Multigrids, GainFromNodesAndFromRigidMotions) {
   constexpr int length = 120;
   const PlainCsr A = truss(length, 12);
@@ -198,6 +211,11 @@ TYPED_TEST(Multigrids, NameWhatIsWrongWithTheirArguments) {
   EXPECT_TRUE(throws<ArgumentError>(near_null(3), {"row 1 of the near-null space"}));
   const auto gap = this->matrix(from_table({{2, 1}, {1, 0}}));
   EXPECT_TRUE(throws<PivotError>([&] { return Multigrid(this->exec, gap); }, {"Multigrid", "row 1 "}));
+
+  // A set-up spares its own matrices the checks, which must be back in force after it.
+  EXPECT_EQ(Multigrid(this->exec, A).rows(), 3);
+  const auto unsorted = this->matrix({2, 2, {0, 2, 3}, {1, 0, 1}, {1, 1, 1}});
+  EXPECT_TRUE(throws<StructureError>([&] { return Multigrid(this->exec, unsorted); }, {"Multigrid", "row 0"}));
 }
 
 }  // namespace

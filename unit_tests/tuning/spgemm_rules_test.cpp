@@ -45,6 +45,12 @@ TEST(SpgemmRules, DenseWindowsKeepWithinAnyRoom) {
   }
 }
 
+TEST(SpgemmRules, AWindowHoldsAllColumnsOnlyIfTheyFitAndTheProductsRepayIt) {
+  EXPECT_EQ(window_columns(1000, 50, 900, 1000000, 16), 900);
+  EXPECT_EQ(window_columns(1000, 50, 1001, 1000000, 16), 50);
+  EXPECT_EQ(window_columns(1000, 50, 900, 10000, 16), 50);
+}
+
 TEST(SpgemmRules, FewProductsInAWideRowGetOneWorker) {
   EXPECT_EQ(dense_windows(100000, 50, 2000, 8, 16).workers, 1);
   EXPECT_EQ(dense_windows(100000, 50000, 200000000, 8, 16).workers, 16);
