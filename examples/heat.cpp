@@ -63,7 +63,7 @@ int run() {
   compute_values(exec, u, values);
   lacuna::AssemblyPlan assembly(exec, list_positions(exec, values));
   lacuna::Multigrid multigrid(exec, assembly.matrix());
-  lacuna::Cg cg(exec, multigrid.plan(), multigrid);
+  lacuna::Cg cg(exec, multigrid.matrix_operator(), multigrid);
 
   for (int step = 1; step <= 10; ++step) {
     Kokkos::deep_copy(exec, before, u);

@@ -11,7 +11,7 @@ int run() {
   Kokkos::deep_copy(b, 1.0);
 
   lacuna::Multigrid multigrid(exec, A);
-  lacuna::Cg cg(exec, multigrid.plan(), multigrid, {.relative_tolerance = 1e-8});
+  lacuna::Cg cg(exec, multigrid.matrix_operator(), multigrid, {.relative_tolerance = 1e-8});
   const lacuna::SolveResult result = cg.solve(exec, b, x);
 
   std::cout << to_string(multigrid.report()) << to_string(result.status) << " after " << result.iterations

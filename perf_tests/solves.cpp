@@ -137,8 +137,8 @@ void register_solves(const std::vector<Workload>& for_cg, const std::vector<Work
 
   const auto multigrid = [](const Problem& problem) {
     Multigrid<double, Space> M({}, problem.A);
-    auto& plan = M.plan();
-    return prepare_cg<Space>(problem, plan, std::move(M), {.relative_tolerance = amg_tolerance});
+    const auto A = M.matrix_operator();
+    return prepare_cg<Space>(problem, A, std::move(M), {.relative_tolerance = amg_tolerance});
   };
   register_benchmarks<SolveCase<Space>>(for_amg, Implementations{{"lacuna", multigrid, "amg"}}, options, failures);
 }

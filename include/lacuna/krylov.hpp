@@ -34,7 +34,7 @@ class KrylovSolver {
 
   /// Hands A to the `update_values` of the preconditioner and then of the matrix's plan, and throws what they throw. A
   /// function is left alone. Throws ArgumentError, changing nothing, if a plan is const or does not take such a matrix.
-  /// To keep the old preconditioner, update the matrix's plan by itself.
+  /// To keep an old preconditioner, build it from a copy of the values and update the matrix's plan by itself.
   template <class Index, class Offset>
   void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
     update_operators(exec, &A);
@@ -74,7 +74,7 @@ class KrylovSolver {
 /// Conjugate gradients, for A and M that are symmetric (Hermitian) and definite. It holds 3 vectors.
 LACUNA_DETAIL_SOLVER(Cg, cg)
 /// BiCGStab, for any A, preconditioned on the right. An iteration applies A and M twice. It holds 5 vectors, or 7 with
-/// M. If it breaks down after some progress, it starts afresh.
+/// M. If it breaks down after some progress, it starts afresh, as GMRES does.
 LACUNA_DETAIL_SOLVER(Bicgstab, bicgstab)
 /// Restarted flexible GMRES, for any A, preconditioned on the right. M may differ from one application to the next.
 LACUNA_DETAIL_SOLVER(Gmres, gmres)

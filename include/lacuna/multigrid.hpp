@@ -5,7 +5,7 @@
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
 #include <lacuna/multigrid_options.hpp>
-#include <lacuna/spmv_plan.hpp>
+#include <lacuna/operator.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -51,9 +51,9 @@ class Multigrid {
   Index cols() const { return rows(); }
   const MultigridReport& report() const;
 
-  /// The plan of A that the cycle uses, which saves a solver the time and memory of a second: `Cg(exec, M.plan(), M)`.
-  /// The reference survives a move. New values must reach it through this class's `update_values`, or the solver's.
-  SpmvPlan<Scalar, Space, Index, Offset>& plan();
+  /// A itself, through the SpmvPlan that the cycle uses. It saves a solver the time and memory of a second plan, and
+  /// shares the ownership of this one. New values must reach it through this class's `update_values`, or the solver's.
+  Operator<Scalar, Space> matrix_operator();
 
   /// For reading only. Level 0 is A, and the next is P^H * A * P, except that a diagonal entry of which only rounding
   /// is left is replaced. Both throw ArgumentError for a level that has none.

@@ -27,15 +27,16 @@ struct SolverOptions {
   /// GMRES: the iterations after which it starts afresh. It holds a vector for each, or two with a preconditioner.
   int restart = 30;
   /// Called on the host before the first iteration and after each. x is not up to date meanwhile. What it throws ends
-  /// the solve.
+  /// the solve, and leaves in x an earlier iterate.
   std::function<void(const SolveProgress&)> monitor = {};
 };
 
 enum class SolveStatus {
   converged,        ///< The true residual is within the tolerance.
-  iteration_limit,  ///< Also the end of a solve whose tolerance is finer than rounding allows.
+  iteration_limit,  ///< `max_iterations` were made.
   breakdown,        ///< The method cannot go on. For CG, the matrix or the preconditioner is not definite.
   not_finite,       ///< An infinity or a NaN was in the input, or arose.
+  stagnated,        ///< The true residual no longer falls, mostly because the tolerance is finer than rounding allows.
 };
 
 struct SolveResult {

@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cmath>
+
 namespace lacuna::cli {
 namespace {
 
@@ -147,6 +149,19 @@ void add_solve_options(CLI::App* parser, Arguments& arguments) {
       ->capture_default_str();
 }
 
+void check_solve_options(const SolveArguments& solve) {
+  const auto require = [](const std::string& flag, double value, int least) {
+    if (std::isfinite(value) && value >= least) return;
+    throw ArgumentError(flag + " must be a number of at least " + std::to_string(least));
+  };
+  require("--rtol", solve.options.relative_tolerance.value_or(0), 0);
+  require("--atol", solve.options.absolute_tolerance, 0);
+  require("--max-iterations", static_cast<double>(solve.options.max_iterations), 0);
+  require("--restart", solve.restart.value_or(1), 1);
+  require("--degree", solve.chebyshev.degree, 1);
+  require("--unknowns-per-node", solve.multigrid.unknowns_per_node, 1);
+}
+
 void check_files(const Arguments& arguments) {
   if (arguments.json && arguments.writes_to_standard_output()) {
     throw ArgumentError("--json and a file named - cannot share standard output");
@@ -248,6 +263,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw ArgumentError("trsv needs --lower or --upper");
   }
   check_files(arguments);
+  check_solve_options(arguments.solve);
   arguments.on_host = space == "host";
   arguments.single_precision = precision == "float";
   return arguments;

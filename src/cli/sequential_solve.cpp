@@ -217,7 +217,9 @@ void SequentialSystem<Number>::check(const SolveClaim& claim, const std::vector<
   const double tolerance = std::max(relative * norms.b, claim.options.absolute_tolerance);
   const bool agrees = std::abs(norms.residual - claim.result.residual_norm) <= norms.rounding ||
                       claim.result.status == SolveStatus::not_finite;
-  const bool passed = agrees && (!claim.result.converged() || norms.residual <= tolerance + norms.rounding);
+  // Rounding excuses a claim of convergence only so far: on a singular system it can be as large as b.
+  const double excused = std::min(norms.rounding, 100 * tolerance + std::sqrt(claim.epsilon) * norms.b);
+  const bool passed = agrees && (!claim.result.converged() || norms.residual <= tolerance + excused);
 
   const auto start = std::chrono::steady_clock::now();
   Textbook<Number> textbook(*this, claim, tolerance);

@@ -38,6 +38,7 @@ std::string name_of(const SolveChoice& choice) {
 std::string why_stopped(const Attempt& attempt) {
   const std::string when = " after " + std::to_string(attempt.result.iterations) + " iterations";
   if (attempt.result.status == SolveStatus::iteration_limit) return "reached --max-iterations" + when;
+  if (attempt.result.status == SolveStatus::stagnated) return "stagnated" + when + ", above the tolerance";
   if (attempt.result.status == SolveStatus::not_finite) return "met an infinity or a NaN" + when;
   const bool cg = attempt.choice.method == KrylovMethod::cg;
   return "broke down" + when + (cg ? ", so the matrix or the preconditioner is not definite" : "");
@@ -91,8 +92,8 @@ KrylovSolver<typename T::Scalar, typename T::Space> make_solver(const typename T
     case Preconditioner::amg: {
       Multigrid multigrid(exec, A, arguments.solve.multigrid);
       attempt.hierarchy = multigrid.report();
-      auto& plan = multigrid.plan();
-      return {exec, attempt.choice.method, plan, std::move(multigrid), options};
+      const auto product = multigrid.matrix_operator();
+      return {exec, attempt.choice.method, product, std::move(multigrid), options};
     }
   }
   return {exec, attempt.choice.method, SpmvPlan(exec, A), M, options};
@@ -162,8 +163,7 @@ Report solve_system(const Arguments& arguments, Inputs& inputs) {
     std::string cause;
     try {
       attempt = attempt_solve<T>(exec, A, b, x, arguments, choice);
-      const bool spent = attempt.result.status == SolveStatus::iteration_limit && !choice.shifted;
-      if (last || spent || attempt.result.converged()) break;
+      if (last || is_final(choice, attempt.result)) break;
       cause = why_stopped(attempt);
       Kokkos::deep_copy(x, guess);
     } catch (const PivotError& error) {

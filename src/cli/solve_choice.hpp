@@ -16,8 +16,7 @@ struct SolveChoice {
   bool shifted = false;  ///< By just enough to stand in for the zeros on the diagonal, which elimination mostly fills.
 };
 
-/// In order. The next is tried if a preconditioner meets a bad pivot, if a method cannot go on, or if a shift
-/// that nobody asked for does not converge.
+/// In order. The next is tried after a bad pivot, or a result that is not final.
 inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const MatrixStatistics& matrix) {
   const bool full_diagonal = matrix.zeros_on_diagonal == 0;
   std::vector<KrylovMethod> methods = {asked.method.value_or(KrylovMethod::gmres)};
@@ -36,6 +35,12 @@ inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const M
     }
   }
   return choices;
+}
+
+/// Whether no other choice is likely to do better. A solve that stagnates this far down has met the limit of rounding.
+inline bool is_final(const SolveChoice& choice, const SolveResult& result) {
+  if (result.status == SolveStatus::stagnated) return result.relative_residual < 0.01;
+  return result.converged() || (result.status == SolveStatus::iteration_limit && !choice.shifted);
 }
 
 /// GMRES stalls far less with a long basis, which on a small matrix costs little.

@@ -42,8 +42,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   if (static_cast<double>(grid.x) * grid.y * grid.z >= INT32_MAX) {
     throw OverflowError("the grid has more points than 32-bit indices allow");
   }
-  if (arguments.match && !(*arguments.match > 0 && *arguments.match < 1)) {
-    throw ArgumentError("--match must be above 0 and below 1");
+  if (arguments.match && !(*arguments.match >= 1e-14 && *arguments.match < 1)) {
+    throw ArgumentError("--match must be below 1 and at least 1e-14, since rounding stops the true residual there");
   }
   arguments.order = order == "natural" ? Order::natural : Order::multicolor;
   arguments.on_host = space == "host";

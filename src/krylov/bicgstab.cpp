@@ -110,7 +110,6 @@ void run_bicgstab(Cycle<Scalar, Space>& cycle) {
   const BicgstabVectors<Scalar> at{r.data(), shadow.data(), p.data(), v.data(), t.data(), y.data(), z.data()};
   BicgstabScalars<Scalar> scalars{cycle.scalars(), cycle.scalars() + 2, cycle.scalars() + 7, cycle.scalars() + 8};
 
-  const std::int64_t earlier_iterations = cycle.iterations;
   bicgstab_start(cycle.passes, at, cycle.scale, Scalar(cycle.first_norm * cycle.first_norm), scalars.rho);
   do {
     cycle.multiply_and_dot(cycle.precondition(p, y), v, shadow, scalars.shadow_v);
@@ -121,8 +120,6 @@ void run_bicgstab(Cycle<Scalar, Space>& cycle) {
     bicgstab_finish(cycle.passes, scalars, at, 1 / cycle.scale, cycle.x, cycle.workspace.mailbox.open());
     std::swap(scalars.rho, scalars.next_rho);
   } while (cycle.goes_on());
-  // Another cycle has another shadow residual.
-  if (cycle.end == CycleEnd::breakdown && cycle.iterations > earlier_iterations) cycle.end = CycleEnd::finished;
 }
 
 #define INSTANTIATE(Scalar, Space) template void run_bicgstab(Cycle<Scalar, Space>&);

@@ -105,6 +105,9 @@ WorkspaceSize gmres_workspace(bool preconditioned, int restart);
 template <class Scalar, class Space>
 void run_gmres(Cycle<Scalar, Space>& cycle);
 
+/// A solve has stagnated once this many cycles in a row have not lowered the true residual.
+inline constexpr int most_idle_cycles = 10;
+
 /// The most sums that one pass takes.
 inline constexpr int widest_pass = 8;
 

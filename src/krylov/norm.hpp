@@ -21,9 +21,9 @@ class NormParts {
 
   template <class Scalar>
   KOKKOS_FUNCTION void store(Scalar* parts) const {
-    parts[0] = small_;
-    parts[1] = middling_;
-    parts[2] = large_;
+    parts[0] = static_cast<Real>(small_);
+    parts[1] = static_cast<Real>(middling_);
+    parts[2] = static_cast<Real>(large_);
   }
 
   /// From the totals of what was stored.
@@ -50,9 +50,10 @@ class NormParts {
     }
   }
 
-  Real small_ = 0;
-  Real middling_ = 0;
-  Real large_ = 0;
+  // A CPU thread adds millions of squares one by one, which in single precision would be wrong by percents.
+  double small_ = 0;
+  double middling_ = 0;
+  double large_ = 0;
 };
 
 }  // namespace lacuna::detail

@@ -11,6 +11,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace lacuna {
 namespace detail {
@@ -41,10 +42,10 @@ bool Cycle<Scalar, Space>::goes_on() {
   return posted > goal && iterations < options.max_iterations;
 }
 
-/// r = b - r, with the parts of the norms of the new r and of b. It takes as many sums as any pass, so that Kokkos has
-/// the scratch for all of them after it.
+/// r = factor * b - r, with the parts of the norms of the new r and of b. It takes as many sums as any pass, so that
+/// Kokkos has the scratch for all of them after it.
 template <class Exec, class Scalar>
-void subtract_from_b(const Passes<Exec>& passes, const Scalar* b, Scalar* r, Scalar* totals) {
+void subtract_from_b(const Passes<Exec>& passes, RealOf<Scalar> factor, const Scalar* b, Scalar* r, Scalar* totals) {
   passes.template sum<widest_pass>(
       "lacuna::krylov::residual", totals,
       KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, widest_pass>& sums) {
@@ -52,8 +53,9 @@ void subtract_from_b(const Passes<Exec>& passes, const Scalar* b, Scalar* r, Sca
         NormParts<RealOf<Scalar>> of_b;
         stripe.each(
             [&](std::int64_t i, Scalar wanted, Scalar product) {
-              r[i] = wanted - product;
-              of_r.add(wanted - product);
+              const Scalar left = factor * wanted - product;
+              r[i] = left;
+              of_r.add(left);
               of_b.add(wanted);
             },
             b, r);
@@ -62,17 +64,28 @@ void subtract_from_b(const Passes<Exec>& passes, const Scalar* b, Scalar* r, Sca
       });
 }
 
-/// Leaves b - A * x in the first vector and returns its norm. Notes the norm of b.
+/// Leaves factor * b - A * x in the first vector and returns its norm. Notes the norm of b.
 template <class Scalar, class Space>
-double measure_residual(Cycle<Scalar, Space>& cycle, const Scalar* b, const Vector<Scalar, Space>& x) {
+double measure_residual(Cycle<Scalar, Space>& cycle, const Scalar* b, const Vector<Scalar, Space>& x,
+                        RealOf<Scalar> factor = 1) {
   const auto r = cycle.workspace.vector(0);
   cycle.multiply(x, r);
-  subtract_from_b(cycle.passes, b, r.data(), cycle.scalars());
+  subtract_from_b(cycle.passes, factor, b, r.data(), cycle.scalars());
   cycle.combine(cycle.scalars(), 2 * norm_parts);
   Scalar totals[2 * norm_parts];
   copy_bytes<Kokkos::HostSpace, Space>(cycle.passes.exec(), totals, cycle.scalars(), sizeof(totals));
   cycle.b_norm = NormParts<RealOf<Scalar>>::norm(totals + norm_parts);
   return NormParts<RealOf<Scalar>>::norm(totals);
+}
+
+/// The norm of the residual again, with every product rounded differently. On a singular system x can grow so large
+/// that A * x is all rounding, which in a small one may equal b by chance.
+template <class Scalar, class Space>
+double measure_again(Cycle<Scalar, Space>& cycle, const Scalar* b) {
+  constexpr auto factor = std::numbers::ln2_v<RealOf<Scalar>>;
+  const auto scaled = cycle.workspace.vector(1);
+  scale_vector<ExecutionSpaceOf<Space>, Scalar>(cycle.passes, factor, nullptr, cycle.x, scaled.data());
+  return measure_residual(cycle, b, scaled, factor) / factor;
 }
 
 }  // namespace detail
@@ -112,7 +125,7 @@ struct KrylovSolver<Scalar, Space>::State {
     // Kokkos and a plan allocate for their first reduction, which should not be that of a solve.
     const auto zeros = workspace.vector(1);
     const Vector<Scalar, Space> dots(workspace.scalars.data(), 2);
-    subtract_from_b(passes, zeros.data(), workspace.vectors.data(), dots.data());
+    subtract_from_b(passes, 1, zeros.data(), workspace.vectors.data(), dots.data());
     OperatorAccess::model(A)->apply_fused(exec, zeros, workspace.vector(0), {.u = zeros, .dots = dots});
     exec.fence("lacuna::krylov");
   }
@@ -123,9 +136,22 @@ struct KrylovSolver<Scalar, Space>::State {
     cycle.first_norm = static_cast<RealOf<Scalar>>(norm * cycle.scale);
     // A cycle must end well before the squares that it sums underflow.
     cycle.goal = std::max(tolerance * cycle.scale, std::pow(double{Limits::min()}, 0.375));
-    if (method == KrylovMethod::cg) return detail::run_cg(cycle);
-    if (method == KrylovMethod::bicgstab) return detail::run_bicgstab(cycle);
-    detail::run_gmres(cycle);
+    const std::int64_t earlier_iterations = cycle.iterations;
+    try {
+      switch (method) {
+        case KrylovMethod::cg: return detail::run_cg(cycle);
+        case KrylovMethod::bicgstab: detail::run_bicgstab(cycle); break;
+        case KrylovMethod::gmres: detail::run_gmres(cycle); break;
+      }
+    } catch (...) {
+      // A caller's function threw, and the caller is about to have x back.
+      cycle.passes.exec().fence("lacuna::krylov");
+      throw;
+    }
+    // Another cycle has another basis or shadow residual.
+    if (cycle.end == detail::CycleEnd::breakdown && cycle.iterations > earlier_iterations) {
+      cycle.end = detail::CycleEnd::finished;
+    }
   }
 };
 
@@ -171,12 +197,23 @@ SolveResult KrylovSolver<Scalar, Space>::solve(const ExecutionSpaceOf<Space>& ex
   const auto result = [&](SolveStatus status) {
     return SolveResult{status, cycle.iterations, norm, norm == 0 ? 0 : norm / cycle.b_norm};
   };
-  for (;; norm = measure_residual(cycle, b.view().data(), x.view())) {
+  double least = INFINITY;
+  for (int idle_cycles = 0;; norm = measure_residual(cycle, b.view().data(), x.view())) {
     if (!std::isfinite(norm) || !std::isfinite(cycle.b_norm)) return result(SolveStatus::not_finite);
-    if (norm <= tolerance) return result(SolveStatus::converged);
+    if (norm <= tolerance) {
+      const double again = cycle.iterations == 0 ? norm : measure_again(cycle, b.view().data());
+      if (again <= 100 * tolerance + std::sqrt(State::Limits::epsilon()) * cycle.b_norm) {
+        return result(SolveStatus::converged);
+      }
+      norm = again;
+      return result(SolveStatus::stagnated);
+    }
     if (cycle.end == CycleEnd::not_finite) return result(SolveStatus::not_finite);
     if (cycle.end == CycleEnd::breakdown) return result(SolveStatus::breakdown);
     if (cycle.iterations >= asked.max_iterations) return result(SolveStatus::iteration_limit);
+    idle_cycles = norm < least ? 0 : idle_cycles + 1;
+    least = std::min(least, norm);
+    if (idle_cycles == most_idle_cycles) return result(SolveStatus::stagnated);
     state.run(cycle, norm, tolerance);
   }
 }

@@ -1,9 +1,8 @@
 #include "multigrid/dense_inverse.hpp"
 
 #include "core/instantiate.hpp"
+#include "core/passes.hpp"
 #include "multigrid/coarsening.hpp"
-
-#include <cmath>
 
 namespace lacuna::detail {
 
@@ -18,7 +17,7 @@ auto DenseInverse<Scalar, Space, Index, Offset>::sized(const Exec& exec, Index r
         for (Index column = 0; row < rows && column < rows; ++column) columns(row * rows + column) = column;
       });
   DenseInverse result{{rows, rows, offsets, columns, allocate<Scalar, Space>("lacuna::csr::values", count)},
-                      allocate<Scalar, Space>("lacuna::multigrid::dense_inverse", count),
+                      allocate<Scalar, Space>("lacuna::multigrid::dense_inverse", count + 1),
                       std::nullopt};
   result.plan.emplace(exec, result.inverse, SpmvOptions{.in_place = true});
   return result;
@@ -42,18 +41,31 @@ void DenseInverse<Scalar, Space, Index, Offset>::update_values(const Exec& exec,
         from[k] = entry < 0 ? Scalar(0) : values[entry];
       });
 
-  const Real noise = 4 * Kokkos::Experimental::epsilon_v<Real> * std::sqrt(static_cast<Real>(rows));
+  Scalar* const earlier_terms = spare.data() + inverse.nnz();
   // A GPU thread takes one element, and a CPU thread whole rows.
   const Index pieces = is_gpu<Exec> ? rows : 1;
   const Index piece_length = is_gpu<Exec> ? 1 : rows;
   for (Index step = 0; step < rows; ++step, std::swap(from, to)) {
+    // The pivot is u * A * v for the row u and the column v that elimination has left, so it has the rounding of them
+    // all.
+    Passes(exec, step)
+        .template sum<1>(
+            "lacuna::multigrid::dense_terms", earlier_terms,
+            KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 1>& sums) {
+              stripe.each([&](std::int64_t j) {
+                sums[0] += Kokkos::abs(from[step * rows + j] * magnitude_of(j, magnitudes, inverse_diagonal) *
+                                       from[j * rows + step]);
+              });
+            });
     for_each_index(
         "lacuna::multigrid::dense_eliminate", exec, std::int64_t{rows} * pieces, KOKKOS_LAMBDA(std::int64_t piece) {
           const Index row = static_cast<Index>(piece) / pieces;
           const Index first = static_cast<Index>(piece) % pieces;
           const Scalar* const pivot_row = from + step * rows;
-          const Scalar magnitude = magnitude_of(step, magnitudes, inverse_diagonal);
-          const bool lost = Kokkos::abs(pivot_row[step]) <= noise * Kokkos::abs(magnitude);
+          const Scalar own = magnitude_of(step, magnitudes, inverse_diagonal);
+          const Scalar magnitude = own + own / Kokkos::abs(own) * *earlier_terms;
+          const Real noise = 4 * Kokkos::Experimental::epsilon_v<Real> * Kokkos::abs(magnitude);
+          const bool lost = Kokkos::abs(pivot_row[step]) <= noise;
           const Scalar factor =
               (row == step ? Scalar(1) : -from[row * rows + step]) / (lost ? magnitude : pivot_row[step]);
           const Real kept = row == step ? 0 : 1;

@@ -16,13 +16,13 @@ struct DenseInverse {
   using Diagonal = InverseDiagonal<Scalar, Space, Index, Offset>;
 
   Csr<Scalar, Space, Index, Offset> inverse;
-  Vector<Scalar, Space> spare;
+  Vector<Scalar, Space> spare;  ///< As long as the values, and one more.
   std::optional<SpmvPlan<Scalar, Space, Index, Offset>> plan;
 
   /// `update_values` must follow. Waits for `exec`.
   static DenseInverse sized(const Exec& exec, Index rows);
-  /// Rows are not exchanged. A pivot of which only rounding is left is replaced by its row's magnitude, so a singular
-  /// system that has solutions gets one of them. Enqueues on `exec`.
+  /// Rows are not exchanged. A pivot of which only rounding is left is replaced by the magnitude of its terms, so a
+  /// singular system that has solutions gets one of them. Enqueues on `exec`.
   void update_values(const Exec& exec, const Diagonal& A, const Scalar* magnitudes);
 };
 

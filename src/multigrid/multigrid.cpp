@@ -26,6 +26,18 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
   /// What a few solves take, which decides whether a conversion is repaid.
   static constexpr std::int64_t expected_cycles = 50;
 
+  struct SharedPlan {
+    std::shared_ptr<Plan> plan;
+
+    Index rows() const { return plan->rows(); }
+    Index cols() const { return plan->cols(); }
+    template <class... Arguments>
+    void apply(const Arguments&... arguments) const {
+      plan->apply(arguments...);
+    }
+    void update_values(const Exec& exec, const Matrix& A) const { plan->update_values(exec, A); }
+  };
+
   struct Transfer {
     detail::Coarsening<Scalar, Space, Index, Offset> coarsening;
     Plan restriction;
@@ -109,7 +121,7 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
     for (const Level& level : levels) {
       const Matrix& A = level.A.matrix();
       const auto* const coarsening = level.transfer ? &level.transfer->coarsening : nullptr;
-      report.levels.push_back({A.rows(), A.nnz(), level.A.plan.report().format, level.largest_eigenvalue,
+      report.levels.push_back({A.rows(), A.nnz(), level.A.plan->report().format, level.largest_eigenvalue,
                                coarsening != nullptr ? coarsening->prolongator.nnz() : 0,
                                coarsening != nullptr && coarsening->smoothed.has_value()});
       if (&A == &first) continue;
@@ -137,7 +149,7 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
     smooth(exec, level, b, x, other, from_zero);
     if (level.transfer) {
       const Transfer& transfer = *level.transfer;
-      level.A.plan.apply(exec, Scalar(-1), x, Scalar(0), other, {.b = b});
+      level.A.plan->apply(exec, Scalar(-1), x, Scalar(0), other, {.b = b});
       transfer.restriction.apply(exec, other, transfer.coarse_b);
       cycle(exec, depth + 1, transfer.coarse_b, transfer.coarse_x, true);
       if (options.cycle == MultigridCycle::w && !levels[depth + 1].exact) {
@@ -195,8 +207,8 @@ Index Multigrid<Scalar, Space, Index, Offset>::rows() const {
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-SpmvPlan<Scalar, Space, Index, Offset>& Multigrid<Scalar, Space, Index, Offset>::plan() {
-  return state_->levels.front().A.plan;
+Operator<Scalar, Space> Multigrid<Scalar, Space, Index, Offset>::matrix_operator() {
+  return typename State::SharedPlan{state_->levels.front().A.plan};
 }
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -81,19 +81,19 @@ template <class Scalar, class Space, class Index, class Offset>
 ScaledMatrix<Scalar, Space, Index, Offset>::ScaledMatrix(const char* call, const Exec& exec, const Matrix& A,
                                                          const SpmvOptions& options)
     : diagonal(call, exec, A),
-      plan(exec, A, options),
+      plan(std::make_shared<SpmvPlan<Scalar, Space, Index, Offset>>(exec, A, options)),
       work{allocate<Scalar, Space>("lacuna::smoother::work", A.rows()),
            allocate<Scalar, Space>("lacuna::smoother::work", A.rows())},
       sums(allocate<Scalar, Space>("lacuna::lanczos::sums", 2)) {
   // A plan may allocate for its first fused product.
-  plan.apply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
+  plan->apply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
   exec.fence("lacuna::smoother");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 void ScaledMatrix<Scalar, Space, Index, Offset>::update_values(const char* call, const Exec& exec, const Matrix& A) {
   diagonal.update_values(call, exec, A);
-  plan.update_values(exec, A);
+  plan->update_values(exec, A);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -110,8 +110,8 @@ double ScaledMatrix<Scalar, Space, Index, Offset>::estimate_largest_eigenvalue(c
     const Output& v = work[k % 2];
     const Output& u = work[1 - k % 2];
     const auto scale = static_cast<Real>(1 / norm);
-    plan.apply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
-               {.weights = diagonal.values});
+    plan->apply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
+                {.weights = diagonal.values});
     const auto found = Lanczos::orthogonalize(passes, inverse, scale, v.data(), u.data(), sums.data());
     earlier_norm = std::exchange(norm, std::sqrt(Kokkos::real(found[1])));
     T.on[k] = Kokkos::real(found[0]);
@@ -140,8 +140,8 @@ void ScaledMatrix<Scalar, Space, Index, Offset>::relax(const Exec& exec, const P
       scale_vector<Exec, Scalar>(Passes(exec, matrix().rows()), length, diagonal.values.data(), b.data(), other.data());
       continue;
     }
-    plan.apply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
-               {.b = b, .gamma = length, .weights = diagonal.values, .z = x, .delta = real(gain)});
+    plan->apply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
+                {.b = b, .gamma = length, .weights = diagonal.values, .z = x, .delta = real(gain)});
   }
 }
 

@@ -6,6 +6,8 @@
 
 #include <lacuna/spmv_plan.hpp>
 
+#include <memory>
+
 namespace lacuna::detail {
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -16,7 +18,7 @@ struct ScaledMatrix {
   using Output = Vector<Scalar, Space>;
 
   InverseDiagonal<Scalar, Space, Index, Offset> diagonal;
-  SpmvPlan<Scalar, Space, Index, Offset> plan;
+  std::shared_ptr<SpmvPlan<Scalar, Space, Index, Offset>> plan;  ///< A solver may hold it too.
   /// Free for the owner's use, except during an estimate.
   Output work[2];
   Output sums;

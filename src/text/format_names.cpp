@@ -22,7 +22,8 @@ constexpr std::array<std::string_view, 5> sweep_names = {"automatic", "polled", 
 
 constexpr std::array<std::string_view, 6> spgemm_names = {"automatic", "merge", "hash", "bitmap", "dense", "recorded"};
 constexpr std::array<std::string_view, 3> method_names = {"cg", "bicgstab", "gmres"};
-constexpr std::array<std::string_view, 4> status_names = {"converged", "iteration_limit", "breakdown", "not_finite"};
+constexpr std::array<std::string_view, 5> status_names = {"converged", "iteration_limit", "breakdown", "not_finite",
+                                                          "stagnated"};
 constexpr std::array<std::string_view, 4> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
                                                             "multicolor_gauss_seidel"};
 

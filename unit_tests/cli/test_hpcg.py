@@ -38,6 +38,7 @@ class Small(HpcgTest):
     def test_bad_usage_is_named(self):
         self.assertIn("12 is not a positive multiple of 8", self.hpcg(8, 12, 8, status=2))
         self.assertIn("NZ is required", self.hpcg(8, 8, status=2))
+        self.assertIn("at least 1e-14", self.hpcg(8, 8, 8, "--match", 1e-20, status=2))
         self.assertIn("32-bit indices", self.hpcg(2048, 2048, 2048, status=2))
 
 

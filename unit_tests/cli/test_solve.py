@@ -58,6 +58,7 @@ class Solve(ProgramTest):
         self.write("b.txt", "0\n1\n")
         for arguments, status, cause in (
             (["gen:poisson7:10", "--max-iterations", "2"], "iteration_limit", b"--max-iterations after 2"),
+            (["gen:poisson7:10", "--rtol", "1e-18"], "stagnated", b"cg with amg stagnated"),
             (["a.mtx", "--b", "b.txt", "--solver", "cg"], "breakdown", b"not definite"),
         ):
             result = self.lacuna("solve", *arguments, "--check", "--json", status=3)
@@ -74,7 +75,7 @@ class Solve(ProgramTest):
             ([], ["--atol", "1"]),
             (["--smoother", "jacobi"], ["--smoother", "gauss_seidel"]),
             (["--precond", "chebyshev"], ["--precond", "chebyshev", "--degree", "8"]),
-            (["--precond", "sgs", "--order", "multicolor"], ["--precond", "sgs"]),
+            (["--precond", "sgs", "--order", "multicolor", "--rtol", "1e-4"], ["--precond", "sgs", "--rtol", "1e-4"]),
             (["--solver", "gmres", "--precond", "none", "--restart", "5"], ["--solver", "gmres", "--precond", "none"]),
         ):
             with self.subTest(faster=faster):
@@ -96,7 +97,8 @@ class Solve(ProgramTest):
         self.assert_refused(["solve", "wide.mtx"], "2 x 3 but must be square")
         self.assert_refused(["solve", "gen:poisson7:2", "--b", "b.txt"], "b.txt")
         self.assert_refused(["solve", "gen:poisson7:2", "--precond", "ilu"], "--precond")
-        self.assert_refused(["solve", "gen:poisson7:2", "--rtol", "-1"], "--rtol")
+        for flag in ("--rtol", "--atol", "--max-iterations", "--restart", "--degree", "--unknowns-per-node"):
+            self.assert_refused(["solve", "gen:poisson7:2", flag, "-1"], flag)
         self.assert_refused(["solve", "gen:poisson7:2", "--unknowns-per-node", "3"], "3 unknowns")
 
 

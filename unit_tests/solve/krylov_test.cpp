@@ -107,6 +107,13 @@ TYPED_TEST(Krylov, SolvesRandomSystemsOfAnyScaleWithTheSameBitsEachTime) {
   }
 }
 
+TYPED_TEST(Krylov, MeasuresALongResidualAccurately) {
+  constexpr int rows = 500 * 500;
+  const typename TestFixture::Map A(rows, rows, [](auto& exec, auto& x, auto& y) { Kokkos::deep_copy(exec, y, x); });
+  const auto found = this->solved({this->exec, KrylovMethod::cg, A, {}, {.max_iterations = 0}}, Numbers(rows, 0.3));
+  EXPECT_NEAR(found.result.residual_norm, 150, 1e-4);
+}
+
 template <class Matrix>
 struct KrylovEnds : SolveTest<Matrix> {};
 TYPED_TEST_SUITE(KrylovEnds, DoubleMatrices, MatrixName);
@@ -170,13 +177,33 @@ TYPED_TEST(KrylovEnds, UnconvergedIfOnlyItsEstimateMeetsTheTolerance) {
     const auto monitor = [&](const SolveProgress& now) {
       least_estimate = std::min(least_estimate, now.relative_residual);
     };
-    const SolverOptions options{.relative_tolerance = 1e-19, .max_iterations = 300, .monitor = monitor};
+    const SolverOptions options{.relative_tolerance = 1e-19, .monitor = monitor};
     const SolveResult result = this->solved(this->solver(method, A, {}, options), b).result;
     EXPECT_LE(least_estimate, 1e-19) << to_string(method);
-    EXPECT_EQ(result.status, SolveStatus::iteration_limit);
+    EXPECT_EQ(result.status, SolveStatus::stagnated);
+    EXPECT_LT(result.iterations, 2000);
     EXPECT_GT(result.relative_residual, 1e-19);
     EXPECT_LT(result.relative_residual, 1e-14);
   }
+}
+
+// Each is singular but for the rounding of its entries, and b is far from its range.
+TYPED_TEST(KrylovEnds, UnconvergedIfOnlyRoundingCancelsTheResidual) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    Random random = this->random(seed);
+    const double u = 2 + random.below(6);
+    const double v = 2 + random.below(6);
+    const double scale = 0.1 * (1 + random.below(4));
+    const PlainCsr A = from_table({{scale, scale * v}, {scale * u, scale * u * v}});
+    const Jacobi jacobi(this->exec, this->matrix(A));
+    const auto solver = this->solver(krylov_methods.at(seed % 3), A, jacobi, {.max_iterations = 200});
+    EXPECT_FALSE(this->solved(solver, {1, 1}).result.converged()) << seed;
+  }
+}
+
+TYPED_TEST(KrylovEnds, ConvergedIfAFreshStartGetsPastABreakdown) {
+  const PlainCsr A = from_table({{1, 0}, {0, 1e-20}});
+  EXPECT_LE(this->expect_solves(this->solver(KrylovMethod::gmres, A), A, {1, 1}), 4);
 }
 
 TYPED_TEST(KrylovEnds, AtTheFirstIterationWithinEitherTolerance) {

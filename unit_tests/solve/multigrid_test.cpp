@@ -105,7 +105,7 @@ struct Multigrids : SolveTest<Matrix> {
   std::int64_t iterations(const PlainCsr& A, const Arguments&... arguments) const {
     Multigrid M(this->exec, this->matrix(A), arguments...);
     // This b lies in the range of a singular A too.
-    return this->expect_solves(Cg(this->exec, M.plan(), M), A, multiply(A, this->random(2).wholes(A.rows)));
+    return this->expect_solves(Cg(this->exec, M.matrix_operator(), M), A, multiply(A, this->random(2).wholes(A.rows)));
   }
 };
 TYPED_TEST_SUITE(Multigrids, DoubleMatrices, MatrixName);
@@ -138,6 +138,41 @@ TYPED_TEST(Multigrids, NeedFewIterationsWhateverTheSizeOrTheAnisotropy) {
   for (const char* family : {"mesh:12", "rmat:11:8", "circuit:5000", "chains:5000"}) {
     EXPECT_LE(this->iterations(generated(family)), 15) << family;
   }
+}
+
+TYPED_TEST(Multigrids, SolveNeumannProblemsWhoseCoefficientJumps) {
+  for (const int side : {12, 14, 16, 24, 48}) {
+    for (const double jump : {10.0, 1e3}) {
+      SCOPED_TRACE(std::to_string(side) + ' ' + std::to_string(jump));
+      const PlainCsr grid = sheet(side, 1, false);
+      const PlainCsr A = by_rows(grid.rows, grid.rows, [&](int row) {
+        PlainRow entries;
+        for (const auto& [column, value] : row_of(grid, row)) {
+          if (column == row) continue;
+          entries[column] = value * (row + column < grid.rows ? 1.1 * jump : 1.1);
+          entries[row] -= entries[column];
+        }
+        return entries;
+      });
+      Numbers b(A.rows);
+      b.front() = 1;
+      b.back() = -1;
+      const Multigrid M(this->exec, this->matrix(A));
+      EXPECT_LE(this->expect_solves(this->solver(KrylovMethod::cg, A, M), A, b), 25);
+    }
+  }
+}
+
+TYPED_TEST(Multigrids, CanBeRebuiltUnderASolver) {
+  const PlainCsr A = generated("poisson7:10");
+  const PlainCsr next = changed(A, [](int row, int column, Number value) { return value + (row == column ? 1.0 : 0); });
+  const Numbers b = this->random(4).wholes(A.rows);
+  Multigrid M(this->exec, this->matrix(A));
+  Cg cg(this->exec, M.matrix_operator(), M);
+  M = Multigrid(this->exec, this->matrix(next));
+  this->expect_solves(cg, A, b);
+  cg.update_values(this->exec, this->matrix(next));
+  this->expect_solves(cg, next, b);
 }
 
 TYPED_TEST(Multigrids, CoarsenAggressivelyWhereNodesHaveFewConnectionsButAreNoLines) {

@@ -56,8 +56,37 @@ TYPED_TEST(Solvers, PreconditionersOnlyEnqueueOnTheInstanceGiven) {
   const auto x = this->vector(this->b);
   for (const auto& M : this->preconditioners(this->poisson)) {
     EXPECT_EQ(contract_breaches(own, [&](const auto& exec) { M.apply(exec, b, x); }), std::vector<std::string>());
-    EXPECT_TRUE(this->solver(KrylovMethod::cg, this->poisson, M).solve(own, b, x).converged());
   }
+}
+
+TYPED_TEST(Solvers, SolveAndUpdateOnTheInstanceGiven) {
+  const auto own = own_instance<typename TypeParam::execution_space>();
+  const auto A = this->matrix(this->poisson);
+  const auto b = this->vector(this->b);
+  for (int k = 0; const auto& M : this->preconditioners(this->poisson)) {
+    auto solver = this->solver(krylov_methods.at(k % 3), this->poisson, M);
+    const auto x = this->vector(this->b);
+    const Events events = record([&] {
+      solver.update_values(own, A);
+      EXPECT_TRUE(solver.solve(own, b, x).converged());
+    });
+    const std::vector on_own(events.kernels.size(), Kokkos::Tools::Experimental::device_id(own));
+    EXPECT_EQ(events.kernel_instances, on_own) << k;
+    ++k;
+  }
+}
+
+TYPED_TEST(Solvers, TakeValuesThatChangedInPlace) {
+  const PlainCsr next = changed(this->poisson, [](int, int, Number value) { return 3.0 * value; });
+  const auto A = this->matrix(this->poisson);
+  SpmvPlan plan(this->exec, A);
+  Cg refreshed(this->exec, plan, Multigrid(this->exec, A));
+  const Cg lagging(this->exec, plan, Multigrid(this->exec, this->matrix(this->poisson)));
+  const std::int64_t before = this->expect_solves(refreshed, this->poisson, this->b);
+  Kokkos::deep_copy(A.values(), this->vector(next.values));
+  refreshed.update_values(this->exec, A);
+  EXPECT_EQ(this->expect_solves(refreshed, next, this->b), before);
+  EXPECT_EQ(this->expect_solves(lagging, next, this->b), before);
 }
 
 TYPED_TEST(Solvers, TakeNewValuesAsIfBuiltWithThem) {
@@ -97,7 +126,7 @@ TYPED_TEST(Solvers, PassEverySumThroughTheHook) {
     const Solved spread = this->solved({this->exec, method, A, {}, {.restart = 100}}, this->b);
     EXPECT_EQ(spread.x, alone.x);
     EXPECT_EQ(spread.result.residual_norm, 2 * alone.result.residual_norm);
-    EXPECT_LE(calls, 2 * spread.result.iterations + 3);
+    EXPECT_LE(calls, 2 * spread.result.iterations + 4);
   }
 }
 
