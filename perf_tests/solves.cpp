@@ -6,7 +6,7 @@
 #include <lacuna/jacobi.hpp>
 #include <lacuna/krylov.hpp>
 #include <lacuna/multigrid.hpp>
-#include <lacuna/spmv.hpp>
+#include <lacuna/spmv_plan.hpp>
 #include <lacuna/statistics.hpp>
 
 #include <cmath>
