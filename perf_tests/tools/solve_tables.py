@@ -46,7 +46,9 @@ def amg_lines(matrices: dict[str, dict[str, Measurement]]) -> list[str]:
         ours = measured[DEFAULT_PLAN]
         family = matrix.partition("#")[0]
         peers = {
-            name: peer for name, peer in matrices.get(family, {}).items() if name != DEFAULT_PLAN and peer.rows == ours.rows
+            name: peer
+            for name, peer in matrices.get(family, {}).items()
+            if name != DEFAULT_PLAN and peer.rows == ours.rows
         }
         name = min(peers, key=lambda peer: in_all(peers[peer]), default=None)
         comparison = ["-", "-"]

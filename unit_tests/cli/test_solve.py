@@ -19,7 +19,9 @@ class Solve(ProgramTest):
     def test_every_method_with_every_preconditioner_passes_the_check(self):
         for solver, preconditioner in itertools.product(("cg", "bicgstab", "gmres"), PRECONDITIONERS):
             with self.subTest(solver=solver, preconditioner=preconditioner):
-                report = self.report("solve", "gen:poisson7:8", "--solver", solver, "--precond", preconditioner, "--check")
+                report = self.report(
+                    "solve", "gen:poisson7:8", "--solver", solver, "--precond", preconditioner, "--check"
+                )
                 self.assertEqual((report["solver"], report["preconditioner"]), (solver, preconditioner))
                 self.assertIs(report["converged"], True)
                 self.assertLessEqual(report["check"]["relative_residual"], 1e-8)

@@ -85,7 +85,12 @@ class Report(unittest.TestCase):
 
     def test_multigrid_meets_the_peer_of_its_size_that_is_fastest_with_its_set_up(self):
         def solve(matrix, name, rows, setup, time):
-            return {**runs(matrix, name, time, kernel="amg")[0], "rows": rows, "setup_us": setup, "solver_iterations": 9}
+            return {
+                **runs(matrix, name, time, kernel="amg")[0],
+                "rows": rows,
+                "setup_us": setup,
+                "solver_iterations": 9,
+            }
 
         self.benchmarks = [solve("poisson7", "lacuna", 8, 400, 100), solve("poisson7#2", "lacuna", 27, 2000, 1000)]
         self.assertIn("| poisson7 | 27 | 9 | 2.0 | 1.0 | 10% |\n", self.report())

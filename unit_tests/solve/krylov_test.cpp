@@ -199,6 +199,14 @@ TYPED_TEST(KrylovEnds, UnconvergedIfOnlyRoundingCancelsTheResidual) {
     const auto solver = this->solver(krylov_methods.at(seed % 3), A, jacobi, {.max_iterations = 200});
     EXPECT_FALSE(this->solved(solver, {1, 1}).result.converged()) << seed;
   }
+  // Which of those cancel depends on the compiler. This product, which is rounded to whole numbers, always does.
+  const typename TestFixture::Map coarse(1, 1, [&](auto& exec, auto& x, auto& y) {
+    exec.fence();
+    Kokkos::deep_copy(y, std::round(download(x).front().real()));
+  });
+  const SolveResult result = this->solved({this->exec, KrylovMethod::cg, coarse, {}}, {1}).result;
+  EXPECT_EQ(result.status, SolveStatus::stagnated);
+  EXPECT_GT(result.relative_residual, 0.1);
 }
 
 TYPED_TEST(KrylovEnds, ConvergedIfAFreshStartGetsPastABreakdown) {
