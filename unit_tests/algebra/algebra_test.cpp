@@ -23,7 +23,7 @@ TYPED_TEST_SUITE(AlgebraContract, DoubleMatrices, MatrixName);
 
 PlainCsr renewed(const PlainCsr& A, Random& random) { return with_values(A, random.wholes(A.values.size())); }
 
-PlainCsr plus(Number alpha, const PlainCsr& A, Number beta, const PlainCsr& B) {
+PlainCsr plain_sum(Number alpha, const PlainCsr& A, Number beta, const PlainCsr& B) {
   return by_rows(A.rows, A.cols, [&](int row) {
     PlainRow sums;
     for (const auto& [column, value] : row_of(A, row)) sums[column] += alpha * value;
@@ -78,14 +78,14 @@ TYPED_TEST(Algebra, ASumUnitesThePatterns) {
     const Number beta = random.whole();
     const auto scalar = converted<typename TestFixture::Scalar, Number>;
     EXPECT_TRUE(same(to_plain(add(this->exec, scalar(beta), this->matrix(B), scalar(alpha), this->matrix(A))),
-                     plus(alpha, A, beta, B)));
+                     plain_sum(alpha, A, beta, B)));
     AddPlan plan(this->exec, 1, this->matrix(A), -1, this->matrix(B));
-    EXPECT_TRUE(same(to_plain(plan.matrix()), plus(1, A, -1, B)));
+    EXPECT_TRUE(same(to_plain(plan.matrix()), plain_sum(1, A, -1, B)));
     const PlainCsr next = renewed(B, random);
     plan.update_values(this->exec, scalar(alpha), this->vector(A.values), scalar(beta), this->vector(next.values));
-    EXPECT_TRUE(same(to_plain(plan.matrix()), plus(alpha, A, beta, next)));
+    EXPECT_TRUE(same(to_plain(plan.matrix()), plain_sum(alpha, A, beta, next)));
     plan.update_values(this->exec, 3, this->matrix(A), 2, this->matrix(B));
-    EXPECT_TRUE(same(to_plain(plan.matrix()), plus(3, A, 2, B)));
+    EXPECT_TRUE(same(to_plain(plan.matrix()), plain_sum(3, A, 2, B)));
   }
 }
 
