@@ -100,7 +100,11 @@ TYPED_TEST(SpgemmPlans, TheReportGivesTheProductsAndTheMemory) {
       EXPECT_LE(held, report.extra_bytes + this->rounding);
       EXPECT_LE(peak, report.peak_extra_bytes + this->rounding);
       if (variant != SpgemmVariant::automatic) continue;
-      EXPECT_LE(peak, (A.bytes() + plan.matrix().bytes()) / 4);
+      // Each further CPU thread may have a window, which is not small beside matrices of this size.
+      const bool on_host = std::is_same_v<typename TypeParam::memory_space, Kokkos::HostSpace>;
+      const std::int64_t window = (plain.cols + 64) * sizeof(typename TypeParam::scalar_type);
+      const std::int64_t windows = on_host ? (this->exec.concurrency() - 1) * window : 0;
+      EXPECT_LE(peak - windows, (A.bytes() + plan.matrix().bytes()) / 4);
     }
   }
 }
