@@ -50,7 +50,7 @@ target_compile_options(lacuna_unit_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:
 string(REGEX REPLACE "-O[23]" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,
-# which half of the types are enough to show.
+# which two of the types are enough to show.
 add_test(NAME unit COMMAND lacuna_unit_tests)
 add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*:*_double_64.*:*_float_32.*)
 set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
