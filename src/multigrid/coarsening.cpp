@@ -24,14 +24,15 @@ auto Coarsening<Scalar, Space, Index, Offset>::of(const Exec& exec, const Diagon
   const auto tentative = Tentative<Scalar, Space, Index, Offset>::of(exec, aggregates, near_null);
 
   Coarsening result;
-  result.smoothed.emplace(exec, A, largest_eigenvalue, tentative.matrix,
-                          near_null.is_constant() ? strengths.data() : nullptr);
+  result.smoothed = std::make_unique<Smoothed>(exec, A, largest_eigenvalue, tentative.matrix,
+                                               near_null.is_constant() ? strengths.data() : nullptr);
   result.prolongator = result.smoothed->matrix();
-  result.product.emplace(exec, fine, result.prolongator);
+  result.product = std::make_unique<Product>(exec, fine, result.prolongator);
   if (fills_in(fine.nnz(), result.product->matrix().nnz())) {
     result.smoothed.reset();
     result.prolongator = tentative.matrix;
-    result.product.emplace(exec, fine, result.prolongator);
+    result.product.reset();
+    result.product = std::make_unique<Product>(exec, fine, result.prolongator);
   }
   result.magnitudes = allocate<Scalar, Space>("lacuna::multigrid::magnitudes", tentative.matrix.cols());
   result.mend_diagonal(exec, A, fine_magnitudes);

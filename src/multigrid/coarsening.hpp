@@ -12,6 +12,9 @@
 #include <lacuna/galerkin.hpp>
 #include <lacuna/multigrid_options.hpp>
 
+#include <memory>
+#include <optional>
+
 namespace lacuna::detail {
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -19,10 +22,12 @@ struct Coarsening {
   using Exec = ExecutionSpaceOf<Space>;
   using Matrix = Csr<Scalar, Space, Index, Offset>;
   using Diagonal = InverseDiagonal<Scalar, Space, Index, Offset>;
+  using Smoothed = SmoothedProlongator<Scalar, Space, Index, Offset>;
+  using Product = GalerkinPlan<Scalar, Space, Index, Offset>;
 
-  std::optional<SmoothedProlongator<Scalar, Space, Index, Offset>> smoothed;
+  std::unique_ptr<Smoothed> smoothed;  ///< Null where smoothing would fill the next level in.
   Matrix prolongator;
-  std::optional<GalerkinPlan<Scalar, Space, Index, Offset>> product;
+  std::unique_ptr<Product> product;
   Vector<Scalar, Space> magnitudes;  ///< Of the coarse rows.
 
   /// Nothing if a next level would not be worth having. Otherwise `near_null` becomes that level's. Waits for `exec`.

@@ -123,7 +123,7 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
       const auto* const coarsening = level.transfer ? &level.transfer->coarsening : nullptr;
       report.levels.push_back({A.rows(), A.nnz(), level.A.plan->report().format, level.largest_eigenvalue,
                                coarsening != nullptr ? coarsening->prolongator.nnz() : 0,
-                               coarsening != nullptr && coarsening->smoothed.has_value()});
+                               coarsening != nullptr && coarsening->smoothed != nullptr});
       if (&A == &first) continue;
       report.grid_complexity += static_cast<double>(A.rows()) / static_cast<double>(first.rows());
       report.operator_complexity += static_cast<double>(A.nnz()) / static_cast<double>(first.nnz());
