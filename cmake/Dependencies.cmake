@@ -1,18 +1,32 @@
 # What the library itself links. The program, the tests and the benchmarks find their own dependencies.
 
-# Kokkos's version file accepts one major version only, so the floor is checked here.
-find_package(Kokkos REQUIRED)
-if(Kokkos_VERSION VERSION_LESS 4.7)
-  message(FATAL_ERROR "Lacuna needs Kokkos 4.7 or later, but ${Kokkos_DIR} holds ${Kokkos_VERSION}. "
-                      "Set Kokkos_ROOT to a newer installation.")
+# A parent project may have Kokkos in its own tree, where the package's variables are not set.
+if(NOT TARGET Kokkos::kokkos OR Kokkos_DIR)
+  # Kokkos's version file accepts one major version only, so the floor is checked here.
+  find_package(Kokkos REQUIRED)
+  if(Kokkos_VERSION VERSION_LESS 4.7)
+    message(FATAL_ERROR "Lacuna needs Kokkos 4.7 or later, but ${Kokkos_DIR} holds ${Kokkos_VERSION}. "
+                        "Set Kokkos_ROOT to a newer installation.")
+  endif()
+  message(STATUS "Lacuna: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")
 endif()
 foreach(backend IN LISTS LACUNA_REQUIRE_BACKENDS)
-  if(NOT backend IN_LIST Kokkos_DEVICES)
+  if(NOT Kokkos_ENABLE_${backend})
     message(FATAL_ERROR "This build needs a Kokkos with the ${backend} backend, but ${Kokkos_DIR} has "
                         "${Kokkos_DEVICES}. Set Kokkos_ROOT to an installation that has it.")
   endif()
 endforeach()
-message(STATUS "Lacuna: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")
+
+if(LACUNA_ENABLE_KOKKOS_KERNELS AND NOT TARGET KokkosKernels::all_libs)
+  if(LACUNA_ENABLE_KOKKOS_KERNELS STREQUAL "AUTO")
+    # One that merely lies in the system's folders is likely to belong to another Kokkos.
+    find_package(KokkosKernels QUIET HINTS "${Kokkos_DIR}/../KokkosKernels" NO_CMAKE_SYSTEM_PATH
+                 NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_PACKAGE_REGISTRY)
+  else()
+    find_package(KokkosKernels REQUIRED HINTS "${Kokkos_DIR}/../KokkosKernels")
+  endif()
+  set(LACUNA_ENABLE_KOKKOS_KERNELS ${KokkosKernels_FOUND})
+endif()
 
 find_package(ZLIB REQUIRED)
 

@@ -1,4 +1,4 @@
-# Builds as part of Lacuna, or alone against an installed one.
+# Builds as part of Lacuna, or alone against an installed one. The folders c and fortran are projects of their own.
 cmake_minimum_required(VERSION 3.25)
 project(LacunaExamples LANGUAGES CXX)
 
@@ -6,7 +6,7 @@ if(NOT TARGET Lacuna::lacuna)
   find_package(Lacuna REQUIRED)
 endif()
 
-foreach(name IN ITEMS spmv ell_from_text gauss_seidel triangles solve heat)
+foreach(name IN ITEMS spmv ell_from_text gauss_seidel triangles solve heat own_stream)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE Lacuna::lacuna)
 endforeach()
@@ -20,5 +20,12 @@ add_test(NAME example_triangles COMMAND example_triangles)
 set_tests_properties(example_triangles PROPERTIES PASS_REGULAR_EXPRESSION "triangles: 10\n")
 add_test(NAME example_solve COMMAND example_solve)
 set_tests_properties(example_solve PROPERTIES PASS_REGULAR_EXPRESSION "operator complexity.*converged after [12]?[0-9] iter")
-# It fails by itself if a step does not converge or the heat is not conserved.
+# These fail by themselves if their result is wrong.
 add_test(NAME example_heat COMMAND example_heat)
+add_test(NAME example_own_stream COMMAND example_own_stream)
+
+if("kokkos_kernels" IN_LIST Lacuna_FEATURES OR LACUNA_ENABLE_KOKKOS_KERNELS)
+  add_executable(example_kokkos_kernels kokkos_kernels.cpp)
+  target_link_libraries(example_kokkos_kernels PRIVATE Lacuna::lacuna)
+  add_test(NAME example_kokkos_kernels COMMAND example_kokkos_kernels)
+endif()

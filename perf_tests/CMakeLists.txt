@@ -3,7 +3,6 @@ if(NOT "double:32" IN_LIST LACUNA_TYPES)
 endif()
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(KokkosKernels QUIET HINTS "${Kokkos_DIR}/../KokkosKernels")
 
 lacuna_add_plain_objects(lacuna_perf_plain options.cpp)
 target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmark)
@@ -12,10 +11,10 @@ add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_prod
                                  lacuna_sweeps.cpp machine.cpp main.cpp products.cpp solves.cpp spmv.cpp sweeps.cpp
                                  workload.cpp)
 lacuna_compile_together(lacuna_perf_tests INSTANTIATE)
-lacuna_configure_target(lacuna_perf_tests)
+lacuna_install_program(lacuna_perf_tests)
 # From src/, only the list of compiled spaces is used.
 target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(lacuna_perf_tests PRIVATE Lacuna::lacuna benchmark::benchmark)
+target_link_libraries(lacuna_perf_tests PRIVATE benchmark::benchmark)
 
 # A peer takes long enough to compile by itself.
 file(GLOB peers peers/*.cpp)
@@ -25,13 +24,12 @@ if("float:32" IN_LIST LACUNA_TYPES)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PERF_FLOAT)
 endif()
 
-if(KokkosKernels_FOUND)
+if(LACUNA_ENABLE_KOKKOS_KERNELS)
   target_sources(lacuna_perf_tests PRIVATE peers/kokkos_kernels_products.cpp peers/kokkos_kernels_spmv.cpp
                                            peers/kokkos_kernels_sweeps.cpp)
-  target_link_libraries(lacuna_perf_tests PRIVATE Kokkos::kokkoskernels)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_KOKKOS_KERNELS)
 else()
-  message(STATUS "Lacuna: Kokkos Kernels was not found, so the benchmarks run without that peer")
+  message(STATUS "Lacuna: this build has no Kokkos Kernels, so the benchmarks run without that peer")
 endif()
 
 if(Kokkos_ENABLE_CUDA)

@@ -10,6 +10,7 @@ lacuna_add_plain_objects(lacuna_plain
   text/numbers.cpp
   text/output_file.cpp
   text/spy_image.cpp
+  text/version.cpp
   topology/topology.cpp
   tuning/conversion_limits.cpp
   tuning/format_rules.cpp
@@ -100,16 +101,12 @@ add_library(lacuna
   multigrid/coarsening.cpp
   multigrid/dense_inverse.cpp
   multigrid/multigrid.cpp)
-add_library(Lacuna::lacuna ALIAS lacuna)
 lacuna_compile_together(lacuna INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT
                         INSTANTIATE_WITH_OFFSETS)
 lacuna_configure_target(lacuna)
-set_target_properties(lacuna PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
-                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_include_directories(lacuna
-  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
-         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
-  PRIVATE .)
+lacuna_publish_library(lacuna lacuna "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+target_compile_features(lacuna PUBLIC cxx_std_20)
+target_include_directories(lacuna PRIVATE .)
 target_link_libraries(lacuna PUBLIC Kokkos::kokkos)
 
 foreach(target IN ITEMS lacuna_plain lacuna)
@@ -118,6 +115,18 @@ foreach(target IN ITEMS lacuna_plain lacuna)
     target_link_libraries(${target} PRIVATE Lacuna::hwloc)
   endif()
 endforeach()
+
+if(LACUNA_ENABLE_KOKKOS_KERNELS)
+  set(interop kokkos_kernels/fill_pattern.cpp kokkos_kernels/iluk.cpp)
+  target_sources(lacuna PRIVATE ${interop})
+  set_source_files_properties(${interop} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(lacuna PUBLIC KokkosKernels::all_libs)
+endif()
+
+add_subdirectory(c)
+if(LACUNA_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
 
 if(LACUNA_BUILD_CLI)
   find_package(CLI11 REQUIRED)

@@ -1,98 +1,60 @@
 if(NOT "double:32" IN_LIST LACUNA_TYPES)
   message(FATAL_ERROR "The tests need double:32 in LACUNA_TYPES; add it, or set LACUNA_BUILD_TESTS=OFF.")
 endif()
+enable_language(C)
 find_package(GTest REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
-lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp tuning/spgemm_rules_test.cpp
-                         tuning/sweep_rules_test.cpp)
-target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
+set(LACUNA_TEST_SUITES "core;interfaces;docs;install" CACHE STRING
+    "The tests to build, from core, interfaces, docs, headers, install and subproject")
+foreach(suite IN LISTS LACUNA_TEST_SUITES)
+  if(NOT suite MATCHES "^(core|interfaces|docs|headers|install|subproject)$")
+    message(FATAL_ERROR "LACUNA_TEST_SUITES holds '${suite}'. The suites are core, interfaces, docs, headers, install "
+                        "and subproject.")
+  endif()
+endforeach()
 
-add_executable(lacuna_unit_tests
-  main.cpp
-  algebra/algebra_test.cpp
-  formats/formats_test.cpp
-  io/public_files_test.cpp
-  io/read_test.cpp
-  io/write_test.cpp
-  solve/krylov_test.cpp
-  solve/multigrid_test.cpp
-  solve/preconditioner_test.cpp
-  solve/public_solves_test.cpp
-  solve/solver_contract_test.cpp
-  spgemm/limits_test.cpp
-  spgemm/public_products_test.cpp
-  spgemm/spgemm_plan_test.cpp
-  spgemm/spgemm_test.cpp
-  spmv/contract_test.cpp
-  spmv/fusion_test.cpp
-  spmv/plan_test.cpp
-  spmv/several_vectors_test.cpp
-  spmv/spmv_test.cpp
-  structure/assembly_plan_test.cpp
-  structure/convert_test.cpp
-  structure/generate_test.cpp
-  structure/padded_test.cpp
-  structure/statistics_test.cpp
-  sweep/gauss_seidel_test.cpp
-  sweep/sweep_contract_test.cpp
-  sweep/triangular_solve_test.cpp
-  sweep/waiting_test.cpp
-  $<TARGET_OBJECTS:lacuna_plain_tests>)
-lacuna_compile_together(lacuna_unit_tests)
-lacuna_configure_target(lacuna_unit_tests)
-target_include_directories(lacuna_unit_tests PRIVATE .)
-target_link_libraries(lacuna_unit_tests PRIVATE Lacuna::lacuna GTest::gtest ZLIB::ZLIB)
-# Typed tests must restate their fixtures' type names.
-target_compile_options(lacuna_unit_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-shadow>)
 # Nothing here is timed, and little optimisation compiles faster.
 string(REGEX REPLACE "-O[23]" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-# Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,
-# which two of the types are enough to show.
-add_test(NAME unit COMMAND lacuna_unit_tests)
-add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*:*_double_64.*:*_float_32.*)
-set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+function(lacuna_add_test_program target)
+  add_executable(${target} main.cpp ${ARGN})
+  lacuna_compile_together(${target})
+  lacuna_configure_target(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE Lacuna::lacuna GTest::gtest)
+  # Typed tests must restate their fixtures' type names.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-shadow>)
+endfunction()
 
-add_test(NAME unit_on_more_threads_than_cores COMMAND lacuna_unit_tests "--gtest_filter=*Wait*double_32*:Sweeps*double_32.*Family*:Sweeps*double_32.AFull*")
-cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-math(EXPR threads "${cores} + 14")
-set_tests_properties(unit_on_more_threads_than_cores PROPERTIES TIMEOUT 900
-                     ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
-
-# One test asks for more memory than there is, at which AddressSanitizer would otherwise stop.
-set_property(TEST unit unit_on_three_threads APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1")
-
+# The remaining arguments are environment variables.
 function(lacuna_add_python_test name script)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
-if(LACUNA_BUILD_CLI)
-  list(JOIN LACUNA_TYPES "," types)
-  set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
-  lacuna_add_python_test(command_line cli/test_cli.py ${program})
-  lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
-  lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
-  lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
-  foreach(cases Small Reference)
-    string(TOLOWER "hpcg_${cases}" name)
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_hpcg.py" ${cases})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_hpcg>")
-  endforeach()
+if("core" IN_LIST LACUNA_TEST_SUITES)
+  include(Core.cmake)
 endif()
-if(LACUNA_BUILD_PERF_TESTS)
-  lacuna_add_python_test(benchmark_report perf_tests/test_report.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
+if("interfaces" IN_LIST LACUNA_TEST_SUITES)
+  include(Interfaces.cmake)
+endif()
+if("docs" IN_LIST LACUNA_TEST_SUITES)
+  add_subdirectory(docs)
+endif()
+if("headers" IN_LIST LACUNA_TEST_SUITES)
+  add_subdirectory(headers)
 endif()
 
-if(LACUNA_BUILD_EXAMPLES)
-  lacuna_add_python_test(example_ell_from_text examples/test_ell_from_text.py
-                         "LACUNA_PROGRAM=$<TARGET_FILE:example_ell_from_text>")
-  lacuna_add_python_test(example_triangles_of_files examples/test_triangles.py
-                         "LACUNA_PROGRAM=$<TARGET_FILE:example_triangles>")
-  add_test(NAME install
-           COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
-                   "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-                   "-DTOOLCHAIN=${CMAKE_TOOLCHAIN_FILE}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake")
+# These two build projects of their own, with this build's tools.
+list(JOIN lacuna_features "," features)
+set(tools "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE}"
+          "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "FC=${CMAKE_Fortran_COMPILER}"
+          "LACUNA_BUILD=${PROJECT_BINARY_DIR}" "LACUNA_FEATURES=${features}" "LACUNA_VERSION=${PROJECT_VERSION}"
+          "LACUNA_KOKKOS_DIR=${Kokkos_DIR}")
+if("install" IN_LIST LACUNA_TEST_SUITES AND LACUNA_INSTALL)
+  lacuna_add_python_test(install install/test_install.py ${tools})
+endif()
+if("subproject" IN_LIST LACUNA_TEST_SUITES AND PROJECT_IS_TOP_LEVEL)
+  lacuna_add_python_test(subproject install/test_subproject.py ${tools})
 endif()

@@ -1,7 +1,7 @@
 # Finds HWLOC, which ships no CMake package, as Lacuna::hwloc. HWLOC_ROOT may name its prefix.
 
-find_path(HWLOC_INCLUDE_DIR hwloc.h HINTS ${HWLOC_ROOT} ENV HWLOC_ROOT PATH_SUFFIXES include)
-find_library(HWLOC_LIBRARY hwloc HINTS ${HWLOC_ROOT} ENV HWLOC_ROOT PATH_SUFFIXES lib lib64)
+find_path(HWLOC_INCLUDE_DIR hwloc.h HINTS ${HWLOC_ROOT} ENV HWLOC_ROOT ${Lacuna_HWLOC_HINT} PATH_SUFFIXES include)
+find_library(HWLOC_LIBRARY hwloc HINTS ${HWLOC_ROOT} ENV HWLOC_ROOT ${Lacuna_HWLOC_HINT} PATH_SUFFIXES lib lib64)
 mark_as_advanced(HWLOC_INCLUDE_DIR HWLOC_LIBRARY)
 
 include(FindPackageHandleStandardArgs)

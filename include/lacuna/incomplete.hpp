@@ -1,4 +1,4 @@
-// Incomplete factorisations without fill, as preconditioners. The factors are those of the sequential algorithm in
+// Incomplete factorisations, as preconditioners. The factors are those of the sequential algorithm in
 // natural order, to rounding: their product equals A wherever A has an entry.
 #pragma once
 
@@ -8,16 +8,24 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 namespace lacuna {
 namespace detail {
 
 enum class Factorization { lu, cholesky };
 
+/// Sorted rows that hold the pattern of A and the diagonal.
+template <class Space, class Index, class Offset>
+struct FilledPattern {
+  Vector<const Offset, Space> offsets;
+  Vector<const Index, Space> columns;
+};
+
 }  // namespace detail
 
-/// The base of Ilu0 and Ic0. It may share the matrix's offsets and columns, which must not change while it lives. It
-/// owns a workspace, so two calls on one plan must not run at the same time.
+/// The base of Ilu0, Ic0 and Iluk. It may share the matrix's offsets and columns, which must not change while it lives.
+/// It owns a workspace, so two calls on one plan must not run at the same time.
 ///
 /// The constructors wait for `exec`. They throw as `validate` does; ShapeError unless A is square; ArgumentError for a
 /// bad option; MemoryError; and PivotError for the first row whose pivot is missing, not finite, or zero to rounding.
@@ -40,12 +48,14 @@ class IncompleteFactors {
 
   Index rows() const;
   Index cols() const { return rows(); }
-  /// Ilu0: L below the diagonal, without its ones, and U on and above it. Ic0: L. For reading only.
+  /// Ilu0 and Iluk: L below the diagonal, without its ones, and U on and above it. Ic0: L. For reading only.
   const Csr<Scalar, Space, Index, Offset>& factors() const;
 
  protected:
+  /// Without `filled` the factors have no fill.
   IncompleteFactors(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-                    detail::Factorization kind, const IncompleteOptions& options);
+                    detail::Factorization kind, const IncompleteOptions& options,
+                    const std::optional<detail::FilledPattern<Space, Index, Offset>>& filled = {});
 
  private:
   struct State;

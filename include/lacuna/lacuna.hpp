@@ -1,4 +1,4 @@
-// The whole public API.
+// The whole C++ API, but for <lacuna/kokkos_kernels.hpp>, which brings in the headers of Kokkos Kernels.
 #pragma once
 
 #include <lacuna/add.hpp>
@@ -12,6 +12,7 @@
 #include <lacuna/galerkin.hpp>
 #include <lacuna/gauss_seidel.hpp>
 #include <lacuna/generate.hpp>
+#include <lacuna/iluk.hpp>
 #include <lacuna/incomplete.hpp>
 #include <lacuna/jacobi.hpp>
 #include <lacuna/krylov.hpp>
@@ -29,4 +30,5 @@
 #include <lacuna/transpose.hpp>
 #include <lacuna/triangular_solve.hpp>
 #include <lacuna/validate.hpp>
+#include <lacuna/version.hpp>
 #include <lacuna/write.hpp>

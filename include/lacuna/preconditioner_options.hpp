@@ -25,4 +25,13 @@ struct IncompleteOptions {
   SweepVariant variant = SweepVariant::automatic;
 };
 
+struct IlukOptions {
+  /// An entry of A has level 0, and one that elimination makes from levels p and q has p + q + 1. Those up to this
+  /// level are kept.
+  int fill_level = 1;
+  double shift = 0;  ///< This and the rest are as in IncompleteOptions.
+  double relative_shift = 0;
+  SweepVariant variant = SweepVariant::automatic;
+};
+
 }  // namespace lacuna

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <type_traits>
 
+static_assert(KOKKOS_VERSION >= 40700, "Lacuna needs Kokkos 4.7 or later");
+
 namespace lacuna {
 
 /// The memory of Kokkos's default execution space: the GPU's in a GPU build, the host's otherwise.

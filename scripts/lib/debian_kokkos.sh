@@ -2,7 +2,9 @@
 # Unpacks a binary Kokkos from Debian's newer suites under .deps/, for a Debian whose own is too old.
 # A private apt state does the downloading: the system's sources and packages stay as they are. Sourced by kokkos.sh.
 
+# A Kokkos and the Kokkos inside Trilinos have files of the same names.
 debian_dir=$deps/debian
+[[ $preset != kokkos-kernels ]] || debian_dir=$deps/trilinos
 debian_toolchain=$debian_dir/toolchain.cmake
 
 private_apt() {
@@ -19,9 +21,11 @@ debian_mirror() {
     apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m 1 '/debian/\?$'
 }
 
-# Unpacks a package and all that it depends on, libc included. Arguments: the package, then the suites, best first.
+# Unpacks packages and all that they depend on, libc included. Arguments: the packages, separated by spaces, and then
+# the suites, best first.
 unpack_with_dependencies() {
-  local package=$1 mirror suite archive
+  local packages mirror suite archive
+  read -ra packages <<<"$1"
   shift
   mirror=$(debian_mirror) || [[ -n $mirror ]] || return 1
   rm -rf "$debian_dir"
@@ -32,7 +36,7 @@ unpack_with_dependencies() {
   done >"$debian_dir/apt/sources.list"
 
   private_apt update || return 1
-  private_apt install -y --download-only --no-install-recommends -t "$1" "$package" || return 1
+  private_apt install -y --download-only --no-install-recommends -t "$1" "${packages[@]}" || return 1
   for archive in "$debian_dir"/apt/archives/*.deb; do
     dpkg-deb --extract "$archive" "$debian_dir/root" || return 1
   done
@@ -46,6 +50,16 @@ relocate_kokkos() {
   # The package names archives that it does not ship. They hold no code, so empty ones do.
   sed -n 's|.*/\(libkokkos[a-z]*\.a\)".*|\1|p' "$config"/KokkosTargets-*.cmake | while read -r archive; do
     [[ -e $1/$archive ]] || printf '!<arch>\n' >"$1/$archive"
+  done
+}
+
+# Points Kokkos Kernels, if it was unpacked, at the BLAS and LAPACK that came with it. Argument: the library folder.
+relocate_kokkos_kernels() {
+  local name
+  [[ -d $1/cmake/KokkosKernels ]] || return 0
+  for name in blas lapack; do
+    sed -i "s|\"/usr/lib/.*/lib$name.so\"|\"$1/$name/lib$name.so.3\"|" \
+      "$1/cmake/trilinos_external_packages/${name^^}/${name^^}Config.cmake" || return 1
   done
 }
 
@@ -69,6 +83,7 @@ try_debian_package() {
   [[ -n $config ]] || return 1
   libraries=${config%/cmake/Kokkos/*}
   relocate_kokkos "$libraries"
+  relocate_kokkos_kernels "$libraries" || return 1
 
   mkdir "$debian_dir/runtime"
   find "$libraries" -maxdepth 1 -name '*.so*' ! -name '*kokkos*' -exec mv -t "$debian_dir/runtime" {} +
@@ -81,9 +96,18 @@ try_debian_package() {
   echo "$root" >"$debian_dir/ready"
 }
 
+is_unpacked() { [[ -f $debian_dir/ready && $(<"$debian_dir/ready") == "$root" ]]; }
+is_debian() { command -v apt-get >/dev/null && [[ -f /usr/share/keyrings/debian-archive-keyring.gpg ]]; }
+
+# Kokkos with Kokkos Kernels, on one thread only.
+from_debian_trilinos() {
+  is_unpacked && return
+  is_debian && try_debian_package "libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev" experimental sid
+}
+
 from_newer_debian() {
-  [[ -f $debian_dir/ready && $(<"$debian_dir/ready") == "$root" ]] && return
-  command -v apt-get >/dev/null && [[ -f /usr/share/keyrings/debian-archive-keyring.gpg ]] || return 1
+  is_unpacked && return
+  is_debian || return 1
   try_debian_package libkokkos-dev sid && return
   say "that did not work; falling back on the Kokkos inside Trilinos, which runs on one thread only"
   try_debian_package libtrilinos-kokkos-dev experimental sid

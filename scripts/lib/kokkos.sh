@@ -37,6 +37,9 @@ choose_kokkos() {
     config=$(find -L "$prefix" -maxdepth 5 -name KokkosConfig.cmake -print -quit 2>/dev/null) || true
     [[ -n $config ]] || fail "there is no KokkosConfig.cmake under '$prefix'; Kokkos_ROOT must name an installed Kokkos."
     kokkos_arguments=("-DKokkos_DIR=$(realpath "$(dirname "$config")")")
+  elif [[ $preset == kokkos-kernels ]]; then
+    from_debian_trilinos || fail "the preset '$preset' needs a Kokkos with Kokkos Kernels beside it: set Kokkos_ROOT."
+    kokkos_arguments=("-DCMAKE_TOOLCHAIN_FILE=$debian_toolchain")
   elif kokkos_works; then
     say "using the Kokkos that CMake finds"
   elif [[ $preset == cuda* ]]; then

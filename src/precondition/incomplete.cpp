@@ -16,6 +16,16 @@
 namespace lacuna {
 namespace detail {
 
+/// What errors start with.
+struct IncompleteCalls {
+  const char* construct;
+  const char* apply;
+  const char* update_values;
+};
+constexpr IncompleteCalls ilu0_calls{"Ilu0", "Ilu0::apply", "Ilu0::update_values"};
+constexpr IncompleteCalls ic0_calls{"Ic0", "Ic0::apply", "Ic0::update_values"};
+constexpr IncompleteCalls iluk_calls{"Iluk", "Iluk::apply", "Iluk::update_values"};
+
 /// A row of the factors has the entries of A left of the diagonal, the diagonal, and for LU the rest. This gives the
 /// entry of A in one of its places, or -1 for a diagonal that A lacks.
 template <class Index, class Offset>
@@ -27,8 +37,8 @@ KOKKOS_FUNCTION std::int64_t source_of(const RowParts<Index, Offset>& A, Index r
 }
 
 template <class Space, class Index, class Offset>
-std::pair<Vector<const Offset, Space>, Vector<const Index, Space>> pattern_of_factors(
-    const char* call, const ExecutionSpaceOf<Space>& exec, const RowParts<Index, Offset>& A, Part part) {
+FilledPattern<Space, Index, Offset> pattern_of_factors(const char* call, const ExecutionSpaceOf<Space>& exec,
+                                                       const RowParts<Index, Offset>& A, Part part) {
   const Index rows = A.pattern.rows;
   const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + std::int64_t{1});
   for_each_index(
@@ -60,8 +70,10 @@ struct Factorizer {
   using Exec = ExecutionSpaceOf<Space>;
   using Matrix = Csr<Scalar, Space, Index, Offset>;
   using Split = SplitMatrix<Scalar, Space, Index, Offset>;
+  using Filled = FilledPattern<Space, Index, Offset>;
 
   Factorization kind;
+  bool has_fill;
   IncompleteOptions options;
   Fingerprint original;
   Vector<Offset, Space> splits;  ///< Of A.
@@ -71,21 +83,25 @@ struct Factorizer {
   /// The factors are formed here first, so that a bad pivot leaves the old ones.
   Vector<Scalar, Space> draft;
 
-  Factorizer(const char* call, const Exec& exec, const Matrix& A, Factorization asked, const IncompleteOptions& given)
-      : kind(asked), options(given), original(Split::admit(call, exec, A)) {
+  Factorizer(const char* call, const Exec& exec, const Matrix& A, Factorization asked, const IncompleteOptions& given,
+             const std::optional<Filled>& filled)
+      : kind(asked), has_fill(filled.has_value()), options(given), original(Split::admit(call, exec, A)) {
     const Split split = Split::of(exec, A);
     splits = split.split.splits;
-    gap = first_diagonal_gap(exec, split.parts());
-    const bool shares = kind == Factorization::lu && !gap.found();
+    // Fill may well give a value to a diagonal entry that A lacks.
+    if (!has_fill) gap = first_diagonal_gap(exec, split.parts());
     const Part part = kind == Factorization::lu ? Part::both : Part::lower;
-    const auto [offsets, columns] =
-        shares ? std::pair(A.offsets(), A.columns()) : pattern_of_factors<Space>(call, exec, split.parts(), part);
+    const auto [offsets, columns] = filled             ? *filled
+                                    : shares_pattern() ? Filled{A.offsets(), A.columns()}
+                                                       : pattern_of_factors<Space>(call, exec, split.parts(), part);
     const auto nnz = static_cast<std::int64_t>(columns.size());
     const Matrix matrix(A.rows(), A.cols(), offsets, columns, allocate<Scalar, Space>("lacuna::csr::values", nnz));
-    factors = shares ? Split{matrix, split.split} : Split::of(exec, matrix);
+    factors = shares_pattern() ? Split{matrix, split.split} : Split::of(exec, matrix);
     schedule = FactorSchedule<Space, Index, Offset>::of(exec, factors.parts(), factors.split.lower);
     draft = allocate<Scalar, Space>("lacuna::incomplete::draft", nnz);
   }
+
+  bool shares_pattern() const { return kind == Factorization::lu && !has_fill && !gap.found(); }
 
   void load(const Exec& exec, const Matrix& A) const {
     const RowParts<Index, Offset> from{pattern_of(A), splits.data()};
@@ -94,9 +110,11 @@ struct Factorizer {
     Scalar* const values = draft.data();
     const auto shift = static_cast<RealOf<Scalar>>(options.shift);
     const auto growth = static_cast<RealOf<Scalar>>(1 + options.relative_shift);
+    const bool search = has_fill;
     for_each_entry(
         "lacuna::incomplete::load", exec, to.pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-          const std::int64_t source = source_of(from, row, k - to.pattern.offsets[row]);
+          const std::int64_t source = search ? from.pattern.find(row, to.pattern.columns[k])
+                                             : source_of(from, row, k - to.pattern.offsets[row]);
           const Scalar value = source < 0 ? Scalar(0) : given[source];
           values[k] = k == to.splits[row] ? growth * value + shift : value;
         });
@@ -141,21 +159,20 @@ struct IncompleteFactors<Scalar, Space, Index, Offset>::State {
   using Solve = TriangularSolve<Scalar, Space, Index, Offset>;
 
   detail::Factorizer<Scalar, Space, Index, Offset> factorizer;
+  const detail::IncompleteCalls& calls;
   std::vector<Solve> solves = {};
   Vector<Scalar, Space> between = {};
-
-  bool is_lu() const { return factorizer.kind == detail::Factorization::lu; }
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-IncompleteFactors<Scalar, Space, Index, Offset>::IncompleteFactors(const ExecutionSpaceOf<Space>& exec,
-                                                                   const Csr<Scalar, Space, Index, Offset>& A,
-                                                                   detail::Factorization kind,
-                                                                   const IncompleteOptions& options) {
+IncompleteFactors<Scalar, Space, Index, Offset>::IncompleteFactors(
+    const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, detail::Factorization kind,
+    const IncompleteOptions& options, const std::optional<detail::FilledPattern<Space, Index, Offset>>& filled) {
   const bool lu = kind == detail::Factorization::lu;
-  const char* const call = lu ? "Ilu0" : "Ic0";
+  const auto& calls = filled ? detail::iluk_calls : lu ? detail::ilu0_calls : detail::ic0_calls;
+  const char* const call = calls.construct;
   detail::check_solver_options(call, options);
-  state_ = std::make_unique<State>(State{{call, exec, A, kind, options}});
+  state_ = std::make_unique<State>(State{{call, exec, A, kind, options, filled}, calls});
   state_->factorizer.factor(call, exec, A);
   state_->solves.emplace_back(
       exec, factors(),
@@ -171,8 +188,8 @@ template <class Scalar, class Space, class Index, class Offset>
 void IncompleteFactors<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
                                                             const InputVector<Scalar, Space>& b,
                                                             const OutputVector<Scalar, Space>& x) const {
-  detail::check_sweep_vectors(state_->is_lu() ? "Ilu0::apply" : "Ic0::apply", rows(), factors().values(),
-                              detail::as_vectors(b.view()), detail::as_vectors(x.view()));
+  detail::check_sweep_vectors(state_->calls.apply, rows(), factors().values(), detail::as_vectors(b.view()),
+                              detail::as_vectors(x.view()));
   state_->solves[0].apply(exec, b.view(), state_->between);
   state_->solves[1].apply(exec, state_->between, x.view());
 }
@@ -180,14 +197,13 @@ void IncompleteFactors<Scalar, Space, Index, Offset>::apply(const ExecutionSpace
 template <class Scalar, class Space, class Index, class Offset>
 void IncompleteFactors<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                                     const Csr<Scalar, Space, Index, Offset>& A) {
-  const char* const call = state_->is_lu() ? "Ilu0::update_values" : "Ic0::update_values";
+  const char* const call = state_->calls.update_values;
   auto& factorizer = state_->factorizer;
   detail::require_same_pattern(call, detail::fingerprint(exec, detail::pattern_of(A)), factorizer.original);
   factorizer.factor(call, exec, A);
   // Like every plan, it lets go of the arrays that it shared before.
   auto& matrix = factorizer.factors.matrix;
-  if (state_->is_lu() && !factorizer.gap.found())
-    matrix = {A.rows(), A.cols(), A.offsets(), A.columns(), matrix.values()};
+  if (factorizer.shares_pattern()) matrix = {A.rows(), A.cols(), A.offsets(), A.columns(), matrix.values()};
   for (auto& solve : state_->solves) solve.update_values(exec, matrix);
 }
 

@@ -57,6 +57,11 @@ void check_solver_options(const char* call, const IncompleteOptions& options) {
   require_known(call, "variant", options.variant, SweepVariant::by_level);
 }
 
+void check_solver_options(const char* call, const IlukOptions& options) {
+  require_at_least(call, "fill_level", options.fill_level, 0);
+  check_solver_options(call, IncompleteOptions{options.shift, options.relative_shift, options.variant});
+}
+
 void check_solver_options(const char* call, const MultigridOptions& options) {
   require_known(call, "smoother", options.smoother, Smoother::multicolor_gauss_seidel);
   require_known(call, "cycle", options.cycle, MultigridCycle::w);

@@ -16,6 +16,7 @@ const char* solver_name(KrylovMethod method);
 void check_solver_options(const char* call, const SolverOptions& options);
 void check_solver_options(const char* call, const ChebyshevOptions& options);
 void check_solver_options(const char* call, const IncompleteOptions& options);
+void check_solver_options(const char* call, const IlukOptions& options);
 void check_solver_options(const char* call, const MultigridOptions& options);
 
 double default_tolerance(std::size_t real_bytes);

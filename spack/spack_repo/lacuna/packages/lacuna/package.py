@@ -1,0 +1,142 @@
+# Spack runs this file on the cluster's Python, which may be as old as 3.6.
+from pathlib import Path
+from typing import List
+
+from spack.package import (
+    SkipTest,
+    cache_extra_test_sources,
+    conflicts,
+    depends_on,
+    get_cmake_prefix_path,
+    license,
+    requires,
+    run_after,
+    variant,
+    version,
+    which,
+)
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+
+
+class Lacuna(CMakePackage, CudaPackage):
+    """Sparse linear algebra on Kokkos: formats, SpMV, SpGEMM, exact Gauss-Seidel, Krylov methods and algebraic
+    multigrid, for CUDA and OpenMP, with the same bits on every run."""
+
+    # The clone that this file lies in. `package_attributes` in packages.yaml can name another.
+    git = Path(__file__).resolve().parents[5].as_uri()
+
+    license("BSD-3-Clause")
+    test_requires_compiler = True
+
+    version("main", branch="main")
+
+    variant("openmp", default=True, description="Run on all of the host's threads")
+    variant("kokkos-kernels", default=False, description="Share matrices with Kokkos Kernels, and offer its ILU(k)")
+    variant("hwloc", default=True, description="Describe the host through HWLOC")
+    variant("shared", default=True, description="Build shared libraries")
+    variant("complex", default=True, description="Compile the complex scalars as well as float and double")
+    variant("offsets64", default=True, description="Compile 64-bit offsets as well as 32-bit ones")
+    variant("fortran", default=False, description="Build the Fortran module")
+    variant("cli", default=True, description="Build the programs lacuna and lacuna_hpcg")
+    variant("perf_tests", default=False, description="Build the benchmarks, lacuna_perf_tests")
+
+    # The C compiler is for the stand-alone test, and for some of CMake's searches.
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
+    depends_on("cmake@3.25:", type="build")
+    depends_on("zlib-api")
+    depends_on("hwloc", when="+hwloc")
+    depends_on("cli11@2:", type="build", when="+cli")
+    depends_on("nlohmann-json@3.9:", type="build", when="+cli")
+    depends_on("cli11@2:", type="build", when="+perf_tests")
+    depends_on("benchmark", when="+perf_tests")
+
+    # Lacuna runs on Kokkos's default spaces, so its backends must be those of Kokkos, no more and no fewer.
+    depends_on("kokkos@4.7: ~rocm ~sycl ~threads")
+    depends_on("kokkos +openmp", when="+openmp")
+    depends_on("kokkos ~openmp +serial", when="~openmp")
+    depends_on("kokkos ~cuda", when="~cuda")
+    depends_on("kokkos +cuda ~cmake_lang", when="+cuda")
+    depends_on("kokkos +wrapper", when="+cuda %cxx=gcc")
+    for arch in CudaPackage.cuda_arch_values:
+        depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+    depends_on("cuda@12.2:", when="+cuda")
+    conflicts("^kokkos cxxstd=17", msg="Lacuna is C++20, and Kokkos must be too")
+    conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, as in cuda_arch=90")
+    requires("^kokkos +shared", "^kokkos +pic", policy="any_of", when="+shared", msg="+shared needs a relocatable Kokkos")
+
+    # Its own package holds it to the version of Kokkos.
+    depends_on("kokkos-kernels@4.7:", when="+kokkos-kernels")
+    depends_on("kokkos-kernels +openmp", when="+kokkos-kernels +openmp")
+    depends_on("kokkos-kernels +cuda", when="+kokkos-kernels +cuda")
+
+    conflicts("%gcc@:11", msg="Lacuna needs the C++20 of GCC 12 or later")
+    conflicts("%llvm@:13", msg="Lacuna needs the C++20 of Clang 14 or later")
+
+    def compiled_types(self) -> List[str]:
+        scalars = ["float", "double"] + (["complex_float", "complex_double"] if "+complex" in self.spec else [])
+        widths = [32, 64] if "+offsets64" in self.spec else [32]
+        return [f"{scalar}:{width}" for scalar in scalars for width in widths]
+
+    def cmake_args(self) -> List[str]:
+        arguments = [
+            self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
+            self.define("LACUNA_TYPES", self.compiled_types()),
+            self.define("LACUNA_REQUIRE_BACKENDS", [name.upper() for name in ("cuda", "openmp") if f"+{name}" in self.spec]),
+            self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
+            self.define_from_variant("LACUNA_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
+            self.define_from_variant("LACUNA_ENABLE_HWLOC", "hwloc"),
+            self.define_from_variant("LACUNA_ENABLE_FORTRAN", "fortran"),
+            self.define_from_variant("LACUNA_BUILD_CLI", "cli"),
+            self.define_from_variant("LACUNA_BUILD_PERF_TESTS", "perf_tests"),
+            # The benchmarks would take up whichever hypre and MPI the machine has.
+            self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", True),
+        ]
+        if "+kokkos-kernels" in self.spec:
+            arguments.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
+        if "+hwloc" in self.spec:
+            arguments.append(self.define("HWLOC_ROOT", self.spec["hwloc"].prefix))
+        if "+cuda" in self.spec:
+            arguments.append(self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix))
+        return arguments
+
+    @run_after("install")
+    def keep_examples(self) -> None:
+        cache_extra_test_sources(self, ["examples"])
+
+    def build_and_run(self, project: str) -> None:
+        source = Path(self.test_suite.current_test_cache_dir, project)
+        build = str(source / "build")
+        tools = self.spec["cmake"].prefix.bin
+        cmake = which(tools.cmake, required=True)
+        cmake("-S", str(source), "-B", build, self.define("CMAKE_PREFIX_PATH", [self.prefix, *get_cmake_prefix_path(self)]))
+        cmake("--build", build)
+        which(tools.ctest, required=True)("--test-dir", build, "--output-on-failure", "--no-tests=error")
+
+    def test_cxx(self) -> None:
+        """build and run the C++ examples"""
+        self.build_and_run("examples")
+
+    def test_c(self) -> None:
+        """build and run the C example"""
+        self.build_and_run("examples/c")
+
+    def test_fortran(self) -> None:
+        """build and run the Fortran example"""
+        if "+fortran" not in self.spec:
+            raise SkipTest("needs +fortran")
+        self.build_and_run("examples/fortran")
+
+    def test_cli(self) -> None:
+        """solve with the lacuna program, which checks the result against sequential loops"""
+        if "+cli" not in self.spec:
+            raise SkipTest("needs +cli")
+        which(self.prefix.bin.lacuna, required=True)("solve", "gen:poisson7:24", "--check")
+
+    def test_perf_tests(self) -> None:
+        """run the SpMV benchmark on a small matrix"""
+        if "+perf_tests" not in self.spec:
+            raise SkipTest("needs +perf_tests")
+        which(self.prefix.bin.lacuna_perf_tests, required=True)("--matrix", "gen:stencil7:20", "--benchmark_filter=^spmv/", "--benchmark_repetitions=1")

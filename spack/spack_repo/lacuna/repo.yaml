@@ -1,0 +1,3 @@
+repo:
+  namespace: lacuna
+  api: v2.2

@@ -1,0 +1,161 @@
+! The functions of <lacuna/lacuna.h>, with c_ in place of lacuna_.
+module lacuna_bindings
+  use, intrinsic :: iso_c_binding
+  use lacuna_types
+  implicit none
+
+  type, bind(c) :: c_complex
+    real(c_double) :: real, imaginary
+  end type
+
+  interface
+    type(c_ptr) function c_error_message() bind(c, name='lacuna_error_message')
+      import
+    end function
+    type(c_ptr) function c_version_text() bind(c, name='lacuna_version_text')
+      import
+    end function
+    integer(c_int64_t) function c_error_row() bind(c, name='lacuna_error_row')
+      import
+    end function
+    integer(c_int) function c_version_number() bind(c, name='lacuna_version_number')
+      import
+    end function
+    integer(c_int) function c_initialize(settings) bind(c, name='lacuna_initialize')
+      import
+      type(lacuna_settings), intent(in) :: settings
+    end function
+    integer(c_int) function c_finalize() bind(c, name='lacuna_finalize')
+      import
+    end function
+    integer(c_int) function c_matrix_create(rows, cols, base, offsets, columns, values, space, matrix) &
+        bind(c, name='lacuna_matrix_create')
+      import
+      integer(c_int64_t), value :: rows, cols
+      integer(c_int), value :: base, space
+      type(lacuna_array), value :: offsets, columns, values
+      type(c_ptr), intent(inout) :: matrix
+    end function
+    integer(c_int) function c_matrix_set_values(matrix, values) bind(c, name='lacuna_matrix_set_values')
+      import
+      type(c_ptr), value :: matrix
+      type(lacuna_array), value :: values
+    end function
+    integer(c_int) function c_matrix_get_info(matrix, info) bind(c, name='lacuna_matrix_get_info')
+      import
+      type(c_ptr), value :: matrix
+      type(lacuna_matrix_info), intent(inout) :: info
+    end function
+    integer(c_int) function c_matrix_get_pattern(matrix, offsets, columns) bind(c, name='lacuna_matrix_get_pattern')
+      import
+      type(c_ptr), value :: matrix
+      type(lacuna_array), value :: offsets, columns
+    end function
+    integer(c_int) function c_matrix_get_values(matrix, values) bind(c, name='lacuna_matrix_get_values')
+      import
+      type(c_ptr), value :: matrix
+      type(lacuna_array), value :: values
+    end function
+    integer(c_int) function c_spmv_plan_create(a, options, plan) bind(c, name='lacuna_spmv_plan_create')
+      import
+      type(c_ptr), value :: a
+      type(lacuna_spmv_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: plan
+    end function
+    integer(c_int) function c_spmv_plan_apply(plan, alpha, x, beta, y) bind(c, name='lacuna_spmv_plan_apply')
+      import
+      type(c_ptr), value :: plan
+      real(c_double), value :: alpha, beta
+      type(lacuna_array), value :: x, y
+    end function
+    integer(c_int) function c_spmv_plan_apply_complex(plan, alpha, x, beta, y) &
+        bind(c, name='lacuna_spmv_plan_apply_complex')
+      import
+      type(c_ptr), value :: plan
+      type(c_complex), value :: alpha, beta
+      type(lacuna_array), value :: x, y
+    end function
+    integer(c_int) function c_sweep_plan_create(a, options, plan) bind(c, name='lacuna_sweep_plan_create')
+      import
+      type(c_ptr), value :: a
+      type(lacuna_sweep_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: plan
+    end function
+    integer(c_int) function c_sweep_plan_apply(plan, b, x) bind(c, name='lacuna_sweep_plan_apply')
+      import
+      type(c_ptr), value :: plan
+      type(lacuna_array), value :: b, x
+    end function
+    integer(c_int) function c_triangular_plan_create(a, triangle, options, plan) &
+        bind(c, name='lacuna_triangular_plan_create')
+      import
+      type(c_ptr), value :: a
+      integer(c_int), value :: triangle
+      type(lacuna_triangular_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: plan
+    end function
+    integer(c_int) function c_triangular_plan_apply(plan, b, x) bind(c, name='lacuna_triangular_plan_apply')
+      import
+      type(c_ptr), value :: plan
+      type(lacuna_array), value :: b, x
+    end function
+    integer(c_int) function c_spgemm(a, b, options, c) bind(c, name='lacuna_spgemm')
+      import
+      type(c_ptr), value :: a, b
+      type(lacuna_spgemm_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: c
+    end function
+    integer(c_int) function c_spgemm_plan_create(a, b, options, c, plan) bind(c, name='lacuna_spgemm_plan_create')
+      import
+      type(c_ptr), value :: a, b
+      type(lacuna_spgemm_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: c, plan
+    end function
+    integer(c_int) function c_spgemm_plan_apply(plan) bind(c, name='lacuna_spgemm_plan_apply')
+      import
+      type(c_ptr), value :: plan
+    end function
+    integer(c_int) function c_solver_create(a, method, preconditioner, options, solver) &
+        bind(c, name='lacuna_solver_create')
+      import
+      type(c_ptr), value :: a
+      integer(c_int), value :: method, preconditioner
+      type(lacuna_solver_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: solver
+    end function
+    integer(c_int) function c_solver_solve(solver, b, x, result) bind(c, name='lacuna_solver_solve')
+      import
+      type(c_ptr), value :: solver
+      type(lacuna_array), value :: b, x
+      type(lacuna_solve_result), intent(inout) :: result
+    end function
+    subroutine c_matrix_destroy(handle) bind(c, name='lacuna_matrix_destroy')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    subroutine c_spmv_plan_destroy(handle) bind(c, name='lacuna_spmv_plan_destroy')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    subroutine c_sweep_plan_destroy(handle) bind(c, name='lacuna_sweep_plan_destroy')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    subroutine c_triangular_plan_destroy(handle) bind(c, name='lacuna_triangular_plan_destroy')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    subroutine c_spgemm_plan_destroy(handle) bind(c, name='lacuna_spgemm_plan_destroy')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    subroutine c_solver_destroy(handle) bind(c, name='lacuna_solver_destroy')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+end module lacuna_bindings

@@ -1,0 +1,77 @@
+# The suite `core`: the C++ API, the programs and the examples.
+
+lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp tuning/spgemm_rules_test.cpp
+                         tuning/sweep_rules_test.cpp)
+target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
+
+lacuna_add_test_program(lacuna_unit_tests
+  algebra/algebra_test.cpp
+  formats/formats_test.cpp
+  io/public_files_test.cpp
+  io/read_test.cpp
+  io/write_test.cpp
+  solve/krylov_test.cpp
+  solve/multigrid_test.cpp
+  solve/preconditioner_test.cpp
+  solve/public_solves_test.cpp
+  solve/solver_contract_test.cpp
+  spgemm/limits_test.cpp
+  spgemm/public_products_test.cpp
+  spgemm/spgemm_plan_test.cpp
+  spgemm/spgemm_test.cpp
+  spmv/contract_test.cpp
+  spmv/fusion_test.cpp
+  spmv/plan_test.cpp
+  spmv/several_vectors_test.cpp
+  spmv/spmv_test.cpp
+  structure/assembly_plan_test.cpp
+  structure/convert_test.cpp
+  structure/generate_test.cpp
+  structure/padded_test.cpp
+  structure/statistics_test.cpp
+  sweep/gauss_seidel_test.cpp
+  sweep/sweep_contract_test.cpp
+  sweep/triangular_solve_test.cpp
+  sweep/waiting_test.cpp
+  $<TARGET_OBJECTS:lacuna_plain_tests>)
+target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB)
+
+# Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,
+# which two of the types are enough to show.
+add_test(NAME unit COMMAND lacuna_unit_tests)
+add_test(NAME unit_on_three_threads COMMAND lacuna_unit_tests --gtest_filter=-*PublicFiles*:*_double_64.*:*_float_32.*)
+set_tests_properties(unit_on_three_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+
+add_test(NAME unit_on_more_threads_than_cores COMMAND lacuna_unit_tests "--gtest_filter=*Wait*double_32*:Sweeps*double_32.*Family*:Sweeps*double_32.AFull*")
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR threads "${cores} + 14")
+set_tests_properties(unit_on_more_threads_than_cores PROPERTIES TIMEOUT 900
+                     ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+
+# One test asks for more memory than there is, at which AddressSanitizer would otherwise stop.
+set_property(TEST unit unit_on_three_threads APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1")
+
+if(LACUNA_BUILD_CLI)
+  list(JOIN LACUNA_TYPES "," types)
+  set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
+  lacuna_add_python_test(command_line cli/test_cli.py ${program})
+  lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
+  lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
+  lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
+  foreach(cases Small Reference)
+    string(TOLOWER "hpcg_${cases}" name)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_hpcg.py" ${cases})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_hpcg>")
+  endforeach()
+endif()
+if(LACUNA_BUILD_PERF_TESTS)
+  lacuna_add_python_test(benchmark_report perf_tests/test_report.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
+endif()
+
+if(LACUNA_BUILD_EXAMPLES)
+  lacuna_add_python_test(example_ell_from_text examples/test_ell_from_text.py
+                         "LACUNA_PROGRAM=$<TARGET_FILE:example_ell_from_text>")
+  lacuna_add_python_test(example_triangles_of_files examples/test_triangles.py
+                         "LACUNA_PROGRAM=$<TARGET_FILE:example_triangles>")
+endif()

@@ -1,0 +1,29 @@
+# The suite `interfaces`: the C API, and where they are built, the Fortran module and Kokkos Kernels.
+
+lacuna_add_test_program(lacuna_c_tests c/errors_test.cpp c/options_test.cpp c/results_test.cpp)
+target_link_libraries(lacuna_c_tests PRIVATE Lacuna::c)
+add_test(NAME c_api COMMAND lacuna_c_tests)
+
+add_executable(lacuna_c_lifetime_test c/lifetime_test.c)
+target_link_libraries(lacuna_c_lifetime_test PRIVATE Lacuna::c)
+set_target_properties(lacuna_c_lifetime_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(lacuna_c_lifetime_test PRIVATE $<$<C_COMPILER_ID:GNU,Clang>:-Wall -Wextra -pedantic-errors>)
+add_test(NAME c_lifetime COMMAND lacuna_c_lifetime_test)
+# The library never prints, and nor may Kokkos on its behalf.
+set_tests_properties(c_lifetime PROPERTIES FAIL_REGULAR_EXPRESSION "Kokkos")
+
+if(LACUNA_ENABLE_FORTRAN)
+  add_executable(lacuna_fortran_tests fortran/module_test.f90)
+  target_link_libraries(lacuna_fortran_tests PRIVATE Lacuna::fortran)
+  add_test(NAME fortran COMMAND lacuna_fortran_tests)
+endif()
+
+if(LACUNA_ENABLE_KOKKOS_KERNELS)
+  lacuna_add_test_program(lacuna_kokkos_kernels_tests
+    kokkos_kernels/conversion_test.cpp
+    kokkos_kernels/iluk_test.cpp
+    kokkos_kernels/spgemm_oracle_test.cpp
+    kokkos_kernels/spmv_oracle_test.cpp
+    kokkos_kernels/sweep_oracle_test.cpp)
+  add_test(NAME kokkos_kernels COMMAND lacuna_kokkos_kernels_tests)
+endif()
