@@ -2,8 +2,9 @@
 
 find_package(Doxygen QUIET)
 if(NOT DOXYGEN_FOUND)
-  add_custom_target(lacuna_docs COMMAND "${CMAKE_COMMAND}" -E echo "lacuna_docs needs Doxygen; install it and configure again"
-                                COMMAND "${CMAKE_COMMAND}" -E false VERBATIM)
+  add_custom_target(lacuna_docs
+                    COMMAND "${CMAKE_COMMAND}" -E echo "lacuna_docs needs Doxygen; install it and configure again"
+                    COMMAND "${CMAKE_COMMAND}" -E false VERBATIM)
   return()
 endif()
 

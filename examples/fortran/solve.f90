@@ -10,12 +10,14 @@ program solve
   real(real64) :: values(nnz), b(n), x(n)
   type(lacuna_matrix) :: a
   type(lacuna_solver) :: solver
+  type(lacuna_solver_options) :: options
   type(lacuna_solve_result) :: result
 
   call check(lacuna_initialize())
   call assemble(0d0)
   call check(lacuna_matrix_create(n, n, offsets, columns, values, a))
-  call check(lacuna_solver_create(a, LACUNA_CG, LACUNA_MULTIGRID, solver, lacuna_solver_options(relative_tolerance=1d-12)))
+  options%relative_tolerance = 1d-12
+  call check(lacuna_solver_create(a, LACUNA_CG, LACUNA_MULTIGRID, solver, options))
 
   do step = 0, 2
     call assemble(0.001d0*step)

@@ -1,9 +1,9 @@
+#!/usr/bin/env python3
 """Times the compiler on a file that solves with multigrid CG, beside one that only includes Kokkos_Core.hpp.
 
-Usage: compile_time.py BUILD_FOLDER, of a build with the examples and a compile_commands.json.
+Usage: compile_time.py BUILD_FOLDER, of a Ninja build that has the examples.
 """
 
-import json
 import shlex
 import statistics
 import subprocess
@@ -17,34 +17,30 @@ TARGET_SECONDS = 3.0
 REPETITIONS = 5
 
 
+def command_for_example(build: Path) -> List[str]:
+    """Ninja's own, which unlike that of compile_commands.json has the launcher of a CUDA Kokkos."""
+    listed = subprocess.check_output(["ninja", "-C", str(build), "-t", "commands", "example_solve"], text=True)
+    return next(shlex.split(line) for line in listed.splitlines() if "example_solve.dir" in line and " -c " in line)
+
+
 def seconds_to_compile(compiler: List[str], source: Path, folder: Path) -> float:
     start = time.perf_counter()
     subprocess.run([*compiler, "-o", str(folder / "object.o"), "-c", str(source)], check=True)
     return time.perf_counter() - start
 
 
-def compiler_of(command: str, build: Path) -> List[str]:
-    """The command without its files, behind the launcher through which a CUDA Kokkos redirects it."""
-    words = shlex.split(command)
-    rules = (build / "CMakeFiles/rules.ninja").read_text().splitlines()
-    rule = next(i for i, line in enumerate(rules) if line.startswith("rule CXX_COMPILER__example_solve"))
-    line = next(line for line in rules[rule:] if line.lstrip().startswith("command ="))
-    launcher = shlex.split(line.split("=", 1)[1].replace("${LAUNCHER}${CODE_CHECK}", "").split("$DEFINES")[0])[:-1]
-    return launcher + words[: words.index("-o")]
-
-
 def main(build: Path) -> int:
-    entries = json.loads((build / "compile_commands.json").read_text())
-    entry = next(each for each in entries if each["file"].endswith("examples/solve.cpp"))
-    compiler = compiler_of(entry["command"], build)
+    command = command_for_example(build)
+    compiler = command[: command.index("-MD")]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        bare = folder / "bare.cpp"
-        bare.write_text("#include <Kokkos_Core.hpp>\nint main() {}\n")
-        times = [[seconds_to_compile(compiler, file, folder) for file in (bare, Path(entry["file"]))] for _ in range(REPETITIONS)]
+        sources = (folder / "bare.cpp", Path(command[-1]))
+        sources[0].write_text("#include <Kokkos_Core.hpp>\nint main() {}\n")
+        times = [[seconds_to_compile(compiler, source, folder) for source in sources] for _ in range(REPETITIONS)]
     kokkos, lacuna = (statistics.median(column) for column in zip(*times))
-    print(f"Kokkos alone {kokkos:.2f} s, with a solve {lacuna:.2f} s: {lacuna - kokkos:.2f} s more; the target is {TARGET_SECONDS}")
-    return 0 if lacuna - kokkos <= TARGET_SECONDS else 1
+    more = lacuna - kokkos
+    print(f"Kokkos alone {kokkos:.2f} s, with a solve {lacuna:.2f} s: {more:.2f} s more, of {TARGET_SECONDS} allowed")
+    return 0 if more <= TARGET_SECONDS else 1
 
 
 if __name__ == "__main__":

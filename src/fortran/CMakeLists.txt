@@ -27,7 +27,8 @@ set_target_properties(lacuna_fortran PROPERTIES Fortran_MODULE_DIRECTORY "${modu
 lacuna_publish_library(lacuna_fortran fortran "${modules}")
 target_link_libraries(lacuna_fortran PUBLIC Lacuna::c)
 if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND PROJECT_IS_TOP_LEVEL)
-  target_compile_options(lacuna_fortran PRIVATE -std=f2008 -Wall -Wextra $<$<BOOL:${LACUNA_WARNINGS_AS_ERRORS}>:-Werror>)
+  target_compile_options(lacuna_fortran PRIVATE -std=f2008 -Wall -Wextra
+                                                $<$<BOOL:${LACUNA_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 if(LACUNA_INSTALL)
   install(DIRECTORY "${modules}/" TYPE INCLUDE)

@@ -34,7 +34,9 @@ def source(pages, language, start, wrap):
     shown = [(page, line, code) for page in pages for line, code in blocks(page, language)]
     if not shown:
         sys.exit(f"the pages have no block of {language}")
-    return start + "".join(wrap(f"block{i}", f'#line {line} "{page}"\n', code) for i, (page, line, code) in enumerate(shown))
+    return start + "".join(
+        wrap(f"block{i}", f'#line {line} "{page}"\n', code) for i, (page, line, code) in enumerate(shown)
+    )
 
 
 # A header that a block includes is in already, so the line does nothing where it stands.

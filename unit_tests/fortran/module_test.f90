@@ -148,7 +148,7 @@ contains
     options = lacuna_solver_options(near_null_space=lacuna_device_array(LACUNA_FLOAT, c_loc(x), 3))
     call bad(LACUNA_MULTIGRID, options, 'near_null_space has the type LACUNA_FLOAT')
     options = lacuna_solver_options(shift=-4, relative_shift=1)
-    call refused(lacuna_solver_create(a, LACUNA_CG, LACUNA_ILU, solver, options), LACUNA_ERROR_PIVOT, 'row 1 has a zero')
+    call refused(lacuna_solver_create(a, LACUNA_CG, LACUNA_ILU, solver, options), LACUNA_ERROR_PIVOT, 'zero pivot')
 
   contains
 

@@ -1,6 +1,7 @@
 # The suite `headers`: the build fails unless every public header compiles alone, and twice over.
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/include/*.h*")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+     "${PROJECT_SOURCE_DIR}/include/*.h*")
 list(APPEND headers lacuna/config.h lacuna/config.hpp)
 if(NOT LACUNA_ENABLE_KOKKOS_KERNELS)
   list(REMOVE_ITEM headers lacuna/kokkos_kernels.hpp)

@@ -17,7 +17,9 @@ CPACK = CMAKE.with_name("cpack")
 
 def run(*command, fails=False, **options):
     """Returns all that the command printed."""
-    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options)
+    result = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options
+    )
     if (result.returncode != 0) != fails:
         raise AssertionError(f"{command} exited with {result.returncode}:\n{result.stdout}")
     return result.stdout

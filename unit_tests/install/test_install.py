@@ -53,10 +53,14 @@ class MovedPrefix(OutsideTheCheckout):
     def test_the_version_and_the_components_are_checked(self):
         self.configure(f"find_package(Lacuna {VERSION} REQUIRED {' '.join(FEATURES)})\n" * 2)
         self.assertIn(VERSION, self.configure("find_package(Lacuna 999 REQUIRED)", fails=True))
-        self.assertIn("built without 'telepathy'", self.configure("find_package(Lacuna REQUIRED telepathy)", fails=True))
+        self.assertIn(
+            "built without 'telepathy'", self.configure("find_package(Lacuna REQUIRED telepathy)", fails=True)
+        )
 
     def test_another_kokkos_is_refused(self):
-        commands = "add_library(Kokkos::kokkos INTERFACE IMPORTED)\nset(Kokkos_VERSION 4.1.0)\nfind_package(Lacuna REQUIRED)"
+        commands = (
+            "add_library(Kokkos::kokkos INTERFACE IMPORTED)\nset(Kokkos_VERSION 4.1.0)\nfind_package(Lacuna REQUIRED)"
+        )
         self.assertIn("but this project has 4.1.0", self.configure(commands, fails=True))
 
 

@@ -28,12 +28,18 @@ class FromTheArchive(OutsideTheCheckout):
         # Both ways put Lacuna in the same folders, so that ccache compiles it once. Kokkos needs the launcher for CUDA.
         if shutil.which("ccache") and "cuda" not in os.environ["LACUNA_FEATURES"]:
             os.environ.update(CMAKE_CXX_COMPILER_LAUNCHER="ccache", CCACHE_DIR=str(self.work / "ccache"))
-        printed = build_and_test(self.parent, self.build, KOKKOS, *QUICK, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments)
+        printed = build_and_test(
+            self.parent, self.build, KOKKOS, *QUICK, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments
+        )
         self.assertNotIn("warning", printed.lower())
         self.assertIn("Total Tests: 2\n", run(CTEST, "--test-dir", self.build, "-N"))
 
-        commands = {entry["file"]: entry["command"] for entry in json.loads((self.build / "compile_commands.json").read_text())}
-        self.assertNotRegex(commands[str(self.parent / "solve.cpp")], r" -w | -Wall| -Wshadow|lacuna-src/src| -O| -fPIC")
+        commands = {
+            entry["file"]: entry["command"] for entry in json.loads((self.build / "compile_commands.json").read_text())
+        }
+        self.assertNotRegex(
+            commands[str(self.parent / "solve.cpp")], r" -w | -Wall| -Wshadow|lacuna-src/src| -O| -fPIC"
+        )
         self.assertNotRegex(commands[str(self.parent / "version.cpp")], r"KOKKOS|openmp|std=\w+\+\+2")
         self.assertEqual([file for file in commands if "unit_tests" in file or "/cli/" in file], [])
 

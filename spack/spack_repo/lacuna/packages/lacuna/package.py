@@ -65,7 +65,9 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("cuda@12.2:", when="+cuda")
     conflicts("^kokkos cxxstd=17", msg="Lacuna is C++20, and Kokkos must be too")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, as in cuda_arch=90")
-    requires("^kokkos +shared", "^kokkos +pic", policy="any_of", when="+shared", msg="+shared needs a relocatable Kokkos")
+    requires(
+        "^kokkos +shared", "^kokkos +pic", policy="any_of", when="+shared", msg="+shared needs a relocatable Kokkos"
+    )
 
     # Its own package holds it to the version of Kokkos.
     depends_on("kokkos-kernels@4.7:", when="+kokkos-kernels")
@@ -84,7 +86,9 @@ class Lacuna(CMakePackage, CudaPackage):
         arguments = [
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
             self.define("LACUNA_TYPES", self.compiled_types()),
-            self.define("LACUNA_REQUIRE_BACKENDS", [name.upper() for name in ("cuda", "openmp") if f"+{name}" in self.spec]),
+            self.define(
+                "LACUNA_REQUIRE_BACKENDS", [name.upper() for name in ("cuda", "openmp") if f"+{name}" in self.spec]
+            ),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("LACUNA_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
             self.define_from_variant("LACUNA_ENABLE_HWLOC", "hwloc"),
@@ -111,7 +115,13 @@ class Lacuna(CMakePackage, CudaPackage):
         build = str(source / "build")
         tools = self.spec["cmake"].prefix.bin
         cmake = which(tools.cmake, required=True)
-        cmake("-S", str(source), "-B", build, self.define("CMAKE_PREFIX_PATH", [self.prefix, *get_cmake_prefix_path(self)]))
+        cmake(
+            "-S",
+            str(source),
+            "-B",
+            build,
+            self.define("CMAKE_PREFIX_PATH", [self.prefix, *get_cmake_prefix_path(self)]),
+        )
         cmake("--build", build)
         which(tools.ctest, required=True)("--test-dir", build, "--output-on-failure", "--no-tests=error")
 
@@ -139,4 +149,6 @@ class Lacuna(CMakePackage, CudaPackage):
         """run the SpMV benchmark on a small matrix"""
         if "+perf_tests" not in self.spec:
             raise SkipTest("needs +perf_tests")
-        which(self.prefix.bin.lacuna_perf_tests, required=True)("--matrix", "gen:stencil7:20", "--benchmark_filter=^spmv/", "--benchmark_repetitions=1")
+        which(self.prefix.bin.lacuna_perf_tests, required=True)(
+            "--matrix", "gen:stencil7:20", "--benchmark_filter=^spmv/", "--benchmark_repetitions=1"
+        )
