@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(LacunaExamples LANGUAGES CXX)
 
+set(CMAKE_CXX_EXTENSIONS OFF)
 if(NOT TARGET Lacuna::lacuna)
   find_package(Lacuna REQUIRED)
 endif()

@@ -27,7 +27,7 @@ double solve_on(const Exec& exec) {
       "application::compare", rows,
       KOKKOS_LAMBDA(int i, double& largest) { largest = Kokkos::max(largest, Kokkos::abs(x(i) - known(i))); },
       Kokkos::Max<double>(error));
-  std::cout << "Lacuna " << lacuna::version().text << " on " << Exec::name() << ": " << to_string(result.status)
+  std::cout << "Lacuna " << lacuna::version().string << " on " << Exec::name() << ": " << to_string(result.status)
             << " after " << result.iterations << " iterations, largest error " << error << '\n';
   return result.converged() ? error : 1;
 }

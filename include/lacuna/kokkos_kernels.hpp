@@ -80,21 +80,21 @@ template <class Scalar, class Ordinal, class Device, class Traits, class Size>
       size * A.numRows(), size * A.numCols(), A.blockDim(), T::offsets(A), T::columns(A), T::values(A));
 }
 
-/// `Asked` is the CrsMatrix type that is wanted, or only the type of its offsets, such as `std::size_t`. Its columns
+/// A CrsMatrix. `Asked` is the type that is wanted, or only the type of its offsets, such as `std::size_t`. Its columns
 /// are writable, but must not change while a plan of A lives.
 template <class Asked = void, class Scalar, class Space, class Index, class Offset>
-[[nodiscard]] auto as_crs_matrix(const Csr<Scalar, Space, Index, Offset>& A) {
+[[nodiscard]] auto as_kokkos_kernels(const Csr<Scalar, Space, Index, Offset>& A) {
   using Foreign = detail::ForeignMatrix<KokkosSparse::CrsMatrix, Asked, Csr<Scalar, Space, Index, Offset>>;
   return detail::share_arrays<Foreign>(A, A.rows(), A.cols());
 }
 
-/// The same for blocks. Throws ShapeError unless the block size divides both dimensions.
+/// The same, as a BsrMatrix. Throws ShapeError unless the block size divides both dimensions.
 template <class Asked = void, class Scalar, class Space, class Index, class Offset>
-[[nodiscard]] auto as_bsr_matrix(const Bsr<Scalar, Space, Index, Offset>& A) {
+[[nodiscard]] auto as_kokkos_kernels(const Bsr<Scalar, Space, Index, Offset>& A) {
   using Foreign =
       detail::ForeignMatrix<KokkosSparse::Experimental::BsrMatrix, Asked, Bsr<Scalar, Space, Index, Offset>>;
   const std::int64_t size = A.block_size();
-  detail::require_size("as_bsr_matrix", "a matrix of whole blocks", A.rows(), A.cols(), size * A.block_rows(),
+  detail::require_size("as_kokkos_kernels", "a matrix of whole blocks", A.rows(), A.cols(), size * A.block_rows(),
                        size * A.block_cols());
   return detail::share_arrays<Foreign>(A, A.block_rows(), A.block_cols(), A.block_size());
 }

@@ -102,13 +102,13 @@ enum {
 };
 
 /// Why a solve stopped.
-typedef int lacuna_solve_status;
+typedef int lacuna_stop_reason;
 enum {
-  LACUNA_CONVERGED = 201,  ///< The true residual is within the tolerance.
-  LACUNA_ITERATION_LIMIT = 202,
-  LACUNA_BREAKDOWN = 203,  ///< For CG, the matrix or the preconditioner is not definite.
-  LACUNA_NOT_FINITE = 204,
-  LACUNA_STAGNATED = 205,  ///< The true residual no longer falls.
+  LACUNA_STOP_CONVERGED = 201,  ///< The true residual is within the tolerance.
+  LACUNA_STOP_ITERATION_LIMIT = 202,
+  LACUNA_STOP_BREAKDOWN = 203,  ///< For CG, the matrix or the preconditioner is not definite.
+  LACUNA_STOP_NOT_FINITE = 204,
+  LACUNA_STOP_STAGNATED = 205,  ///< The true residual no longer falls.
 };
 
 /// @name Errors and versions
@@ -121,7 +121,7 @@ const char* lacuna_error_message(void);
 int64_t lacuna_error_row(void);
 /// Those of the library that is running, as LACUNA_VERSION and LACUNA_VERSION_STRING are those of the headers.
 int lacuna_version_number(void);
-const char* lacuna_version_text(void);
+const char* lacuna_version_string(void);
 
 /// @}
 /// @name Starting and stopping
@@ -276,7 +276,7 @@ typedef struct lacuna_solver_options {
   int restart;             ///< GMRES: 30 by default.
   int sweeps;              ///< Gauss-Seidel: 1 by default. Chebyshev: the degree, 3. Multigrid: of its smoother.
   lacuna_order order;      ///< Gauss-Seidel, also as a smoother: LACUNA_NATURAL by default.
-  int fill_level;          ///< ILU: above 0 it needs LACUNA_ENABLE_KOKKOS_KERNELS.
+  int fill_level;          ///< ILU: above 0 it needs LACUNA_ENABLE_KOKKOS_KERNELS. IC: 0.
   double shift;            ///< ILU and IC factor A + shift * I + relative_shift * diag(A).
   double relative_shift;
   lacuna_preconditioner smoother;  ///< Multigrid: LACUNA_CHEBYSHEV, the default, LACUNA_JACOBI or LACUNA_GAUSS_SEIDEL.
@@ -289,7 +289,7 @@ typedef struct lacuna_solver_options {
 } lacuna_solver_options;
 
 typedef struct lacuna_solve_result {
-  lacuna_solve_status status;
+  lacuna_stop_reason stop_reason;
   int64_t iterations;
   double residual_norm;      ///< Of b - A * x, computed afresh from the x that is returned.
   double relative_residual;  ///< Over the norm of b, or 0 if b is zero.

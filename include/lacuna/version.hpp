@@ -8,8 +8,8 @@
 namespace lacuna {
 
 struct Version {
-  int number = 0;              ///< As LACUNA_VERSION.
-  std::string_view text = {};  ///< As LACUNA_VERSION_STRING.
+  int number = 0;                ///< As LACUNA_VERSION.
+  std::string_view string = {};  ///< As LACUNA_VERSION_STRING.
 };
 
 Version version();

@@ -6,3 +6,11 @@ lacuna_publish_library(lacuna_c c "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BIN
 target_include_directories(lacuna_c PRIVATE ..)
 # Its callers get neither Kokkos's flags nor its compiler.
 target_link_libraries(lacuna_c PRIVATE Lacuna::lacuna)
+if(NOT BUILD_SHARED_LIBS)
+  # Where the caller's own folder has no C++, CMake links with the C or Fortran compiler and forgets this runtime.
+  set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+  foreach(library IN LISTS runtime)
+    target_link_libraries(lacuna INTERFACE "$<$<NOT:$<LINK_LANGUAGE:CXX>>:${library}>")
+  endforeach()
+endif()

@@ -18,7 +18,8 @@ void check_place(const char* name, const lacuna_array& array) {
   }
   if (array.size == 0) return;
   if (array.data == nullptr)
-    throw ArgumentError(detail::message(name, " has ", array.size, " elements but a null pointer"));
+    throw ArgumentError(
+        detail::message(name, " has ", array.size, " elements but a null pointer, or is a Fortran array with gaps"));
   const bool on_device = array.space == LACUNA_DEVICE;
   if (detail::home_of(array.data) == (on_device ? detail::PointerHome::host_only : detail::PointerHome::device_only)) {
     throw ArgumentError(detail::message(name, " is given as a ", on_device ? "device" : "host",

@@ -62,6 +62,7 @@ Vector<Offset, Space> import_offsets(std::int64_t rows, std::int64_t nnz, int ba
   const auto offsets = detail::allocate_zeros<Offset, Space>(exec, "lacuna::csr::offsets", rows + 1);
   IntegerStaging<Space> staging;
   const Integers given = staging.open(array);
+  if (rows == 0 && given.fetch(exec, 0) != base) refuse_offsets(0, base, given.fetch(exec, 0), base, nnz);
   const auto fault = detail::tally_indices<FirstIndex>(
       "lacuna::c::import_offsets", exec, rows, KOKKOS_LAMBDA(std::int64_t row, FirstIndex & first) {
         const std::int64_t end = given[row + 1];

@@ -102,4 +102,4 @@ lacuna_status lacuna_finalize() { return lacuna::c::change_state(__func__, lacun
 
 int lacuna_version_number() { return lacuna::version().number; }
 
-const char* lacuna_version_text() { return lacuna::version().text.data(); }
+const char* lacuna_version_string() { return lacuna::version().string.data(); }

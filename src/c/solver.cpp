@@ -97,7 +97,9 @@ OperatorFor<Matrix> make_one_level(const Matrix& A, lacuna_preconditioner kind, 
       return GaussSeidel(exec, A,
                          GaussSeidelOptions{order_of(given.order), Direction::symmetric, or_default(given.sweeps, 1)});
     case LACUNA_ILU: return make_ilu(A, given);
-    case LACUNA_IC: return Ic0(exec, A, IncompleteOptions{given.shift, given.relative_shift});
+    case LACUNA_IC:
+      if (given.fill_level != 0) throw ArgumentError("fill_level must be 0 for LACUNA_IC, which has no fill");
+      return Ic0(exec, A, IncompleteOptions{given.shift, given.relative_shift});
     default: return {};
   }
 }
@@ -133,15 +135,15 @@ class TypedSolver final : public lacuna_solver {
   Follower<Matrix, SolverFor<Matrix>> follower_;
 };
 
-lacuna_solve_status constant_of(SolveStatus status) {
+lacuna_stop_reason constant_of(SolveStatus status) {
   switch (status) {
-    case SolveStatus::converged: return LACUNA_CONVERGED;
-    case SolveStatus::iteration_limit: return LACUNA_ITERATION_LIMIT;
-    case SolveStatus::breakdown: return LACUNA_BREAKDOWN;
-    case SolveStatus::not_finite: return LACUNA_NOT_FINITE;
+    case SolveStatus::converged: return LACUNA_STOP_CONVERGED;
+    case SolveStatus::iteration_limit: return LACUNA_STOP_ITERATION_LIMIT;
+    case SolveStatus::breakdown: return LACUNA_STOP_BREAKDOWN;
+    case SolveStatus::not_finite: return LACUNA_STOP_NOT_FINITE;
     case SolveStatus::stagnated: break;
   }
-  return LACUNA_STAGNATED;
+  return LACUNA_STOP_STAGNATED;
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ module lacuna_bindings
     type(c_ptr) function c_error_message() bind(c, name='lacuna_error_message')
       import
     end function
-    type(c_ptr) function c_version_text() bind(c, name='lacuna_version_text')
+    type(c_ptr) function c_version_string() bind(c, name='lacuna_version_string')
       import
     end function
     integer(c_int64_t) function c_error_row() bind(c, name='lacuna_error_row')
@@ -158,4 +158,15 @@ module lacuna_bindings
       type(c_ptr), value :: text
     end function
   end interface
+
+contains
+
+  ! The address by which C knows an array, or null if it has gaps. IS_CONTIGUOUS can miss those between components.
+  type(c_ptr) function start_of(first, last, count, bits)
+    type(c_ptr), intent(in) :: first, last
+    integer(c_int64_t), intent(in) :: count
+    integer, intent(in) :: bits
+    start_of = c_null_ptr
+    if (transfer(last, 0_c_intptr_t) - transfer(first, 0_c_intptr_t) == (count - 1)*(bits/8)) start_of = first
+  end function
 end module lacuna_bindings

@@ -4,7 +4,7 @@ module lacuna_calls
   implicit none
   private
 
-  public :: lacuna_error_message, lacuna_error_row, lacuna_version_number, lacuna_version_text
+  public :: lacuna_error_message, lacuna_error_row, lacuna_version_number, lacuna_version_string
   public :: lacuna_initialize, lacuna_finalize, lacuna_host_array, lacuna_device_array, lacuna_destroy
   public :: lacuna_matrix_create, lacuna_matrix_set_values
   public :: lacuna_matrix_get_info, lacuna_matrix_get_pattern, lacuna_matrix_get_values
@@ -64,9 +64,9 @@ contains
     lacuna_version_number = c_version_number()
   end function
 
-  function lacuna_version_text() result(text)
+  function lacuna_version_string() result(text)
     character(:), allocatable :: text
-    text = text_at(c_version_text())
+    text = text_at(c_version_string())
   end function
 
   function text_at(address) result(text)
@@ -89,17 +89,20 @@ contains
     status = c_finalize()
   end function
 
-  ! The argument must be a contiguous TARGET. One with gaps gives an array that every call refuses.
+  ! As a pointer, the argument must be a TARGET and is never a temporary copy. One with gaps gives an array that every
+  ! call refuses.
   type(lacuna_array) function host_int32(elements) result(array)
-    integer(c_int32_t), intent(in), target :: elements(:)
+    integer(c_int32_t), intent(in), pointer :: elements(:)
     array = lacuna_array(c_null_ptr, size(elements, kind=c_int64_t), LACUNA_INT32, LACUNA_HOST)
-    if (array%size > 0 .and. is_contiguous(elements)) array%data = c_loc(elements(1))
+    if (array%size > 0) array%data = start_of(c_loc(elements(lbound(elements, 1))), &
+                                              c_loc(elements(ubound(elements, 1))), array%size, storage_size(elements))
   end function
 
   type(lacuna_array) function host_int64(elements) result(array)
-    integer(c_int64_t), intent(in), target :: elements(:)
+    integer(c_int64_t), intent(in), pointer :: elements(:)
     array = lacuna_array(c_null_ptr, size(elements, kind=c_int64_t), LACUNA_INT64, LACUNA_HOST)
-    if (array%size > 0 .and. is_contiguous(elements)) array%data = c_loc(elements(1))
+    if (array%size > 0) array%data = start_of(c_loc(elements(lbound(elements, 1))), &
+                                              c_loc(elements(ubound(elements, 1))), array%size, storage_size(elements))
   end function
 
   type(lacuna_array) function device_array_32(type, data, size) result(array)
@@ -116,9 +119,21 @@ contains
     array = lacuna_array(data, size, type, LACUNA_DEVICE)
   end function
 
+  ! An integer of either width. Anything else becomes a size that is refused.
+  integer(c_int64_t) function widened(number)
+    class(*), intent(in) :: number
+    widened = -1
+    select type (number)
+    type is (integer(c_int32_t))
+      widened = number
+    type is (integer(c_int64_t))
+      widened = number
+    end select
+  end function
+
   ! Unless they are given, the base is 1 and the space is LACUNA_DEVICE.
   integer function create_matrix(rows, cols, offsets, columns, values, matrix, base, space) result(status)
-    integer(c_int), intent(in) :: rows, cols
+    class(*), intent(in) :: rows, cols
     type(lacuna_array), intent(in) :: offsets, columns, values
     type(lacuna_matrix), intent(inout) :: matrix
     integer(c_int), intent(in), optional :: base, space
@@ -127,7 +142,7 @@ contains
     chosen_space = LACUNA_DEVICE
     if (present(base)) chosen_base = base
     if (present(space)) chosen_space = space
-    status = c_matrix_create(int(rows, c_int64_t), int(cols, c_int64_t), chosen_base, offsets, columns, values, &
+    status = c_matrix_create(widened(rows), widened(cols), chosen_base, offsets, columns, values, &
                              chosen_space, matrix%handle)
   end function
 

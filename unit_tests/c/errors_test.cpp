@@ -59,6 +59,9 @@ TYPED_TEST(CErrors, BadArgumentsOfAMatrixAreNamed) {
   EXPECT_TRUE(fails(create(-1, 1, 0, offsets, columns, values, LACUNA_HOST, &A), LACUNA_ERROR_SHAPE, "negative"));
   EXPECT_TRUE(
       fails(create(1, INT64_MAX, 0, offsets, columns, values, LACUNA_HOST, &A), LACUNA_ERROR_OVERFLOW, "limit"));
+  const lacuna_array no_columns = lacuna_host_array(LACUNA_INT32, nullptr, 0);
+  EXPECT_TRUE(fails(create(0, 0, 1, columns, no_columns, this->array({}), LACUNA_HOST, &A), LACUNA_ERROR_STRUCTURE,
+                    "but base is 1"));
   EXPECT_TRUE(fails(create(1, 1, 2, offsets, columns, values, LACUNA_HOST, &A), LACUNA_ERROR_ARGUMENT, "base is 2"));
   EXPECT_TRUE(fails(create(2, 1, 0, offsets, columns, values, LACUNA_HOST, &A), LACUNA_ERROR_SHAPE,
                     "offsets has 2 elements but needs 3"));
@@ -158,6 +161,10 @@ TYPED_TEST(CErrors, ConstantsInTheWrongPlaceAndUnsuitableMatricesAreRefused) {
       fails(lacuna_solver_create(wide.get(), LACUNA_CG, LACUNA_JACOBI, nullptr, &solver), LACUNA_ERROR_SHAPE, "1 x 2"));
   EXPECT_TRUE(fails(lacuna_solver_create(nullptr, LACUNA_CG, LACUNA_JACOBI, nullptr, &solver), LACUNA_ERROR_ARGUMENT,
                     "A is null"));
+  lacuna_solver_options fill{};
+  fill.fill_level = 1;
+  EXPECT_TRUE(
+      fails(lacuna_solver_create(A.get(), LACUNA_CG, LACUNA_IC, &fill, &solver), LACUNA_ERROR_ARGUMENT, "no fill"));
   EXPECT_EQ(solver, nullptr);
   EXPECT_TRUE(fails(lacuna_solver_solve(solver, {}, {}, nullptr), LACUNA_ERROR_ARGUMENT, "solver is null"));
 

@@ -25,7 +25,7 @@ static lacuna_status create(lacuna_matrix** matrix) {
 
 int main(void) {
   lacuna_matrix* matrix = NULL;
-  EXPECT(lacuna_version_number() == LACUNA_VERSION && strcmp(lacuna_version_text(), LACUNA_VERSION_STRING) == 0);
+  EXPECT(lacuna_version_number() == LACUNA_VERSION && strcmp(lacuna_version_string(), LACUNA_VERSION_STRING) == 0);
   EXPECT(create(&matrix) == LACUNA_ERROR_STATE && says("call lacuna_initialize first"));
   EXPECT(lacuna_finalize() == LACUNA_ERROR_STATE);
   EXPECT(lacuna_initialize(&(lacuna_settings){.threads = -1}) == LACUNA_ERROR_ARGUMENT && says("threads"));

@@ -18,7 +18,7 @@ struct COptions : CTest<Matrix> {
     const auto x = this->array(Numbers(A.rows));
     lacuna_solve_result result{};
     const lacuna_status status = lacuna_solver_solve(solver.get(), this->array(b), x, &result);
-    EXPECT_EQ(status, result.status == LACUNA_CONVERGED ? LACUNA_SUCCESS : LACUNA_NOT_CONVERGED);
+    EXPECT_EQ(status, result.stop_reason == LACUNA_STOP_CONVERGED ? LACUNA_SUCCESS : LACUNA_NOT_CONVERGED);
     return {x.elements(), result};
   }
 
@@ -98,7 +98,7 @@ TYPED_TEST(COptions, EitherToleranceAloneDecidesAndTheMonitorSeesEachIteration) 
   EXPECT_LE(this->solve(LACUNA_CG, LACUNA_JACOBI, options).second.residual_norm, 1e-10);
 
   options.max_iterations = 2;
-  EXPECT_EQ(this->solve(LACUNA_CG, LACUNA_JACOBI, options).second.status, LACUNA_ITERATION_LIMIT);
+  EXPECT_EQ(this->solve(LACUNA_CG, LACUNA_JACOBI, options).second.stop_reason, LACUNA_STOP_ITERATION_LIMIT);
   EXPECT_NE(std::string(lacuna_error_message()).find("after 2 iterations"), std::string::npos);
 }
 

@@ -185,7 +185,7 @@ TYPED_TEST(CResults, EveryMethodAndPreconditionerSolvesBeforeAndAfterNewValues) 
         const auto x = this->array(Numbers(A.rows));
         lacuna_solve_result result{};
         EXPECT_TRUE(succeeds(lacuna_solver_solve(solver.get(), this->array(b), x, &result)));
-        EXPECT_EQ(result.status, LACUNA_CONVERGED);
+        EXPECT_EQ(result.stop_reason, LACUNA_STOP_CONVERGED);
         EXPECT_LE(relative_residual(*now, b, x.elements()), 1.1 * this->default_tolerance);
         EXPECT_NEAR(result.residual_norm, result.relative_residual * norm_of(b), 0.01 * result.residual_norm);
         EXPECT_TRUE(succeeds(lacuna_matrix_set_values(matrix.get(), this->array(later.values))));

@@ -55,7 +55,11 @@ contains
     type(lacuna_spmv_plan) :: spmv
     type(lacuna_sweep_plan) :: sweep
     type(lacuna_triangular_plan) :: upper
-    real(c_double), target :: x(3), table(2, 3)
+    type :: cell
+      real(c_double) :: p = 0, q = 0
+    end type
+    type(cell), target :: cells(3)
+    real(c_double), target :: x(3), table(2, 3), shifted(-1:1)
     real(c_float) :: single(3) = 0, result(3)
 
     call must(lacuna_spmv_plan_create(a, spmv, lacuna_spmv_options(LACUNA_TRANSPOSE, expected_products=5)))
@@ -64,6 +68,13 @@ contains
     call expect_near(reshape(table, [6]), [1., 11., 1., 17., 1., 13.], 'a product into a row of an array')
     call refused(lacuna_spmv_plan_apply(spmv, 1d0, lacuna_host_array(table(1, :)), 0d0, lacuna_host_array(x)), &
                  LACUNA_ERROR_ARGUMENT, 'x has 3 elements but a null pointer')
+    call must(lacuna_spmv_plan_apply(spmv, 1d0, b, 0d0, cells%q))
+    call expect_near(cells%q + cells%p, [6., 9., 7.], 'a product into a component')
+    call refused(lacuna_spmv_plan_apply(spmv, 1d0, lacuna_host_array(x), 0d0, lacuna_host_array(cells%q)), &
+                 LACUNA_ERROR_ARGUMENT, 'array with gaps')
+    x = b
+    call must(lacuna_spmv_plan_apply(spmv, 1d0, lacuna_host_array(x), 0d0, lacuna_host_array(shifted)))
+    call expect_near(shifted, [6., 9., 7.], 'a product into an array with other bounds')
     call refused(lacuna_spmv_plan_apply(spmv, 1d0, b(:2), 0d0, x), LACUNA_ERROR_SHAPE, 'x has 2 elements but needs 3')
     call refused(lacuna_spmv_plan_apply(spmv, 1., single, 0., result), LACUNA_ERROR_ARGUMENT, 'LACUNA_FLOAT')
 
@@ -128,7 +139,7 @@ contains
     x = 0
     call must(lacuna_solver_solve(solver, b, x, result))
     call expect_near(x, [1., 1., 1.], 'a solve')
-    call expect(result%status == LACUNA_CONVERGED .and. result%iterations == 3 .and. calls == 4, 'its history')
+    call expect(all([result%stop_reason, int(result%iterations), calls] == [LACUNA_STOP_CONVERGED, 3, 4]), 'its result')
     call must(lacuna_matrix_set_values(a, [1d0, 2d0, 1d0, 0d0, 2d0]))
     call refused(lacuna_solver_solve(solver, b, x), LACUNA_ERROR_PIVOT, 'row 2 ')
     call expect(lacuna_error_row() == 2, 'the row of a bad pivot')
@@ -209,12 +220,12 @@ program module_test
 
   number = lacuna_version_number()
   write (text, '(i0, 2(".", i0))') number/10000, mod(number/100, 100), mod(number, 100)
-  call expect(lacuna_version_text() == trim(text), 'the version')
+  call expect(lacuna_version_string() == trim(text), 'the version')
   call refused(lacuna_initialize(lacuna_settings(choose_device=1, device=-2)), LACUNA_ERROR_ARGUMENT, 'device is -2')
   call must(lacuna_initialize(lacuna_settings(threads=2)))
 
   call refused(lacuna_matrix_create(3, 3, offsets - 1, columns - 1, values, a), LACUNA_ERROR_STRUCTURE, 'base be 0')
-  call must(lacuna_matrix_create(3, 3, offsets, columns, values, a))
+  call must(lacuna_matrix_create(3_c_int64_t, 3, offsets, columns, values, a))
   call check_vectors(a)
   call check_products(a)
   call check_solver(a)

@@ -24,14 +24,17 @@ class FromTheArchive(OutsideTheCheckout):
     def setUp(self):
         shutil.rmtree(self.build, ignore_errors=True)
 
-    def check_parent(self, *arguments):
-        # Both ways put Lacuna in the same folders, so that ccache compiles it once. Kokkos needs the launcher for CUDA.
+    def build_parent(self, parent, *arguments):
+        # All put Lacuna in the same folders, so that ccache compiles it once. Kokkos needs the launcher for CUDA.
         if shutil.which("ccache") and "cuda" not in os.environ["LACUNA_FEATURES"]:
             os.environ.update(CMAKE_CXX_COMPILER_LAUNCHER="ccache", CCACHE_DIR=str(self.work / "ccache"))
         printed = build_and_test(
-            self.parent, self.build, KOKKOS, *QUICK, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments
+            parent, self.build, KOKKOS, *QUICK, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments
         )
         self.assertNotIn("warning", printed.lower())
+
+    def check_parent(self, *arguments):
+        self.build_parent(self.parent, *arguments)
         self.assertIn("Total Tests: 2\n", run(CTEST, "--test-dir", self.build, "-N"))
 
         commands = {
@@ -50,6 +53,10 @@ class FromTheArchive(OutsideTheCheckout):
     def test_add_subdirectory(self):
         inside = shutil.copytree(self.unpacked, self.build / "_deps/lacuna-src")
         self.check_parent(f"-Dlacuna_source={inside}")
+
+    def test_a_parent_without_cxx(self):
+        inside = shutil.copytree(self.unpacked, self.build / "_deps/lacuna-src")
+        self.build_parent(self.parent / "in_c", f"-Dlacuna_source={inside}")
 
     def test_fetch_content(self):
         repository = shutil.copytree(self.unpacked, self.work / "repository")

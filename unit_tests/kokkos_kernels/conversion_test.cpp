@@ -26,8 +26,8 @@ TYPED_TEST_SUITE(Sharing, AllMatrices, MatrixName);
 TYPED_TEST(Sharing, BothWaysCopyAndLaunchNothing) {
   const auto A = this->matrix(this->random(1).banded(30, 50));
   const Events events = record([&] {
-    const auto own_offsets = as_crs_matrix(A);
-    const auto unsigned_offsets = as_crs_matrix<typename TestFixture::Unsigned>(A);
+    const auto own_offsets = as_kokkos_kernels(A);
+    const auto unsigned_offsets = as_kokkos_kernels<typename TestFixture::Unsigned>(A);
     static_assert(std::is_same_v<typename decltype(unsigned_offsets)::size_type, typename TestFixture::Unsigned>);
     static_assert(std::is_same_v<decltype(as_csr(unsigned_offsets)), TypeParam>);
     EXPECT_TRUE(share_arrays(A, own_offsets) && share_arrays(A, unsigned_offsets));
@@ -40,7 +40,7 @@ TYPED_TEST(Sharing, BothWaysCopyAndLaunchNothing) {
 TYPED_TEST(Sharing, TheArraysLiveAsLongAsEitherMatrix) {
   const PlainCsr plain = this->random(2).banded(40, 30);
   const Events events = record([&] {
-    auto foreign = as_crs_matrix<typename TestFixture::Unsigned>(this->matrix(plain));
+    auto foreign = as_kokkos_kernels<typename TestFixture::Unsigned>(this->matrix(plain));
     EXPECT_EQ(foreign.graph.row_map.use_count(), 1);
     const auto back = as_csr(foreign);
     foreign = {};
@@ -56,30 +56,31 @@ TYPED_TEST(Sharing, AWholeTypeMayBeAskedForEvenAnUnmanagedOne) {
                                             Kokkos::MemoryTraits<Kokkos::Unmanaged>, typename TestFixture::Unsigned>;
   const PlainCsr plain = this->random(3).banded(9, 9);
   const auto A = this->matrix(plain);
-  const Unmanaged foreign = as_crs_matrix<Unmanaged>(A);
+  const Unmanaged foreign = as_kokkos_kernels<Unmanaged>(A);
   EXPECT_EQ(to_plain(as_csr(foreign)), plain);
 }
 
 TYPED_TEST(Sharing, EmptyMatricesKeepTheirSize) {
-  EXPECT_EQ(to_plain(as_csr(decltype(as_crs_matrix(TypeParam()))())), PlainCsr());
+  EXPECT_EQ(to_plain(as_csr(decltype(as_kokkos_kernels(TypeParam()))())), PlainCsr());
   const PlainCsr plain{2, 3, {0, 0, 0}};
-  EXPECT_EQ(to_plain(as_csr(as_crs_matrix(this->matrix(plain)))), plain);
+  EXPECT_EQ(to_plain(as_csr(as_kokkos_kernels(this->matrix(plain)))), plain);
 }
 
 TYPED_TEST(Sharing, BlocksHaveTheSameLayoutInBoth) {
   const PlainCsr plain = this->random(4).blocked(12, 3);
   const auto A = to_bsr(this->exec, this->matrix(plain), {.block_size = 3});
-  const auto foreign = as_bsr_matrix<typename TestFixture::Unsigned>(A);
+  const auto foreign = as_kokkos_kernels<typename TestFixture::Unsigned>(A);
   EXPECT_TRUE(share_arrays(A, foreign) && share_arrays(as_bsr(foreign), foreign));
   EXPECT_EQ(std::tuple(foreign.numRows(), foreign.numCols(), foreign.blockDim()), std::tuple(12, 12, 3));
   EXPECT_EQ(to_plain(to_csr(this->exec, as_bsr(foreign))), plain);
 
   const auto ragged = to_bsr(this->exec, this->matrix(plain), {.block_size = 5});
-  EXPECT_TRUE(throws<ShapeError>([&] { return as_bsr_matrix(ragged); }, {"as_bsr_matrix", "36 x 36", "40 x 40"}));
+  EXPECT_TRUE(
+      throws<ShapeError>([&] { return as_kokkos_kernels(ragged); }, {"as_kokkos_kernels", "36 x 36", "40 x 40"}));
 }
 
 TYPED_TEST(Sharing, APlanRefusesTheUnsortedRowsThatKokkosKernelsAllows) {
-  const auto foreign = as_crs_matrix(this->matrix({2, 2, {0, 1, 3}, {0, 1, 0}, {1, 2, 3}}));
+  const auto foreign = as_kokkos_kernels(this->matrix({2, 2, {0, 1, 3}, {0, 1, 0}, {1, 2, 3}}));
   EXPECT_TRUE(throws<StructureError>([&] { return SpmvPlan(this->exec, as_csr(foreign)); }, {"row 1"}));
 }
 

@@ -108,7 +108,7 @@ TYPED_TEST(IlukTest, MemoryGrowsWithTheEntriesAndNotWithTheRowsOfALevel) {
 TEST_F(KokkosKernelsOracle, IlukHasTheFactorsOfItsNumericPhase) {
   Random numbers = random(1);
   const auto A = matrix(random_square(numbers, std::vector<int>(400, 4), 30));
-  const auto foreign = as_crs_matrix<Foreign>(A);
+  const auto foreign = as_kokkos_kernels<Foreign>(A);
   const int room = 31 * A.rows();
   struct Factor {
     Vector<Size> offsets;

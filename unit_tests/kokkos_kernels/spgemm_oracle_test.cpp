@@ -12,7 +12,8 @@ TEST_F(KokkosKernelsOracle, SpgemmInEveryVariant) {
     const PlainCsr left = seed == 0 ? family("fem3:5", numbers) : uneven(numbers, 200, 300, 100);
     const auto A = matrix(left);
     const auto B = seed == 0 ? A : matrix(uneven(numbers, 300, 900, 200));
-    const auto C = KokkosSparse::spgemm<Foreign>(as_crs_matrix<Foreign>(A), false, as_crs_matrix<Foreign>(B), false);
+    const auto C =
+        KokkosSparse::spgemm<Foreign>(as_kokkos_kernels<Foreign>(A), false, as_kokkos_kernels<Foreign>(B), false);
     Kokkos::fence();
     const PlainCsr expected = to_plain(as_csr(C));
     for (const SpgemmVariant variant : spgemm_variants) {

@@ -18,7 +18,7 @@ TEST_F(KokkosKernelsOracle, SpmvInEveryFormatAndVariant) {
     const auto x = vector(numbers.wholes(transposed ? A.rows() : A.cols()));
     const Numbers old = numbers.wholes(transposed ? A.cols() : A.rows());
     const auto expected = vector(old);
-    KokkosSparse::spmv(transposed ? "T" : "N", 2.0, as_crs_matrix<Foreign>(A), x, -3.0, expected);
+    KokkosSparse::spmv(transposed ? "T" : "N", 2.0, as_kokkos_kernels<Foreign>(A), x, -3.0, expected);
     Kokkos::fence();
     const auto plans = all_plans(A, transposed ? Operation::transpose : Operation::none);
     EXPECT_EQ(plans.size(), all_plan_options().size());
@@ -35,13 +35,13 @@ TEST_F(KokkosKernelsOracle, SpmvOnBlocksThatEitherLibraryMade) {
     Random numbers = random(size);
     const PlainCsr plain = numbers.blocked(40, size);
     const Numbers x = numbers.wholes(plain.cols);
-    const auto ours = as_bsr_matrix<Size>(to_bsr(exec, matrix(plain), {.block_size = size}));
+    const auto ours = as_kokkos_kernels<Size>(to_bsr(exec, matrix(plain), {.block_size = size}));
     const auto y = vector(Numbers(plain.rows));
     KokkosSparse::spmv("N", 1.0, ours, vector(x), 0.0, y);
     Kokkos::fence();
     EXPECT_EQ(download(y), multiply(plain, x));
 
-    const std::remove_const_t<decltype(ours)> theirs(as_crs_matrix<Foreign>(matrix(plain)), size);
+    const std::remove_const_t<decltype(ours)> theirs(as_kokkos_kernels<Foreign>(matrix(plain)), size);
     spmv(exec, -1, as_bsr(theirs), vector(x), 1, y);
     EXPECT_EQ(download(y), Numbers(plain.rows));
   }

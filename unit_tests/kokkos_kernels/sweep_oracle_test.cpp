@@ -15,7 +15,7 @@ TEST_F(KokkosKernelsOracle, GaussSeidelInEverySchedule) {
     const Numbers guess = numbers.wholes(A.rows());
     const int sweeps = 1 + static_cast<int>(seed % 2);
 
-    const auto foreign = as_crs_matrix<Foreign>(A);
+    const auto foreign = as_kokkos_kernels<Foreign>(A);
     const auto& graph = foreign.graph;
     Handle handle;
     // With its inner sweeps turned off, the two-stage method solves the triangles exactly.

@@ -69,8 +69,8 @@ class Lacuna(CMakePackage, CudaPackage):
         "^kokkos +shared", "^kokkos +pic", policy="any_of", when="+shared", msg="+shared needs a relocatable Kokkos"
     )
 
-    # Its own package holds it to the version of Kokkos.
-    depends_on("kokkos-kernels@4.7:", when="+kokkos-kernels")
+    # Its own package holds it to the version of Kokkos. ILU(k) calls an inner function of it, which may move.
+    depends_on("kokkos-kernels@4.7:5.0", when="+kokkos-kernels")
     depends_on("kokkos-kernels +openmp", when="+kokkos-kernels +openmp")
     depends_on("kokkos-kernels +cuda", when="+kokkos-kernels +cuda")
 
