@@ -28,9 +28,7 @@ class FromTheArchive(OutsideTheCheckout):
         # All put Lacuna in the same folders, so that ccache compiles it once. Kokkos needs the launcher for CUDA.
         if shutil.which("ccache") and "cuda" not in os.environ["LACUNA_FEATURES"]:
             os.environ.update(CMAKE_CXX_COMPILER_LAUNCHER="ccache", CCACHE_DIR=str(self.work / "ccache"))
-        printed = build_and_test(
-            parent, self.build, KOKKOS, *QUICK, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments
-        )
+        printed = build_and_test(parent, self.build, KOKKOS, *QUICK, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments)
         self.assertNotIn("warning", printed.lower())
 
     def check_parent(self, *arguments):
