@@ -4,7 +4,6 @@ block()
   set(CPACK_GENERATOR TGZ)
   set(CPACK_SOURCE_GENERATOR TGZ)
   set(CPACK_SOURCE_PACKAGE_FILE_NAME "lacuna-${PROJECT_VERSION}")
-  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
   set(CPACK_VERBATIM_VARIABLES ON)
 
   # The folders are named, since a checkout may also hold builds and data under any name.
@@ -16,7 +15,10 @@ block()
 
   set(files .clang-format .clang-tidy .gitignore CMakeLists.txt CMakePresets.json LICENSE README.md pyproject.toml)
   foreach(file IN LISTS files)
-    configure_file("${PROJECT_SOURCE_DIR}/${file}" "${PROJECT_BINARY_DIR}/archive_top/${file}" COPYONLY)
+    # A copy of the sources may lack those that a build does not need.
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${file}")
+      configure_file("${PROJECT_SOURCE_DIR}/${file}" "${PROJECT_BINARY_DIR}/archive_top/${file}" COPYONLY)
+    endif()
   endforeach()
   list(APPEND CPACK_SOURCE_INSTALLED_DIRECTORIES "${PROJECT_BINARY_DIR}/archive_top" "/")
   include(CPack)

@@ -69,6 +69,10 @@ class FromTheArchive(OutsideTheCheckout):
         run(CMAKE, "-S", self.unpacked, "-B", self.build, KOKKOS, "-DLACUNA_ENABLE_FORTRAN=AUTO", *parts)
         self.assertTrue(os.access(self.unpacked / "scripts/run", os.X_OK))
 
+    def test_a_copy_of_only_the_code_configures(self):
+        others = shutil.ignore_patterns(".*", "*.md", "*.toml", "LICENSE", "docs", "scripts", "spack")
+        run(CMAKE, "-S", shutil.copytree(self.unpacked, self.work / "code", ignore=others), "-B", self.build, KOKKOS)
+
     @unittest.skipUnless((SOURCE / ".git").exists(), "not a checkout")
     def test_it_holds_what_git_does(self):
         listed = run("git", "-C", SOURCE, "ls-files", "--cached").splitlines()
