@@ -109,7 +109,10 @@ TYPED_TEST(CResults, SweepsAndTriangularSolvesAreTheSequentialOnes) {
     SCOPED_TRACE(seed);
     Random random = this->vary(seed);
     const PlainCsr old = random_square(random, std::vector<int>(300, 5), 40);
-    const PlainCsr A = rescaled(old, random);
+    // With a diagonal of one half, a unit one gives another solution that still fits single precision.
+    const PlainCsr whole = rescaled(old, random);
+    const PlainCsr A =
+        changed(whole, [&](int row, int, Number value) { return 0.5 * value / row_of(whole, row).at(row); });
     const auto matrix = this->c_matrix(old);
     const bool late = seed >= 6;
     const lacuna_sweep_options sweeps{late ? LACUNA_MULTICOLOR : 0, directions.at(seed % 3).first, late ? 2 : 0,

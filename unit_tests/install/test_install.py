@@ -13,7 +13,8 @@ class MovedPrefix(OutsideTheCheckout):
     def setUpClass(cls):
         super().setUpClass()
         run(CMAKE, "--install", BUILD, "--prefix", cls.work / "first")
-        cls.prefix = (cls.work / "first").rename(cls.work / "moved here")
+        # Kokkos's nvcc_wrapper splits a path at its spaces.
+        cls.prefix = (cls.work / "first").rename(cls.work / ("moved" if "cuda" in FEATURES else "moved here"))
         cls.root = f"-DLacuna_ROOT={cls.prefix}"
         cls.examples = shutil.copytree(SOURCE / "examples", cls.work / "examples")
 
