@@ -58,8 +58,8 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("kokkos +openmp", when="+openmp")
     depends_on("kokkos ~openmp +serial", when="~openmp")
     depends_on("kokkos ~cuda", when="~cuda")
-    depends_on("kokkos +cuda ~cmake_lang", when="+cuda")
-    depends_on("kokkos +wrapper", when="+cuda %cxx=gcc")
+    # The wrapper means nvcc. Left to choose, Spack avoids it by taking any Clang, even one too old for the GPU.
+    depends_on("kokkos +cuda +wrapper ~cmake_lang", when="+cuda")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     depends_on("cuda@12.2:", when="+cuda")
