@@ -95,9 +95,10 @@ class Lacuna(CMakePackage, CudaPackage):
             self.define_from_variant("LACUNA_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("LACUNA_BUILD_CLI", "cli"),
             self.define_from_variant("LACUNA_BUILD_PERF_TESTS", "perf_tests"),
-            # The benchmarks would take up whichever hypre and MPI the machine has.
-            self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", True),
         ]
+        if "+perf_tests" in self.spec:
+            # The benchmarks would take up whichever hypre and MPI the machine has.
+            arguments.append(self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", True))
         if "+kokkos-kernels" in self.spec:
             arguments.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
         if "+hwloc" in self.spec:
