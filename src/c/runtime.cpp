@@ -30,7 +30,8 @@ void start_kokkos(const lacuna_settings& settings) {
   if (settings.threads < 0)
     throw ArgumentError(detail::message("threads is ", settings.threads, " but must be at least 0"));
   // Kokkos's advice on binding threads is not for a library to print.
-  auto arguments = Kokkos::InitializationSettings().set_disable_warnings(true);
+  Kokkos::InitializationSettings arguments;
+  arguments.set_disable_warnings(true);
   if (settings.threads > 0) arguments.set_num_threads(settings.threads);
   if (settings.choose_device != 0) {
     // Kokkos would abort. A build without a GPU has -1 of them, and ignores the choice.
