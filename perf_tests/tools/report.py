@@ -1,72 +1,143 @@
 #!/usr/bin/env python3
-"""Turn the JSON of lacuna_perf_tests into Markdown tables of ratios to the fastest peer."""
+"""Report on the JSON that lacuna_perf_tests writes.
+
+Exit status: 0 done, 1 a regression under --fail-on-regression, 2 bad usage or input.
+"""
 
 from __future__ import annotations
 
 import argparse
-import json
+import math
 import sys
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
-from product_tables import product_lines
-from results import ReportError, failure_lines
-from solve_tables import solve_lines
-from spmv_tables import spmv_lines
-from sweep_tables import sweep_lines
-
-
-def render(results: dict[str, Any], *, summary_only: bool, formats: bool) -> str:
-    context, benchmarks = results["context"], results["benchmarks"]
-    failures = failure_lines(benchmarks)
-    lines = spmv_lines(benchmarks, summary_only=summary_only, formats=formats)
-    lines += sweep_lines(benchmarks, summary_only=summary_only)
-    lines += product_lines(benchmarks, summary_only=summary_only)
-    lines += solve_lines(benchmarks, summary_only=summary_only)
-    if not lines:
-        raise ReportError("the file holds no benchmark of a default plan")
-    if not summary_only:
-        lines[:0] = [
-            f"{context['device']}; a copy moves {float(context['copy_bytes_per_second']) / 1e9:,.0f} GB/s.",
-            "",
-        ]
-    return "\n".join(lines + failures)
+from comparison import compare
+from comparison_tables import comparison_blocks
+from markup import Block, markdown
+from output import replace_section, write_file, write_stdout
+from results import ReportError, Run, printable, read_run
+from run_tables import run_blocks
+from scaling_model import Network, model_blocks
 
 
-def replace_section(document: Path, section: str, text: str) -> None:
-    begin, end = f"<!-- begin {section} -->\n", f"<!-- end {section} -->"
-    before, found_begin, rest = document.read_text(encoding="utf-8").partition(begin)
-    _, found_end, after = rest.partition(end)
-    if not (found_begin and found_end):
-        raise ReportError(f"{document} lacks the markers {begin.strip()} and {end}")
-    document.write_text(before + begin + text + end + after, encoding="utf-8")
+def read_with_peers(path: Path, peers: Path | None) -> Run:
+    return read_run(path).with_peers(read_run(peers)) if peers else read_run(path)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="the file written by --benchmark_out")
-    parser.add_argument("--peer", type=Path, help="a file written by lacuna_perf_hypre")
-    parser.add_argument("--formats", action="store_true", help="add a table of each pinned format")
-    parser.add_argument("--summary", action="store_true", help="leave out the row for each matrix")
-    parser.add_argument("--update", nargs=2, metavar=("DOCUMENT", "SECTION"), help="rewrite a marked section")
-    arguments = parser.parse_args()
-    try:
-        results = json.loads(arguments.results.read_text(encoding="utf-8"))
-        if arguments.peer:
-            results["benchmarks"] += json.loads(arguments.peer.read_text(encoding="utf-8"))["benchmarks"]
-        text = render(results, summary_only=arguments.summary, formats=arguments.formats)
-        if arguments.update:
-            replace_section(Path(arguments.update[0]), arguments.update[1], text)
-        else:
-            print(text, end="")
-    except (KeyError, TypeError, ValueError) as error:
-        print(f"report: {arguments.results} is not the JSON of lacuna_perf_tests: {error!r}", file=sys.stderr)
-        return 2
-    except (ReportError, OSError) as error:
-        print(f"report: {error}", file=sys.stderr)
-        return 2
+def publish(blocks: list[Block], update: list[str] | None) -> None:
+    if update:
+        replace_section(Path(update[0]), update[1], markdown(blocks))
+    else:
+        write_stdout(markdown(blocks))
+
+
+def tables_command(arguments: argparse.Namespace) -> int:
+    run = read_with_peers(arguments.run, arguments.peer)
+    publish(run_blocks(run, summary_only=arguments.summary, formats=arguments.formats), arguments.update)
     return 0
 
 
+def html_command(arguments: argparse.Namespace) -> int:
+    runs = [read_with_peers(arguments.runs[0], arguments.peer), *map(read_run, arguments.runs[1:])]
+    inputs = filter(None, [*arguments.runs, arguments.peer])
+    if arguments.output.exists() and any(map(arguments.output.samefile, inputs)):
+        raise ReportError(f"the page would replace {arguments.output}, which it is made from")
+    try:
+        from page import page
+    except ImportError as error:
+        raise ReportError(
+            f"html needs the package matplotlib (python3-matplotlib on Debian) for {sys.executable}: {error}"
+        ) from error
+    write_file(arguments.output, page(runs))
+    return 0
+
+
+def compare_command(arguments: argparse.Namespace) -> int:
+    comparison = compare(read_run(arguments.old), read_run(arguments.new), arguments.threshold)
+    write_stdout(markdown(comparison_blocks(comparison)))
+    return 1 if arguments.fail_on_regression and comparison.regressed else 0
+
+
+def model_command(arguments: argparse.Namespace) -> int:
+    network = Network(arguments.latency_us, arguments.network_gb_per_s, arguments.reduction_step_us)
+    publish(model_blocks(read_run(arguments.run), network), arguments.update)
+    return 0
+
+
+def nonnegative(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise ValueError(text)
+    return float(text)
+
+
+def positive(text: str) -> float:
+    if nonnegative(text) == 0:
+        raise ValueError(text)
+    return float(text)
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ReportError(f"{message}; see {self.prog} --help")
+
+
+def parse_arguments(words: list[str]) -> argparse.Namespace:
+    parser = Parser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    tables = command("tables", "Markdown tables of a run's times and its ratios to the fastest peer")
+    tables.set_defaults(act=tables_command)
+    tables.add_argument("run", type=Path, help="a file written by lacuna_perf_tests")
+    tables.add_argument("--peer", type=Path, help="a file written by lacuna_perf_hypre")
+    tables.add_argument("--formats", action="store_true", help="add a table of each pinned format")
+    tables.add_argument("--summary", action="store_true", help="leave out the row for each matrix")
+
+    html = command("html", "one page with plots and tables; it needs matplotlib")
+    html.set_defaults(act=html_command)
+    html.add_argument("runs", type=Path, nargs="+", metavar="run", help="runs of other ranks or threads show scaling")
+    html.add_argument("-o", "--output", type=Path, required=True, help="the page to write")
+    html.add_argument("--peer", type=Path, help="a file written by lacuna_perf_hypre, set beside the first run")
+
+    changes = command("compare", "the times of a new run against those of an old one")
+    changes.set_defaults(act=compare_command)
+    changes.add_argument("old", type=Path, help="the run to measure against")
+    changes.add_argument("new", type=Path, help="the run to judge; one of the two may be distributed")
+    changes.add_argument(
+        "--threshold", type=nonnegative, default=0.05, help="the share by which a time must change (%(default)s)"
+    )
+    changes.add_argument(
+        "--fail-on-regression", action="store_true", help="exit with 1 if a benchmark is slower or newly fails"
+    )
+
+    model = command("model", "a model of the 27-point stencil's weak scaling to 1000 GPUs")
+    model.set_defaults(act=model_command)
+    model.add_argument("run", type=Path, help="a run on gen:stencil27 with 2 or more ranks")
+    model.add_argument("--latency-us", type=nonnegative, default=5, help="of each message (%(default)s)")
+    model.add_argument("--network-gb-per-s", type=positive, default=25, help="for each GPU (%(default)s)")
+    model.add_argument(
+        "--reduction-step-us", type=nonnegative, default=5, help="of each level of a reduction's tree (%(default)s)"
+    )
+
+    for each in (tables, model):
+        each.add_argument("--update", nargs=2, metavar=("DOCUMENT", "SECTION"), help="rewrite a marked section")
+    return parser.parse_args(words)
+
+
+def main(words: list[str]) -> int:
+    try:
+        arguments = parse_arguments(words)
+        return int(arguments.act(arguments))
+    except (ReportError, OSError) as error:
+        message = str(error)
+    except ArithmeticError as error:
+        message = f"a time or a counter is zero or out of range: {error}"
+    print(f"report: {printable(message)}", file=sys.stderr)
+    return 2
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

@@ -2,56 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from results import DEFAULT_PLAN, Measurement, ReportError, markdown, mean_and_worst, microseconds, read_measurements
-
-MULTICOLOR = "lacuna-multicolor"
+from markup import ABSENT, Block, Bullets, Table, microseconds
+from pairings import Pairing, sweep_pairings, verdict
+from results import Run
 
 
-def fastest_peer(measured: dict[str, Measurement], ours: str) -> str | None:
-    """Among those that take the rows in the same kind of order."""
-    peers = [
-        name for name in measured if not name.startswith("lacuna") and ("multicolor" in name) == (ours == MULTICOLOR)
+def row(pairing: Pairing) -> list[str]:
+    plan, peer = pairing.ours, pairing.peer
+    return [
+        pairing.matrix,
+        plan.label,
+        microseconds(plan.microseconds),
+        *pairing.cells(lambda each: microseconds(each.microseconds)),
+        f"{plan.setup_microseconds / 1e3:,.1f}",
+        f"{peer.setup_microseconds / 1e3:,.1f}" if peer else ABSENT,
+        f"{plan.count('update_us') / 1e3:,.1f}",
+        f"{plan.count('extra_bytes') / plan.positive('matrix_bytes'):.0%}",
     ]
-    return min(peers, key=lambda name: measured[name].microseconds, default=None)
 
 
-def table(title: str, ours: str, matrices: dict[str, dict[str, Measurement]], *, summary_only: bool) -> list[str]:
-    rows = []
-    ratios = []
-    for matrix, measured in matrices.items():
-        name = fastest_peer(measured, ours)
-        if ours not in measured or (name is None and ours == MULTICOLOR):
-            continue
-        if name is None:
-            raise ReportError(f"no peer was run on {matrix}; build with Kokkos Kernels or CUDA")
-        plan, peer = measured[ours], measured[name]
-        ratios.append(peer.microseconds / plan.microseconds)
-        rows.append(
-            [
-                matrix,
-                plan.storage,
-                microseconds(plan.microseconds),
-                f"{microseconds(peer.microseconds)} ({name})",
-                f"**{ratios[-1]:.2f}**",
-                f"{plan.setup_microseconds / 1e3:,.1f}",
-                f"{peer.setup_microseconds / 1e3:,.1f}",
-                f"{plan.update_microseconds / 1e3:,.1f}",
-                f"{plan.extra_bytes / plan.matrix_bytes:.0%}",
-            ]
-        )
-    if not rows:
+def table(title: str, pairs: list[Pairing], *, summary_only: bool) -> list[Block]:
+    if not pairs:
         return []
     header = [title, "Schedule", "Plan, µs", "Fastest peer, µs", "Ratio", "Set-up, ms", "Peer's, ms", "Update, ms"]
-    summary = [f"- {title}, over {len(rows)} matrices: {mean_and_worst(ratios)}", ""]
-    return summary if summary_only else markdown([*header, "Extra memory"], rows) + summary
+    summary = Bullets([verdict(f"{title}, over {len(pairs)} matrices", pairs)])
+    return [summary] if summary_only else [Table([*header, "Extra memory"], [row(each) for each in pairs]), summary]
 
 
-def sweep_lines(benchmarks: list[dict[str, Any]], *, summary_only: bool) -> list[str]:
-    sweeps = read_measurements(benchmarks, "symgs")
-    return (
-        table("Lower solve", DEFAULT_PLAN, read_measurements(benchmarks, "trsv"), summary_only=summary_only)
-        + table("Symmetric sweep", DEFAULT_PLAN, sweeps, summary_only=summary_only)
-        + table("Multicolour sweep", MULTICOLOR, sweeps, summary_only=summary_only)
-    )
+def sweep_blocks(run: Run, *, summary_only: bool) -> list[Block]:
+    return [
+        block
+        for title, pairs in sweep_pairings(run).items()
+        for block in table(title, pairs, summary_only=summary_only)
+    ]

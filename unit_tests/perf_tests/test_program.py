@@ -1,0 +1,39 @@
+"""The benchmark program, and the report on what it writes. LACUNA_PROGRAM names the program."""
+
+import json
+import os
+import subprocess
+import unittest
+
+from report_case import ReportCase, runs
+
+
+class Program(ReportCase):
+    def test_several_vectors_are_checked_in_both_layouts(self):
+        for layout in ("columns", "rows"):
+            command = [os.environ["LACUNA_PROGRAM"], "--matrix", "gen:mesh:5", "--vectors", "5", "--layout", layout]
+            flags = ["--benchmark_repetitions=1", "--benchmark_min_time=0.001"]
+            output = subprocess.run(command + flags, capture_output=True, text=True, check=True).stdout
+            self.assertIn("spmv/mesh/lacuna ", output)
+
+    def test_the_program_writes_what_the_script_reads(self):
+        path = self.folder / "measured.json"
+        command = [os.environ["LACUNA_PROGRAM"], "--matrix", "gen:stencil7:4", "--repeat-to", "4000"]
+        flags = ["--benchmark_repetitions=2", "--benchmark_min_time=0.001", f"--benchmark_out={path}"]
+        subprocess.run(command + flags, capture_output=True, check=True)
+        results = json.loads(path.read_text())
+        self.assertGreater(float(results["context"]["copy_bytes_per_second"]), 0)
+        ours = next(run for run in results["benchmarks"] if run["name"] == "spmv/stencil7/lacuna")
+        self.assertEqual((ours["rows"], ours["nnz"]), (11 * 64, 11 * 352))
+
+        text = self.report("tables", path)
+        self.assertRegex(text, r"(?s)Matrix.*Lower solve.*Symmetric sweep.*Whole product.*Repeat")
+        self.assertRegex(text, r"CG with multigrid.*\n.*\n\| stencil7 \| 704 \|")
+        # This build may have no peer, so one is made up.
+        peer = self.write("peer.json", runs("stencil7", "kk-stand-in", 1e-3))
+        self.assertIn("(kk-stand-in)", self.report("tables", path, "--peer", peer))
+        self.assertIn(": 0 slower, 0 faster.", self.report("compare", path, path, "--fail-on-regression"))
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
