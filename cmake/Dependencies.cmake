@@ -28,6 +28,17 @@ if(LACUNA_ENABLE_KOKKOS_KERNELS AND NOT TARGET KokkosKernels::all_libs)
   set(LACUNA_ENABLE_KOKKOS_KERNELS ${KokkosKernels_FOUND})
 endif()
 
+if(LACUNA_ENABLE_MPI)
+  # The C++ bindings left the standard with MPI 3.
+  set(MPI_CXX_SKIP_MPICXX ON)
+  if(LACUNA_ENABLE_MPI STREQUAL "AUTO")
+    find_package(MPI 3.0 QUIET COMPONENTS CXX)
+  else()
+    find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+  endif()
+  set(LACUNA_ENABLE_MPI ${MPI_CXX_FOUND})
+endif()
+
 find_package(ZLIB REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/modules")

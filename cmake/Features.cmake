@@ -16,7 +16,7 @@ set(LACUNA_ENABLE_CUDA ${Kokkos_ENABLE_CUDA})
 set(LACUNA_ENABLE_OPENMP ${Kokkos_ENABLE_OPENMP})
 
 set(lacuna_features "")
-foreach(feature IN ITEMS CUDA OPENMP FORTRAN HWLOC KOKKOS_KERNELS)
+foreach(feature IN ITEMS CUDA OPENMP FORTRAN HWLOC KOKKOS_KERNELS MPI)
   if(LACUNA_ENABLE_${feature})
     string(TOLOWER ${feature} feature)
     list(APPEND lacuna_features ${feature})

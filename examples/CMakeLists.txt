@@ -25,6 +25,16 @@ set_tests_properties(example_solve PROPERTIES PASS_REGULAR_EXPRESSION "operator 
 add_test(NAME example_heat COMMAND example_heat)
 add_test(NAME example_own_stream COMMAND example_own_stream)
 
+if(TARGET Lacuna::mpi AND TARGET MPI::MPI_CXX)
+  add_executable(example_distributed distributed.cpp)
+  target_link_libraries(example_distributed PRIVATE Lacuna::mpi)
+  add_test(NAME example_distributed COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+                                            $<TARGET_FILE:example_distributed>)
+  # Open MPI would refuse to start as root, or with more ranks than cores.
+  set_tests_properties(example_distributed PROPERTIES ENVIRONMENT
+                       "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+endif()
+
 if("kokkos_kernels" IN_LIST Lacuna_FEATURES OR LACUNA_ENABLE_KOKKOS_KERNELS)
   add_executable(example_kokkos_kernels kokkos_kernels.cpp)
   target_link_libraries(example_kokkos_kernels PRIVATE Lacuna::lacuna)

@@ -12,9 +12,27 @@ add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_prod
                                  workload.cpp)
 lacuna_compile_together(lacuna_perf_tests INSTANTIATE)
 lacuna_install_program(lacuna_perf_tests)
-# From src/, only the list of compiled spaces is used.
-target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(lacuna_perf_tests PRIVATE benchmark::benchmark)
+# From src/, only the list of compiled spaces and the programs' session are used.
+target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(lacuna_perf_tests PRIVATE lacuna_session benchmark::benchmark)
+if(LACUNA_ENABLE_MPI)
+  target_sources(lacuna_perf_tests PRIVATE distributed.cpp)
+endif()
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
+list(JOIN lacuna_features " " features)
+configure_file(build.hpp.in build.hpp @ONLY)
+
+# The report's modules lie together, and the program is a relative link to the first of them.
+if(LACUNA_INSTALL)
+  install(DIRECTORY tools/ DESTINATION "${CMAKE_INSTALL_DATADIR}/lacuna/report" USE_SOURCE_PERMISSIONS FILES_MATCHING
+          PATTERN "*.py" REGEX "/(compare_read.py|compile_time.py|__pycache__)$" EXCLUDE)
+  file(RELATIVE_PATH script "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/lacuna/report/report.py")
+  file(CREATE_LINK "${script}" "${CMAKE_CURRENT_BINARY_DIR}/lacuna_perf_report" SYMBOLIC)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/lacuna_perf_report" TYPE BIN)
+  install(PROGRAMS slurm/qualify.sh DESTINATION "${CMAKE_INSTALL_DATADIR}/lacuna")
+endif()
 
 # A peer takes long enough to compile by itself.
 file(GLOB peers peers/*.cpp)

@@ -49,6 +49,7 @@ class Bench {
                            {"extra_bytes", static_cast<double>(prepared_.extra_bytes)},
                            {"setup_us", 1e6 * setup_seconds_},
                            {"update_us", 1e6 * update_seconds_}});
+    if (prepared_.traffic_bytes > 0) state.counters["traffic_bytes"] = prepared_.traffic_bytes;
     state.SetLabel(prepared_.label);
   }
 
@@ -78,25 +79,30 @@ class Bench {
   int batch_ = 1;
 };
 
-/// An implementation that fails or gives a wrong result increments `failures`.
+/// What `run` throws ends that benchmark alone, and unless it is Skipped, increments `failures`.
+template <class Run>
+auto* register_counting_failures(const std::string& name, int& failures, const Run& run) {
+  const auto guarded = [=, &failures](benchmark::State& state) {
+    try {
+      run(state);
+    } catch (const Skipped& reason) {
+      state.SkipWithError(reason.what());
+    } catch (const std::exception& error) {
+      ++failures;
+      state.SkipWithError(error.what());
+    }
+  };
+  return benchmark::RegisterBenchmark(name.c_str(), guarded)->Unit(benchmark::kMicrosecond);
+}
+
 template <class Case, class Problem>
 void register_benchmarks(const std::vector<Workload>& workloads, const std::vector<Implementation<Problem>>& all,
                          const Options& options, int& failures) {
   const auto bench = std::make_shared<Bench<Case, Problem>>(options);
   for (const Workload& workload : workloads) {
     for (const auto& implementation : all) {
-      const auto run = [=, &failures](benchmark::State& state) {
-        try {
-          bench->run(state, workload, implementation);
-        } catch (const Skipped& reason) {
-          state.SkipWithError(reason.what());
-        } catch (const std::exception& error) {
-          ++failures;
-          state.SkipWithError(error.what());
-        }
-      };
-      const std::string name = implementation.kernel + '/' + workload.name + '/' + implementation.name;
-      benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
+      register_counting_failures(implementation.kernel + '/' + workload.name + '/' + implementation.name, failures,
+                                 [=](benchmark::State& state) { bench->run(state, workload, implementation); });
     }
   }
 }

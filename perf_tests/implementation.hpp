@@ -1,6 +1,8 @@
 // One way of running a kernel, ours or a peer's.
 #pragma once
 
+#include <lacuna/spmv_options.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -16,7 +18,16 @@ struct Prepared {
   std::string label = {};
   /// The order in which a sweep takes the rows, unless that is the natural one.
   std::function<std::vector<int>()> row_order = {};
+  double traffic_bytes = 0;  ///< What a product moves in its format, if that is known.
 };
+
+/// The plan's own estimate, or 0 if it weighed no formats.
+inline double traffic_bytes(const SpmvReport& report) {
+  for (const SpmvCandidate& candidate : report.candidates) {
+    if (candidate.format == report.format) return static_cast<double>(candidate.traffic_bytes);
+  }
+  return 0;
+}
 
 template <class Problem>
 struct Implementation {

@@ -22,8 +22,12 @@ Prepared prepare_plan(const SpmvProblem<Scalar, Space>& problem, const SpmvOptio
   const auto bind = [&](const auto& x, const auto& y) -> std::function<void()> {
     return [plan, exec, x, y] { plan->apply(exec, x, y); };
   };
-  return {problem.vectors == 1 ? bind(problem.x, problem.y) : problem.with_matrices(bind), plan->report().extra_bytes,
-          [plan, exec, A = problem.A] { plan->update_values(exec, A); }, std::string(to_string(plan->report().format))};
+  return {problem.vectors == 1 ? bind(problem.x, problem.y) : problem.with_matrices(bind),
+          plan->report().extra_bytes,
+          [plan, exec, A = problem.A] { plan->update_values(exec, A); },
+          std::string(to_string(plan->report().format)),
+          {},
+          problem.vectors == 1 ? traffic_bytes(plan->report()) : 0};
 }
 
 }  // namespace

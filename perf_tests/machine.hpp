@@ -1,10 +1,12 @@
 // What a run's figures were measured on.
 #pragma once
 
+#include "cli/session.hpp"
+
 namespace lacuna::perf {
 
-/// Adds the processors, the build and the measured copy bandwidth of `Space` to Google Benchmark's context.
+/// Adds the machine, the binding, the build and the measured copy bandwidth of `Space` to Google Benchmark's context.
 template <class Space>
-void describe_machine();
+void describe_machine(const cli::Session& session);
 
 }  // namespace lacuna::perf

@@ -7,9 +7,16 @@
 #include "sweeps.hpp"
 #include "workload.hpp"
 
+#include <lacuna/error.hpp>
+
 #include <benchmark/benchmark.h>
 
-#include <iostream>
+#ifdef LACUNA_ENABLE_MPI
+#include "distributed.hpp"
+#endif
+
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <stdexcept>
 
@@ -39,21 +46,55 @@ void register_all(const Options& options, int& failures) {
 }
 
 template <class Space>
-int run(const Options& options) {
-  int failures = 0;
-  describe_machine<Space>();
-  if (!options.single_precision) {
-    register_all<double, Space>(options, failures);
-  } else {
-#ifdef LACUNA_PERF_FLOAT
-    register_all<float, Space>(options, failures);
-#else
-    throw std::runtime_error("--precision float needs float:32 in LACUNA_TYPES");
-#endif
+void register_for([[maybe_unused]] const cli::Session& session, const Options& options, int& failures) {
+#ifdef LACUNA_ENABLE_MPI
+  if (session.world) {
+    if (options.single_precision || options.vectors > 1 || options.repeat_to > 0) {
+      throw std::runtime_error("--precision, --vectors and --repeat-to do not apply under MPI");
+    }
+    return register_distributed<Space>(*session.world, name_workloads(options.matrices, 0), options.transfer, failures);
   }
-  benchmark::RunSpecifiedBenchmarks();
+#endif
+  if (!options.single_precision) return register_all<double, Space>(options, failures);
+#ifdef LACUNA_PERF_FLOAT
+  register_all<float, Space>(options, failures);
+#else
+  throw std::runtime_error("--precision float needs float:32 in LACUNA_TYPES");
+#endif
+}
+
+/// Google Benchmark would end the process.
+void require_writable([[maybe_unused]] const cli::Session& session, const Options& options) {
+  const auto check = [&] {
+    if (session.rank > 0 || options.output.empty()) return;
+    if (std::filesystem::is_directory(options.output) || !std::ofstream(options.partial_output())) {
+      throw FileError(options.output + ": cannot write");
+    }
+    std::filesystem::remove(options.partial_output());
+  };
+#ifdef LACUNA_ENABLE_MPI
+  if (session.world) return session.world->together(check);
+#endif
+  check();
+}
+
+template <class Space>
+int run(const cli::Session& session, const Options& options) {
+  int failures = 0;
+  require_writable(session, options);
+  register_for<Space>(session, options, failures);
+  describe_machine<Space>(session);
+  const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
   // The benchmarks hold Views, which must go before Kokkos does.
   benchmark::ClearRegisteredBenchmarks();
+  if (session.rank == 0 && !options.output.empty()) {
+    // With a filter that matches nothing, or a mere list of the benchmarks, there are no results.
+    if (std::filesystem::file_size(options.partial_output()) > 0) {
+      std::filesystem::rename(options.partial_output(), options.output);
+    }
+    std::filesystem::remove(options.partial_output());
+  }
+  if (matched == 0) return 2;
   return failures == 0 ? 0 : 1;
 }
 
@@ -61,16 +102,13 @@ int run(const Options& options) {
 }  // namespace lacuna::perf
 
 int main(int argc, char** argv) {
-  using namespace lacuna::perf;
-  try {
+  using namespace lacuna;
+  return cli::run_program("lacuna_perf_tests", [&](const cli::Session& session) {
     int status = 0;
-    const auto options = parse_options(argc, argv, status);
+    const auto options = perf::parse_options(argc, argv, session.rank, session.ranks, status);
     if (!options) return status;
-    const Kokkos::ScopeGuard kokkos;
-    if (options->on_host) return run<Kokkos::HostSpace>(*options);
-    return run<lacuna::DefaultSpace>(*options);
-  } catch (const std::exception& error) {
-    std::cerr << "lacuna_perf_tests: " << error.what() << '\n';
-    return 2;
-  }
+    session.start_kokkos();
+    return options->on_host ? perf::run<Kokkos::HostSpace>(session, *options)
+                            : perf::run<DefaultSpace>(session, *options);
+  });
 }

@@ -5,14 +5,19 @@
 
 namespace lacuna::perf {
 
-std::optional<Options> parse_options(int argc, char** argv, int& status) {
+std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status) {
   Options options;
   std::string space = "device";
   std::string precision = "double";
   std::string layout = "columns";
+  std::string transfer = "automatic";
   bool unsymmetric = false;
   CLI::App app("Times Lacuna beside its peers. Google Benchmark's --benchmark_* flags apply too.");
+  app.footer("Under mpirun or srun, it times the distributed product and CG instead.");
   app.allow_extras();
+  app.add_option("-o,--output", options.output, "Write the results, the machine, the binding and the build as JSON");
+  app.add_option("--transfer", transfer, "On several ranks: whether MPI is given device memory, or a copy on the host")
+      ->check(CLI::IsMember({"automatic", "direct", "staged"}));
   app.add_option("--space", space, "Where to run")->check(CLI::IsMember({"device", "host"}));
   app.add_option("--precision", precision, "Of the matrix and the vectors")->check(CLI::IsMember({"double", "float"}));
   app.add_option("--vectors", options.vectors, "Multiply this many vectors at once")->check(CLI::Range(1, 1024));
@@ -31,6 +36,8 @@ std::optional<Options> parse_options(int argc, char** argv, int& status) {
   }
   options.on_host = space == "host";
   options.single_precision = precision == "float";
+  if (transfer != "automatic")
+    options.transfer = transfer == "direct" ? distributed::Transfer::direct : distributed::Transfer::staged;
   options.by_rows = layout == "rows";
   options.product_matrices = options.multigrid_matrices = options.matrices;
   if (options.matrices.empty()) {
@@ -48,6 +55,12 @@ std::optional<Options> parse_options(int argc, char** argv, int& status) {
   std::vector<std::string> flags = {"--benchmark_repetitions=7", "--benchmark_min_time=0.05",
                                     "--benchmark_display_aggregates_only=true"};
   for (const std::string& flag : app.remaining()) flags.push_back(flag);
+  if (!options.output.empty()) {
+    flags.insert(flags.end(), {"--benchmark_out=" + options.partial_output(), "--benchmark_out_format=json"});
+  }
+  if (rank > 0) flags.emplace_back("--benchmark_out=");
+  // Each rank would shuffle the benchmarks in its own way.
+  if (ranks > 1) flags.emplace_back("--benchmark_enable_random_interleaving=false");
   std::vector<char*> pointers = {argv[0]};
   for (std::string& flag : flags) pointers.push_back(flag.data());
   auto count = static_cast<int>(pointers.size());

@@ -1,6 +1,8 @@
 // The benchmark program's command line.
 #pragma once
 
+#include <lacuna/distributed/exchange_options.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,9 +20,14 @@ struct Options {
   std::vector<std::string> multigrid_matrices;  ///< The same, except that the suite has Poisson problems.
 
   std::int64_t repeat_to = 0;
+  distributed::Transfer transfer = distributed::Transfer::automatic;
+  std::string output;
+
+  /// Google Benchmark writes here, so that a run that is cut short leaves an earlier `output` whole.
+  std::string partial_output() const { return output + ".partial"; }
 };
 
 /// Hands Google Benchmark its flags and returns the rest, or nothing, with `status` set, if the program should stop.
-std::optional<Options> parse_options(int argc, char** argv, int& status);
+std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status);
 
 }  // namespace lacuna::perf

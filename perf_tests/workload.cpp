@@ -11,7 +11,6 @@ namespace lacuna::perf {
 namespace {
 
 using HostExec = Kokkos::DefaultHostExecutionSpace;
-constexpr std::string_view generator_prefix = "gen:";
 
 template <class Scalar>
 Csr<Scalar, Kokkos::HostSpace> repeat_along_diagonal(const Csr<Scalar, Kokkos::HostSpace>& block,
@@ -36,10 +35,13 @@ Csr<Scalar, Kokkos::HostSpace> repeat_along_diagonal(const Csr<Scalar, Kokkos::H
 
 }  // namespace
 
+std::optional<Generator> generator_of(const std::string& source) {
+  constexpr std::string_view prefix = "gen:";
+  return source.starts_with(prefix) ? std::optional(parse_generator(source.substr(prefix.size()))) : std::nullopt;
+}
+
 std::string short_name(const std::string& source) {
-  if (source.starts_with(generator_prefix)) {
-    return std::string(to_string(parse_generator(source.substr(generator_prefix.size())).family));
-  }
+  if (const auto generator = generator_of(source)) return std::string(to_string(generator->family));
   std::filesystem::path name = std::filesystem::path(source).filename();
   if (name.extension() == ".gz") name = name.stem();
   return name.stem();
@@ -48,9 +50,8 @@ std::string short_name(const std::string& source) {
 template <class Scalar, class Space>
 Csr<Scalar, Space> load(const Workload& workload) {
   const ExecutionSpaceOf<Space> exec;
-  const auto A = workload.source.starts_with(generator_prefix)
-                     ? generate<Scalar>(exec, parse_generator(workload.source.substr(generator_prefix.size())))
-                     : read_csr<Scalar>(exec, workload.source);
+  const auto generator = generator_of(workload.source);
+  const auto A = generator ? generate<Scalar>(exec, *generator) : read_csr<Scalar>(exec, workload.source);
   if (workload.repeat_to == 0) return A;
   return copy_to<Space>(exec, repeat_along_diagonal(copy_to<Kokkos::HostSpace>(exec, A), workload.repeat_to));
 }

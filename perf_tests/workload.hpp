@@ -4,8 +4,10 @@
 #include "core/instantiate.hpp"
 
 #include <lacuna/csr.hpp>
+#include <lacuna/generator.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 /// APPLY(Scalar, Space), for each type that is benchmarked in a space.
@@ -22,6 +24,9 @@ struct Workload {
   std::int64_t repeat_to = 0;
   std::string name;  ///< The middle part of its benchmarks' names.
 };
+
+/// Nothing for a file.
+std::optional<Generator> generator_of(const std::string& source);
 
 /// A generator's family, or a file's name without its folder and extensions.
 std::string short_name(const std::string& source);

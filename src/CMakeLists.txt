@@ -11,6 +11,7 @@ lacuna_add_plain_objects(lacuna_plain
   text/output_file.cpp
   text/spy_image.cpp
   text/version.cpp
+  topology/placement.cpp
   topology/topology.cpp
   tuning/conversion_limits.cpp
   tuning/format_rules.cpp
@@ -23,6 +24,7 @@ target_include_directories(lacuna_plain PRIVATE .)
 add_library(lacuna
   $<TARGET_OBJECTS:lacuna_plain>
   core/arguments.cpp
+  core/binding.cpp
   core/memory.cpp
   core/scan.cpp
   formats/check_pattern.cpp
@@ -123,9 +125,18 @@ if(LACUNA_ENABLE_KOKKOS_KERNELS)
   target_link_libraries(lacuna PUBLIC KokkosKernels::all_libs)
 endif()
 
+if(LACUNA_ENABLE_MPI)
+  add_subdirectory(distributed)
+endif()
 add_subdirectory(c)
 if(LACUNA_ENABLE_FORTRAN)
   add_subdirectory(fortran)
+endif()
+
+if(LACUNA_BUILD_CLI OR LACUNA_BUILD_PERF_TESTS)
+  add_library(lacuna_session OBJECT cli/session.cpp)
+  lacuna_configure_target(lacuna_session)
+  target_link_libraries(lacuna_session PUBLIC Lacuna::lacuna $<TARGET_NAME_IF_EXISTS:lacuna_mpi>)
 endif()
 
 if(LACUNA_BUILD_CLI)

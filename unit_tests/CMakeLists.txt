@@ -5,20 +5,19 @@ enable_language(C)
 find_package(GTest REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
-set(LACUNA_TEST_SUITES "core;interfaces;docs;install" CACHE STRING
-    "The tests to build, from core, interfaces, docs, headers, install and subproject")
+set(LACUNA_TEST_SUITES "core;interfaces;distributed;docs;install" CACHE STRING
+    "The tests to build, from core, interfaces, distributed, docs, headers, install and subproject")
 foreach(suite IN LISTS LACUNA_TEST_SUITES)
-  if(NOT suite MATCHES "^(core|interfaces|docs|headers|install|subproject)$")
-    message(FATAL_ERROR "LACUNA_TEST_SUITES holds '${suite}'. The suites are core, interfaces, docs, headers, install "
-                        "and subproject.")
+  if(NOT suite MATCHES "^(core|interfaces|distributed|docs|headers|install|subproject)$")
+    message(FATAL_ERROR "LACUNA_TEST_SUITES holds '${suite}'. The suites are core, interfaces, distributed, docs, "
+                        "headers, install and subproject.")
   endif()
 endforeach()
 
 # Nothing here is timed, and little optimisation compiles faster.
 string(REGEX REPLACE "-O[23]" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-function(lacuna_add_test_program target)
-  add_executable(${target} main.cpp ${ARGN})
+function(lacuna_configure_test_program target)
   lacuna_compile_together(${target})
   lacuna_configure_target(${target})
   target_include_directories(${target} PRIVATE .)
@@ -27,17 +26,26 @@ function(lacuna_add_test_program target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-shadow>)
 endfunction()
 
+function(lacuna_add_test_program target)
+  add_executable(${target} main.cpp ${ARGN})
+  lacuna_configure_test_program(${target})
+endfunction()
+
 # The remaining arguments are environment variables.
 function(lacuna_add_python_test name script)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
+list(JOIN lacuna_features "," features)
 if("core" IN_LIST LACUNA_TEST_SUITES)
   include(Core.cmake)
 endif()
 if("interfaces" IN_LIST LACUNA_TEST_SUITES)
   include(Interfaces.cmake)
+endif()
+if("distributed" IN_LIST LACUNA_TEST_SUITES AND LACUNA_ENABLE_MPI)
+  include(Distributed.cmake)
 endif()
 if("docs" IN_LIST LACUNA_TEST_SUITES)
   add_subdirectory(docs)
@@ -47,7 +55,6 @@ if("headers" IN_LIST LACUNA_TEST_SUITES)
 endif()
 
 # These two build projects of their own, with this build's tools.
-list(JOIN lacuna_features "," features)
 set(tools "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE}"
           "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "FC=${CMAKE_Fortran_COMPILER}"
           "LACUNA_BUILD=${PROJECT_BINARY_DIR}" "LACUNA_FEATURES=${features}" "LACUNA_VERSION=${PROJECT_VERSION}"

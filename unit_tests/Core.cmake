@@ -1,7 +1,7 @@
 # The suite `core`: the C++ API, the programs and the examples.
 
-lacuna_add_plain_objects(lacuna_plain_tests tuning/format_rules_test.cpp tuning/spgemm_rules_test.cpp
-                         tuning/sweep_rules_test.cpp)
+lacuna_add_plain_objects(lacuna_plain_tests topology/topology_test.cpp tuning/format_rules_test.cpp
+                         tuning/spgemm_rules_test.cpp tuning/sweep_rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
@@ -59,6 +59,7 @@ if(LACUNA_BUILD_CLI)
   lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
   lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
   lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
+  lacuna_add_python_test(command_line_topology cli/test_topology.py ${program} "LACUNA_FEATURES=${features}")
   foreach(cases Small Reference)
     string(TOLOWER "hpcg_${cases}" name)
     add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_hpcg.py" ${cases})
@@ -66,7 +67,19 @@ if(LACUNA_BUILD_CLI)
   endforeach()
 endif()
 if(LACUNA_BUILD_PERF_TESTS)
-  lacuna_add_python_test(benchmark_report perf_tests/test_report.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
+  foreach(part IN ITEMS compare model program report scaling tables)
+    lacuna_add_python_test(benchmark_${part} perf_tests/test_${part}.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
+  endforeach()
+  # The system's packages serve the system's Python, which need not be the first on the PATH.
+  function(lacuna_has_matplotlib result python)
+    execute_process(COMMAND "${python}" -c "import matplotlib" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    if(NOT status EQUAL 0)
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endfunction()
+  find_program(LACUNA_PLOTTING_PYTHON python3 VALIDATOR lacuna_has_matplotlib)
+  set(python "$<IF:$<BOOL:${LACUNA_PLOTTING_PYTHON}>,${LACUNA_PLOTTING_PYTHON},${Python3_EXECUTABLE}>")
+  add_test(NAME benchmark_html COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/perf_tests/test_html.py")
 endif()
 
 if(LACUNA_BUILD_EXAMPLES)

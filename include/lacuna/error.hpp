@@ -73,6 +73,12 @@ class PaddingError : public Error {
   std::int64_t bytes_;
 };
 
+/// A call of MPI failed. Unlike every other error, it may have been raised on some processes only.
+class CommunicationError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A file cannot be opened, read or written. The message starts with the file's name.
 class FileError : public Error {
  public:
@@ -84,6 +90,8 @@ class ParseError : public FileError {
  public:
   ParseError(const std::string& file, std::int64_t line, const std::string& cause)
       : FileError(file + ':' + std::to_string(line) + ": " + cause), line_(line) {}
+  /// With the whole message.
+  ParseError(const std::string& message, std::int64_t line) : FileError(message), line_(line) {}
 
   /// The line at fault, counted from 1.
   std::int64_t line() const noexcept { return line_; }

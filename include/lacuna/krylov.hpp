@@ -15,6 +15,9 @@ namespace lacuna {
 ///
 /// It owns its workspace and uses that of its plans, so two solves that share any of them must not run at the same
 /// time.
+///
+/// If A is distributed, the vectors are this process's parts. Every process then makes the same calls with the same
+/// options, but for the monitor, and what is thrown on one, by a caller's function too, is thrown on all.
 template <class Scalar, class Space = DefaultSpace>
 class KrylovSolver {
  public:
@@ -35,18 +38,14 @@ class KrylovSolver {
   /// Hands A to the `update_values` of the preconditioner and then of the matrix's plan, and throws what they throw. A
   /// function is left alone. Throws ArgumentError, changing nothing, if a plan is const or does not take such a matrix.
   /// To keep an old preconditioner, build it from a copy of the values and update the matrix's plan by itself.
-  template <class Index, class Offset>
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
-    update_operators(exec, &A);
-  }
+  /// A is a Csr, or a distributed::Matrix, of which a local preconditioner gets the local block.
+  void update_values(const ExecutionSpaceOf<Space>& exec, const detail::NewMatrix<Scalar, Space>& A);
 
   const SolverOptions& options() const;
   /// For later solves. Throws ArgumentError for a bad option, or for another `restart` than GMRES was built with.
   void set_options(const SolverOptions& options);
 
  private:
-  void update_operators(const ExecutionSpaceOf<Space>& exec, const detail::AnyCsr<Scalar, Space>& A);
-
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,4 +1,5 @@
-// The whole C++ API, but for <lacuna/kokkos_kernels.hpp>, which brings in the headers of Kokkos Kernels.
+// The whole C++ API, but for <lacuna/kokkos_kernels.hpp> and <lacuna/distributed.hpp>, which bring in the headers of
+// Kokkos Kernels and of MPI.
 #pragma once
 
 #include <lacuna/add.hpp>
@@ -19,6 +20,7 @@
 #include <lacuna/multigrid.hpp>
 #include <lacuna/operator.hpp>
 #include <lacuna/permute.hpp>
+#include <lacuna/placement.hpp>
 #include <lacuna/read.hpp>
 #include <lacuna/scale.hpp>
 #include <lacuna/spgemm.hpp>

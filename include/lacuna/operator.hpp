@@ -5,8 +5,10 @@
 #include <lacuna/detail/operator_model.hpp>
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -27,14 +29,25 @@ class Operator {
   /// which must be the same on every process, or enqueue that.
   using DotHook = std::function<void(const ExecutionSpaceOf<Space>& exec, const Vector<Scalar, Space>& sums)>;
 
+  /// Keeps an error on one process from leaving the others waiting. All call it at the same points, with what they have
+  /// caught, if anything. It must throw on all of them if one has a failure, or if their settings differ.
+  using AgreementHook = std::function<void(const std::exception_ptr& failure, const std::string& settings)>;
+
   /// No operator at all. A solver takes it for no preconditioner.
   Operator() = default;
 
   /// From anything with `rows()`, `cols()` and `apply(exec, x, y)`. A temporary is moved in. Anything else is referred
-  /// to, and must outlive the operator and every solver that holds it.
+  /// to, and must outlive the operator and every solver that holds it. A distributed plan is shared, and brings its
+  /// hooks.
   template <class Plan, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<Plan>, Operator> &&
                                                  detail::Applies<std::remove_reference_t<Plan>, Scalar, Space>>>
-  Operator(Plan&& plan) : model_(std::make_shared<detail::PlanModel<Plan, Scalar, Space>>(std::forward<Plan>(plan))) {}
+  Operator(Plan&& plan) {
+    if constexpr (detail::is_distributed_plan<std::remove_cvref_t<Plan>>) {
+      *this = plan.to_operator();
+    } else {
+      model_ = std::make_shared<detail::PlanModel<Plan, Scalar, Space>>(std::forward<Plan>(plan));
+    }
+  }
 
   /// Matrix-free. Throws ArgumentError if a size is negative or the function is empty.
   Operator(std::int64_t rows, std::int64_t cols, Function function);
@@ -47,22 +60,24 @@ class Operator {
   void apply(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& x,
              const OutputVector<Scalar, Space>& y) const;
 
-  /// Hands A to the plan's `update_values`. A function is left alone. Throws ArgumentError if the plan is const or does
-  /// not take such a matrix.
-  template <class Index, class Offset>
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
-    detail::update_models<Scalar, Space>("Operator::update_values", exec, &A, {model_.get()});
+  /// Hands A, a Csr or a distributed::Matrix, to the plan's `update_values`. A function is left alone. Throws
+  /// ArgumentError if the plan is const or does not take such a matrix.
+  void update_values(const ExecutionSpaceOf<Space>& exec, const detail::NewMatrix<Scalar, Space>& A) {
+    detail::update_models<Scalar, Space>("Operator::update_values", exec, A, {model_.get()}, agreement_hook_);
   }
 
-  /// A solver uses the hook that its matrix has when the solver is built.
+  /// A solver uses the hooks that its matrix has when the solver is built.
   void set_dot_hook(DotHook hook) { dot_hook_ = std::move(hook); }
   const DotHook& dot_hook() const { return dot_hook_; }
+  void set_agreement_hook(AgreementHook hook) { agreement_hook_ = std::move(hook); }
+  const AgreementHook& agreement_hook() const { return agreement_hook_; }
 
  private:
   friend struct detail::OperatorAccess;
 
   std::shared_ptr<detail::OperatorModel<Scalar, Space>> model_;
   DotHook dot_hook_;
+  AgreementHook agreement_hook_;
 };
 
 template <template <class, class, class, class> class Plan, class Scalar, class Space, class Index, class Offset>

@@ -57,8 +57,6 @@ class FileReader {
   [[nodiscard]] Vector<Scalar, MemorySpaceOf<Exec>> read_vector(const Exec& exec);
 
  private:
-  std::unique_ptr<detail::OpenFile> take_file();
-
   std::unique_ptr<detail::OpenFile> file_;
   FileHeader header_;
 };

@@ -22,12 +22,12 @@ source "$root/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/kokkos.sh
 source "$root/scripts/lib/kokkos.sh"
 
-# Configures $build_dir, afresh if the Kokkos, the compiler or the arguments differ from last time.
+# Configures $build_dir, afresh if the Kokkos, the compiler, MPI or the arguments differ from last time.
 configure() {
   local stamp=$build_dir/configured-with extra wanted
   read -ra extra <<<"${LACUNA_CMAKE_ARGS:-}"
   wanted="$root ${Kokkos_ROOT:-} ${Kokkos_DIR:-} ${KokkosKernels_ROOT:-} ${extra[*]} $*"
-  wanted+=" ${CMAKE_PREFIX_PATH:-} ${CXX:-} $(cat "$root"/CMake*Presets.json | cksum)"
+  wanted+=" ${CMAKE_PREFIX_PATH:-} ${CXX:-} $(command -v mpicxx || true) $(cat "$root"/CMake*Presets.json | cksum)"
   if [[ -f $stamp && -f $build_dir/build.ninja && $(head -n 1 "$stamp") == "$wanted" ]] &&
     [[ -e $(tail -n 1 "$stamp") ]]; then
     return

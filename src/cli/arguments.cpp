@@ -65,6 +65,11 @@ void add_operation_flags(CLI::App* parser, Operation& operation, const std::stri
       ->excludes(transpose);
 }
 
+void add_transfer(CLI::App* parser, distributed::Transfer& transfer) {
+  add_choice(parser, "--transfer", transfer, {"automatic", "direct", "staged"},
+             "On several ranks: whether MPI is given device memory, or a copy on the host");
+}
+
 void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
   SpgemmOptions& options = arguments.product;
   add_file(parser, "second-matrix", arguments.second_matrix, "The matrix B; A by default")->type_name("TEXT");
@@ -129,6 +134,7 @@ void add_solve_options(CLI::App* parser, Arguments& arguments) {
   SolveArguments& solve = arguments.solve;
   add_system_files(parser, arguments);
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
+  add_transfer(parser, arguments.transfer);
   add_choice(parser, "--solver", solve.method, {"cg", "bicgstab", "gmres"}, "By default chosen from the matrix");
   add_choice(parser, "--precond", solve.preconditioner, {preconditioner_names.begin(), preconditioner_names.end()},
              "By default chosen from the matrix");
@@ -195,17 +201,22 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   app.footer(
       "A matrix is a Matrix Market file (plain or gzip), - for standard input, or gen:FAMILY:SIZE with a FAMILY of\n"
       "stencil7, stencil27, fem3, mesh, rmat, chains, circuit, poisson7 or poisson27.\n"
+      "Under mpirun or srun, spmv and solve spread the rows over the ranks.\n"
       "Exit status: 0 done, 1 a failed --check, 2 bad input or usage, 3 not converged.");
 
-  const auto add_command = [&](Command command, const char* name, const char* description) {
+  const auto add_bare_command = [&](Command command, const char* name, const char* description) {
     CLI::App* const parser = app.add_subcommand(name, description);
     parser->callback([&arguments, command] { arguments.command = command; });
-    parser->add_option("matrix", arguments.matrix, "The matrix A")->required();
     parser->add_flag("--json", arguments.json, "Print one JSON object");
-    parser->add_flag("--check", arguments.check, "Compare with a sequential reference on the CPU");
     parser->add_option("--space", space, "Where to compute; without a GPU, the device is the host")
         ->check(CLI::IsMember({"device", "host"}))
         ->capture_default_str();
+    return parser;
+  };
+  const auto add_command = [&](Command command, const char* name, const char* description) {
+    CLI::App* const parser = add_bare_command(command, name, description);
+    parser->add_option("matrix", arguments.matrix, "The matrix A")->required();
+    parser->add_flag("--check", arguments.check, "Compare with a sequential reference on the CPU");
     parser->add_option("--precision", precision, "The precision of real numbers and of the parts of complex ones")
         ->check(CLI::IsMember({"double", "float"}))
         ->capture_default_str();
@@ -239,12 +250,16 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_operation_flags(spmv, arguments.plan.operation, "Multiply by");
   add_conversion_options(spmv, arguments.plan.conversion);
   add_plan_options(spmv, arguments.plan);
+  add_transfer(spmv, arguments.transfer);
 
   add_spgemm_options(add_command(Command::spgemm, "spgemm", "Compute C = A B for sparse A and B"), arguments);
   add_symgs_options(add_command(Command::symgs, "symgs", "Make Gauss-Seidel sweeps for A x = b"), arguments);
   CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
   add_trsv_options(trsv, arguments);
   add_solve_options(add_command(Command::solve, "solve", "Solve A x = b by a preconditioned Krylov method"), arguments);
+  add_file(add_bare_command(Command::topology, "topology", "Describe the machine, and where the threads run"),
+           "--input", arguments.topology,
+           "Describe another: XML from lstopo, or a text such as 'package:2 core:8 pu:2'");
 
   try {
     app.parse(argc, argv);
@@ -256,7 +271,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     const std::string given = argc > 1 ? std::string(", not '") + argv[1] + '\'' : "";
-    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs, trsv or solve" + given +
+    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs, trsv, solve or topology" + given +
                         "; --help shows the usage");
   }
   if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {

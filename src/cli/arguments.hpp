@@ -1,6 +1,7 @@
 // The command line of the lacuna program.
 #pragma once
 
+#include <lacuna/distributed/exchange_options.hpp>
 #include <lacuna/multigrid_options.hpp>
 #include <lacuna/preconditioner_options.hpp>
 #include <lacuna/solver_options.hpp>
@@ -14,7 +15,7 @@
 
 namespace lacuna::cli {
 
-enum class Command { info, convert, spmv, spgemm, symgs, trsv, solve };
+enum class Command { info, convert, spmv, spgemm, symgs, trsv, solve, topology };
 
 enum class Preconditioner { none, jacobi, sgs, ilu0, ic0, chebyshev, amg };
 inline constexpr std::array preconditioner_names = {"none", "jacobi", "sgs", "ilu0", "ic0", "chebyshev", "amg"};
@@ -39,12 +40,14 @@ struct Arguments {
   std::optional<std::string> b;
   std::optional<std::string> output;
   std::optional<std::string> spy;
+  std::optional<std::string> topology;
   std::optional<Format> via;
   SpmvOptions plan;  ///< Its `conversion` applies to every command.
   SpgemmOptions product;
   GaussSeidelOptions sweeps;
   TriangularOptions triangular;
   SolveArguments solve;
+  distributed::Transfer transfer = distributed::Transfer::automatic;
   bool with_plan = false;
   bool in_place = false;
   bool json = false;

@@ -3,15 +3,17 @@
 
 #include "arguments.hpp"
 #include "report.hpp"
+#include "session.hpp"
 
 namespace lacuna::cli {
 
 Report run_info(const Arguments& arguments);
 Report run_convert(const Arguments& arguments);
-Report run_spmv(const Arguments& arguments);
+Report run_spmv(const Arguments& arguments, const Session& session);
 Report run_spgemm(const Arguments& arguments);
 Report run_symgs(const Arguments& arguments);
 Report run_trsv(const Arguments& arguments);
-Report run_solve(const Arguments& arguments);
+Report run_solve(const Arguments& arguments, const Session& session);
+Report run_topology(const Arguments& arguments, const Session& session);
 
 }  // namespace lacuna::cli

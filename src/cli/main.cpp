@@ -2,36 +2,38 @@
 
 #include <lacuna/error.hpp>
 
-#include <Kokkos_Core.hpp>
-
-#include <algorithm>
 #include <iostream>
-#include <new>
 
 namespace lacuna::cli {
 namespace {
 
-enum ExitStatus { done = 0, check_failed = 1, bad_input = 2, not_converged = 3 };
+enum ExitStatus { done = 0, check_failed = 1, not_converged = 3 };
 
-Report run_command(const Arguments& arguments) {
-  // Kokkos's advice on thread binding would drown the one line that names a fault.
-  const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
-  switch (arguments.command) {
+Report run_command(const Arguments& arguments, const Session& session) {
+  const Command command = arguments.command;
+  if (session.ranks > 1 && command != Command::spmv && command != Command::solve && command != Command::topology) {
+    throw ArgumentError("only spmv, solve and topology run on several ranks, and this was started on " +
+                        std::to_string(session.ranks));
+  }
+  session.start_kokkos();
+  switch (command) {
     case Command::info: return run_info(arguments);
     case Command::convert: return run_convert(arguments);
-    case Command::spmv: return run_spmv(arguments);
+    case Command::spmv: return run_spmv(arguments, session);
     case Command::spgemm: return run_spgemm(arguments);
     case Command::symgs: return run_symgs(arguments);
     case Command::trsv: return run_trsv(arguments);
-    case Command::solve: return run_solve(arguments);
+    case Command::solve: return run_solve(arguments, session);
+    case Command::topology: return run_topology(arguments, session);
   }
   return {};
 }
 
-ExitStatus run(int argc, char** argv) {
+ExitStatus run(int argc, char** argv, const Session& session) {
   const auto arguments = parse_arguments(argc, argv);
   if (!arguments) return done;
-  const Report report = run_command(*arguments);
+  const Report report = run_command(*arguments, session);
+  if (session.rank > 0) return done;
   std::ostream& out = arguments->writes_to_standard_output() ? std::cerr : std::cout;
   out << (arguments->json ? report.to_json() : report.to_text()) << std::flush;
   if (!out) throw FileError("standard output: cannot write");
@@ -40,21 +42,10 @@ ExitStatus run(int argc, char** argv) {
   return report.unconverged().empty() ? done : not_converged;
 }
 
-ExitStatus refuse(std::string cause) {
-  std::replace(cause.begin(), cause.end(), '\n', ' ');
-  std::cerr << "lacuna: " << cause << '\n';
-  return bad_input;
-}
-
 }  // namespace
 }  // namespace lacuna::cli
 
 int main(int argc, char** argv) {
-  try {
-    return lacuna::cli::run(argc, argv);
-  } catch (const std::bad_alloc&) {
-    return lacuna::cli::refuse("out of host memory");
-  } catch (const std::exception& error) {
-    return lacuna::cli::refuse(error.what());
-  }
+  using namespace lacuna::cli;
+  return run_program("lacuna", [&](const Session& session) { return run(argc, argv, session); });
 }

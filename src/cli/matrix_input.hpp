@@ -13,12 +13,18 @@
 
 namespace lacuna::cli {
 
+/// Nothing for the name of a file.
+inline std::optional<Generator> generator_named(const std::string& name) {
+  constexpr std::string_view prefix = "gen:";
+  return name.starts_with(prefix) ? std::optional(parse_generator(name.substr(prefix.size()))) : std::nullopt;
+}
+
 /// It can be loaded once. `T` is a `Types`.
 class MatrixInput {
  public:
   explicit MatrixInput(const std::string& name) {
-    if (constexpr std::string_view prefix = "gen:"; name.starts_with(prefix)) {
-      generator_ = parse_generator(name.substr(prefix.size()));
+    if (const auto generator = generator_named(name)) {
+      generator_ = *generator;
     } else {
       file_.emplace(
           name, ReadOptions{[this](std::int64_t done, std::int64_t declared) { progress_.reading(done, declared); }});
@@ -27,12 +33,6 @@ class MatrixInput {
 
   const std::optional<FileReader>& file() const { return file_; }
   double read_seconds() const { return read_seconds_; }
-
-  bool may_need_wide_offsets() const {
-    if (!file_) return false;
-    const FileHeader& header = file_->header();
-    return header.entries > INT32_MAX / (header.symmetry == FileSymmetry::general ? 1 : 2);
-  }
 
   /// The entries as the file lists them.
   template <class T>

@@ -1,10 +1,9 @@
 // The command solve.
 #include "commands.hpp"
 #include "host_csr.hpp"
-#include "inputs.hpp"
 #include "sequential_solve.hpp"
 #include "solve_choice.hpp"
-#include "vectors.hpp"
+#include "systems.hpp"
 
 #include <lacuna/chebyshev.hpp>
 #include <lacuna/gauss_seidel.hpp>
@@ -75,42 +74,52 @@ double tiny_shift(const Exec& exec, const Matrix& A) {
   return std::isfinite(shift) ? shift : 0;
 }
 
-template <class T>
-KrylovSolver<typename T::Scalar, typename T::Space> make_solver(const typename T::Exec& exec,
-                                                                const typename T::Matrix& A, const Arguments& arguments,
-                                                                const SolverOptions& options, Attempt& attempt) {
-  Operator<typename T::Scalar, typename T::Space> M;
+/// Of this process's own block. Multigrid's own plan of that block goes to `product`.
+template <class Exec, class Matrix, class Map>
+Map make_preconditioner(const Exec& exec, const Matrix& A, const Arguments& arguments, Attempt& attempt, Map& product) {
   IncompleteOptions incomplete = arguments.solve.incomplete;
-  if (attempt.choice.shifted) incomplete.shift = attempt.shift = tiny_shift(exec, A);
+  if (attempt.choice.shifted) incomplete.shift = attempt.shift;
   switch (attempt.choice.preconditioner) {
     case Preconditioner::none: break;
-    case Preconditioner::jacobi: M = Jacobi(exec, A); break;
-    case Preconditioner::sgs: M = GaussSeidel(exec, A, arguments.sweeps); break;
-    case Preconditioner::ilu0: M = Ilu0(exec, A, incomplete); break;
-    case Preconditioner::ic0: M = Ic0(exec, A, incomplete); break;
-    case Preconditioner::chebyshev: M = Chebyshev(exec, A, arguments.solve.chebyshev); break;
+    case Preconditioner::jacobi: return Jacobi(exec, A);
+    case Preconditioner::sgs: return GaussSeidel(exec, A, arguments.sweeps);
+    case Preconditioner::ilu0: return Ilu0(exec, A, incomplete);
+    case Preconditioner::ic0: return Ic0(exec, A, incomplete);
+    case Preconditioner::chebyshev: return Chebyshev(exec, A, arguments.solve.chebyshev);
     case Preconditioner::amg: {
       Multigrid multigrid(exec, A, arguments.solve.multigrid);
       attempt.hierarchy = multigrid.report();
-      const auto product = multigrid.matrix_operator();
-      return {exec, attempt.choice.method, product, std::move(multigrid), options};
+      product = multigrid.matrix_operator();
+      return multigrid;
     }
   }
-  return {exec, attempt.choice.method, SpmvPlan(exec, A), M, options};
+  return {};
+}
+
+template <class Exec, class System>
+auto make_solver(const Exec& exec, const System& system, const Arguments& arguments, const SolverOptions& options,
+                 Attempt& attempt) {
+  using Map = Operator<typename System::Scalar, MemorySpaceOf<Exec>>;
+  if (attempt.choice.shifted)
+    attempt.shift = system.max(system.together([&] { return tiny_shift(exec, system.block()); }));
+  Map product;
+  const Map M = system.together([&] { return make_preconditioner(exec, system.block(), arguments, attempt, product); });
+  if (!product || !system.block_is_whole()) product = system.plan({});
+  return KrylovSolver(exec, attempt.choice.method, product, M, options);
 }
 
 /// Leaves the solution in x, which holds the guess.
-template <class T, class Output>
-Attempt attempt_solve(const typename T::Exec& exec, const typename T::Matrix& A, const Output& b, const Output& x,
+template <class Exec, class System, class Output>
+Attempt attempt_solve(const Exec& exec, const System& system, const Output& b, const Output& x,
                       const Arguments& arguments, const SolveChoice& choice) {
   Attempt attempt{choice, arguments.solve.options};
-  attempt.options.restart = restart_for(arguments.solve, A.rows());
+  attempt.options.restart = restart_for(arguments.solve, system.size(Side::rows));
   Progress progress;
   SolverOptions options = attempt.options;
   options.monitor = [&](const SolveProgress& now) { progress.solving(now.iteration, now.relative_residual); };
 
   Kokkos::Timer timer;
-  const auto solver = make_solver<T>(exec, A, arguments, options, attempt);
+  const auto solver = make_solver(exec, system, arguments, options, attempt);
   attempt.setup_seconds = timer.seconds();
   timer.reset();
   attempt.result = solver.solve(exec, b, x);
@@ -139,30 +148,29 @@ void check_solution(const HostCsr<Scalar, Offset>& A, const Vector<Scalar, HostS
                widen_all(guess), widen_all(x), report);
 }
 
-template <class T>
-Report solve_system(const Arguments& arguments, Inputs& inputs) {
-  using Scalar = typename T::Scalar;
-  const typename T::Exec exec;
-  Report report;
-  const auto A = inputs.load_matrix<T>(exec, report);
-  if (A.rows() != A.cols()) {
-    throw ShapeError("solve: the matrix is " + std::to_string(A.rows()) + " x " + std::to_string(A.cols()) +
-                     " but must be square");
+template <class System>
+void solve_system(const Arguments& arguments, System& system, Report& report) {
+  using Scalar = typename System::Scalar;
+  using Space = typename System::Types::Space;
+  const ExecutionSpaceOf<Space> exec;
+  if (system.size(Side::rows) != system.size(Side::columns)) {
+    throw ShapeError("solve: the matrix is " + std::to_string(system.size(Side::rows)) + " x " +
+                     std::to_string(system.size(Side::columns)) + " but must be square");
   }
-  const auto host_b = inputs.b().read_or(Scalar(1), A.rows(), "rows");
-  const auto guess = inputs.x().read_or(Scalar(0), A.rows(), "rows");
-  const auto b = copy_to<typename T::Space>(exec, host_b);
-  const auto x = copy_to<typename T::Space>(exec, guess);
+  const auto host_b = system.read_b(Scalar(1));
+  const auto guess = system.read_x(Scalar(0), Side::rows, "rows");
+  const auto b = system.together([&] { return copy_to<Space>(exec, host_b); });
+  const auto x = system.together([&] { return copy_to<Space>(exec, guess); });
 
   const bool open = !arguments.solve.method || !arguments.solve.preconditioner;
-  const auto choices = choices_for(arguments.solve, open ? statistics(exec, A) : MatrixStatistics());
+  const auto choices = choices_for(arguments.solve, open ? system.statistics() : MatrixStatistics());
   Attempt attempt{};
   std::string passed_over;
   for (const SolveChoice& choice : choices) {
     const bool last = &choice == &choices.back();
     std::string cause;
     try {
-      attempt = attempt_solve<T>(exec, A, b, x, arguments, choice);
+      attempt = attempt_solve(exec, system, b, x, arguments, choice);
       if (last || is_final(choice, attempt.result)) break;
       cause = why_stopped(attempt);
       Kokkos::deep_copy(x, guess);
@@ -175,18 +183,22 @@ Report solve_system(const Arguments& arguments, Inputs& inputs) {
   if (!passed_over.empty()) report.add("tried_first", passed_over);
   describe_attempt(attempt, report);
 
-  const auto solution = copy_to<HostSpace>(exec, x);
-  report.add("x_norm", two_norm(solution));
-  if (arguments.check) check_solution(copy_to<HostSpace>(exec, A), host_b, guess, solution, attempt, report);
-  write_if_asked(solution, arguments.output, report);
-  return report;
+  const auto solution = system.together([&] { return copy_to<HostSpace>(exec, x); });
+  report.add("x_norm", system.norm(solution));
+  if (arguments.check) {
+    const auto whole_b = system.whole(host_b, Side::rows);
+    const auto whole_guess = system.whole(guess, Side::rows);
+    const auto whole_x = system.whole(solution, Side::rows);
+    system.check_whole([&](const auto& A) { check_solution(A, whole_b, whole_guess, whole_x, attempt, report); });
+  }
+  system.write(solution, Side::rows, arguments.output, report);
 }
 
 }  // namespace
 
-Report run_solve(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return solve_system<decltype(types)>(arguments, inputs); });
+Report run_solve(const Arguments& arguments, const Session& session) {
+  return with_system(arguments, session,
+                     [&](auto& system, Report& report) { solve_system(arguments, system, report); });
 }
 
 }  // namespace lacuna::cli

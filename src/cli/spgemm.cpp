@@ -50,8 +50,7 @@ void describe_plan(const Exec& exec, const Operands<Matrix>& operands, SpgemmOpt
 }
 
 template <class Exec, class Matrix>
-Report multiply(const Exec& exec, const Arguments& arguments, const Inputs& inputs, const Operands<Matrix>& operands,
-                double load_seconds) {
+Report multiply(const Exec& exec, const Arguments& arguments, const Operands<Matrix>& operands, double load_seconds) {
   const SpgemmOptions& options = arguments.product;
   const Matrix& A = operands.A;
   const Matrix& B = operands.right();
@@ -62,7 +61,7 @@ Report multiply(const Exec& exec, const Arguments& arguments, const Inputs& inpu
 
   Report report;
   describe_size("", C, report);
-  inputs.describe_types(C, report);
+  describe_types(C, report);
   report.add("a.matrix", arguments.matrix);
   describe_size("a.", A, report);
   report.add("b.matrix", arguments.second_matrix.value_or(arguments.matrix));
@@ -94,12 +93,12 @@ Report load_and_multiply(const Arguments& arguments, Inputs& inputs) {
   const Operands<Matrix> operands = {inputs.matrix().load<T>(exec), load(inputs.second_matrix()), load(inputs.mask())};
   const double load_seconds = timer.seconds();
   try {
-    return multiply(exec, arguments, inputs, operands, load_seconds);
+    return multiply(exec, arguments, operands, load_seconds);
   } catch (const OverflowError&) {
     if constexpr (sizeof(typename T::Offset) == 4 && is_compiled<typename T::Scalar, std::int32_t, std::int64_t>) {
       const auto wide = operands.each([&](const Matrix& M) { return to_csr<std::int64_t>(exec, to_coo(exec, M)); });
       try {
-        return multiply(exec, arguments, inputs, wide, load_seconds);
+        return multiply(exec, arguments, wide, load_seconds);
       } catch (const MemoryError& error) {
         throw MemoryError(std::string("the product overflows 32-bit offsets, and with 64-bit offsets: ") +
                           error.what());

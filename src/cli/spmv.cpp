@@ -1,8 +1,7 @@
 #include "commands.hpp"
 #include "compare.hpp"
-#include "inputs.hpp"
 #include "plan_report.hpp"
-#include "vectors.hpp"
+#include "systems.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/spmv_plan.hpp>
@@ -54,42 +53,47 @@ void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation oper
   report.add_check(comparison.passed(), comparison.max_error, seconds, reference_seconds);
 }
 
-template <class T>
-Report multiply(const Arguments& arguments, Inputs& inputs) {
-  using Scalar = typename T::Scalar;
-  const typename T::Exec exec;
-  Report report;
-  const auto A = inputs.load_matrix<T>(exec, report);
+template <class System>
+void multiply(const Arguments& arguments, System& system, Report& report) {
+  using Scalar = typename System::Scalar;
+  using Space = typename System::Types::Space;
+  const ExecutionSpaceOf<Space> exec;
   const bool transposed = arguments.plan.operation != Operation::none;
-  const auto host_x = transposed ? inputs.x().read_or(Scalar(1), A.rows(), "rows and is transposed")
-                                 : inputs.x().read_or(Scalar(1), A.cols(), "columns");
-  const auto x = copy_to<typename T::Space>(exec, host_x);
-  const auto y = copy_to<typename T::Space>(exec, filled(transposed ? A.cols() : A.rows(), Scalar(NAN)));
+  const Side of_x = transposed ? Side::rows : Side::columns;
+  const Side of_y = transposed ? Side::columns : Side::rows;
+  const auto host_x = system.read_x(Scalar(1), of_x, transposed ? "rows and is transposed" : "columns");
+  const std::int64_t length = transposed ? system.block().cols() : system.block().rows();
+  const auto x = system.together([&] { return copy_to<Space>(exec, host_x); });
+  const auto y = system.together([&] { return copy_to<Space>(exec, filled(length, Scalar(NAN))); });
 
   const Kokkos::Timer timer;
-  const SpmvPlan plan(exec, A, arguments.plan);
+  const auto plan = system.plan(arguments.plan);
   const double setup_seconds = timer.seconds();
   const double seconds = median_seconds(
-      exec, [] {}, [&] { plan.apply(exec, x, y); });
+      exec, [] {}, [&] { plan.apply(exec, x, y); }, [&](double own) { return system.max(own); });
 
-  const auto host_y = copy_to<HostSpace>(exec, y);
-  const auto traffic = static_cast<double>(A.bytes() + (x.size() + y.size()) * sizeof(Scalar));
+  const auto host_y = system.together([&] { return copy_to<HostSpace>(exec, y); });
+  const auto traffic = static_cast<double>(system.bytes() + (system.size(of_x) + system.size(of_y)) * sizeof(Scalar));
   describe_plan(plan.report(), "", report);
+  system.describe_exchange(plan, report);
   report.add("setup_seconds", setup_seconds);
   report.add("seconds", seconds);
   report.add("gigabytes_per_second", traffic / seconds / 1e9);
-  report.add("y_norm", two_norm(host_y));
-  if (arguments.check)
-    check(copy_to<HostSpace>(exec, A), arguments.plan.operation, plan.report().format, host_x, host_y, seconds, report);
-  write_if_asked(host_y, arguments.output, report);
-  return report;
+  report.add("y_norm", system.norm(host_y));
+  if (arguments.check) {
+    const auto whole_x = system.whole(host_x, of_x);
+    const auto whole_y = system.whole(host_y, of_y);
+    system.check_whole([&](const auto& A) {
+      check(A, arguments.plan.operation, plan.report().format, whole_x, whole_y, seconds, report);
+    });
+  }
+  system.write(host_y, of_y, arguments.output, report);
 }
 
 }  // namespace
 
-Report run_spmv(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return multiply<decltype(types)>(arguments, inputs); });
+Report run_spmv(const Arguments& arguments, const Session& session) {
+  return with_system(arguments, session, [&](auto& system, Report& report) { multiply(arguments, system, report); });
 }
 
 }  // namespace lacuna::cli

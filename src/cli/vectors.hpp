@@ -9,12 +9,16 @@
 #include <lacuna/read.hpp>
 #include <lacuna/write.hpp>
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 namespace lacuna::cli {
 
 using Kokkos::HostSpace;
+
+/// What a vector has an element for each of.
+enum class Side { rows, columns };
 
 template <class Scalar>
 Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
@@ -42,17 +46,18 @@ struct VectorInput {
   }
 };
 
-/// The median of five runs of `work`, or of as many as start within a second. `reset` is not timed.
-template <class Exec, class Reset, class Work>
-double median_seconds(const Exec& exec, const Reset& reset, const Work& work) {
+/// The median of five runs of `work`, or of as many as start within a second. `reset` is not timed. On several
+/// ranks, `slowest` turns the seconds of one into the most of any.
+template <class Exec, class Reset, class Work, class Slowest = std::identity>
+double median_seconds(const Exec& exec, const Reset& reset, const Work& work, const Slowest& slowest = {}) {
   std::vector<double> times;
-  for (const Kokkos::Timer total; times.empty() || (times.size() < 5 && total.seconds() < 1);) {
+  for (const Kokkos::Timer total; times.empty() || (times.size() < 5 && slowest(total.seconds()) < 1);) {
     reset();
     exec.fence();
     const Kokkos::Timer timer;
     work();
     exec.fence();
-    times.push_back(timer.seconds());
+    times.push_back(slowest(timer.seconds()));
   }
   std::sort(times.begin(), times.end());
   return times[(times.size() - 1) / 2];

@@ -56,11 +56,9 @@ int checked_group_size(const char* call, const char* name, int size) {
   return size;
 }
 
-void require_unit_stride(std::size_t extent, std::size_t stride) {
-  if (extent > 1 && stride != 1) {
-    throw ArgumentError(message("a View of ", extent, " elements has stride ", stride,
-                                ", but its elements must be adjacent; copy it into a contiguous View"));
-  }
+void refuse_stride(std::size_t extent, std::size_t stride) {
+  throw ArgumentError(message("a View of ", extent, " elements has stride ", stride,
+                              ", but its elements must be adjacent; copy it into a contiguous View"));
 }
 
 }  // namespace lacuna::detail

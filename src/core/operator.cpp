@@ -30,16 +30,19 @@ class FunctionModel final : public OperatorModel<Scalar, Space> {
 };
 
 template <class Scalar, class Space>
-void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const AnyCsr<Scalar, Space>& A,
-                   std::initializer_list<OperatorModel<Scalar, Space>*> models) {
-  for (auto* const model : models) {
-    if (model != nullptr && !model->takes(A)) {
+void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const NewMatrix<Scalar, Space>& A,
+                   std::initializer_list<OperatorModel<Scalar, Space>*> models, const AgreementHook& agree) {
+  together(agree, [&] {
+    for (auto* const model : models) {
+      if (model == nullptr || model->takes(A)) continue;
       throw ArgumentError(
           message(call, ": a plan was given as const, or has no update_values for this type of matrix"));
     }
-  }
+  });
   for (auto* const model : models) {
-    if (model != nullptr) model->update_values(exec, A);
+    together(agree, [&] {
+      if (model != nullptr) model->update_values(exec, A);
+    });
   }
 }
 
@@ -57,17 +60,19 @@ template <class Scalar, class Space>
 void Operator<Scalar, Space>::apply(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& x,
                                     const OutputVector<Scalar, Space>& y) const {
   constexpr const char* call = "Operator::apply";
-  detail::require_extent(call, "x", x.view().size(), cols(), "one for each column");
-  detail::require_extent(call, "y", y.view().size(), rows(), "one for each row");
-  if (detail::overlap(x.view(), y.view())) throw ShapeError(detail::message(call, ": y overlaps x"));
+  detail::together(agreement_hook_, [&] {
+    detail::require_extent(call, "x", x.view().size(), cols(), "one for each column");
+    detail::require_extent(call, "y", y.view().size(), rows(), "one for each row");
+    if (detail::overlap(x.view(), y.view())) throw ShapeError(detail::message(call, ": y overlaps x"));
+  });
   if (model_) model_->apply(exec, x.view(), y.view());
 }
 
-#define INSTANTIATE(Scalar, Space)                                                                \
-  template class Operator<Scalar, Space>;                                                         \
-  template void detail::update_models<Scalar, Space>(const char*, const ExecutionSpaceOf<Space>&, \
-                                                     const detail::AnyCsr<Scalar, Space>&,        \
-                                                     std::initializer_list<detail::OperatorModel<Scalar, Space>*>);
+#define INSTANTIATE(Scalar, Space)                                                          \
+  template class Operator<Scalar, Space>;                                                   \
+  template void detail::update_models<Scalar, Space>(                                       \
+      const char*, const ExecutionSpaceOf<Space>&, const detail::NewMatrix<Scalar, Space>&, \
+      std::initializer_list<detail::OperatorModel<Scalar, Space>*>, const detail::AgreementHook&);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna

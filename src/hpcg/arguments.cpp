@@ -15,7 +15,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   CLI::App app("An unofficial run of the HPCG problem. Prints one JSON object.", "lacuna_hpcg");
   app.footer("Exit status: 0 done, 2 bad usage, 3 the residual of --match was not reached.");
   for (const auto& [name, size] : {std::pair("NX", &grid.x), std::pair("NY", &grid.y), std::pair("NZ", &grid.z)}) {
-    app.add_option(name, *size, "Points along an edge, a multiple of 8")->required();
+    app.add_option(name, *size, "Points along an edge of each rank's box, a multiple of 8")->required();
   }
   app.add_option("--order", order, "Of the sweeps")
       ->check(CLI::IsMember({"natural", "multicolor"}))

@@ -21,6 +21,27 @@ struct Grid {
   Grid halved() const { return {x / 2, y / 2, z / 2}; }
 };
 
+/// One rank's part: the ranks form a grid of equal boxes.
+struct Box {
+  Grid grid;
+  Grid ranks = {1, 1, 1};
+  Grid at = {};
+
+  Grid whole() const { return {grid.x * ranks.x, grid.y * ranks.y, grid.z * ranks.z}; }
+};
+
+/// With the ranks as nearly in a cube as their number allows, and the most along x.
+inline Box box_of(const Grid& grid, int rank, int ranks) {
+  Grid best{ranks, 1, 1};
+  for (int z = 1; z * z * z <= ranks; ++z) {
+    for (int y = z; y * y * z <= ranks; ++y) {
+      const int x = ranks / (y * z);
+      if (x * y * z == ranks && x + y + z < best.x + best.y + best.z) best = {x, y, z};
+    }
+  }
+  return {grid, best, {rank % best.x, rank / best.x % best.y, rank / best.x / best.y}};
+}
+
 /// As the benchmark counts them for its 50 iterations.
 inline double counted_flops(Grid grid) {
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };

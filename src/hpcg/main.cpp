@@ -1,5 +1,6 @@
 // An unofficial run of the HPCG problem on the public API.
 #include "../cli/report.hpp"
+#include "../cli/session.hpp"
 #include "arguments.hpp"
 #include "v_cycle.hpp"
 
@@ -11,22 +12,23 @@
 namespace lacuna::hpcg {
 namespace {
 
-template <class Space, class Offset>
-cli::Report solve(const Arguments& arguments) {
-  const ExecutionSpaceOf<Space> exec;
-  const Grid grid = arguments.grid;
-  const auto A = stencil_rows<Space, Offset>(exec, {grid, 1});
+template <class Domain>
+cli::Report solve(const Arguments& arguments, const Domain& domain, const Box& box) {
+  using Values = Vector<double, typename Domain::Space>;
+  const auto& exec = domain.exec;
+  const Grid grid = box.whole();
+  const auto A = domain.matrix({box});
 
   // The benchmark reports the residual that CG carries along, which unlike the true one keeps falling.
   double scaled_residual = 1;
   Kokkos::Timer timer;
-  const SpmvPlan plan(exec, A);
-  const VCycle<Space, Offset> cycle(exec, grid, A, arguments.order);
+  const auto plan = domain.plan(A);
+  const VCycle cycle(domain, box, A, arguments.order);
   Cg cg(exec, plan, cycle, {.max_iterations = 1});
   const double setup_seconds = timer.seconds();
 
-  const Vector<double, Space> x("lacuna::hpcg::x", A.rows());
-  const Vector<double, Space> b("lacuna::hpcg::b", A.rows());
+  const auto x = domain.together([&] { return Values("lacuna::hpcg::x", plan.rows()); });
+  const auto b = domain.together([&] { return Values("lacuna::hpcg::b", plan.rows()); });
   Kokkos::deep_copy(x, 1.0);
   plan.apply(exec, x, b);
   // One iteration loads every kernel before the clock starts.
@@ -39,7 +41,7 @@ cli::Report solve(const Arguments& arguments) {
                   .monitor = [&](const SolveProgress& now) { scaled_residual = now.relative_residual; }});
   timer.reset();
   const SolveResult result = cg.solve(exec, b, x);
-  const double seconds = timer.seconds();
+  const double seconds = domain.max(timer.seconds());
   // A run that ends early is not credited with iterations that it never made.
   const double share = std::min(1.0, static_cast<double>(result.iterations) / iterations);
 
@@ -47,8 +49,9 @@ cli::Report solve(const Arguments& arguments) {
   report.add("nx", std::int64_t{grid.x});
   report.add("ny", std::int64_t{grid.y});
   report.add("nz", std::int64_t{grid.z});
-  report.add("rows", std::int64_t{A.rows()});
-  report.add("nnz", std::int64_t{A.nnz()});
+  report.add("rows", grid.points());
+  report.add("nnz", grid.entries());
+  report.add("ranks", box.ranks.points());
   report.add("backend", std::string(exec.name()));
   report.add("order", std::string(arguments.order == Order::natural ? "natural" : "multicolor"));
   report.add("iterations", result.iterations);
@@ -61,23 +64,34 @@ cli::Report solve(const Arguments& arguments) {
   return report;
 }
 
+template <class Space, class Offset>
+cli::Report solve_with(const Arguments& arguments, const cli::Session& session) {
+  const Box box = box_of(arguments.grid, session.rank, session.ranks);
+#ifdef LACUNA_ENABLE_MPI
+  if (session.world) return solve(arguments, SeveralProcesses<Space, Offset>{*session.world}, box);
+#endif
+  return solve(arguments, OneProcess<Space, Offset>(), box);
+}
+
 template <class Space>
-cli::Report solve_in(const Arguments& arguments) {
+cli::Report solve_in(const Arguments& arguments, const cli::Session& session) {
   if constexpr (is_compiled<double, int, std::int32_t>) {
-    if (arguments.grid.entries() <= INT32_MAX) return solve<Space, std::int32_t>(arguments);
+    const std::int64_t entries = session.ranks == 1 ? arguments.grid.entries() : 27 * arguments.grid.points();
+    if (entries <= INT32_MAX) return solve_with<Space, std::int32_t>(arguments, session);
   }
   if constexpr (is_compiled<double, int, std::int64_t>) {
-    return solve<Space, std::int64_t>(arguments);
+    return solve_with<Space, std::int64_t>(arguments, session);
   } else {
     throw OverflowError("this grid needs double:64 in LACUNA_TYPES");
   }
 }
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, const cli::Session& session) {
   const auto arguments = parse_arguments(argc, argv);
   if (!arguments) return 0;
-  const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
-  const auto report = arguments->on_host ? solve_in<Kokkos::HostSpace>(*arguments) : solve_in<DefaultSpace>(*arguments);
+  session.start_kokkos();
+  const auto report = arguments->on_host ? solve_in<Kokkos::HostSpace>(*arguments, session)
+                                         : solve_in<DefaultSpace>(*arguments, session);
   if (!(std::cout << report.to_json() << std::flush)) throw FileError("standard output: cannot write");
   if (report.unconverged().empty()) return 0;
   std::cerr << "lacuna_hpcg: " << report.unconverged() << '\n';
@@ -88,10 +102,6 @@ int run(int argc, char** argv) {
 }  // namespace lacuna::hpcg
 
 int main(int argc, char** argv) {
-  try {
-    return lacuna::hpcg::run(argc, argv);
-  } catch (const std::exception& error) {
-    std::cerr << "lacuna_hpcg: " << error.what() << '\n';
-    return 2;
-  }
+  using namespace lacuna;
+  return cli::run_program("lacuna_hpcg", [&](const cli::Session& session) { return hpcg::run(argc, argv, session); });
 }

@@ -1,31 +1,36 @@
 // The preconditioner of the HPCG problem. With `rows`, `cols` and `apply`, it is an Operator like any plan.
 #pragma once
 
-#include "stencil.hpp"
+#include "domains.hpp"
 
 #include <lacuna/gauss_seidel.hpp>
-#include <lacuna/spmv_plan.hpp>
 
 #include <memory>
 #include <optional>
 
 namespace lacuna::hpcg {
 
-template <class Space, class Offset>
+/// As in the benchmark, each rank sweeps its own points, with those of the others as they were when the sweep began.
+template <class Domain>
 class VCycle {
  public:
+  using Space = typename Domain::Space;
   using Exec = ExecutionSpaceOf<Space>;
-  using Matrix = Csr<double, Space, int, Offset>;
 
-  VCycle(const Exec& exec, const Grid& grid, const Matrix& A, Order order, int depth = levels)
-      : even_{grid, 2}, smoother_(exec, A, {.order = order}) {
+  VCycle(const Domain& domain, const Box& box, const typename Domain::Matrix& A, Order order, int depth = levels)
+      : even_{box, 2},
+        smoother_(domain.together([&] { return Smoother(domain.exec, domain.block(A), {.order = order}); })) {
     if (depth == 1) return;
     // Injection reads the residual at an eighth of the points, so only those rows are multiplied.
-    even_rows_.emplace(exec, stencil_rows<Space, Offset>(exec, even_));
-    coarse_b_ = Vector<double, Space>("lacuna::hpcg::b", even_.count());
-    coarse_x_ = Vector<double, Space>("lacuna::hpcg::x", even_.count());
-    const Matrix coarse = stencil_rows<Space, Offset>(exec, {grid.halved(), 1});
-    coarser_ = std::make_unique<VCycle>(exec, grid.halved(), coarse, order, depth - 1);
+    even_rows_ = domain.plan(domain.matrix(even_));
+    if (box.ranks.points() > 1) ghosts_ = domain.plan(domain.matrix({.box = box, .ghosts_only = true}));
+    domain.together([&] {
+      own_b_ = Vector<double, Space>("lacuna::hpcg::b", ghosts_ ? rows() : 0);
+      coarse_b_ = Vector<double, Space>("lacuna::hpcg::b", even_.count());
+      coarse_x_ = Vector<double, Space>("lacuna::hpcg::x", even_.count());
+    });
+    const Box coarse{box.grid.halved(), box.ranks, box.at};
+    coarser_ = std::make_unique<VCycle>(domain, coarse, domain.matrix({coarse}), order, depth - 1);
   }
 
   int rows() const { return smoother_.rows(); }
@@ -44,13 +49,20 @@ class VCycle {
     coarser_->apply(exec, coarse_b, coarse_x);
     Kokkos::parallel_for(
         "lacuna::hpcg::correct", points, KOKKOS_LAMBDA(int k) { x(even.row(even.place(k))) += coarse_x(k); });
-    smoother_.sweep(exec, b, x);
+    if (!ghosts_) return smoother_.sweep(exec, b, x);
+    Kokkos::deep_copy(exec, own_b_, b);
+    ghosts_->apply(exec, -1.0, x, 1.0, own_b_);
+    smoother_.sweep(exec, own_b_, x);
   }
 
  private:
+  using Smoother = GaussSeidel<double, Space, int, typename Domain::Block::offset_type>;
+
   Sample even_;
-  GaussSeidel<double, Space, int, Offset> smoother_;
-  std::optional<SpmvPlan<double, Space, int, Offset>> even_rows_;
+  Smoother smoother_;
+  std::optional<typename Domain::Plan> even_rows_;
+  std::optional<typename Domain::Plan> ghosts_;
+  Vector<double, Space> own_b_;  ///< b less the terms of the other ranks' points.
   Vector<double, Space> coarse_b_;
   Vector<double, Space> coarse_x_;
   std::unique_ptr<VCycle> coarser_;

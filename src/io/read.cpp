@@ -2,9 +2,7 @@
 #include "core/parallel.hpp"
 #include "core/scalar.hpp"
 #include "core/scan.hpp"
-#include "io/host.hpp"
-#include "text/body_parser.hpp"
-#include "text/message.hpp"
+#include "io/open_file.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/read.hpp>
@@ -16,17 +14,6 @@ namespace lacuna {
 namespace detail {
 
 using Kokkos::HostSpace;
-
-struct OpenFile {
-  InputFile input;
-  ParsedHeader header;
-  ReadOptions options;
-
-  OpenFile(const std::string& path, ReadOptions read_options)
-      : input(path, 4 * BodyParser<double>::piece_bytes * HostExec().concurrency()),
-        header(parse_header(input)),
-        options(std::move(read_options)) {}
-};
 
 namespace {
 
@@ -62,9 +49,7 @@ void touch_pages(const HostExec& host, const Vector<Value, HostSpace>& array, st
 
 template <class Scalar>
 Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
-  if (file.header.field == FileField::complex && !is_complex<Scalar>) {
-    file.input.fail(1, "the file holds complex values, which a real scalar type cannot take");
-  }
+  file.require_field_fits(is_complex<Scalar>);
   Listed<Scalar> listed;
   std::int64_t used = 0;
   std::int64_t touched = 0;
@@ -100,7 +85,8 @@ Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
     used = needed;
     if (file.options.progress) file.options.progress(parser.entries(), file.header.entries);
   }
-  parser.finish(listed.rows.data(), listed.columns.data());
+  parser.finish();
+  parser.check_triangles(listed.rows.data(), listed.columns.data());
   resize_all(used);
   return listed;
 }
@@ -190,19 +176,10 @@ FileReader::FileReader(FileReader&&) noexcept = default;
 FileReader& FileReader::operator=(FileReader&&) noexcept = default;
 FileReader::~FileReader() = default;
 
-std::unique_ptr<detail::OpenFile> FileReader::take_file() {
-  if (!file_) throw ArgumentError("FileReader: the entries can be read only once");
-  return std::move(file_);
-}
-
 template <class Scalar, class Index, class Exec>
 Coo<Scalar, MemorySpaceOf<Exec>, Index> FileReader::read_coo(const Exec& exec) {
-  const auto file = take_file();
-  if (header_.layout == FileLayout::list) {
-    file->input.fail(
-        file->header.size_line,
-        "expected a '%%MatrixMarket' banner or the size line 'rows columns entries', but the line has 1 field");
-  }
+  const auto file = detail::take_file(file_);
+  file->require_matrix();
   const auto host = detail::host_instance(exec);
   auto listed = detail::read_listed<Scalar>(host, *file);
   if (header_.layout == FileLayout::array) listed = detail::nonzeros_of<Scalar>(host, {header_, listed.values.data()});
@@ -214,7 +191,7 @@ Coo<Scalar, MemorySpaceOf<Exec>, Index> FileReader::read_coo(const Exec& exec) {
 template <class Scalar, class Exec>
 Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec) {
   using Space = MemorySpaceOf<Exec>;
-  const auto file = take_file();
+  const auto file = detail::take_file(file_);
   const auto all = detail::read_elements<Scalar>(detail::host_instance(exec), *file);
   auto dense = detail::allocate_dense<Scalar, Space>("lacuna::read::dense", file->header.rows, file->header.cols);
   detail::copy_bytes<Space, Kokkos::HostSpace>(exec, dense.data(), all.data(), all.size() * sizeof(Scalar));
@@ -223,15 +200,8 @@ Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec) {
 
 template <class Scalar, class Exec>
 Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec) {
-  const auto file = take_file();
-  if (!header_.has_banner && header_.layout != FileLayout::list) {
-    file->input.fail(file->header.size_line, "a vector with no banner has one number a line, but this line has 3");
-  }
-  if (header_.rows != 1 && header_.cols != 1) {
-    file->input.fail(file->header.size_line,
-                     detail::message("expected a vector, of one column or one row, but the size is ", header_.rows,
-                                     " x ", header_.cols));
-  }
+  const auto file = detail::take_file(file_);
+  file->require_vector();
   return detail::in_space<MemorySpaceOf<Exec>>(exec, detail::read_elements<Scalar>(detail::host_instance(exec), *file));
 }
 

@@ -9,6 +9,10 @@
 #include <lacuna/operator.hpp>
 #include <lacuna/solver_options.hpp>
 
+#include <exception>
+#include <limits>
+#include <vector>
+
 namespace lacuna::detail {
 
 /// What an iteration posts in place of a norm if it could not be done. It has then left x alone.
@@ -58,28 +62,47 @@ struct Cycle {
   Real first_norm = 0;  ///< Both scaled.
   double goal = 0;
   CycleEnd end = CycleEnd::finished;
+  /// What a caller's function has thrown on this one of several processes. It keeps in step with the others until its
+  /// next sums, which it spoils, so that all of them stop there.
+  std::exception_ptr failure = {};
+
+  template <class Call>
+  void keep_in_step(const Call& call) {
+    try {
+      call();
+    } catch (...) {
+      if (!A.agreement_hook()) throw;
+      if (!failure) failure = std::current_exception();
+    }
+  }
 
   Scalar* scalars() const { return workspace.scalars.data(); }
-  void multiply(const Output& from, const Output& to) const {
-    OperatorAccess::model(A)->apply(passes.exec(), from, to);
+  void multiply(const Output& from, const Output& to) {
+    keep_in_step([&] { OperatorAccess::model(A)->apply(passes.exec(), from, to); });
   }
 
   /// Returns M * from, which is in `to` unless there is no M.
-  const Output& precondition(const Output& from, const Output& to) const {
-    if (M) OperatorAccess::model(M)->apply(passes.exec(), from, to);
+  const Output& precondition(const Output& from, const Output& to) {
+    if (M) keep_in_step([&] { OperatorAccess::model(M)->apply(passes.exec(), from, to); });
     return M ? to : from;
   }
 
   /// to = A * from, with the total of conj(u) .* to in `dots[0]`. It overwrites `dots[1]`.
-  void multiply_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots) const;
+  void multiply_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots);
 
   /// The one place at which the shares of this process become totals.
   void combine(Scalar* sums, std::int64_t count) const {
+    if (failure) {
+      const std::vector<Scalar> spoiled(count, Scalar(std::numeric_limits<Real>::quiet_NaN()));
+      copy_bytes<Space, Kokkos::HostSpace>(passes.exec(), sums, spoiled.data(), count * sizeof(Scalar));
+    }
     if (A.dot_hook()) A.dot_hook()(passes.exec(), Output(sums, count));
   }
 
-  void tell_monitor(double norm) const {
-    if (options.monitor) options.monitor({iterations, norm, norm == 0 ? 0 : norm / b_norm});
+  void tell_monitor(double norm) {
+    if (options.monitor && !failure) {
+      keep_in_step([&] { options.monitor({iterations, norm, norm == 0 ? 0 : norm / b_norm}); });
+    }
   }
 
   /// Waits for what the iteration posts, counts it if it was done, and returns whether another should follow.

@@ -4,6 +4,7 @@
 #include "krylov/norm.hpp"
 #include "platform/free_memory.hpp"
 #include "text/message.hpp"
+#include "text/numbers.hpp"
 #include "tuning/solver_rules.hpp"
 
 #include <lacuna/error.hpp>
@@ -17,8 +18,12 @@ namespace lacuna {
 namespace detail {
 
 template <class Scalar, class Space>
-void Cycle<Scalar, Space>::multiply_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots) const {
-  if (!OperatorAccess::model(A)->apply_fused(passes.exec(), from, to, {.u = u, .dots = Output(dots, 2)})) {
+void Cycle<Scalar, Space>::multiply_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots) {
+  bool fused = true;
+  keep_in_step([&] {
+    fused = OperatorAccess::model(A)->apply_fused(passes.exec(), from, to, {.u = u, .dots = Output(dots, 2)});
+  });
+  if (!fused) {
     multiply(from, to);
     const Scalar* const left = u.data();
     const Scalar* const right = to.data();
@@ -88,6 +93,19 @@ double measure_again(Cycle<Scalar, Space>& cycle, const Scalar* b) {
   return measure_residual(cycle, b, scaled, factor) / factor;
 }
 
+/// What processes must have in common to make the same reductions.
+static std::string settings_of(KrylovMethod method, const SolverOptions& options) {
+  const auto relative = options.relative_tolerance;
+  const auto exactly = [](double number) {
+    std::string text;
+    append_number(text, number, ',');
+    return text;
+  };
+  return message(solver_name(method), " with relative_tolerance ", relative ? exactly(*relative) : "unset,",
+                 " absolute_tolerance ", exactly(options.absolute_tolerance), " max_iterations ",
+                 options.max_iterations, ", restart ", options.restart);
+}
+
 }  // namespace detail
 
 template <class Scalar, class Space>
@@ -121,8 +139,12 @@ struct KrylovSolver<Scalar, Space>::State {
     workspace.scalars = detail::allocate<Scalar, Space>("lacuna::krylov::scalars", size.scalars);
     const Passes passes(exec, workspace.length);
     for (std::int64_t k = 0; k < size.vectors; ++k) clear_vector(passes, workspace.vector(k).data());
+  }
 
-    // Kokkos and a plan allocate for their first reduction, which should not be that of a solve.
+  /// Kokkos and a plan allocate for their first reduction, which should not be that of a solve.
+  void warm_up(const ExecutionSpaceOf<Space>& exec) {
+    using namespace detail;
+    const Passes passes(exec, workspace.length);
     const auto zeros = workspace.vector(1);
     const Vector<Scalar, Space> dots(workspace.scalars.data(), 2);
     subtract_from_b(passes, 1, zeros.data(), workspace.vectors.data(), dots.data());
@@ -153,6 +175,41 @@ struct KrylovSolver<Scalar, Space>::State {
       cycle.end = detail::CycleEnd::finished;
     }
   }
+
+  SolveResult iterate(detail::Cycle<Scalar, Space>& cycle, const Scalar* b, const Vector<Scalar, Space>& x) const {
+    using namespace detail;
+    double norm = measure_residual(cycle, b, x);
+    if (cycle.b_norm == 0) {
+      clear_vector(cycle.passes, cycle.x);
+      cycle.passes.exec().fence("lacuna::krylov");
+      norm = 0;
+    }
+    cycle.tell_monitor(norm);
+    const double relative = options.relative_tolerance.value_or(default_tolerance(sizeof(RealOf<Scalar>)));
+    const double tolerance = std::max(relative * cycle.b_norm, options.absolute_tolerance);
+    const auto result = [&](SolveStatus status) {
+      return SolveResult{status, cycle.iterations, norm, norm == 0 ? 0 : norm / cycle.b_norm};
+    };
+    double least = INFINITY;
+    for (int idle_cycles = 0;; norm = measure_residual(cycle, b, x)) {
+      if (!std::isfinite(norm) || !std::isfinite(cycle.b_norm)) return result(SolveStatus::not_finite);
+      if (norm <= tolerance) {
+        const double again = cycle.iterations == 0 ? norm : measure_again(cycle, b);
+        if (again <= 100 * tolerance + std::sqrt(Limits::epsilon()) * cycle.b_norm) {
+          return result(SolveStatus::converged);
+        }
+        norm = again;
+        return result(SolveStatus::stagnated);
+      }
+      if (cycle.end == CycleEnd::not_finite) return result(SolveStatus::not_finite);
+      if (cycle.end == CycleEnd::breakdown) return result(SolveStatus::breakdown);
+      if (cycle.iterations >= options.max_iterations) return result(SolveStatus::iteration_limit);
+      idle_cycles = norm < least ? 0 : idle_cycles + 1;
+      least = std::min(least, norm);
+      if (idle_cycles == most_idle_cycles) return result(SolveStatus::stagnated);
+      run(cycle, norm, tolerance);
+    }
+  }
 };
 
 template <class Scalar, class Space>
@@ -160,14 +217,18 @@ KrylovSolver<Scalar, Space>::KrylovSolver(const ExecutionSpaceOf<Space>& exec, K
                                           const Operator<Scalar, Space>& A, const Operator<Scalar, Space>& M,
                                           const SolverOptions& options) {
   const char* const call = detail::solver_name(method);
-  detail::check_solver_options(call, options);
-  if (!A) throw ArgumentError(detail::message(call, ": the operator A is empty"));
-  if (A.rows() != A.cols()) {
-    throw ShapeError(detail::message(call, ": the matrix is ", A.rows(), " x ", A.cols(), " but must be square"));
-  }
-  if (M) detail::require_size(call, "the preconditioner", M.rows(), M.cols(), A.rows(), A.cols());
-  state_ = std::make_unique<State>(State{method, A, M, options});
-  state_->allocate(exec);
+  const auto prepare = [&] {
+    detail::check_solver_options(call, options);
+    if (!A) throw ArgumentError(detail::message(call, ": the operator A is empty"));
+    if (A.rows() != A.cols()) {
+      throw ShapeError(detail::message(call, ": the matrix is ", A.rows(), " x ", A.cols(), " but must be square"));
+    }
+    if (M) detail::require_size(call, "the preconditioner", M.rows(), M.cols(), A.rows(), A.cols());
+    state_ = std::make_unique<State>(State{method, A, M, options});
+    state_->allocate(exec);
+  };
+  detail::together(A.agreement_hook(), prepare, A.agreement_hook() ? detail::settings_of(method, options) : "");
+  detail::together(A.agreement_hook(), [&] { state_->warm_up(exec); });
 }
 
 template <class Scalar, class Space>
@@ -177,53 +238,28 @@ SolveResult KrylovSolver<Scalar, Space>::solve(const ExecutionSpaceOf<Space>& ex
   State& state = *state_;
   const char* const call = solver_name(state.method);
   const std::int64_t rows = state.workspace.length;
-  require_size(call, "the matrix", state.A.rows(), state.A.cols(), rows, rows);
-  if (state.M) require_size(call, "the preconditioner", state.M.rows(), state.M.cols(), rows, rows);
-  require_extent(call, "b", b.view().size(), rows, "one for each row");
-  require_extent(call, "x", x.view().size(), rows, "one for each row");
-  if (overlap(b.view(), x.view())) throw ShapeError(message(call, ": x overlaps b"));
+  const auto& agree = state.A.agreement_hook();
+  together(agree, [&] {
+    require_size(call, "the matrix", state.A.rows(), state.A.cols(), rows, rows);
+    if (state.M) require_size(call, "the preconditioner", state.M.rows(), state.M.cols(), rows, rows);
+    require_extent(call, "b", b.view().size(), rows, "one for each row");
+    require_extent(call, "x", x.view().size(), rows, "one for each row");
+    if (overlap(b.view(), x.view())) throw ShapeError(message(call, ": x overlaps b"));
+  });
 
-  const SolverOptions& asked = state.options;
-  Cycle<Scalar, Space> cycle{Passes(exec, rows), state.A, state.M, asked, state.workspace, x.view().data()};
-  double norm = measure_residual(cycle, b.view().data(), x.view());
-  if (cycle.b_norm == 0) {
-    clear_vector(cycle.passes, cycle.x);
-    exec.fence("lacuna::krylov");
-    norm = 0;
-  }
-  cycle.tell_monitor(norm);
-  const double relative = asked.relative_tolerance.value_or(default_tolerance(sizeof(RealOf<Scalar>)));
-  const double tolerance = std::max(relative * cycle.b_norm, asked.absolute_tolerance);
-  const auto result = [&](SolveStatus status) {
-    return SolveResult{status, cycle.iterations, norm, norm == 0 ? 0 : norm / cycle.b_norm};
-  };
-  double least = INFINITY;
-  for (int idle_cycles = 0;; norm = measure_residual(cycle, b.view().data(), x.view())) {
-    if (!std::isfinite(norm) || !std::isfinite(cycle.b_norm)) return result(SolveStatus::not_finite);
-    if (norm <= tolerance) {
-      const double again = cycle.iterations == 0 ? norm : measure_again(cycle, b.view().data());
-      if (again <= 100 * tolerance + std::sqrt(State::Limits::epsilon()) * cycle.b_norm) {
-        return result(SolveStatus::converged);
-      }
-      norm = again;
-      return result(SolveStatus::stagnated);
-    }
-    if (cycle.end == CycleEnd::not_finite) return result(SolveStatus::not_finite);
-    if (cycle.end == CycleEnd::breakdown) return result(SolveStatus::breakdown);
-    if (cycle.iterations >= asked.max_iterations) return result(SolveStatus::iteration_limit);
-    idle_cycles = norm < least ? 0 : idle_cycles + 1;
-    least = std::min(least, norm);
-    if (idle_cycles == most_idle_cycles) return result(SolveStatus::stagnated);
-    state.run(cycle, norm, tolerance);
-  }
+  Cycle<Scalar, Space> cycle{Passes(exec, rows), state.A, state.M, state.options, state.workspace, x.view().data()};
+  const SolveResult result = state.iterate(cycle, b.view().data(), x.view());
+  if (agree) agree(cycle.failure, {});
+  return result;
 }
 
 template <class Scalar, class Space>
-void KrylovSolver<Scalar, Space>::update_operators(const ExecutionSpaceOf<Space>& exec,
-                                                   const detail::AnyCsr<Scalar, Space>& A) {
+void KrylovSolver<Scalar, Space>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                const detail::NewMatrix<Scalar, Space>& A) {
   using detail::OperatorAccess;
   detail::update_models<Scalar, Space>(state_->call("::update_values").c_str(), exec, A,
-                                       {OperatorAccess::model(state_->M), OperatorAccess::model(state_->A)});
+                                       {OperatorAccess::model(state_->M), OperatorAccess::model(state_->A)},
+                                       state_->A.agreement_hook());
 }
 
 template <class Scalar, class Space>
@@ -234,11 +270,15 @@ const SolverOptions& KrylovSolver<Scalar, Space>::options() const {
 template <class Scalar, class Space>
 void KrylovSolver<Scalar, Space>::set_options(const SolverOptions& options) {
   const std::string call = state_->call("::set_options");
-  detail::check_solver_options(call.c_str(), options);
-  if (state_->method == KrylovMethod::gmres && options.restart != state_->options.restart) {
-    throw ArgumentError(detail::message(call, ": restart is ", options.restart, ", but the solver was built with ",
-                                        state_->options.restart));
-  }
+  const auto check = [&] {
+    detail::check_solver_options(call.c_str(), options);
+    if (state_->method == KrylovMethod::gmres && options.restart != state_->options.restart) {
+      throw ArgumentError(detail::message(call, ": restart is ", options.restart, ", but the solver was built with ",
+                                          state_->options.restart));
+    }
+  };
+  const auto& agree = state_->A.agreement_hook();
+  detail::together(agree, check, agree ? detail::settings_of(state_->method, options) : "");
   state_->options = options;
 }
 

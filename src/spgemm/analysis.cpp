@@ -6,6 +6,7 @@
 #include "platform/lock_step.hpp"
 #include "spgemm/bins.hpp"
 #include "text/message.hpp"
+#include "topology/caches.hpp"
 
 #include <lacuna/error.hpp>
 
@@ -36,7 +37,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   void tag_rows() {
     result.tags_ = allowance.template require<RowTag>(exec, "lacuna::spgemm::tags", size.rows);
     limits = bin_limits({request.variant, is_gpu<Exec>, result.masked_, request.for_plan, request.scalar_bytes,
-                         exec.concurrency(), allowance.room()},
+                         exec.concurrency(), allowance.room(), is_gpu<Exec> ? 0 : core_l2_bytes()},
                         size);
     auto shifts = allowance.template offer<Index>("lacuna::spgemm::shifts", limits.finds_repeats ? size.inner : 0);
     survey = survey_rows(exec, factors, limits, shifts.data(), result.tags_.data());

@@ -2,6 +2,7 @@
 
 #include "core/instantiate.hpp"
 #include "spmv/profile.hpp"
+#include "topology/caches.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -16,8 +17,9 @@ struct StorageMaker {
   Exec exec;
   Csr<Value, Space, Index, Offset> A;
   SpmvOptions options;
-  SpmvProblem problem{A.rows(),       A.cols(),          A.nnz(),      sizeof(Value),
-                      sizeof(Offset), is_complex<Value>, is_gpu<Exec>, exec.concurrency()};
+  SpmvProblem problem{A.rows(),      A.cols(),           A.nnz(),
+                      sizeof(Value), sizeof(Offset),     is_complex<Value>,
+                      is_gpu<Exec>,  exec.concurrency(), is_gpu<Exec> ? 0 : core_l2_bytes()};
 
   Result partitioned(Format format, const Converter<Value, Space, Index, Offset>& convert) const {
     const SpmvVariant variant = format == Format::short_csr ? SpmvVariant::tiled : options.variant;

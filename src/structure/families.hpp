@@ -12,15 +12,15 @@ namespace lacuna::detail {
 
 /// Calls `visit(cell, dx, dy, dz)` for the cells of a cubic grid within `reach` of `centre` along each axis, in
 /// ascending order. x varies fastest.
-template <class Visit>
-KOKKOS_FUNCTION void visit_box(int side, int centre, int reach, const Visit& visit) {
-  const int x = centre % side;
-  const int y = centre / side % side;
-  const int z = centre / side / side;
+template <class Index, class Visit>
+KOKKOS_FUNCTION void visit_box(int side, Index centre, int reach, const Visit& visit) {
+  const auto x = static_cast<int>(centre % side);
+  const auto y = static_cast<int>(centre / side % side);
+  const auto z = static_cast<int>(centre / side / side);
   for (int dz = -Kokkos::min(reach, z); dz <= Kokkos::min(reach, side - 1 - z); ++dz) {
     for (int dy = -Kokkos::min(reach, y); dy <= Kokkos::min(reach, side - 1 - y); ++dy) {
       for (int dx = -Kokkos::min(reach, x); dx <= Kokkos::min(reach, side - 1 - x); ++dx) {
-        visit(centre + (dz * side + dy) * side + dx, dx, dy, dz);
+        visit(centre + (Index{dz} * side + dy) * side + dx, dx, dy, dz);
       }
     }
   }
@@ -31,9 +31,9 @@ struct StencilRows {
   int unknowns;
   bool faces_only;
 
-  template <class Visit>
-  KOKKOS_FUNCTION void operator()(int row, const Visit& visit) const {
-    visit_box(side, row / unknowns, 1, [&](int node, int dx, int dy, int dz) {
+  template <class Index, class Visit>
+  KOKKOS_FUNCTION void operator()(Index row, const Visit& visit) const {
+    visit_box(side, row / unknowns, 1, [&](Index node, int dx, int dy, int dz) {
       if (faces_only && dx * dx + dy * dy + dz * dz > 1) return;
       for (int unknown = 0; unknown < unknowns; ++unknown) visit(node * unknowns + unknown);
     });
@@ -43,15 +43,15 @@ struct StencilRows {
 struct MeshRows {
   int side;
 
-  KOKKOS_FUNCTION static double within_cell(int cell, int axis) {
+  KOKKOS_FUNCTION static double within_cell(std::int64_t cell, int axis) {
     return uniform(3 * static_cast<std::uint64_t>(cell) + axis);
   }
 
-  template <class Visit>
-  KOKKOS_FUNCTION void operator()(int row, const Visit& visit) const {
+  template <class Index, class Visit>
+  KOKKOS_FUNCTION void operator()(Index row, const Visit& visit) const {
     constexpr double squared_radius = 1.55 * 1.55;
     const double own[3] = {within_cell(row, 0), within_cell(row, 1), within_cell(row, 2)};
-    visit_box(side, row, 2, [&](int cell, int dx, int dy, int dz) {
+    visit_box(side, row, 2, [&](Index cell, int dx, int dy, int dz) {
       const int steps[3] = {dx, dy, dz};
       double squared_distance = 0;
       for (int axis = 0; axis < 3 && squared_distance < squared_radius; ++axis) {

@@ -96,20 +96,18 @@ void BodyParser<Real>::store(std::int64_t task, std::int32_t* rows, std::int32_t
 }
 
 template <class Real>
-void BodyParser<Real>::finish(const std::int32_t* rows, const std::int32_t* columns) const {
+void BodyParser<Real>::finish() const {
   file_.throw_if_failed(line_);
   if (header_.layout != FileLayout::list && entries_ != header_.entries) {
     file_.fail(
         first_surplus_line_ != 0 ? first_surplus_line_ : line_ - 1,
         message("line ", header_.size_line, " declares ", header_.entries, " entries, but the file has ", entries_));
   }
-  if (first_lower_line_ != 0 && first_upper_line_ != 0) check_triangles(rows, columns);
 }
 
-// A file may scatter its entries over both triangles. If it lists an entry and its mirror image too, though, mirroring
-// would silently double the value.
 template <class Real>
 void BodyParser<Real>::check_triangles(const std::int32_t* rows, const std::int32_t* columns) const {
+  if (!uses_both_triangles()) return;
   using Position = std::pair<std::int32_t, std::int32_t>;
   const auto visit_listed = [&](bool upper, const auto& visit) {
     for (std::int64_t k = 0; k < positions_; k += rows[k] == columns[k] ? 1 : 2) {
@@ -127,13 +125,16 @@ void BodyParser<Real>::check_triangles(const std::int32_t* rows, const std::int3
   std::sort(strays.begin(), strays.end());
   visit_listed(!strays_are_upper, [&](const Position& position) {
     const auto [i, j] = position;
-    if (!row_has_stray[i] || !std::binary_search(strays.begin(), strays.end(), position)) return;
-    file_.fail(
-        std::max(first_lower_line_, first_upper_line_),
-        message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
-                "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
-                "); if it lists every entry, its banner should say general"));
+    if (row_has_stray[i] && std::binary_search(strays.begin(), strays.end(), position)) refuse_mirror_image(i, j);
   });
+}
+
+template <class Real>
+void BodyParser<Real>::refuse_mirror_image(std::int64_t i, std::int64_t j) const {
+  file_.fail(std::max(first_lower_line_, first_upper_line_),
+             message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
+                     "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
+                     "); if it lists every entry, its banner should say general"));
 }
 
 template <class Real>

@@ -12,8 +12,8 @@
 
 namespace lacuna::detail {
 
-/// While `start_block` gives tasks: call `parse` for each, then `settle_block`, then `store` for each. Then `finish`.
-/// The calls of `parse`, and those of `store`, may run at the same time.
+/// While `start_block` gives tasks: call `parse` for each, then `settle_block`, then `store` for each. Then `finish`
+/// and `check_triangles`. The calls of `parse`, and those of `store`, may run at the same time.
 template <class Real>
 class BodyParser {
  public:
@@ -30,8 +30,16 @@ class BodyParser {
   std::int64_t settle_block();
   /// Copies a task's results to their place in the arrays of the whole file.
   void store(std::int64_t task, std::int32_t* rows, std::int32_t* columns, Real* values) const noexcept;
+  /// A task's results, for a caller that keeps no arrays of the whole file.
+  const ParsedPiece<Real>& piece(std::int64_t task) const { return tasks_[task].piece; }
   /// Throws what can only be known at the end.
-  void finish(const std::int32_t* rows, const std::int32_t* columns) const;
+  void finish() const;
+
+  /// A file with a symmetry may scatter its entries over both triangles. If it lists an entry and its mirror image too,
+  /// though, mirroring would silently double the value. `check_triangles` looks for that in the stored positions.
+  bool uses_both_triangles() const { return first_lower_line_ != 0 && first_upper_line_ != 0; }
+  void check_triangles(const std::int32_t* rows, const std::int32_t* columns) const;
+  [[noreturn]] void refuse_mirror_image(std::int64_t i, std::int64_t j) const;
 
   std::int64_t entries() const { return entries_; }
   /// How many positions to make room for when `needed` do not fit. The header alone is not trusted with this.
@@ -47,7 +55,6 @@ class BodyParser {
 
   void settle(Task& task);
   void check_array_diagonal(const Task& task);
-  void check_triangles(const std::int32_t* rows, const std::int32_t* columns) const;
 
   InputFile& file_;
   ParsedHeader header_;

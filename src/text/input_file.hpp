@@ -19,6 +19,9 @@ class InputFile {
   /// "-" is standard input. Throws FileError.
   InputFile(const std::string& path, std::size_t block_bytes);
 
+  /// As errors spell it.
+  const std::string& name() const { return name_; }
+
   /// A generous guess at the length of the text, or 0 if there is none to go by.
   std::int64_t size_guess() const { return size_guess_; }
 

@@ -1,5 +1,6 @@
 #include "tuning/spgemm_rules.hpp"
 
+#include "tuning/caches.hpp"
 #include "tuning/known.hpp"
 
 #include <algorithm>
@@ -47,10 +48,10 @@ void check_spgemm_options(const char* call, const SpgemmOptions& options, bool f
 }
 
 BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
-  const auto [variant, gpu, masked, for_plan, scalar_bytes, threads, room] = setting;
-  // A window's sums take 1 MB, which a core's second-level cache holds.
-  const std::int64_t window_bytes =
-      std::clamp<std::int64_t>((room - DenseWindows::header_bytes) / std::min(threads, most_dense_workers), 0, 1 << 20);
+  const auto [variant, gpu, masked, for_plan, scalar_bytes, threads, room, core_l2_bytes] = setting;
+  // A window's sums stay in a core's second-level cache.
+  const std::int64_t window_bytes = std::clamp<std::int64_t>(
+      (room - DenseWindows::header_bytes) / std::min(threads, most_dense_workers), 0, resident_bytes(core_l2_bytes));
   const std::int64_t window = window_bytes / static_cast<std::int64_t>(scalar_bytes) / window_step * window_step;
   BinLimits limits = {.inspected_length = unlimited,
                       .tiny_products = -1,

@@ -48,6 +48,7 @@ struct ProductSetting {
   std::size_t scalar_bytes;
   int threads;
   std::int64_t room;  ///< For workspace.
+  std::int64_t core_l2_bytes = 0;
 };
 
 BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size);

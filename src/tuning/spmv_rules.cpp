@@ -1,6 +1,7 @@
 #include "tuning/spmv_rules.hpp"
 
 #include "text/message.hpp"
+#include "tuning/caches.hpp"
 
 #include <lacuna/error.hpp>
 
@@ -9,9 +10,8 @@
 namespace lacuna::detail {
 namespace {
 
-/// About the L2 cache of a GPU, and of one CPU core.
+/// About the L2 cache of a GPU.
 constexpr std::int64_t gpu_cache_bytes = 48 << 20;
-constexpr std::int64_t core_cache_bytes = 1 << 20;
 
 TileShape tiled_shape(const SpmvProblem& problem) {
   // A small matrix is bound by latency, so its tiles shrink until each multiprocessor has about two.
@@ -43,7 +43,8 @@ TileShape row_block_shape(const SpmvProblem& problem) {
 }  // namespace
 
 bool streams_from_memory(const SpmvProblem& problem) {
-  const std::int64_t cached_bytes = problem.gpu ? gpu_cache_bytes : core_cache_bytes * problem.threads;
+  const std::int64_t cached_bytes =
+      problem.gpu ? gpu_cache_bytes : resident_bytes(problem.core_l2_bytes) * problem.threads;
   return problem.nnz * static_cast<std::int64_t>(problem.scalar_bytes + sizeof(std::int32_t)) > cached_bytes;
 }
 

@@ -17,6 +17,7 @@ struct SpmvProblem {
   bool complex;
   bool gpu;
   int threads;
+  std::int64_t core_l2_bytes = 0;  ///< Of a CPU.
 };
 
 /// How rows are grouped into tiles and long rows are cut into pieces.

@@ -4,6 +4,9 @@ file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_S
 if(NOT LACUNA_ENABLE_KOKKOS_KERNELS)
   list(FILTER pages EXCLUDE REGEX "/kokkos-kernels.md$")
 endif()
+if(NOT LACUNA_ENABLE_MPI)
+  list(FILTER pages EXCLUDE REGEX "/distributed.md$")
+endif()
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/extract.py")
 add_custom_command(OUTPUT shown.cpp shown.c shown.f90 COMMAND Python3::Interpreter -B "${script}" ${pages}
@@ -11,7 +14,7 @@ add_custom_command(OUTPUT shown.cpp shown.c shown.f90 COMMAND Python3::Interpret
 
 add_executable(lacuna_docs_cxx shown.cpp)
 target_include_directories(lacuna_docs_cxx PRIVATE .)
-target_link_libraries(lacuna_docs_cxx PRIVATE Lacuna::lacuna)
+target_link_libraries(lacuna_docs_cxx PRIVATE Lacuna::lacuna $<TARGET_NAME_IF_EXISTS:lacuna_mpi>)
 add_executable(lacuna_docs_c shown.c)
 target_link_libraries(lacuna_docs_c PRIVATE Lacuna::c)
 if(LACUNA_ENABLE_FORTRAN)

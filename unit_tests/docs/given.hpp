@@ -5,6 +5,9 @@
 #ifdef LACUNA_ENABLE_KOKKOS_KERNELS
 #include <lacuna/kokkos_kernels.hpp>
 #endif
+#ifdef LACUNA_ENABLE_MPI
+#include <lacuna/distributed.hpp>
+#endif
 
 #include <iostream>
 
@@ -20,5 +23,9 @@ struct Given {
   lacuna::SpmvPlan<double> plan;
 #ifdef LACUNA_ENABLE_KOKKOS_KERNELS
   KokkosSparse::CrsMatrix<double, int, Kokkos::DefaultExecutionSpace, void, int> local;
+#endif
+#ifdef LACUNA_ENABLE_MPI
+  MPI_Comm comm;
+  lacuna::Vector<std::int64_t> global_columns;
 #endif
 };

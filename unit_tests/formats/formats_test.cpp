@@ -2,7 +2,6 @@
 
 #include <lacuna/convert.hpp>
 #include <lacuna/spmv_plan.hpp>
-#include <lacuna/topology.hpp>
 #include <lacuna/validate.hpp>
 
 namespace lacuna::test {
@@ -168,17 +167,6 @@ TEST(Memory, RunningOutIsAnErrorThatNamesTheBytes) {
         throws<MemoryError>([&] { return copy_to<HostSpace>(HostExec(), endless); }, {std::to_string(bytes), "Host"}));
   }
 }
-
-#ifdef LACUNA_ENABLE_HWLOC
-TEST(Topology, DescribesASyntheticMachine) {
-  setenv("HWLOC_SYNTHETIC", "package:2 numa:2 l3:1(size=4000000) l2:3(size=500000) core:1 pu:2", 1);
-  const auto host = experimental::host_topology();
-  unsetenv("HWLOC_SYNTHETIC");
-  EXPECT_EQ(std::tuple(host.sockets, host.numa_nodes, host.cores, host.hardware_threads), std::tuple(2, 4, 12, 24));
-  EXPECT_EQ(host.l2_bytes, 500000);
-  EXPECT_EQ(host.l3_bytes, 4000000);
-}
-#endif
 
 }  // namespace
 }  // namespace lacuna::test

@@ -27,6 +27,7 @@ class MovedPrefix(OutsideTheCheckout):
 
     def test_cxx(self):
         build_and_test(self.examples, self.work / "cxx", self.root)
+        self.assertEqual((self.work / "cxx/example_distributed").exists(), "mpi" in FEATURES)
 
     def test_c_gets_none_of_the_flags_of_kokkos(self):
         build_and_test(self.examples / "c", self.work / "c", self.root, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
@@ -44,9 +45,12 @@ class MovedPrefix(OutsideTheCheckout):
         self.assertIn("scaled_residual", run(self.prefix / "bin/lacuna_hpcg", "16", "16", "16"))
         if (BUILD / "bin/lacuna_perf_tests").exists():
             self.assertIn("--benchmark", run(self.prefix / "bin/lacuna_perf_tests", "--help"))
+            self.assertIn("compare", run(self.prefix / "bin/lacuna_perf_report", "--help"))
+            self.assertTrue((self.prefix / "share/lacuna/qualify.sh").exists())
 
     def test_nothing_leads_back_to_the_build_or_the_first_prefix(self):
-        for path in [*self.prefix.rglob("*.cmake"), *self.prefix.glob("bin/*"), *self.prefix.rglob("*.so")]:
+        programs = [path for path in self.prefix.glob("bin/*") if not path.is_symlink()]
+        for path in [*self.prefix.rglob("*.cmake"), *programs, *self.prefix.rglob("*.so")]:
             text = path.read_text() if path.suffix == ".cmake" else run("readelf", "--dynamic", path)
             for gone in (BUILD, SOURCE / "include", self.work / "first"):
                 self.assertNotIn(str(gone), text, path)
@@ -57,6 +61,11 @@ class MovedPrefix(OutsideTheCheckout):
         self.assertIn(
             "built without 'telepathy'", self.configure("find_package(Lacuna REQUIRED telepathy)", fails=True)
         )
+
+    def test_only_a_project_that_asks_for_mpi_needs_it(self):
+        commands = "set(CMAKE_DISABLE_FIND_PACKAGE_MPI ON)\nfind_package(Lacuna REQUIRED{})"
+        self.configure(commands.format(""))
+        self.assertRegex(self.configure(commands.format(" mpi"), fails=True), "MPI|'mpi'")
 
     def test_another_kokkos_is_refused(self):
         commands = (

@@ -58,6 +58,19 @@ TEST(FormatRules, TheReasonTellsACostlyConversionFromAUselessOne) {
   EXPECT_TRUE(reason({}).ends_with("would move fewer bytes"));
 }
 
+TEST(FormatRules, ACpuConvertsOnlyWhatItsCachesCannotHold) {
+  SpmvProblem problem = on_gpu(40000, million);
+  problem.gpu = false;
+  problem.threads = 16;
+  const auto converts_with = [&](std::int64_t core_l2_bytes) {
+    problem.core_l2_bytes = core_l2_bytes;
+    return may_repay_conversion(problem, {});
+  };
+  EXPECT_TRUE(converts_with(1 << 20));
+  EXPECT_FALSE(converts_with(2 << 20));
+  EXPECT_FALSE(converts_with(0));
+}
+
 TEST(FormatRules, AGpuDoesNotGiveFewLongRowsAThreadEach) {
   EXPECT_NE(first(on_gpu(4000, 4 * million), {.longest_row = 1000, .diagonals = 1000}), Format::dia);
 }

@@ -45,6 +45,18 @@ TEST(SpgemmRules, DenseWindowsKeepWithinAnyRoom) {
   }
 }
 
+TEST(SpgemmRules, AWindowTakesHalfOfTheSecondLevelCache) {
+  const auto columns_with = [](std::int64_t core_l2_bytes) {
+    ProductSetting setting = cpu;
+    setting.core_l2_bytes = core_l2_bytes;
+    return bin_limits(setting, with_rows_of(27)).dense_columns;
+  };
+  EXPECT_EQ(columns_with(1 << 20), 1 << 16);
+  EXPECT_EQ(columns_with(4 << 20), 1 << 18);
+  EXPECT_EQ(columns_with(0), 1 << 17);
+  EXPECT_EQ(columns_with(100), 1 << 15);
+}
+
 TEST(SpgemmRules, AWindowHoldsAllColumnsOnlyIfTheyFitAndTheProductsRepayIt) {
   EXPECT_EQ(window_columns(1000, 50, 900, 1000000, 16), 900);
   EXPECT_EQ(window_columns(1000, 50, 1001, 1000000, 16), 50);

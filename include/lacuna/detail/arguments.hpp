@@ -15,7 +15,7 @@ void require_extent(const char* call, const char* name, std::size_t extent, std:
 void require_offsets_hold(const char* call, std::int64_t entries, std::size_t offset_bytes);
 void require_size(const char* call, const char* name, std::int64_t rows, std::int64_t cols, std::int64_t wanted_rows,
                   std::int64_t wanted_cols);
-void require_unit_stride(std::size_t extent, std::size_t stride);
+[[noreturn]] void refuse_stride(std::size_t extent, std::size_t stride);
 
 /// The length of each of `count` equal parts of an array, which must be at least `rows`.
 std::int64_t checked_pitch(const char* call, const char* name, std::size_t extent, std::int64_t count,
@@ -34,7 +34,8 @@ constexpr bool require_elements() {
 }
 
 /// A parameter that takes any rank-1 View of `Value` in `Space`, whatever its layout and traits, and copies nothing.
-/// Unlike Kokkos's own conversion, it throws rather than aborts if the elements are not adjacent.
+/// Unlike Kokkos's own conversion, it throws rather than aborts if the elements are not adjacent. It does so in `view`,
+/// and thus inside the call, where a distributed one can tell the other processes.
 template <class Value, class Space>
 class AnyVector {
  public:
@@ -45,16 +46,23 @@ class AnyVector {
     using Given = Kokkos::View<Data, Properties...>;
     static_assert(Given::rank() == 1, "this argument must be a View of rank 1");
     static_assert(require_elements<Given, Value, Space>());
-    require_unit_stride(view.extent(0), view.stride(0));
-    if (view.data() != nullptr && view.extent(0) > 0) {
+    if (view.extent(0) > 1 && view.stride(0) != 1) {
+      strided_extent_ = view.extent(0);
+      stride_ = view.stride(0);
+    } else if (view.data() != nullptr && view.extent(0) > 0) {
       view_ = view.stride(0) == 1 ? Vector<Value, Space>(view) : Vector<Value, Space>(view.data(), 1);
     }
   }
 
-  const Vector<Value, Space>& view() const { return view_; }
+  const Vector<Value, Space>& view() const {
+    if (strided_extent_ > 0) refuse_stride(strided_extent_, stride_);
+    return view_;
+  }
 
  private:
   Vector<Value, Space> view_;
+  std::size_t strided_extent_ = 0;
+  std::size_t stride_ = 1;
 };
 
 /// The same for a rank-2 View with any strides, each column of which is a vector. It keeps nothing alive.

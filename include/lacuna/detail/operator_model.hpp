@@ -5,10 +5,19 @@
 #include <lacuna/spmv_fusion.hpp>
 
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <initializer_list>
+#include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <variant>
+
+namespace lacuna::distributed {
+template <class Scalar, class Space, class Index, class Offset>
+class Matrix;
+}
 
 namespace lacuna::detail {
 
@@ -30,6 +39,9 @@ concept Fuses = requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const 
 template <class Plan>
 inline constexpr bool is_pointwise = false;
 
+template <class Plan>
+inline constexpr bool is_distributed_plan = false;
+
 template <class Plan, class Scalar, class Space, class Offset>
 concept Updates = is_compiled<Scalar, std::int32_t, Offset> &&
     requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, std::int32_t, Offset>& A) {
@@ -39,6 +51,34 @@ concept Updates = is_compiled<Scalar, std::int32_t, Offset> &&
 template <class Scalar, class Space>
 using AnyCsr = std::variant<const Csr<Scalar, Space, std::int32_t, std::int32_t>*,
                             const Csr<Scalar, Space, std::int32_t, std::int64_t>*>;
+
+/// The argument of `update_values`. Of a distributed matrix, a local plan takes the block on the diagonal.
+template <class Scalar, class Space>
+struct NewMatrix {
+  AnyCsr<Scalar, Space> block;
+  const void* distributed = nullptr;  ///< A distributed::Matrix with the block's types.
+
+  template <class Index, class Offset>
+  NewMatrix(const Csr<Scalar, Space, Index, Offset>& A) : block(&A) {}
+  template <class Index, class Offset>
+  NewMatrix(const lacuna::distributed::Matrix<Scalar, Space, Index, Offset>& A)
+      : block(&A.local_block()), distributed(&A) {}
+};
+
+using AgreementHook = std::function<void(const std::exception_ptr& failure, const std::string& settings)>;
+
+/// Runs `work`. With a hook, what it throws on one process is thrown on all.
+template <class Work>
+void together(const AgreementHook& agree, const Work& work, const std::string& settings = {}) {
+  if (!agree) return work();
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  agree(failure, settings);
+}
 
 template <class Scalar, class Space>
 class OperatorModel {
@@ -52,15 +92,15 @@ class OperatorModel {
   virtual std::int64_t cols() const = 0;
   virtual void apply(const Exec& exec, const Input& x, const Output& y) = 0;
 
-  /// Does the product with the fusion and returns true, or does nothing.
+  /// Does the product with the fusion, which has only `u` and `dots`, and returns true, or does nothing.
   virtual bool apply_fused(const Exec&, const Input&, const Output&, const experimental::SpmvFusion<Scalar, Space>&) {
     return false;
   }
   /// Unless it is null, the operator multiplies by these, element by element.
   virtual const Scalar* weights() const { return nullptr; }
 
-  virtual bool takes(const AnyCsr<Scalar, Space>&) const { return true; }
-  virtual void update_values(const Exec&, const AnyCsr<Scalar, Space>&) {}
+  virtual bool takes(const NewMatrix<Scalar, Space>&) const { return true; }
+  virtual void update_values(const Exec&, const NewMatrix<Scalar, Space>&) {}
 };
 
 /// `Held` is a plan or a reference to one.
@@ -90,18 +130,18 @@ class PlanModel final : public OperatorModel<Scalar, Space> {
     return found;
   }
 
-  bool takes(const AnyCsr<Scalar, Space>& A) const override {
+  bool takes(const NewMatrix<Scalar, Space>& A) const override {
     constexpr bool by_alternative[] = {Updates<Plan, Scalar, Space, std::int32_t>,
                                        Updates<Plan, Scalar, Space, std::int64_t>};
-    return by_alternative[A.index()];
+    return by_alternative[A.block.index()];
   }
 
-  void update_values([[maybe_unused]] const Exec& exec, [[maybe_unused]] const AnyCsr<Scalar, Space>& A) override {
+  void update_values([[maybe_unused]] const Exec& exec, [[maybe_unused]] const NewMatrix<Scalar, Space>& A) override {
     if constexpr (Updates<Plan, Scalar, Space, std::int32_t>) {
-      if (A.index() == 0) plan_.update_values(exec, *std::get<0>(A));
+      if (A.block.index() == 0) plan_.update_values(exec, *std::get<0>(A.block));
     }
     if constexpr (Updates<Plan, Scalar, Space, std::int64_t>) {
-      if (A.index() == 1) plan_.update_values(exec, *std::get<1>(A));
+      if (A.block.index() == 1) plan_.update_values(exec, *std::get<1>(A.block));
     }
   }
 
@@ -111,13 +151,20 @@ class PlanModel final : public OperatorModel<Scalar, Space> {
 
 /// Updates those that are not null, in order. Throws ArgumentError beforehand if one does not take A.
 template <class Scalar, class Space>
-void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const AnyCsr<Scalar, Space>& A,
-                   std::initializer_list<OperatorModel<Scalar, Space>*> models);
+void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const NewMatrix<Scalar, Space>& A,
+                   std::initializer_list<OperatorModel<Scalar, Space>*> models, const AgreementHook& agree);
 
 struct OperatorAccess {
   template <class Handle>
   static auto* model(const Handle& handle) {
     return handle.model_.get();
+  }
+
+  template <class Handle, class Model>
+  static Handle from_model(std::shared_ptr<Model> model) {
+    Handle handle;
+    handle.model_ = std::move(model);
+    return handle;
   }
 };
 

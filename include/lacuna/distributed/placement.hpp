@@ -1,0 +1,35 @@
+// A GPU and threads for each rank, and a report of where the ranks run.
+//
+//   Kokkos::InitializationSettings settings;
+//   lacuna::distributed::place_rank(MPI_COMM_WORLD, settings);
+//   Kokkos::initialize(settings);
+#pragma once
+
+#include <lacuna/distributed/communicator.hpp>
+#include <lacuna/placement.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <string>
+#include <vector>
+
+namespace lacuna::distributed {
+
+/// The nearest GPU and a share of the CPUs, by `experimental::place_processes` among the ranks of this node. Kokkos
+/// need not be initialised.
+[[nodiscard]] experimental::Placement place_rank(const Communicator& comm);
+
+/// The same, written into `settings` unless those, or the environment variables of Kokkos and OpenMP, have chosen.
+void place_rank(const Communicator& comm, Kokkos::InitializationSettings& settings);
+
+struct BindingReport {
+  int nodes = 0;
+  /// On rank 0 only:
+  std::vector<std::string> ranks = {};     ///< For each, its node's name and its binding.
+  std::vector<std::string> warnings = {};  ///< Those of `experimental::binding_warnings`, each with its node's name.
+};
+
+/// Kokkos must be initialised. Without `uses_gpu`, the ranks count as running on the host.
+[[nodiscard]] BindingReport binding_report(const Communicator& comm, bool uses_gpu = true);
+
+}  // namespace lacuna::distributed

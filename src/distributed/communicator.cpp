@@ -1,0 +1,162 @@
+#include "distributed/messages.hpp"
+#include "text/message.hpp"
+
+#include <lacuna/distributed/communicator.hpp>
+#include <lacuna/error.hpp>
+
+#include <array>
+#include <new>
+
+namespace lacuna::distributed {
+namespace {
+
+using detail::check_mpi;
+using detail::message;
+
+bool mpi_is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+template <class Value, std::size_t Count>
+std::array<Value, Count> reduced(MPI_Comm comm, std::array<Value, Count> values, MPI_Op operation) {
+  MPI_Datatype type = std::is_integral_v<Value> ? MPI_INT64_T : MPI_DOUBLE;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), Count, type, operation, comm), "MPI_Allreduce");
+  return values;
+}
+
+/// Positive, and 0 for no text.
+std::int64_t hash_of(const std::string& text) {
+  std::uint64_t hash = 0;
+  for (const char character : text) hash = (hash + static_cast<unsigned char>(character) + 1) * 0x9e3779b97f4a7c15U;
+  return text.empty() ? 0 : static_cast<std::int64_t>(hash >> 2U) + 1;
+}
+
+enum class Kind { foreign, error, argument, shape, structure, pivot, overflow, memory, padding, mpi, file, parse };
+
+/// An exception in a form that can be sent.
+struct Failure {
+  Kind kind = Kind::foreign;
+  std::int64_t number = -1;  ///< Its row, line or bytes.
+  std::string text = {};
+
+  static Failure of(const std::exception_ptr& thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const ArgumentError& error) {
+      return {Kind::argument, -1, error.what()};
+    } catch (const ShapeError& error) {
+      return {Kind::shape, -1, error.what()};
+    } catch (const StructureError& error) {
+      return {Kind::structure, error.row(), error.what()};
+    } catch (const PivotError& error) {
+      return {Kind::pivot, error.row(), error.what()};
+    } catch (const OverflowError& error) {
+      return {Kind::overflow, -1, error.what()};
+    } catch (const MemoryError& error) {
+      return {Kind::memory, -1, error.what()};
+    } catch (const PaddingError& error) {
+      return {Kind::padding, error.bytes(), error.what()};
+    } catch (const CommunicationError& error) {
+      return {Kind::mpi, -1, error.what()};
+    } catch (const ParseError& error) {
+      return {Kind::parse, error.line(), error.what()};
+    } catch (const FileError& error) {
+      return {Kind::file, -1, error.what()};
+    } catch (const Error& error) {
+      return {Kind::error, -1, error.what()};
+    } catch (const std::bad_alloc&) {
+      return {Kind::memory, -1, "out of host memory"};
+    } catch (const std::exception& error) {
+      return {Kind::foreign, -1, detail::one_line(error.what())};
+    } catch (...) {
+      return {Kind::foreign, -1, "an exception of an unknown type"};
+    }
+  }
+
+  void name_rank(int rank, std::optional<std::int64_t> first_row) {
+    // Only one rank opens a file.
+    if (kind == Kind::file || kind == Kind::parse) return;
+    text += message(" (on rank ", rank);
+    if ((kind == Kind::structure || kind == Kind::pivot) && number >= 0 && first_row.value_or(0) > 0) {
+      text += message(", whose row ", number, " is row ", number + *first_row, " of the whole matrix");
+      number += *first_row;
+    }
+    text += ')';
+  }
+
+  [[noreturn]] void raise() const {
+    switch (kind) {
+      case Kind::argument: throw ArgumentError(text);
+      case Kind::shape: throw ShapeError(text);
+      case Kind::structure: throw StructureError(text, number);
+      case Kind::pivot: throw PivotError(text, number);
+      case Kind::overflow: throw OverflowError(text);
+      case Kind::memory: throw MemoryError(text);
+      case Kind::padding: throw PaddingError(text, number);
+      case Kind::mpi: throw CommunicationError(text);
+      case Kind::file: throw FileError(text);
+      case Kind::parse: throw ParseError(text, number);
+      default: throw Error(text);
+    }
+  }
+};
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm comm) {
+  if (!mpi_is_running()) throw ArgumentError("Communicator: MPI is not running; the caller must call MPI_Init first");
+  if (comm == MPI_COMM_NULL) throw ArgumentError("Communicator: the communicator is MPI_COMM_NULL");
+  int is_inter = 0;
+  check_mpi(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
+  if (is_inter != 0) throw ArgumentError("Communicator: an intercommunicator cannot hold a matrix");
+  comm_ = std::shared_ptr<MPI_Comm>(new MPI_Comm(MPI_COMM_NULL), [](MPI_Comm* duplicate) {
+    if (*duplicate != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_free(duplicate);
+    delete duplicate;
+  });
+  check_mpi(MPI_Comm_dup(comm, comm_.get()), "MPI_Comm_dup");
+  MPI_Comm_set_errhandler(get(), MPI_ERRORS_RETURN);
+  MPI_Comm_rank(get(), &rank_);
+  MPI_Comm_size(get(), &size_);
+}
+
+void Communicator::agree(const std::exception_ptr& failure, const std::string& settings,
+                         std::optional<std::int64_t> first_row) const {
+  if (size_ == 1 && !failure) return;
+  if (!mpi_is_running()) throw ArgumentError("MPI has been finalised, so a distributed object can only be destroyed");
+  Failure own = failure ? Failure::of(failure) : Failure();
+  const std::int64_t cause = hash_of(own.text);
+  const std::int64_t given = hash_of(settings);
+  const auto [culprit, least_cause, most_cause, least_given, most_given] =
+      reduced(get(), std::array<std::int64_t, 5>{failure ? rank_ : size_, cause, -cause, given, -given}, MPI_MIN);
+
+  if (culprit < size_) {
+    const bool is_foreign = failure && own.kind == Kind::foreign;
+    // A failure that all have needs no rank, and has often been agreed on before.
+    if (least_cause != -most_cause || least_cause == 0) {
+      own.name_rank(rank_, first_row);
+      std::array<std::int64_t, 2> numbers = {static_cast<std::int64_t>(own.kind), own.number};
+      check_mpi(MPI_Bcast(numbers.data(), 2, MPI_INT64_T, static_cast<int>(culprit), get()), "MPI_Bcast");
+      own = {static_cast<Kind>(numbers[0]), numbers[1],
+             detail::broadcast_text(get(), static_cast<int>(culprit), own.text)};
+    }
+    if (is_foreign) std::rethrow_exception(failure);
+    own.raise();
+  }
+  if (least_given == -most_given) return;
+  const std::string first = detail::broadcast_text(get(), 0, settings);
+  const auto other = reduced(get(), std::array<std::int64_t, 1>{settings == first ? size_ : rank_}, MPI_MIN)[0];
+  const std::string second = detail::broadcast_text(get(), static_cast<int>(other), settings);
+  const auto shown = [](const std::string& text) { return text.empty() ? "another call" : detail::one_line(text); };
+  throw ArgumentError(
+      message("the ranks must agree, but rank 0 has ", shown(first), " and rank ", other, " has ", shown(second)));
+}
+
+std::int64_t Communicator::sum(std::int64_t share) const { return reduced(get(), std::array{share}, MPI_SUM)[0]; }
+double Communicator::sum(double share) const { return reduced(get(), std::array{share}, MPI_SUM)[0]; }
+double Communicator::max(double value) const { return reduced(get(), std::array{value}, MPI_MAX)[0]; }
+
+}  // namespace lacuna::distributed

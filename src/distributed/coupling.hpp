@@ -1,0 +1,145 @@
+// The part of a product that involves other ranks:
+//
+//   y[targets] += alpha * after * exchange(before * x[picked])
+//
+// For A, the picked elements are sent as they are, and `after` is the ghost block. For its transpose, `before` is the
+// transposed ghost block, its sums go to the owners, and `after` is a matrix of ones that adds them in the ranks'
+// order.
+#pragma once
+
+#include "core/passes.hpp"
+#include "distributed/halo.hpp"
+
+#include <lacuna/copy.hpp>
+#include <lacuna/distributed/matrix.hpp>
+#include <lacuna/spmv_plan.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+namespace lacuna::detail {
+
+template <class Exec, class Scalar, class Index>
+void pick_elements(const Exec& exec, std::int64_t count, const Index* picked, const Scalar* x, Scalar* to) {
+  Passes(exec, count)
+      .update(
+          "lacuna::distributed::pick", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
+            stripe.each([&](std::int64_t k, Index element) { to[k] = x[element]; }, picked);
+          });
+}
+
+/// The sums of a fusion, of which those of the local product are known.
+template <class Scalar>
+struct PendingDots {
+  const Scalar* u = nullptr;
+  const Scalar* local = nullptr;
+  Scalar* totals = nullptr;
+};
+
+template <class Exec, class Scalar, class Index>
+void add_to_targets(const Passes<Exec>& passes, Scalar alpha, const Index* targets, const Scalar* sums, Scalar* y,
+                    const PendingDots<Scalar>& dots) {
+  if (dots.totals == nullptr) {
+    passes.update(
+        "lacuna::distributed::add", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
+          stripe.each([&](std::int64_t, Index row, Scalar sum) { y[row] += alpha * sum; }, targets, sums);
+        });
+    return;
+  }
+  passes.template sum<2>(
+      "lacuna::distributed::add_and_dot", dots.totals,
+      KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 2>& totals) {
+        if (stripe.leads) totals = {{dots.local[0], dots.local[1]}};
+        stripe.each(
+            [&](std::int64_t, Index row, Scalar sum) {
+              const Scalar old = y[row];
+              y[row] = old + alpha * sum;
+              totals[0] += conjugate(dots.u[row]) * (alpha * sum);
+              totals[1] += squared(y[row]) - squared(old);
+            },
+            targets, sums);
+      });
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+class Coupling {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+  using Matrix = distributed::Matrix<Scalar, Space, Index, Offset>;
+
+  /// It does not communicate.
+  Coupling(const Exec& exec, const Matrix& A, const Neighbors& neighbors, const SpmvOptions& options,
+           distributed::Transfer transfer)
+      : transposed_(options.operation != Operation::none),
+        halo_(exec, A.communicator(), transposed_ ? neighbors.owners : neighbors.users,
+              transposed_ ? neighbors.users : neighbors.owners, transfer),
+        ghost_plan_(exec, A.ghost_block(), options) {
+    if (transposed_) {
+      picked_ = A.boundary_rows();
+      picked_values_ = allocate<Scalar, Space>("lacuna::distributed::picked", picked_.size());
+      sum_by_element(exec, neighbors.used);
+    } else {
+      picked_ = on_device(exec, neighbors.used);
+      picked_values_ = halo_.outgoing();
+      targets_ = A.boundary_rows();
+    }
+    sums_ = allocate<Scalar, Space>("lacuna::distributed::sums", targets_.size());
+  }
+
+  bool changes_y() const { return targets_.size() > 0; }
+  std::int64_t sent() const { return halo_.outgoing().size(); }
+  std::int64_t received() const { return halo_.incoming().size(); }
+
+  void begin(const Exec& exec, const Scalar* x) {
+    if (picked_.size() > 0) pick_elements(exec, picked_.size(), picked_.data(), x, picked_values_.data());
+    if (transposed_) ghost_plan_.apply(exec, picked_values_, halo_.outgoing());
+    halo_.begin(exec);
+  }
+
+  void end(const Exec& exec, Scalar alpha, Scalar* y, const PendingDots<Scalar>& dots) {
+    halo_.end(exec);
+    if (!changes_y() || alpha == Scalar(0)) return;
+    (adder_ ? *adder_ : ghost_plan_).apply(exec, halo_.incoming(), sums_);
+    add_to_targets(Passes(exec, targets_.size()), alpha, targets_.data(), sums_.data(), y, dots);
+  }
+
+  void update_values(const Exec& exec, const Matrix& A) { ghost_plan_.update_values(exec, A.ghost_block()); }
+
+ private:
+  template <class Value>
+  static Vector<Value, Space> on_device(const Exec& exec, const std::vector<Value>& values) {
+    return copy_to<Space>(exec, Vector<const Value, Kokkos::HostSpace>(values.data(), values.size()));
+  }
+
+  void sum_by_element(const Exec& exec, const std::vector<Index>& used) {
+    const std::int64_t count = std::ssize(used);
+    require_dimensions("distributed::SpmvPlan: the incoming sums", 0, count);
+    std::vector<Index> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return used[a] < used[b]; });
+    std::vector<Index> elements;
+    std::vector<Offset> offsets;
+    for (Offset k = 0; k < count; ++k) {
+      if (k > 0 && used[order[k]] == elements.back()) continue;
+      elements.push_back(used[order[k]]);
+      offsets.push_back(k);
+    }
+    offsets.push_back(static_cast<Offset>(count));
+    targets_ = on_device(exec, elements);
+    const typename Matrix::Block ones(std::ssize(elements), count, on_device(exec, offsets), on_device(exec, order),
+                                      on_device(exec, std::vector<Scalar>(count, Scalar(1))));
+    adder_.emplace(exec, ones, SpmvOptions{.in_place = true});
+  }
+
+  bool transposed_;
+  Halo<Scalar, Space> halo_;
+  SpmvPlan<Scalar, Space, Index, Offset> ghost_plan_;
+  std::optional<SpmvPlan<Scalar, Space, Index, Offset>> adder_;
+  Vector<const Index, Space> picked_;
+  Vector<Scalar, Space> picked_values_;
+  Vector<const Index, Space> targets_;
+  Vector<Scalar, Space> sums_;
+};
+
+}  // namespace lacuna::detail

@@ -1,0 +1,130 @@
+// From all ranks to rank 0: into its memory, or into a file.
+#include "core/instantiate.hpp"
+#include "distributed/messages.hpp"
+#include "io/host.hpp"
+#include "text/message.hpp"
+#include "text/numbers.hpp"
+#include "text/output_file.hpp"
+
+#include <lacuna/distributed/files.hpp>
+#include <lacuna/distributed/gather.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+namespace lacuna {
+namespace detail {
+
+/// On rank 0, the arrays of all ranks one after another, from element `skipped` on.
+template <class Value>
+Vector<Value, Kokkos::HostSpace> concatenate(const distributed::Communicator& comm, const Value* part,
+                                             std::size_t count, std::int64_t skipped = 0) {
+  const std::int64_t total = skipped + comm.sum(static_cast<std::int64_t>(count));
+  const auto whole =
+      comm.together([&] { return allocate<Value, Kokkos::HostSpace>("lacuna::gather", comm.rank() == 0 ? total : 0); });
+  char* next = comm.rank() == 0 ? reinterpret_cast<char*>(whole.data() + skipped) : nullptr;
+  collect_bytes(comm, as_bytes(part, count),
+                [&](std::string_view bytes) { next = std::copy(bytes.begin(), bytes.end(), next); });
+  return whole;
+}
+
+template <class Scalar, class Space>
+auto part_on_host(const char* call, const ExecutionSpaceOf<Space>& exec, const distributed::Partition& elements,
+                  const InputVector<Scalar, Space>& x) {
+  return elements.communicator().together([&] {
+    require_extent(call, "x", x.view().size(), elements.local_size(), "this rank's part");
+    return in_space<Kokkos::HostSpace>(exec, x.view());
+  });
+}
+
+template <class Scalar, class Space>
+Vector<Scalar, Kokkos::HostSpace> gather_parts(const ExecutionSpaceOf<Space>& exec,
+                                               const distributed::Partition& elements,
+                                               const InputVector<Scalar, Space>& x) {
+  const auto part = part_on_host<Scalar, Space>("gather", exec, elements, x);
+  return concatenate<Scalar>(elements.communicator(), part.data(), part.size());
+}
+
+template <class Scalar, class Space>
+void write_parts(const ExecutionSpaceOf<Space>& exec, const distributed::Partition& elements,
+                 const InputVector<Scalar, Space>& x, const std::string& path) {
+  const auto& comm = elements.communicator();
+  const auto part = part_on_host<Scalar, Space>("write_vector", exec, elements, x);
+  std::string text;
+  std::optional<OutputFile> file;
+  comm.together([&] {
+    if (comm.rank() == 0) {
+      file.emplace(path);
+      text = message("%%MatrixMarket matrix array ", is_complex<Scalar> ? "complex" : "real", " general\n",
+                     elements.global_size(), " 1\n");
+    }
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      append_number<RealOf<Scalar>>(text, Kokkos::real(part(i)), is_complex<Scalar> ? ' ' : '\n');
+      if (is_complex<Scalar>) append_number<RealOf<Scalar>>(text, Kokkos::imag(part(i)), '\n');
+    }
+  });
+  collect_bytes(comm, text, [&](std::string_view lines) { file.value().write(lines); });
+  comm.together([&] {
+    if (file) file->commit();
+  });
+}
+
+}  // namespace detail
+
+template <class Scalar, class Space, class Index, class Offset>
+Csr<Scalar, Kokkos::HostSpace, Index, Offset> distributed::gather(const ExecutionSpaceOf<Space>& exec,
+                                                                  const Matrix<Scalar, Space, Index, Offset>& A) {
+  using namespace detail;
+  using Kokkos::HostSpace;
+  const Communicator& comm = A.communicator();
+  std::vector<Offset> lengths;
+  std::vector<Index> columns;
+  std::vector<Scalar> values;
+  comm.together([&] {
+    require_dimensions("gather", A.global_rows(), A.global_cols());
+    require_offsets_hold("gather", A.global_nnz(), sizeof(Offset));
+    const auto local = in_space<HostSpace>(exec, A.local_block());
+    const auto ghost = in_space<HostSpace>(exec, A.ghost_block());
+    const auto boundary = in_space<HostSpace>(exec, A.boundary_rows());
+    const std::int64_t first = A.column_partition().first();
+    const auto ghost_column = [&](Offset k) { return A.ghost_columns()[ghost.columns()(k)]; };
+    const auto add = [&](std::int64_t column, const Scalar& value) {
+      ++lengths.back();
+      columns.push_back(static_cast<Index>(column));
+      values.push_back(value);
+    };
+    Offset next = 0;
+    for (Index row = 0, place = 0; row < local.rows(); ++row) {
+      lengths.push_back(0);
+      if (place < ghost.rows() && boundary(place) == row) ++place;
+      const Offset end = ghost.offsets()(place);
+      for (; next < end && ghost_column(next) < first; ++next) add(ghost_column(next), ghost.values()(next));
+      for (Offset k = local.offsets()(row); k < local.offsets()(row + 1); ++k) {
+        add(first + local.columns()(k), local.values()(k));
+      }
+      for (; next < end; ++next) add(ghost_column(next), ghost.values()(next));
+    }
+  });
+  const auto offsets = concatenate(comm, lengths.data(), lengths.size(), 1);
+  const auto all_columns = concatenate(comm, columns.data(), columns.size());
+  const auto all_values = concatenate(comm, values.data(), values.size());
+  if (comm.rank() != 0) return {};
+  offsets(0) = 0;
+  std::partial_sum(offsets.data(), offsets.data() + offsets.size(), offsets.data());
+  return {A.global_rows(), A.global_cols(), offsets, all_columns, all_values};
+}
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)                             \
+  template Csr<Scalar, Kokkos::HostSpace, Index, Offset> distributed::gather( \
+      const ExecutionSpaceOf<Space>&, const Matrix<Scalar, Space, Index, Offset>&);
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+#define INSTANTIATE_VECTOR(Scalar, Space)                                                                         \
+  template Vector<Scalar, Kokkos::HostSpace> detail::gather_parts<Scalar, Space>(                                 \
+      const ExecutionSpaceOf<Space>&, const distributed::Partition&, const InputVector<Scalar, Space>&);          \
+  template void detail::write_parts<Scalar, Space>(const ExecutionSpaceOf<Space>&, const distributed::Partition&, \
+                                                   const InputVector<Scalar, Space>&, const std::string&);
+LACUNA_FOR_EACH_VECTOR(INSTANTIATE_VECTOR)
+
+}  // namespace lacuna

@@ -1,0 +1,40 @@
+// The calls of MPI that the rest of this folder shares. Each throws CommunicationError if MPI fails.
+#pragma once
+
+#include <lacuna/distributed/communicator.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lacuna::detail {
+
+enum Tag { neighbors_tag = 1, halo_tag, collect_tag };
+
+void check_mpi(int status, const char* call);
+
+/// A real or complex scalar with parts of this size.
+MPI_Datatype scalar_datatype(std::size_t real_bytes, bool complex);
+
+std::string broadcast_text(MPI_Comm comm, int root, std::string text);
+
+/// That of every rank.
+std::vector<std::string> all_texts(const distributed::Communicator& comm, const std::string& text);
+
+/// Calls `take` on rank 0 with the bytes of all ranks, in their order and in pieces of a few megabytes. What it throws
+/// is thrown on all.
+void collect_bytes(const distributed::Communicator& comm, std::string_view bytes,
+                   const std::function<void(std::string_view)>& take);
+
+template <class Value>
+std::string_view as_bytes(const Value* data, std::size_t count) {
+  return {reinterpret_cast<const char*>(data), count * sizeof(Value)};
+}
+
+/// Throws an ArgumentError that starts with `call` unless the two have the same ranks in the same order.
+void require_same_ranks(const char* call, const distributed::Communicator& first,
+                        const distributed::Communicator& second);
+
+}  // namespace lacuna::detail

@@ -1,0 +1,227 @@
+#include "core/instantiate.hpp"
+#include "distributed/entry_stream.hpp"
+#include "distributed/messages.hpp"
+#include "distributed/wide_columns.hpp"
+
+#include <lacuna/distributed/files.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+namespace lacuna {
+namespace detail {
+
+/// Rank 0 parses a file and deals out each block's entries to the owners of their rows.
+template <class Scalar>
+class Dealer {
+ public:
+  using Entry = FileEntry<Scalar>;
+  using Entries = std::vector<Entry>;
+
+  explicit Dealer(distributed::Partition rows) : rows_(std::move(rows)) {}
+
+  /// On rank 0.
+  void open(const HostExec& host, std::unique_ptr<OpenFile> file) {
+    file_ = std::move(file);
+    stream_.emplace(host, *file_);
+  }
+  const OpenFile& file() const { return *file_; }
+  const BodyParser<RealOf<Scalar>>& parser() const { return stream_.value().parser(); }
+
+  /// Rank 0 calls `admit(entry)`, which may change an entry, and returns whether it is wanted. Each rank calls
+  /// `keep(entries)` with its share of each block, in the file's order.
+  template <class Admit, class Keep>
+  void deal(const Admit& admit, const Keep& keep) {
+    const auto& comm = rows_.communicator();
+    Entries arrived;
+    while (true) {
+      comm.together([&] {
+        if (!arrived.empty()) keep(std::move(arrived));
+        if (comm.rank() == 0) sort_next_block(admit);
+      });
+      int bytes = 0;
+      check_mpi(MPI_Scatter(bytes_.data(), 1, MPI_INT, &bytes, 1, MPI_INT, 0, comm.get()), "MPI_Scatter");
+      if (bytes == at_end) return;
+      comm.together([&] { arrived = Entries(bytes / sizeof(Entry)); });
+      check_mpi(MPI_Scatterv(sorted_.data(), bytes_.data(), starts_.data(), MPI_BYTE, arrived.data(), bytes, MPI_BYTE,
+                             0, comm.get()),
+                "MPI_Scatterv");
+    }
+  }
+
+ private:
+  static constexpr int at_end = -1;
+
+  template <class Admit>
+  void sort_next_block(const Admit& admit) {
+    listed_.clear();
+    const bool more = stream_.value().next_block([&](Entry entry) {
+      if (admit(entry)) listed_.push_back(entry);
+    });
+    bytes_.assign(rows_.communicator().size(), more ? 0 : at_end);
+    if (!more) return;
+    if (listed_.size() > INT32_MAX / sizeof(Entry)) {
+      throw OverflowError("FileReader: a block of the file is too large to send; read it with fewer threads");
+    }
+    for (const Entry& entry : listed_) bytes_[rows_.owner(entry.row)] += sizeof(Entry);
+    starts_.resize(bytes_.size());
+    std::exclusive_scan(bytes_.begin(), bytes_.end(), starts_.begin(), 0);
+    std::vector<int> filled(bytes_.size());
+    sorted_.resize(listed_.size());
+    for (const Entry& entry : listed_) {
+      const int owner = rows_.owner(entry.row);
+      sorted_[starts_[owner] / sizeof(Entry) + filled[owner]++] = entry;
+    }
+  }
+
+  distributed::Partition rows_;
+  std::unique_ptr<OpenFile> file_;
+  std::optional<EntryStream<Scalar>> stream_;
+  Entries listed_;
+  Entries sorted_;
+  std::vector<int> bytes_;
+  std::vector<int> starts_;
+};
+
+/// What BodyParser::check_triangles does for one process: no position may be both listed and a mirror image.
+template <class Scalar>
+void check_triangles(const distributed::Communicator& comm, const Dealer<Scalar>& dealer,
+                     const std::vector<std::vector<FileEntry<Scalar>>>& blocks) {
+  if (comm.sum(std::int64_t{comm.rank() == 0 && dealer.parser().uses_both_triangles()}) == 0) return;
+  constexpr std::int64_t none = INT64_MAX;
+  std::int64_t doubled = comm.together([&] {
+    const auto visit_upper = [&](bool images, const auto& visit) {
+      for (const auto& block : blocks) {
+        for (const auto& entry : block) {
+          if (entry.row < entry.column && entry.is_mirror_image == images) visit((entry.row << 32U) + entry.column);
+        }
+      }
+    };
+    std::vector<std::int64_t> listed;
+    visit_upper(false, [&](std::int64_t position) { listed.push_back(position); });
+    std::sort(listed.begin(), listed.end());
+    std::int64_t first = none;
+    visit_upper(true, [&](std::int64_t position) {
+      if (std::binary_search(listed.begin(), listed.end(), position)) first = std::min(first, position);
+    });
+    return first;
+  });
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &doubled, 1, MPI_INT64_T, MPI_MIN, comm.get()), "MPI_Allreduce");
+  comm.together([&] {
+    if (comm.rank() == 0 && doubled != none) dealer.parser().refuse_mirror_image(doubled >> 32U, doubled & INT32_MAX);
+  });
+}
+
+/// Releases the blocks one by one.
+template <class Scalar>
+Coo<Scalar, Kokkos::HostSpace> join_blocks(std::vector<std::vector<FileEntry<Scalar>>>& blocks,
+                                           const distributed::Partition& rows, std::int64_t cols) {
+  std::int64_t count = 0;
+  for (const auto& block : blocks) count += std::ssize(block);
+  const auto row_indices = allocate<std::int32_t, Kokkos::HostSpace>("lacuna::coo::row_indices", count);
+  const auto columns = allocate<std::int32_t, Kokkos::HostSpace>("lacuna::coo::columns", count);
+  const auto values = allocate<Scalar, Kokkos::HostSpace>("lacuna::coo::values", count);
+  const std::int64_t first = rows.first();
+  std::int64_t k = 0;
+  for (auto& block : blocks) {
+    for (const auto& entry : std::exchange(block, {})) {
+      row_indices(k) = static_cast<std::int32_t>(entry.row - first);
+      columns(k) = entry.column;
+      values(k++) = entry.value;
+    }
+  }
+  return {rows.local_size(), cols, row_indices, columns, values};
+}
+
+}  // namespace detail
+
+namespace distributed {
+
+FileReader::FileReader(const Communicator& comm, const std::string& path, ReadOptions options) : comm_(comm) {
+  comm.together([&] {
+    if (comm.rank() != 0) return;
+    file_ = std::make_unique<detail::OpenFile>(path, std::move(options));
+    header_ = static_cast<const FileHeader&>(file_->header);
+  });
+  detail::check_mpi(MPI_Bcast(&header_, sizeof(header_), MPI_BYTE, 0, comm.get()), "MPI_Bcast");
+}
+
+FileReader::FileReader(FileReader&&) noexcept = default;
+FileReader& FileReader::operator=(FileReader&&) noexcept = default;
+FileReader::~FileReader() = default;
+
+template <class Scalar, class Index, class Offset, class Exec>
+Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const Exec& exec, const Partition& rows,
+                                                                           const Partition& cols) {
+  using namespace detail;
+  Dealer<Scalar> dealer(rows);
+  comm_.together([&] {
+    require_same_ranks("FileReader", comm_, rows.communicator());
+    if (comm_.rank() != 0) return;
+    if (file_) file_->require_matrix();
+    require_size("FileReader", "the partition", rows.global_size(), cols.global_size(), header_.rows, header_.cols);
+    dealer.open(host_instance(exec), take_file(file_));
+  });
+  std::vector<std::vector<FileEntry<Scalar>>> blocks;
+  const bool keeps_zeros = header_.layout == FileLayout::coordinate;
+  dealer.deal([&](const FileEntry<Scalar>& entry) { return keeps_zeros || entry.value != Scalar(0); },
+              [&](std::vector<FileEntry<Scalar>>&& block) { blocks.push_back(std::move(block)); });
+  check_triangles(comm_, dealer, blocks);
+
+  const auto [own, columns] = comm_.together([&] {
+    auto entries = in_space<MemorySpaceOf<Exec>>(exec, join_blocks(blocks, rows, header_.cols));
+    const auto sorted = to_csr<Offset>(exec, std::move(entries));
+    return std::pair(sorted, widen_columns(exec, sorted.columns().data(), sorted.nnz()));
+  });
+  return {exec, rows, cols, own.offsets(), columns, own.values()};
+}
+
+template <class Scalar, class Exec>
+Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, const Partition& elements) {
+  using namespace detail;
+  Dealer<Scalar> dealer(elements);
+  Vector<Scalar, Kokkos::HostSpace> part;
+  comm_.together([&] {
+    require_same_ranks("FileReader", comm_, elements.communicator());
+    part = allocate<Scalar, Kokkos::HostSpace>("lacuna::read::elements", elements.local_size());
+    std::fill_n(part.data(), part.size(), Scalar(0));
+    if (comm_.rank() != 0) return;
+    if (file_) file_->require_vector();
+    dealer.open(host_instance(exec), take_file(file_));
+  });
+  const bool sums = header_.layout == FileLayout::coordinate;
+  dealer.deal(
+      [&](FileEntry<Scalar>& entry) {
+        // The vector may be a row.
+        entry.row += entry.column;
+        return entry.row < elements.global_size();
+      },
+      [&](const std::vector<FileEntry<Scalar>>& block) {
+        for (const auto& entry : block) {
+          Scalar& element = part(entry.row - elements.first());
+          element = sums ? element + entry.value : entry.value;
+        }
+      });
+  return comm_.together([&] {
+    if (comm_.rank() == 0) {
+      const bool is_list = header_.layout == FileLayout::list;
+      const std::int64_t length = is_list ? dealer.parser().entries() : header_.rows * header_.cols;
+      require_extent(dealer.file().input.name().c_str(), "the vector", length, elements.global_size(),
+                     "as many as all ranks have together");
+    }
+    return in_space<MemorySpaceOf<Exec>>(exec, part);
+  });
+}
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                               \
+  template Matrix<Scalar, Space, Index, Offset> FileReader::read_matrix<Scalar, Index, Offset>( \
+      const ExecutionSpaceOf<Space>&, const Partition&, const Partition&);
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+#define INSTANTIATE_VECTOR(Scalar, Space, Index) \
+  template Vector<Scalar, Space> FileReader::read_vector<Scalar>(const ExecutionSpaceOf<Space>&, const Partition&);
+LACUNA_FOR_EACH_COO(INSTANTIATE_VECTOR)
+
+}  // namespace distributed
+}  // namespace lacuna

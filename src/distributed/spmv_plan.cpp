@@ -1,0 +1,178 @@
+#include "core/instantiate.hpp"
+#include "distributed/coupling.hpp"
+#include "formats/fingerprint.hpp"
+#include "spmv/multiply.hpp"
+
+#include <lacuna/distributed/operator.hpp>
+#include <lacuna/distributed/spmv_plan.hpp>
+
+namespace lacuna::distributed {
+
+template <class Scalar, class Space, class Index, class Offset>
+class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::OperatorModel<Scalar, Space> {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+  using Input = Vector<const Scalar, Space>;
+  using Output = Vector<Scalar, Space>;
+  using Whole = Matrix<Scalar, Space, Index, Offset>;
+
+  Whole matrix;
+  lacuna::SpmvPlan<Scalar, Space, Index, Offset> local;
+  bool agrees;
+  ExchangeReport report;
+
+  /// It does not communicate.
+  State(const Exec& exec, const Whole& A, const detail::Neighbors& neighbors, const SpmvOptions& options,
+        const ExchangeOptions& exchange)
+      : matrix(A),
+        local(exec, A.local_block(), options),
+        agrees(exchange.agree_on_arguments),
+        report{detail::choose_transfer(exchange.transfer, detail::is_gpu<Exec>), neighbors.count()} {
+    if (report.neighbors == 0) return;
+    const SpmvOptions for_ghosts{
+        .in_place = options.in_place,
+        .operation = options.operation,
+        .expected_products = options.expected_products,
+        .max_extra_bytes = std::max<std::int64_t>(options.max_extra_bytes - local.report().extra_bytes, 0)};
+    coupling_.emplace(exec, A, neighbors, for_ghosts, report.transfer);
+    report.sent_bytes = coupling_->sent() * sizeof(Scalar);
+    report.received_bytes = coupling_->received() * sizeof(Scalar);
+    local_dots_ = detail::allocate<Scalar, Space>("lacuna::distributed::dots", 2);
+  }
+
+  void multiply(const Exec& exec, Scalar alpha, const Input& x, Scalar beta, const Output& y,
+                experimental::SpmvFusion<Scalar, Space> fusion = {}) {
+    if (!coupling_) return local.apply(exec, alpha, x, beta, y, fusion);
+    const detail::PendingDots<Scalar> dots{fusion.u.view().data(), local_dots_.data(), fusion.dots.view().data()};
+    if (dots.totals != nullptr && coupling_->changes_y()) fusion.dots = local_dots_;
+    coupling_->begin(exec, x.data());
+    // The neighbours wait for this rank's messages whatever happens here.
+    std::exception_ptr failure;
+    try {
+      local.apply(exec, alpha, x, beta, y, fusion);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    coupling_->end(exec, alpha, y.data(), dots);
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  void replace_matrix(const Exec& exec, const Whole& A) {
+    matrix.communicator().together([&] { require_same_pattern(exec, A); });
+    matrix = A;
+    local.update_values(exec, A.local_block());
+    if (coupling_) coupling_->update_values(exec, A);
+  }
+
+  std::int64_t rows() const override { return local.rows(); }
+  std::int64_t cols() const override { return local.cols(); }
+  void apply(const Exec& exec, const Input& x, const Output& y) override { multiply(exec, Scalar(1), x, Scalar(0), y); }
+
+  bool apply_fused(const Exec& exec, const Input& x, const Output& y,
+                   const experimental::SpmvFusion<Scalar, Space>& fusion) override {
+    multiply(exec, Scalar(1), x, Scalar(0), y, {.u = fusion.u, .dots = fusion.dots});
+    return true;
+  }
+
+  bool takes(const detail::NewMatrix<Scalar, Space>& A) const override {
+    return A.distributed != nullptr && std::holds_alternative<const typename Whole::Block*>(A.block);
+  }
+  void update_values(const Exec& exec, const detail::NewMatrix<Scalar, Space>& A) override {
+    replace_matrix(exec, *static_cast<const Whole*>(A.distributed));
+  }
+
+ private:
+  void require_same_pattern(const Exec& exec, const Whole& A) const {
+    using namespace detail;
+    constexpr const char* call = "distributed::SpmvPlan::update_values";
+    // A matrix never changes its pattern.
+    if (&A.local_block() == &matrix.local_block()) return;
+    const auto boundary_of = [&](const Whole& whole) {
+      const auto& listed = whole.boundary_rows();
+      const auto count = static_cast<std::int64_t>(listed.size());
+      return fingerprint(exec, Coordinates<Index>{0, 0, count, listed.data(), listed.data()}).hash;
+    };
+    const auto hashes_of = [&](const Whole& whole) {
+      return std::array{fingerprint(exec, pattern_of(whole.local_block())).hash,
+                        fingerprint(exec, pattern_of(whole.ghost_block())).hash, boundary_of(whole)};
+    };
+    if (A.row_partition() != matrix.row_partition() || A.column_partition() != matrix.column_partition()) {
+      throw StructureError(message(call, ": the matrix has another size or partition than the plan; build a new plan"));
+    }
+    if (!std::ranges::equal(A.ghost_columns(), matrix.ghost_columns()) || hashes_of(A) != hashes_of(matrix)) {
+      throw StructureError(message(call, ": the matrix has another pattern than the plan; build a new plan"));
+    }
+  }
+
+  /// Unless the rank has no neighbours.
+  std::optional<detail::Coupling<Scalar, Space, Index, Offset>> coupling_;
+  Output local_dots_;
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& exec,
+                                                 const Matrix<Scalar, Space, Index, Offset>& A,
+                                                 const SpmvOptions& options, const ExchangeOptions& exchange) {
+  const detail::Neighbors neighbors = detail::find_neighbors(A.column_partition(), A.ghost_columns());
+  const char* const product = options.operation == Operation::none        ? "A"
+                              : options.operation == Operation::transpose ? "the transpose"
+                                                                          : "the conjugate transpose";
+  state_ = A.communicator().together(
+      [&] { return std::make_shared<State>(exec, A, neighbors, options, exchange); },
+      detail::message("a plan for ", product, exchange.agree_on_arguments ? "" : " without agree_on_arguments"),
+      A.row_partition().first());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void SpmvPlan<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec, Scalar alpha,
+                                                   const InputVector<Scalar, Space>& x, Scalar beta,
+                                                   const OutputVector<Scalar, Space>& y) const {
+  const auto& A = state_->matrix;
+  const auto check = [&] {
+    detail::check_vectors("distributed::SpmvPlan::apply", rows(), cols(), x.view(), y.view(), A.local_block().values(),
+                          A.ghost_block().values());
+  };
+  if (state_->agrees) {
+    A.communicator().together(check);
+  } else {
+    check();
+  }
+  state_->multiply(exec, alpha, x.view(), beta, y.view());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void SpmvPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                           const Matrix<Scalar, Space, Index, Offset>& A) {
+  state_->replace_matrix(exec, A);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Index SpmvPlan<Scalar, Space, Index, Offset>::rows() const {
+  return state_->local.rows();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Index SpmvPlan<Scalar, Space, Index, Offset>::cols() const {
+  return state_->local.cols();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+const SpmvReport& SpmvPlan<Scalar, Space, Index, Offset>::report() const {
+  return state_->local.report();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+const ExchangeReport& SpmvPlan<Scalar, Space, Index, Offset>::exchange_report() const {
+  return state_->report;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Operator<Scalar, Space> SpmvPlan<Scalar, Space, Index, Offset>::to_operator() const {
+  return with_hooks(state_->matrix.row_partition(),
+                    detail::OperatorAccess::from_model<Operator<Scalar, Space>>(state_));
+}
+
+#define INSTANTIATE(Scalar, Space, Index, Offset) template class SpmvPlan<Scalar, Space, Index, Offset>;
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+}  // namespace lacuna::distributed

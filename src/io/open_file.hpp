@@ -1,0 +1,54 @@
+// A file between the reading of its header and that of its entries.
+#pragma once
+
+#include "io/host.hpp"
+#include "text/body_parser.hpp"
+#include "text/message.hpp"
+
+#include <lacuna/read.hpp>
+
+#include <memory>
+#include <utility>
+
+namespace lacuna::detail {
+
+/// The checks throw ParseError.
+struct OpenFile {
+  InputFile input;
+  ParsedHeader header;
+  ReadOptions options;
+
+  OpenFile(const std::string& path, ReadOptions read_options)
+      : input(path, 4 * BodyParser<double>::piece_bytes * HostExec().concurrency()),
+        header(parse_header(input)),
+        options(std::move(read_options)) {}
+
+  void require_field_fits(bool complex_scalar) const {
+    if (header.field == FileField::complex && !complex_scalar) {
+      input.fail(1, "the file holds complex values, which a real scalar type cannot take");
+    }
+  }
+
+  void require_matrix() const {
+    if (header.layout != FileLayout::list) return;
+    input.fail(header.size_line,
+               "expected a '%%MatrixMarket' banner or the size line 'rows columns entries', but the line has 1 field");
+  }
+
+  void require_vector() const {
+    if (!header.has_banner && header.layout != FileLayout::list) {
+      input.fail(header.size_line, "a vector with no banner has one number a line, but this line has 3");
+    }
+    if (header.rows != 1 && header.cols != 1) {
+      input.fail(header.size_line, message("expected a vector, of one column or one row, but the size is ", header.rows,
+                                           " x ", header.cols));
+    }
+  }
+};
+
+inline std::unique_ptr<OpenFile> take_file(std::unique_ptr<OpenFile>& file) {
+  if (!file) throw ArgumentError("FileReader: the entries can be read only once");
+  return std::move(file);
+}
+
+}  // namespace lacuna::detail

@@ -1,0 +1,23 @@
+// Whether MPI takes pointers to GPU memory. The standard has no way to ask.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <optional>
+#include <string_view>
+
+namespace lacuna::detail {
+
+/// Nothing if it does not tell. The library that is loaded is asked, since a site may swap it for a compatible one.
+inline std::optional<bool> mpi_reads_gpu_memory() {
+  // HPE Cray MPICH.
+  if (const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED")) return std::string_view(enabled) == "1";
+  // Open MPI, and MPICH from 4.0.
+  if (void* const query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support")) {
+    return reinterpret_cast<int (*)()>(query)() != 0;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lacuna::detail

@@ -1,0 +1,30 @@
+# The suite `distributed`: the MPI component on 1 to 4 ranks, and the programs under a launcher.
+
+add_executable(lacuna_mpi_tests distributed/main.cpp distributed/communicator_test.cpp distributed/files_test.cpp
+                                distributed/matrix_test.cpp distributed/solve_test.cpp distributed/spmv_test.cpp)
+lacuna_configure_test_program(lacuna_mpi_tests)
+target_include_directories(lacuna_mpi_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(lacuna_mpi_tests PRIVATE Lacuna::mpi ZLIB::ZLIB)
+
+# Open MPI 4 and 5 would refuse to start as root, or with more ranks than cores, on which those that wait must yield.
+set(launch_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+                    OMPI_MCA_hwloc_base_binding_policy=none)
+# MPI leaks by design, and one test asks for more memory than there is.
+list(APPEND launch_settings "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")
+foreach(ranks RANGE 1 4)
+  add_test(NAME distributed_on_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                                ${MPIEXEC_PREFLAGS} $<TARGET_FILE:lacuna_mpi_tests>)
+  set_tests_properties(distributed_on_${ranks} PROPERTIES ENVIRONMENT "${launch_settings}" PROCESSORS ${ranks})
+endforeach()
+
+string(JOIN "|" launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+list(JOIN LACUNA_TYPES "," types)
+list(APPEND launch_settings "LACUNA_MPIEXEC=${launcher}" "LACUNA_TYPES=${types}")
+if(LACUNA_BUILD_CLI)
+  list(APPEND launch_settings "LACUNA_BIN=$<TARGET_FILE_DIR:lacuna_cli>")
+  lacuna_add_python_test(distributed_programs distributed/test_programs.py ${launch_settings})
+  if(LACUNA_BUILD_PERF_TESTS)
+    lacuna_add_python_test(distributed_benchmarks distributed/test_benchmarks.py ${launch_settings})
+  endif()
+endif()

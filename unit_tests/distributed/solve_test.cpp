@@ -1,0 +1,193 @@
+#include "distributed/ranks.hpp"
+#include "support/tools.hpp"
+
+#include <lacuna/chebyshev.hpp>
+#include <lacuna/gauss_seidel.hpp>
+#include <lacuna/incomplete.hpp>
+#include <lacuna/jacobi.hpp>
+#include <lacuna/multigrid.hpp>
+
+namespace lacuna::test {
+namespace {
+
+using distributed::block_jacobi;
+
+template <class Matrix>
+struct SpreadSolves : RanksTest<Matrix> {
+  using Map = typename RanksTest<Matrix>::Map;
+  using Solver = typename RanksTest<Matrix>::Solver;
+  using Spread = typename RanksTest<Matrix>::Spread;
+
+  Solver solver_for(KrylovMethod method, const Spread& A, const Map& M = {}, const SolverOptions& options = {}) const {
+    return {this->exec, method, distributed::SpmvPlan(this->exec, A), M, options};
+  }
+
+  /// Returns the iterations. Rank 0 computes the residual with plain loops.
+  std::int64_t expect_solution(const Solver& with, const PlainCsr& whole, const Partition& rows) const {
+    const Numbers b = this->random(5).wholes(whole.rows);
+    const auto x = this->vector(Numbers(rows.local_size()));
+    const SolveResult result = with.solve(this->exec, this->vector(part_of(b, rows)), x);
+    const Numbers solution = download(distributed::gather(this->exec, rows, x));
+    EXPECT_EQ(result.status, SolveStatus::converged);
+    EXPECT_EQ(this->world.max(result.residual_norm), result.residual_norm);
+    if (this->world.rank() == 0) {
+      EXPECT_LE(relative_residual(whole, b, solution), 1.1 * this->default_tolerance);
+      EXPECT_NEAR(result.relative_residual, relative_residual(whole, b, solution), 0.1 * this->default_tolerance);
+    }
+    return result.iterations;
+  }
+};
+TYPED_TEST_SUITE(SpreadSolves, AllMatrices, MatrixName);
+
+template <class Matrix>
+using SpreadSolvers = SpreadSolves<Matrix>;
+TYPED_TEST_SUITE(SpreadSolvers, DoubleMatrices, MatrixName);
+
+TYPED_TEST(SpreadSolves, ByEveryMethodWithEveryPreconditioner) {
+  auto random = this->random(1);
+  const PlainCsr whole = rescaled(generated("stencil27:9"), random);
+  const auto& exec = this->exec;
+  for (int turn = 0; const KrylovMethod method : krylov_methods) {
+    for (const Cut how : {cuts[turn], cuts[turn + 1]}) {
+      const auto A = this->spread(whole, how);
+      const auto iterations = [&](const typename TestFixture::Map& M) {
+        return this->expect_solution(this->solver_for(method, A, M), whole, A.row_partition());
+      };
+      const auto plain = iterations({});
+      EXPECT_LE(iterations(block_jacobi<Jacobi>(exec, A)), plain);
+      EXPECT_LT(iterations(block_jacobi<Chebyshev>(exec, A, ChebyshevOptions{.eigenvalue_ratio = 4})), plain);
+      EXPECT_LT(iterations(block_jacobi<GaussSeidel>(exec, A, GaussSeidelOptions{.order = Order::multicolor})), plain);
+      EXPECT_LT(iterations(block_jacobi<GaussSeidel>(exec, A)), plain);
+      EXPECT_LT(iterations(block_jacobi<Ilu0>(exec, A)), plain);
+      EXPECT_LT(iterations(block_jacobi<Ic0>(exec, A)), plain);
+      EXPECT_LT(iterations(block_jacobi<Multigrid>(exec, A)), plain);
+    }
+    ++turn;
+  }
+}
+
+TYPED_TEST(SpreadSolvers, MakeTwoReductionsAnIterationAndAllocateNothing) {
+  const auto A = this->spread(generated("poisson7:12"));
+  const auto b = this->vector(Numbers(A.local_rows(), 1));
+  for (const KrylovMethod method : krylov_methods) {
+    auto solver = this->solver_for(method, A, block_jacobi<Jacobi>(this->exec, A));
+    const auto reductions_in = [&](int iterations) {
+      solver.set_options({.relative_tolerance = 0, .max_iterations = iterations});
+      const auto x = this->vector(Numbers(A.local_rows()));
+      const int before = reductions;
+      EXPECT_EQ(record([&] { solver.solve(this->exec, b, x); }).allocations, std::vector<std::string>());
+      return reductions - before;
+    };
+    EXPECT_EQ(reductions_in(13) - reductions_in(3), this->world.size() == 1 ? 0 : 20) << to_string(method);
+  }
+}
+
+TYPED_TEST(SpreadSolvers, TakeNewValuesAndGiveTheSameBits) {
+  auto random = this->random(2);
+  const PlainCsr first = generated("poisson7:8");
+  const PlainCsr second = rescaled(first, random);
+  auto A = this->spread(first, Cut::first_empty);
+  Cg cg(this->exec, distributed::SpmvPlan(this->exec, A), block_jacobi<Ic0>(this->exec, A));
+  A.update_values(this->exec, this->vector(rows_of(second, A.row_partition()).values));
+  cg.update_values(this->exec, A);
+  this->expect_solution(cg, second, A.row_partition());
+
+  const auto fresh = this->spread(second, Cut::first_empty);
+  const Numbers b = random.fractions(A.local_rows());
+  EXPECT_TRUE(this->solved(cg, b).x ==
+              this->solved(this->solver_for(KrylovMethod::cg, fresh, block_jacobi<Ic0>(this->exec, fresh)), b).x);
+  EXPECT_TRUE(throws<ArgumentError>([&] { cg.update_values(this->exec, A.local_block()); }, {"type of matrix"}));
+}
+
+TYPED_TEST(SpreadSolvers, TakeAProductOfTheCallersOwn) {
+  const PlainCsr whole = generated("poisson7:6");
+  const auto A = this->spread(whole);
+  const distributed::SpmvPlan plan(this->exec, A);
+  const typename TestFixture::Map product(A.local_rows(), A.local_rows(),
+                                          [&](auto& exec, auto& x, auto& y) { plan.apply(exec, x, y); });
+  this->expect_solution(Cg(this->exec, distributed::with_hooks(A.row_partition(), product)), whole, A.row_partition());
+}
+
+TYPED_TEST(SpreadSolvers, ABadPivotOfOneRankIsRaisedOnAllWithItsGlobalRow) {
+  const PlainCsr good = generated("poisson7:4");
+  const auto bad =
+      this->spread(changed(good, [](int i, int j, Number value) { return i == 61 && j == i ? 0 : value; }));
+  const auto pivot_row = [](const auto& call) -> std::int64_t {
+    try {
+      call();
+    } catch (const PivotError& error) {
+      return error.row();
+    }
+    return -1;
+  };
+  EXPECT_EQ(pivot_row([&] { return block_jacobi<Jacobi>(this->exec, bad); }), 61);
+  EXPECT_EQ(pivot_row([&] { return block_jacobi<Ic0>(this->exec, bad); }), 61);
+  EXPECT_EQ(pivot_row([&] { return block_jacobi<Multigrid>(this->exec, bad); }), 61);
+  const auto A = this->spread(good);
+  auto cg = this->solver_for(KrylovMethod::cg, A, block_jacobi<Jacobi>(this->exec, A));
+  EXPECT_EQ(pivot_row([&] { cg.update_values(this->exec, bad); }), 61);
+  this->expect_solution(cg, good, A.row_partition());
+}
+
+TYPED_TEST(SpreadSolvers, BadArgumentsOfOneRankAreRefusedOnAll) {
+  const auto A = this->spread(generated("poisson7:4"));
+  const bool last = this->is_last();
+  const std::string rank = this->last_rank();
+  const auto build = [&](const SolverOptions& options, KrylovMethod method = KrylovMethod::gmres) {
+    return [=, this] {
+      return this->solver_for(last ? method : KrylovMethod::gmres, A, {}, last ? options : SolverOptions());
+    };
+  };
+  EXPECT_TRUE(throws<ArgumentError>(build({.max_iterations = -1}), {"max_iterations", rank}));
+  EXPECT_TRUE(throws<MemoryError>(build({.restart = 1 << 30}), {"workspace", rank}));
+  auto solver = build({})();
+  const auto x = this->vector(Numbers(A.local_rows()));
+  const auto b = this->vector(Numbers(A.local_rows() + (last ? 1 : 0)));
+  EXPECT_TRUE(throws<ShapeError>([&] { return solver.solve(this->exec, b, x); }, {"b has", rank}));
+  if (this->world.size() == 1) return;
+  EXPECT_TRUE(throws<ArgumentError>(build({}, KrylovMethod::cg), {"must agree", "Gmres", "Cg"}));
+  EXPECT_TRUE(throws<ArgumentError>(build({.relative_tolerance = 1e-3}), {"must agree", "0.001"}));
+  EXPECT_TRUE(throws<ArgumentError>([&] { solver.set_options({.max_iterations = last ? 5 : 6}); }, {"must agree"}));
+}
+
+TYPED_TEST(SpreadSolvers, WhatACallersFunctionThrowsOnOneRankEndsTheSolveOnAll) {
+  const PlainCsr whole = generated("poisson7:5");
+  const auto A = this->spread(whole);
+  const auto b = this->vector(Numbers(A.local_rows(), 1));
+  for (const KrylovMethod method : krylov_methods) {
+    for (const bool in_monitor : {false, true}) {
+      int calls_left = -1;
+      const auto count_down = [&](bool counts) {
+        if (counts && this->is_last() && calls_left-- == 0) throw ArgumentError("the caller gives up");
+      };
+      const typename TestFixture::Map M(A.local_rows(), A.local_rows(), [&](auto& exec, auto& r, auto& z) {
+        count_down(!in_monitor);
+        Kokkos::deep_copy(exec, z, r);
+      });
+      const auto solver =
+          this->solver_for(method, A, M, {.monitor = [&](const SolveProgress&) { count_down(in_monitor); }});
+      const auto last_call =
+          static_cast<int>(this->solved(solver, download(b)).result.iterations) - (in_monitor ? 0 : 1);
+      for (const int call : {0, 1, 2, last_call}) {
+        calls_left = call;
+        const auto x = this->vector(Numbers(A.local_rows()));
+        EXPECT_TRUE(
+            throws<ArgumentError>([&] { return solver.solve(this->exec, b, x); }, {"gives up", this->last_rank()}));
+        EXPECT_TRUE(std::isfinite(norm_of(download(x)))) << to_string(method) << ' ' << call;
+      }
+      this->expect_solution(solver, whole, A.row_partition());
+    }
+  }
+}
+
+TYPED_TEST(SpreadSolvers, ANanOnOneRankStopsAll) {
+  const auto A = this->spread(generated("poisson7:4"));
+  Numbers b(A.local_rows(), 1);
+  if (this->is_last()) b.back() = NAN;
+  for (const KrylovMethod method : krylov_methods) {
+    EXPECT_EQ(this->solved(this->solver_for(method, A), b).result.status, SolveStatus::not_finite);
+  }
+}
+
+}  // namespace
+}  // namespace lacuna::test
