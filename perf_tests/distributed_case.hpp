@@ -4,6 +4,7 @@
 #include "bench.hpp"
 #include "solves.hpp"
 
+#include <lacuna/copy.hpp>
 #include <lacuna/distributed.hpp>
 #include <lacuna/jacobi.hpp>
 #include <lacuna/krylov.hpp>

@@ -33,6 +33,7 @@ class Lacuna(CMakePackage, CudaPackage):
 
     variant("openmp", default=True, description="Run on all of the host's threads")
     variant("kokkos-kernels", default=False, description="Share matrices with Kokkos Kernels, and offer its ILU(k)")
+    variant("mpi", default=False, description="Build the distributed matrices, and run the programs on several ranks")
     variant("hwloc", default=True, description="Describe the host through HWLOC")
     variant("shared", default=True, description="Build shared libraries")
     variant("complex", default=True, description="Compile the complex scalars as well as float and double")
@@ -40,6 +41,7 @@ class Lacuna(CMakePackage, CudaPackage):
     variant("fortran", default=False, description="Build the Fortran module")
     variant("cli", default=True, description="Build the programs lacuna and lacuna_hpcg")
     variant("perf_tests", default=False, description="Build the benchmarks, lacuna_perf_tests")
+    variant("plots", default=False, when="+perf_tests", description="Let lacuna_perf_report draw, with matplotlib")
 
     # The C compiler is for the stand-alone test, and for some of CMake's searches.
     depends_on("c", type="build")
@@ -47,11 +49,14 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.25:", type="build")
     depends_on("zlib-api")
+    depends_on("mpi@3:", when="+mpi")
     depends_on("hwloc", when="+hwloc")
     depends_on("cli11@2:", type="build", when="+cli")
     depends_on("nlohmann-json@3.9:", type="build", when="+cli")
     depends_on("cli11@2:", type="build", when="+perf_tests")
     depends_on("benchmark", when="+perf_tests")
+    depends_on("python@3.8:", type="run", when="+perf_tests")
+    depends_on("py-matplotlib", type="run", when="+plots")
 
     # Lacuna runs on Kokkos's default spaces, so its backends must be those of Kokkos, no more and no fewer.
     depends_on("kokkos@4.7: ~rocm ~sycl ~threads")
@@ -91,14 +96,17 @@ class Lacuna(CMakePackage, CudaPackage):
             ),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("LACUNA_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
+            self.define_from_variant("LACUNA_ENABLE_MPI", "mpi"),
             self.define_from_variant("LACUNA_ENABLE_HWLOC", "hwloc"),
             self.define_from_variant("LACUNA_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("LACUNA_BUILD_CLI", "cli"),
             self.define_from_variant("LACUNA_BUILD_PERF_TESTS", "perf_tests"),
         ]
         if "+perf_tests" in self.spec:
-            # The benchmarks would take up whichever hypre and MPI the machine has.
-            arguments.append(self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", True))
+            # The benchmarks would take up whichever hypre the machine has.
+            arguments.append(self.define("HYPRE_LIBRARY", False))
+        if "+mpi" in self.spec:
+            arguments.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
         if "+kokkos-kernels" in self.spec:
             arguments.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
         if "+hwloc" in self.spec:
@@ -127,7 +135,7 @@ class Lacuna(CMakePackage, CudaPackage):
         which(tools.ctest, required=True)("--test-dir", build, "--output-on-failure", "--no-tests=error")
 
     def test_cxx(self) -> None:
-        """build and run the C++ examples"""
+        """build and run the C++ examples, with +mpi one of them on two ranks"""
         self.build_and_run("examples")
 
     def test_c(self) -> None:
@@ -147,9 +155,13 @@ class Lacuna(CMakePackage, CudaPackage):
         which(self.prefix.bin.lacuna, required=True)("solve", "gen:poisson7:24", "--check")
 
     def test_perf_tests(self) -> None:
-        """run the SpMV benchmark on a small matrix"""
+        """run the SpMV benchmark on a small matrix, and report on it"""
         if "+perf_tests" not in self.spec:
             raise SkipTest("needs +perf_tests")
         which(self.prefix.bin.lacuna_perf_tests, required=True)(
-            "--matrix", "gen:stencil7:20", "--benchmark_filter=^spmv/", "--benchmark_repetitions=1"
+            "--matrix", "gen:stencil7:20", "--benchmark_filter=^spmv/", "--benchmark_repetitions=1", "-o", "run.json"
         )
+        report = which(self.prefix.bin.lacuna_perf_report, required=True)
+        report("tables", "run.json")
+        if "+plots" in self.spec:
+            report("html", "run.json", "-o", "report.html")
