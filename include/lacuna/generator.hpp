@@ -1,6 +1,7 @@
 // Names and sizes of the generated matrices. `generate` in <lacuna/generate.hpp> builds them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -23,9 +24,13 @@ struct Generator {
   std::int64_t size = 16;
   int edges_per_row = 16;  ///< For `rmat`: the edges drawn for each vertex, before mirroring and merging.
   bool symmetric_values = true;
+  /// For a family on a grid: the grid is this many cubes of `size` along x, y and z, numbered one cube after another.
+  /// With a cube for each rank, a rank's halo does not grow with their number.
+  std::array<int, 3> cubes = {1, 1, 1};
 };
 
-/// Reads `FAMILY:SIZE`, then `:EDGES_PER_ROW` if wanted for rmat, then `:unsymmetric` if wanted. Throws ArgumentError.
+/// Reads `FAMILY:SIZE`, and then if wanted: `:EDGES_PER_ROW` for rmat, or cubes such as `:4x2x2` for a grid; and
+/// `:unsymmetric`. Throws ArgumentError.
 [[nodiscard]] Generator parse_generator(std::string_view text);
 
 std::string_view to_string(Family family);

@@ -7,7 +7,7 @@
 # Ask for one task for each GPU, or on CPUs for each NUMA node. Without matrices it runs the generated suite.
 #
 #   LACUNA_RESULTS     the folder to write, by default lacuna-JOB_ID
-#   LACUNA_RANK_EDGE   in weak scaling, each rank has as many rows as a cube with this edge; 192 by default
+#   LACUNA_RANK_EDGE   in weak scaling, each rank has a cube of the grid with this edge; 192 by default
 #   LACUNA_PERF_ARGS   more arguments for lacuna_perf_tests, such as "--space host"
 #
 #SBATCH --job-name=lacuna-qualify
@@ -31,6 +31,20 @@ launch() {
     --cpu-bind=cores --kill-on-bad-exit "${@:2}"
 }
 
+# Prints the factors XxYxZ of a number of ranks that come nearest to a cube.
+cubes() {
+  local x y best=1x1x$1 least=$(($1 + 2))
+  for ((x = 1; x * x * x <= $1; ++x)); do
+    for ((y = x; x * y * y <= $1; ++y)); do
+      if (($1 % (x * y) == 0 && x + y + $1 / (x * y) < least)); then
+        best=${x}x${y}x$(($1 / (x * y)))
+        least=$((x + y + $1 / (x * y)))
+      fi
+    done
+  done
+  echo "$best"
+}
+
 # A run that fails does not stop the others.
 status=0
 runs=()
@@ -48,8 +62,7 @@ counts=()
 for ((ranks = 1; ranks < tasks; ranks *= 2)); do counts+=("$ranks"); done
 for ranks in "${counts[@]}" "$tasks"; do
   measure "$ranks" "strong-$ranks" "${matrices[@]}"
-  size=$(awk -v edge="$edge" -v ranks="$ranks" 'BEGIN { printf "%.0f", edge * ranks ^ (1 / 3) }')
-  measure "$ranks" "weak-$ranks" --matrix "gen:stencil27:$size"
+  measure "$ranks" "weak-$ranks" --matrix "gen:stencil27:$edge:$(cubes "$ranks")"
 done
 
 lacuna_perf_report html "${runs[@]}" --output "$results/report.html" || status=1

@@ -47,5 +47,8 @@ ExitStatus run(int argc, char** argv, const Session& session) {
 
 int main(int argc, char** argv) {
   using namespace lacuna::cli;
-  return run_program("lacuna", [&](const Session& session) { return run(argc, argv, session); });
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  const bool distributed = command == "spmv" || command == "solve" || command == "topology";
+  return run_program(
+      "lacuna", [&](const Session& session) { return run(argc, argv, session); }, distributed);
 }

@@ -55,11 +55,30 @@ void stop_kokkos() {
   if (Kokkos::is_initialized()) Kokkos::finalize();
 }
 
+/// How many processes the launcher says that it started. Of a Slurm step with a terminal, only one is at work.
+long launched_ranks() {
+  for (const char* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (environment(name).empty() || (name[0] == 'S' && !environment("SLURM_PTY_PORT").empty())) continue;
+    return std::strtol(environment(name).data(), nullptr, 10);
+  }
+  return 0;
+}
+
+/// Each of several processes that cannot reach one another would do, print and write everything.
+void refuse_copies(const char* cause) {
+  if (launched_ranks() <= 1 || environment("LACUNA_MPI") == "0") return;
+  throw ArgumentError("started on " + std::to_string(launched_ranks()) + " ranks, but " + cause +
+                      "; LACUNA_MPI=0 runs that many separate copies");
+}
+
 #ifdef LACUNA_ENABLE_MPI
 
+constexpr const char* not_joined = "MPI does not join them: use its own launcher, or srun with --mpi=pmix or pmi2";
+
 /// Starting MPI for one process takes a while, and fails on many login nodes.
-bool wants_mpi() {
+bool wants_mpi(bool distributed) {
   if (!environment("LACUNA_MPI").empty()) return environment("LACUNA_MPI") != "0";
+  if (!distributed && launched_ranks() <= 1) return false;
   const auto launchers = {"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"};
   return std::any_of(launchers.begin(), launchers.end(), [](const char* name) { return !environment(name).empty(); });
 }
@@ -101,7 +120,11 @@ int run_on_ranks(const std::string& name, const std::function<int(const Session&
   std::optional<Silence> silence;
   if (session.rank > 0) silence.emplace();
   std::exception_ptr failure;
-  int status = attempt([&] { return body(session); }, failure);
+  const auto run = [&] {
+    if (session.ranks == 1) refuse_copies(not_joined);
+    return body(session);
+  };
+  int status = attempt(run, failure);
   if (!all_arrive(ending.get(), failure != nullptr)) {
     silence.reset();
     if (failure) print_cause(name + ", rank " + std::to_string(session.rank), failure);
@@ -116,16 +139,6 @@ int run_on_ranks(const std::string& name, const std::function<int(const Session&
   // A launcher may end the job at the first rank that fails, so none leaves before rank 0 has printed.
   std::cout.flush();
   return static_cast<int>(ending.max(status));
-}
-
-#else
-
-void refuse_ranks() {
-  for (const char* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (environment(name).empty() || environment(name) == "1" || environment("LACUNA_MPI") == "0") continue;
-    throw ArgumentError("started on " + std::string(environment(name)) +
-                        " ranks, but built without MPI; LACUNA_MPI=0 runs that many separate copies");
-  }
 }
 
 #endif
@@ -154,10 +167,18 @@ Binding Session::binding(bool uses_gpu) const {
   return {1, {to_string(own)}, binding_warnings(experimental::host_topology(), {own})};
 }
 
-int run_program(const char* name, const std::function<int(const Session&)>& body) {
+std::optional<std::string> Session::crowding() const {
+  if (ranks == 1) return std::nullopt;
+  for (const std::string& warning : binding(false).warnings) {
+    if (warning.find(": oversubscribed: ") != std::string::npos) return warning;
+  }
+  return std::nullopt;
+}
+
+int run_program(const char* name, const std::function<int(const Session&)>& body, [[maybe_unused]] bool distributed) {
   const auto run = [&] {
 #ifdef LACUNA_ENABLE_MPI
-    if (wants_mpi()) {
+    if (wants_mpi(distributed)) {
       int provided = 0;
       MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
       const int status = run_on_ranks(name, body);
@@ -165,8 +186,9 @@ int run_program(const char* name, const std::function<int(const Session&)>& body
       MPI_Finalize();
       return status;
     }
+    refuse_copies(not_joined);
 #else
-    refuse_ranks();
+    refuse_copies("built without MPI");
 #endif
     return body(Session());
   };

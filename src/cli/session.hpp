@@ -32,10 +32,13 @@ class Session {
   /// Gives each rank its nearest GPU and its share of the CPUs. `run_program` finalises Kokkos.
   void start_kokkos() const;
   Binding binding(bool uses_gpu) const;
+  /// On rank 0 of several, the warning if ranks are in each other's way on the CPUs, which can cost most of the speed.
+  std::optional<std::string> crowding() const;
 };
 
 /// Returns the greatest status that `body` returns on any rank. If it throws, that is 2, and one line that starts with
-/// `name` gives the cause. What other ranks than the first write to std::cout and std::cerr is dropped.
-int run_program(const char* name, const std::function<int(const Session&)>& body);
+/// `name` gives the cause. What other ranks than the first write to std::cout and std::cerr is dropped. MPI can
+/// start only once under a launcher, so a body that is not `distributed` leaves it alone on one rank.
+int run_program(const char* name, const std::function<int(const Session&)>& body, bool distributed = true);
 
 }  // namespace lacuna::cli

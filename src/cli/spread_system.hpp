@@ -50,6 +50,7 @@ class SpreadSystem {
     report.add("nnz", A_.global_nnz());
     describe_types(A_, report);
     report.add("ranks", std::int64_t{comm().size()});
+    if (comm().size() > 1) report.add("note", std::string("what describes a plan or multigrid is of rank 0's block"));
     report.add("load_seconds", inputs.since_opening.seconds());
   }
 

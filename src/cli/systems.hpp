@@ -12,11 +12,12 @@ namespace lacuna::cli {
 
 /// Returns the report, after `command(system, report)` has added to it.
 template <class Command>
-Report with_system(const Arguments& arguments, [[maybe_unused]] const Session& session, const Command& command) {
+Report with_system(const Arguments& arguments, const Session& session, const Command& command) {
   const auto run = [&]<class System>(std::type_identity<System>, auto& inputs) {
     Report report;
     System system(inputs, report);
     command(system, report);
+    if (const auto warning = session.crowding()) report.add("warning", *warning);
     return report;
   };
 #ifdef LACUNA_ENABLE_MPI

@@ -78,9 +78,10 @@ struct Failure {
   }
 
   void name_rank(int rank, std::optional<std::int64_t> first_row) {
-    // Only one rank opens a file.
-    if (kind == Kind::file || kind == Kind::parse) return;
-    text += message(" (on rank ", rank);
+    constexpr std::string_view start = " (on rank ";
+    // Only one rank opens a file, and an earlier agreement has named the right one.
+    if (kind == Kind::file || kind == Kind::parse || text.find(start) != std::string::npos) return;
+    text += message(start, rank);
     if ((kind == Kind::structure || kind == Kind::pivot) && number >= 0 && first_row.value_or(0) > 0) {
       text += message(", whose row ", number, " is row ", number + *first_row, " of the whole matrix");
       number += *first_row;

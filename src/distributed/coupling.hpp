@@ -81,12 +81,18 @@ class Coupling {
       sum_by_element(exec, neighbors.used);
     } else {
       picked_ = on_device(exec, neighbors.used);
+      list_bytes_ = picked_.size() * sizeof(Index);
       picked_values_ = halo_.outgoing();
       targets_ = A.boundary_rows();
     }
     sums_ = allocate<Scalar, Space>("lacuna::distributed::sums", targets_.size());
   }
 
+  /// What it holds beside the matrix, but for a few numbers.
+  std::int64_t bytes() const {
+    const std::int64_t scalars = sums_.size() + (transposed_ ? picked_values_.size() : 0);
+    return halo_.bytes() + ghost_plan_.report().extra_bytes + scalars * sizeof(Scalar) + list_bytes_;
+  }
   bool changes_y() const { return targets_.size() > 0; }
   std::int64_t sent() const { return halo_.outgoing().size(); }
   std::int64_t received() const { return halo_.incoming().size(); }
@@ -130,6 +136,7 @@ class Coupling {
     const typename Matrix::Block ones(std::ssize(elements), count, on_device(exec, offsets), on_device(exec, order),
                                       on_device(exec, std::vector<Scalar>(count, Scalar(1))));
     adder_.emplace(exec, ones, SpmvOptions{.in_place = true});
+    list_bytes_ = targets_.size() * sizeof(Index) + ones.bytes() + adder_->report().extra_bytes;
   }
 
   bool transposed_;
@@ -140,6 +147,7 @@ class Coupling {
   Vector<Scalar, Space> picked_values_;
   Vector<const Index, Space> targets_;
   Vector<Scalar, Space> sums_;
+  std::int64_t list_bytes_ = 0;
 };
 
 }  // namespace lacuna::detail

@@ -101,7 +101,8 @@ Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> generate(const Exec& exec, co
   };
   const auto [pattern, values] = rows.communicator().together(
       make, detail::message("the generator ", to_string(generator.family), ':', generator.size, ':',
-                            generator.edges_per_row, generator.symmetric_values ? "" : ":unsymmetric"));
+                            generator.edges_per_row, ':', generator.cubes[0], 'x', generator.cubes[1], 'x',
+                            generator.cubes[2], generator.symmetric_values ? "" : ":unsymmetric"));
   return {exec, rows, rows, pattern.offsets, pattern.columns, values};
 }
 

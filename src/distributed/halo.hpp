@@ -25,6 +25,8 @@ class Halo {
 
   const Vector<Scalar, Space>& outgoing() const { return outgoing_; }
   const Vector<Scalar, Space>& incoming() const { return incoming_; }
+  /// Without the staged copies, which for a GPU are not in its memory.
+  std::int64_t bytes() const { return (outgoing_.size() + incoming_.size()) * sizeof(Scalar); }
 
   void begin(const Exec& exec) {
     copies_.to_host(exec, staged_out_.data(), outgoing_.data(), staged_out_.size() * sizeof(Scalar));

@@ -36,6 +36,18 @@ Partition Partition::even(const Communicator& comm, std::int64_t global_size, st
   return {comm, own * granule + (comm.rank() + 1 == comm.size() ? global_size % granule : 0)};
 }
 
+std::int64_t Partition::first(int rank) const {
+  if (rank < 0 || rank >= comm_.size()) {
+    throw ArgumentError(detail::message("Partition: there is no rank ", rank, " among ", comm_.size()));
+  }
+  return (*starts_)[rank];
+}
+
+std::int64_t Partition::local_size(int rank) const {
+  const std::int64_t start = first(rank);
+  return (*starts_)[rank + 1] - start;
+}
+
 int Partition::owner(std::int64_t index) const {
   if (index < 0 || index >= global_size()) {
     throw ArgumentError(detail::message("Partition::owner: the index ", index, " is outside [0, ", global_size(), ')'));

@@ -203,13 +203,11 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, co
           element = sums ? element + entry.value : entry.value;
         }
       });
+  std::int64_t length = header_.rows * header_.cols;
+  if (header_.layout == FileLayout::list) length = comm_.sum(comm_.rank() == 0 ? dealer.parser().entries() : 0);
+  const std::string name = broadcast_text(comm_.get(), 0, comm_.rank() == 0 ? dealer.file().input.name() : "");
   return comm_.together([&] {
-    if (comm_.rank() == 0) {
-      const bool is_list = header_.layout == FileLayout::list;
-      const std::int64_t length = is_list ? dealer.parser().entries() : header_.rows * header_.cols;
-      require_extent(dealer.file().input.name().c_str(), "the vector", length, elements.global_size(),
-                     "as many as all ranks have together");
-    }
+    require_extent(name.c_str(), "the vector", length, elements.global_size(), "the size over all ranks");
     return in_space<MemorySpaceOf<Exec>>(exec, part);
   });
 }

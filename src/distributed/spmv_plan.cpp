@@ -16,36 +16,35 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   using Output = Vector<Scalar, Space>;
   using Whole = Matrix<Scalar, Space, Index, Offset>;
 
+  using Coupling = detail::Coupling<Scalar, Space, Index, Offset>;
+
   Whole matrix;
-  lacuna::SpmvPlan<Scalar, Space, Index, Offset> local;
   bool agrees;
   ExchangeReport report;
+  std::optional<Coupling> coupling;  ///< Unless the rank has no neighbours.
+  lacuna::SpmvPlan<Scalar, Space, Index, Offset> local;
 
   /// It does not communicate.
   State(const Exec& exec, const Whole& A, const detail::Neighbors& neighbors, const SpmvOptions& options,
         const ExchangeOptions& exchange)
       : matrix(A),
-        local(exec, A.local_block(), options),
         agrees(exchange.agree_on_arguments),
-        report{detail::choose_transfer(exchange.transfer, detail::is_gpu<Exec>), neighbors.count()} {
-    if (report.neighbors == 0) return;
-    const SpmvOptions for_ghosts{
-        .in_place = options.in_place,
-        .operation = options.operation,
-        .expected_products = options.expected_products,
-        .max_extra_bytes = std::max<std::int64_t>(options.max_extra_bytes - local.report().extra_bytes, 0)};
-    coupling_.emplace(exec, A, neighbors, for_ghosts, report.transfer);
-    report.sent_bytes = coupling_->sent() * sizeof(Scalar);
-    report.received_bytes = coupling_->received() * sizeof(Scalar);
+        report{detail::choose_transfer(exchange.transfer, detail::is_gpu<Exec>), neighbors.count()},
+        coupling(couple(exec, neighbors, options)),
+        local(exec, A.local_block(), left_for_local_block(options)) {
+    if (!coupling) return;
+    report.sent_bytes = coupling->sent() * sizeof(Scalar);
+    report.received_bytes = coupling->received() * sizeof(Scalar);
+    report.extra_bytes = coupling->bytes();
     local_dots_ = detail::allocate<Scalar, Space>("lacuna::distributed::dots", 2);
   }
 
   void multiply(const Exec& exec, Scalar alpha, const Input& x, Scalar beta, const Output& y,
                 experimental::SpmvFusion<Scalar, Space> fusion = {}) {
-    if (!coupling_) return local.apply(exec, alpha, x, beta, y, fusion);
+    if (!coupling) return local.apply(exec, alpha, x, beta, y, fusion);
     const detail::PendingDots<Scalar> dots{fusion.u.view().data(), local_dots_.data(), fusion.dots.view().data()};
-    if (dots.totals != nullptr && coupling_->changes_y()) fusion.dots = local_dots_;
-    coupling_->begin(exec, x.data());
+    if (dots.totals != nullptr && coupling->changes_y()) fusion.dots = local_dots_;
+    coupling->begin(exec, x.data());
     // The neighbours wait for this rank's messages whatever happens here.
     std::exception_ptr failure;
     try {
@@ -53,15 +52,17 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     } catch (...) {
       failure = std::current_exception();
     }
-    coupling_->end(exec, alpha, y.data(), dots);
+    coupling->end(exec, alpha, y.data(), dots);
     if (failure) std::rethrow_exception(failure);
   }
 
   void replace_matrix(const Exec& exec, const Whole& A) {
     matrix.communicator().together([&] { require_same_pattern(exec, A); });
     matrix = A;
-    local.update_values(exec, A.local_block());
-    if (coupling_) coupling_->update_values(exec, A);
+    matrix.communicator().together([&] {
+      local.update_values(exec, A.local_block());
+      if (coupling) coupling->update_values(exec, A);
+    });
   }
 
   std::int64_t rows() const override { return local.rows(); }
@@ -82,6 +83,24 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   }
 
  private:
+  std::optional<Coupling> couple(const Exec& exec, const detail::Neighbors& neighbors,
+                                 const SpmvOptions& options) const {
+    if (report.neighbors == 0) return std::nullopt;
+    // Under a limit the ghost block takes only what it must, so that it cannot crowd out what the local block must.
+    const bool limited = options.max_extra_bytes != SpmvOptions().max_extra_bytes;
+    const SpmvOptions for_ghosts{.in_place = options.in_place,
+                                 .format = limited ? Format::csr : Format::automatic,
+                                 .operation = options.operation,
+                                 .expected_products = options.expected_products,
+                                 .max_extra_bytes = options.max_extra_bytes};
+    return std::optional<Coupling>(std::in_place, exec, matrix, neighbors, for_ghosts, report.transfer);
+  }
+
+  SpmvOptions left_for_local_block(SpmvOptions options) const {
+    if (coupling) options.max_extra_bytes -= std::min(options.max_extra_bytes, coupling->bytes());
+    return options;
+  }
+
   void require_same_pattern(const Exec& exec, const Whole& A) const {
     using namespace detail;
     constexpr const char* call = "distributed::SpmvPlan::update_values";
@@ -104,8 +123,6 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     }
   }
 
-  /// Unless the rank has no neighbours.
-  std::optional<detail::Coupling<Scalar, Space, Index, Offset>> coupling_;
   Output local_dots_;
 };
 

@@ -90,8 +90,9 @@ int run(int argc, char** argv, const cli::Session& session) {
   const auto arguments = parse_arguments(argc, argv);
   if (!arguments) return 0;
   session.start_kokkos();
-  const auto report = arguments->on_host ? solve_in<Kokkos::HostSpace>(*arguments, session)
-                                         : solve_in<DefaultSpace>(*arguments, session);
+  auto report = arguments->on_host ? solve_in<Kokkos::HostSpace>(*arguments, session)
+                                   : solve_in<DefaultSpace>(*arguments, session);
+  if (const auto warning = session.crowding()) report.add("warning", *warning);
   if (!(std::cout << report.to_json() << std::flush)) throw FileError("standard output: cannot write");
   if (report.unconverged().empty()) return 0;
   std::cerr << "lacuna_hpcg: " << report.unconverged() << '\n';

@@ -221,7 +221,10 @@ KrylovSolver<Scalar, Space>::KrylovSolver(const ExecutionSpaceOf<Space>& exec, K
     detail::check_solver_options(call, options);
     if (!A) throw ArgumentError(detail::message(call, ": the operator A is empty"));
     if (A.rows() != A.cols()) {
-      throw ShapeError(detail::message(call, ": the matrix is ", A.rows(), " x ", A.cols(), " but must be square"));
+      throw ShapeError(
+          detail::message(call, ": the matrix is ", A.rows(), " x ", A.cols(),
+                          A.dot_hook() ? " on this process, but must be square, with its columns spread as its rows are"
+                                       : " but must be square"));
     }
     if (M) detail::require_size(call, "the preconditioner", M.rows(), M.cols(), A.rows(), A.cols());
     state_ = std::make_unique<State>(State{method, A, M, options});

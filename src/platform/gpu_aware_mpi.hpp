@@ -13,6 +13,10 @@ namespace lacuna::detail {
 inline std::optional<bool> mpi_reads_gpu_memory() {
   // HPE Cray MPICH.
   if (const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED")) return std::string_view(enabled) == "1";
+  // Open MPI 4 answers the query below with how it was built, even if this setting has turned that off.
+  if (const auto* const enabled = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"))) {
+    if (!*enabled) return false;
+  }
   // Open MPI, and MPICH from 4.0.
   if (void* const query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support")) {
     return reinterpret_cast<int (*)()>(query)() != 0;

@@ -10,30 +10,54 @@
 
 namespace lacuna::detail {
 
-/// Calls `visit(cell, dx, dy, dz)` for the cells of a cubic grid within `reach` of `centre` along each axis, in
-/// ascending order. x varies fastest.
-template <class Index, class Visit>
-KOKKOS_FUNCTION void visit_box(int side, Index centre, int reach, const Visit& visit) {
-  const auto x = static_cast<int>(centre % side);
-  const auto y = static_cast<int>(centre / side % side);
-  const auto z = static_cast<int>(centre / side / side);
-  for (int dz = -Kokkos::min(reach, z); dz <= Kokkos::min(reach, side - 1 - z); ++dz) {
-    for (int dy = -Kokkos::min(reach, y); dy <= Kokkos::min(reach, side - 1 - y); ++dy) {
-      for (int dx = -Kokkos::min(reach, x); dx <= Kokkos::min(reach, side - 1 - x); ++dx) {
-        visit(centre + (Index{dz} * side + dy) * side + dx, dx, dy, dz);
+/// Cubes of cells, numbered one cube after another. x varies fastest, among the cubes and within one.
+struct CubeGrid {
+  int side;
+  int cubes[3];
+
+  /// Calls `visit(cell, dx, dy, dz)` for the cells within `reach` of `centre` along each axis, in ascending order.
+  template <class Index, class Visit>
+  KOKKOS_FUNCTION void visit_near(Index centre, int reach, const Visit& visit) const {
+    const Index cells = Index{side} * side * side;
+    const Index cube = centre / cells;
+    const Index cell = centre - cube * cells;
+    const int at[3] = {static_cast<int>(cell % side), static_cast<int>(cell / side % side),
+                       static_cast<int>(cell / side / side)};
+    const int own[3] = {static_cast<int>(cube % cubes[0]), static_cast<int>(cube / cubes[0] % cubes[1]),
+                        static_cast<int>(cube / cubes[0] / cubes[1])};
+    visit_steps(own, cubes, reach, [&](int cx, int cy, int cz) {
+      // The centre, as seen from that cube.
+      const int from[3] = {at[0] - cx * side, at[1] - cy * side, at[2] - cz * side};
+      const int sides[3] = {side, side, side};
+      const Index first = (cube + (Index{cz} * cubes[1] + cy) * cubes[0] + cx) * cells;
+      visit_steps(from, sides, reach, [&](int dx, int dy, int dz) {
+        visit(first + (Index{from[2] + dz} * side + from[1] + dy) * side + from[0] + dx, dx, dy, dz);
+      });
+    });
+  }
+
+ private:
+  /// The steps of at most `reach` that lead from a place into a box with these extents.
+  template <class Visit>
+  KOKKOS_FUNCTION static void visit_steps(const int* from, const int* extents, int reach, const Visit& visit) {
+    for (int dz = -Kokkos::min(reach, from[2]); dz <= Kokkos::min(reach, extents[2] - 1 - from[2]); ++dz) {
+      for (int dy = -Kokkos::min(reach, from[1]); dy <= Kokkos::min(reach, extents[1] - 1 - from[1]); ++dy) {
+        for (int dx = -Kokkos::min(reach, from[0]); dx <= Kokkos::min(reach, extents[0] - 1 - from[0]); ++dx) {
+          visit(dx, dy, dz);
+        }
       }
     }
   }
-}
+};
 
 struct StencilRows {
-  int side;
+  CubeGrid grid;
   int unknowns;
   bool faces_only;
 
   template <class Index, class Visit>
   KOKKOS_FUNCTION void operator()(Index row, const Visit& visit) const {
-    visit_box(side, row / unknowns, 1, [&](Index node, int dx, int dy, int dz) {
+    grid.visit_near(row / unknowns, 1, [&](Index node, int dx, int dy, int dz) {
       if (faces_only && dx * dx + dy * dy + dz * dz > 1) return;
       for (int unknown = 0; unknown < unknowns; ++unknown) visit(node * unknowns + unknown);
     });
@@ -41,7 +65,7 @@ struct StencilRows {
 };
 
 struct MeshRows {
-  int side;
+  CubeGrid grid;
 
   KOKKOS_FUNCTION static double within_cell(std::int64_t cell, int axis) {
     return uniform(3 * static_cast<std::uint64_t>(cell) + axis);
@@ -51,7 +75,7 @@ struct MeshRows {
   KOKKOS_FUNCTION void operator()(Index row, const Visit& visit) const {
     constexpr double squared_radius = 1.55 * 1.55;
     const double own[3] = {within_cell(row, 0), within_cell(row, 1), within_cell(row, 2)};
-    visit_box(side, row, 2, [&](Index cell, int dx, int dy, int dz) {
+    grid.visit_near(row, 2, [&](Index cell, int dx, int dy, int dz) {
       const int steps[3] = {dx, dy, dz};
       double squared_distance = 0;
       for (int axis = 0; axis < 3 && squared_distance < squared_radius; ++axis) {

@@ -8,6 +8,7 @@
 #include <lacuna/error.hpp>
 #include <lacuna/generate.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace lacuna {
@@ -25,8 +26,11 @@ std::int64_t generated_size(const Generator& generator, int index_bits) {
   if (poisson_diagonal(generator.family) != 0 && !generator.symmetric_values) {
     throw ArgumentError(name + ": the Poisson matrices have no unsymmetric form; stencil7 and stencil27 have one");
   }
+  const auto [x, y, z] = generator.cubes;
+  if (std::min({x, y, z}) < 1) throw ArgumentError(name + ": there must be at least 1 cube along each axis");
+  if (is_graph(generator.family) && std::max({x, y, z}) > 1) throw ArgumentError(name + ": a graph has no cubes");
   const auto size = static_cast<double>(generator.size);
-  double rows = size * size * size;
+  double rows = size * size * size * x * y * z;
   if (generator.family == Family::fem3) rows *= 3;
   if (is_graph(generator.family)) rows = generator.family == Family::rmat ? std::exp2(size) : size;
   // Up to the second limit the count above is exact.

@@ -58,12 +58,12 @@ GeneratedRows<Space, Index, Offset> list_rows(const ExecutionSpaceOf<Space>& exe
 template <class Space, class Index, class Offset>
 GeneratedRows<Space, Index, Offset> grid_rows(const ExecutionSpaceOf<Space>& exec, const Generator& generator,
                                               std::int64_t first, std::int64_t rows) {
-  const auto side = static_cast<int>(generator.size);
+  const CubeGrid grid{static_cast<int>(generator.size), {generator.cubes[0], generator.cubes[1], generator.cubes[2]}};
   const Family family = generator.family;
-  if (family == Family::mesh) return list_rows<Space, Index, Offset>(exec, first, rows, MeshRows{side});
+  if (family == Family::mesh) return list_rows<Space, Index, Offset>(exec, first, rows, MeshRows{grid});
   const bool faces_only = family == Family::stencil7 || family == Family::poisson7;
   return list_rows<Space, Index, Offset>(exec, first, rows,
-                                         StencilRows{side, family == Family::fem3 ? 3 : 1, faces_only});
+                                         StencilRows{grid, family == Family::fem3 ? 3 : 1, faces_only});
 }
 
 /// Returns `use(count, edge_ends)` for a graph family of `size` rows.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <optional>
 
 namespace lacuna {
 namespace {
@@ -18,6 +19,19 @@ std::string_view take_part(std::string_view& text) {
   const std::string_view part = text.substr(0, text.find(':'));
   text.remove_prefix(std::min(part.size() + 1, text.size()));
   return part;
+}
+
+/// From text such as 4x2x2.
+std::optional<std::array<int, 3>> to_cubes(std::string_view text) {
+  std::array<int, 3> cubes{};
+  for (int& count : cubes) {
+    const std::size_t end = &count == &cubes.back() ? text.size() : text.find('x');
+    const auto number = detail::to_integer(text.substr(0, end));
+    if (end == std::string_view::npos || !number || *number < 1 || *number > INT_MAX) return std::nullopt;
+    count = static_cast<int>(*number);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return cubes;
 }
 
 }  // namespace
@@ -49,11 +63,15 @@ Generator parse_generator(std::string_view text) {
       generator.edges_per_row = static_cast<int>(*edges);
       text = rest;
     }
+  } else if (const auto cubes = to_cubes(take_part(rest))) {
+    generator.cubes = *cubes;
+    text = rest;
   }
   generator.symmetric_values = text != "unsymmetric";
   if (generator.symmetric_values && !text.empty()) {
-    throw ArgumentError(detail::message(start, " ends in ", detail::quote(text),
-                                        "; the form is FAMILY:SIZE[:unsymmetric] or rmat:SIZE[:EDGES][:unsymmetric]"));
+    throw ArgumentError(
+        detail::message(start, " ends in ", detail::quote(text),
+                        "; the form is FAMILY:SIZE[:XxYxZ][:unsymmetric] or rmat:SIZE[:EDGES][:unsymmetric]"));
   }
   return generator;
 }

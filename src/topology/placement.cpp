@@ -85,7 +85,11 @@ void assign_gpus(const HostTopology& node, const std::vector<ProcessResources>& 
 
 std::string counted(std::size_t count, const char* noun) { return message(count, ' ', noun, count == 1 ? "" : "s"); }
 
-void warn_of_threads(const HostTopology& node, const std::vector<CpuSet>& threads, std::vector<std::string>& warnings) {
+/// OpenMP alone would bind processes that share CPUs to the same few of them.
+void warn_of_threads(const HostTopology& node, const std::vector<CpuSet>& threads, bool processes_overlap,
+                     std::vector<std::string>& warnings) {
+  constexpr const char* separate =
+      "give each process CPUs of its own (mpirun --map-by slot:PE=CORES, srun --cpu-bind=cores)";
   std::map<CpuSet, std::size_t> by_set;
   for (const CpuSet& cpus : threads) {
     if (!cpus.empty()) ++by_set[cpus];
@@ -94,7 +98,9 @@ void warn_of_threads(const HostTopology& node, const std::vector<CpuSet>& thread
   for (const auto& [cpus, count] : by_set) unbound += reached(node, cpus, &HardwareThread::core).size() > 1 ? count : 0;
   if (unbound > 0) {
     warnings.push_back(message("unbound: ", unbound, " of ", counted(threads.size(), "thread"),
-                               " may move between cores; set OMP_PROC_BIND=spread and OMP_PLACES=threads"));
+                               " may move between cores; ",
+                               processes_overlap ? message(separate, ", and only then ") : "",
+                               "set OMP_PROC_BIND=spread and OMP_PLACES=threads"));
   }
 
   by_set.try_emplace(joined(threads), 0);
@@ -107,8 +113,8 @@ void warn_of_threads(const HostTopology& node, const std::vector<CpuSet>& thread
   }
   if (worst.second != nullptr) {
     warnings.push_back(message("oversubscribed: ", worst.first, " threads share ",
-                               counted(worst.second->size(), "hardware thread"), " (", to_ranges(*worst.second),
-                               "); lower OMP_NUM_THREADS, or give each process CPUs of its own"));
+                               counted(worst.second->size(), "hardware thread"), " (", to_ranges(*worst.second), "); ",
+                               processes_overlap ? message(separate, ", or ") : "", "lower OMP_NUM_THREADS"));
   }
 }
 
@@ -133,11 +139,13 @@ std::vector<std::string> binding_warnings(const HostTopology& node, const std::v
   std::vector<std::string> warnings;
   std::vector<CpuSet> threads;
   std::map<std::string, std::size_t> users;
+  std::size_t claimed = 0;
   for (const ProcessBinding& process : processes) {
+    claimed += joined(process.threads).size();
     threads.insert(threads.end(), process.threads.begin(), process.threads.end());
     if (!process.gpu.empty()) ++users[process.gpu];
   }
-  warn_of_threads(node, threads, warnings);
+  warn_of_threads(node, threads, claimed > joined(threads).size(), warnings);
 
   const std::size_t used = std::min(threads.size(), reached(node, joined(threads), &HardwareThread::core).size());
   if (users.empty() && used > 0 && std::cmp_less(used, node.cores)) {

@@ -54,6 +54,12 @@ TEST_F(Ranks, ACallersOwnExceptionStaysItselfOnItsRank) {
     });
   };
   EXPECT_TRUE(is_last() ? throws<std::domain_error>(call, {"mine"}) : throws<Error>(call, {"mine", last_rank()}));
+  try {
+    world.together(call);
+    ADD_FAILURE();
+  } catch (const std::exception& error) {
+    EXPECT_EQ(error.what(), is_last() ? "mine" : "mine (" + last_rank() + ')');
+  }
 }
 
 TEST_F(Ranks, PartitionsCoverTheIndices) {

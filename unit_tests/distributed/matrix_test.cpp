@@ -34,7 +34,7 @@ TYPED_TEST(SpreadMatrices, AreGeneratedAsOnOneProcess) {
   using Offset = typename TestFixture::Offset;
   int turn = 0;
   for (const char* const name : {"stencil7:5", "stencil27:6:unsymmetric", "fem3:3", "mesh:7", "rmat:8:4", "chains:300",
-                                 "circuit:2500:unsymmetric", "poisson7:1", "poisson27:4"}) {
+                                 "circuit:2500:unsymmetric", "poisson7:1", "poisson27:4", "mesh:3:2x3x2"}) {
     const Generator generator = parse_generator(name);
     const PlainCsr whole = to_plain(generate<Scalar, int, Offset>(this->exec, generator));
     const auto rows = cut(this->world, whole.rows, cuts[turn++ % 3]);
@@ -92,8 +92,15 @@ TEST(SpreadGrids, HaveRowsBeyond32Bits) {
   constexpr std::int64_t side = 100000;
   constexpr std::int64_t row = (7 * side + side - 1) * side;
   std::vector<std::int64_t> columns;
-  detail::StencilRows{side, 1, true}(row, [&](std::int64_t column) { columns.push_back(column); });
+  detail::StencilRows{{side, {1, 1, 1}}, 1, true}(row, [&](std::int64_t column) { columns.push_back(column); });
   EXPECT_EQ(columns, (std::vector{row - side * side, row - side, row, row + 1, row + side * side}));
+}
+
+TYPED_TEST(SpreadDoubles, WithACubeEachTheHaloIsItsFaces) {
+  const int ranks = this->world.size();
+  const auto A = distributed::generate<double>(this->exec, this->world, {.size = 6, .cubes = {ranks, 1, 1}});
+  EXPECT_EQ(A.local_rows(), 216);
+  EXPECT_EQ(A.ghost_block().cols(), (this->world.rank() > 0 ? 36 : 0) + (this->is_last() ? 0 : 36));
 }
 
 TYPED_TEST(SpreadDoubles, TakeNoMoreMemoryOnMoreRanks) {

@@ -74,6 +74,21 @@ TYPED_TEST(SpreadPlans, RunTheLocalBlockInAnyFormat) {
   }
 }
 
+TYPED_TEST(SpreadPlans, ThatFitALimitOnMemoryFitEveryHigherOne) {
+  const auto A = distributed::generate<double>(this->exec, this->world, parse_generator("stencil27:24"));
+  const auto most_bytes = [&](const SpmvOptions& options) {
+    const distributed::SpmvPlan plan(this->exec, A, options);
+    const std::int64_t bytes = plan.report().extra_bytes + plan.exchange_report().extra_bytes;
+    EXPECT_GE(plan.exchange_report().extra_bytes, plan.exchange_report().sent_bytes);
+    return static_cast<std::int64_t>(this->world.max(static_cast<double>(bytes)));
+  };
+  const std::int64_t least = most_bytes({.format = Format::csr, .operation = Operation::transpose});
+  for (int percent = 105; percent < 200; percent += 5) {
+    const std::int64_t limit = least * percent / 100;
+    EXPECT_LE(most_bytes({.operation = Operation::transpose, .max_extra_bytes = limit}), limit);
+  }
+}
+
 TYPED_TEST(SpreadPlans, GiveTheSameBitsEveryTimeAndByEitherTransfer) {
   const auto A = distributed::generate<double>(this->exec, this->world, parse_generator("rmat:11:unsymmetric"));
   const auto x = this->vector(this->random(this->world.rank()).fractions(A.local_rows()));

@@ -64,7 +64,7 @@ class Benchmarks(RanksTest):
             found[Path(name).stem] = (results["context"]["ranks"], run["name"].partition("/")[0], run["rows"])
         expected = {"one-process": ("1", "spmv", 216), "strong-1": ("1", "mpi_spmv", 216)}
         expected.update({"strong-2": ("2", "mpi_spmv", 216), "weak-1": ("1", "mpi_spmv", 512)})
-        self.assertEqual(found, {**expected, "weak-2": ("2", "mpi_spmv", 1000)})
+        self.assertEqual(found, {**expected, "weak-2": ("2", "mpi_spmv", 1024)})
         self.assertIn("binding 1", (self.folder / "lacuna-7/topology.txt").read_text())
 
 

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import unittest
+from unittest import mock
 
 from launcher import BIN, RanksTest
 
@@ -75,6 +76,23 @@ class Lacuna(RanksTest):
         self.assert_refused(2, ["convert", "a.mtx", "-o", "b.mtx"], "only spmv, solve and topology")
         report = self.report(2, "solve", "gen:poisson7:12", "--max-iterations", 2, status=3)
         self.assertEqual(report["status"], "iteration_limit")
+
+    def test_a_script_on_one_rank_may_call_a_local_command_twice(self):
+        printed = self.launch(1, "sh", "-c", '"$0" info gen:mesh:3 && "$0" info gen:mesh:3', BIN / "lacuna").stdout
+        self.assertEqual(len(re.findall("^rows", printed, re.MULTILINE)), 2)
+
+    def test_tasks_that_mpi_does_not_join_are_refused(self):
+        spmv = ("spmv", "gen:mesh:3")
+        for variables in ({"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_RANK": "1", "PMI_SIZE": "4"}):
+            with mock.patch.dict(os.environ, variables):
+                self.assert_refused(0, spmv, "started on 4 ranks, but MPI does not join them")
+                with mock.patch.dict(os.environ, LACUNA_MPI="0"):
+                    self.assertEqual(self.report(0, *spmv)["rows"], 27)
+
+    def test_ranks_on_the_same_cpu_are_warned_of(self):
+        cpu = min(os.sched_getaffinity(0))
+        printed = self.launch(2, "taskset", "-c", cpu, BIN / "lacuna", "spmv", "gen:mesh:3", "--json").stdout
+        self.assertRegex(json.loads(printed)["warning"], "oversubscribed.*--map-by")
 
     def test_topology_lists_each_rank(self):
         self.assertEqual(len(self.report(3, "topology")["binding"]), 3)

@@ -61,6 +61,35 @@ TYPED_TEST(Generate, UnsymmetricValuesKeepThePattern) {
   }
 }
 
+TYPED_TEST(Generate, CubesRenumberTheGrid) {
+  for (const auto& [side, nx, ny, nz] : {std::array{3, 2, 1, 1}, {2, 2, 3, 2}, {1, 3, 4, 2}}) {
+    std::vector<std::array<int, 3>> points;
+    for (int cube = 0; cube < nx * ny * nz; ++cube) {
+      for (int k = 0; k < side * side * side; ++k) {
+        points.push_back({cube % nx * side + k % side, cube / nx % ny * side + k / side % side,
+                          cube / nx / ny * side + k / side / side});
+      }
+    }
+    const auto count = static_cast<int>(points.size());
+    PlainCsr expected{count, count};
+    for (const auto& point : points) {
+      for (int j = 0; j < count; ++j) {
+        const auto gap = [&](int axis) { return std::abs(point[axis] - points[j][axis]); };
+        if (std::max({gap(0), gap(1), gap(2)}) > 1) continue;
+        expected.columns.push_back(j);
+        expected.values.emplace_back(point == points[j] ? 26 : -1);
+      }
+      expected.offsets.push_back(std::ssize(expected.columns));
+    }
+    const std::string rest =
+        std::to_string(side) + ':' + std::to_string(nx) + 'x' + std::to_string(ny) + 'x' + std::to_string(nz);
+    EXPECT_EQ(to_plain(this->make("poisson27:" + rest)), expected) << rest;
+    for (const char* family : {"mesh:", "fem3:", "stencil7:"}) {
+      EXPECT_TRUE(statistics(this->exec, this->make(family + rest)).symmetric) << family << rest;
+    }
+  }
+}
+
 TYPED_TEST(Generate, TheSmallestSizesWork) {
   for (const char* name : {"stencil7:1", "stencil27:1", "mesh:1", "chains:1", "circuit:1"}) {
     EXPECT_EQ(to_plain(this->make(name)), (PlainCsr{1, 1, {0, 1}, {0}, {1.5}})) << name;
@@ -77,12 +106,15 @@ TEST(Generator, BadNamesAndSizesAreRefused) {
   for (const char* name : {"mesh", "mesh:", "mesh:0", "mesh:-3", "mesh:1e3", "mesh:4x"}) {
     EXPECT_TRUE(throws<ArgumentError>(make(name), {"whole size"})) << name;
   }
-  for (const char* name : {"mesh:4:8", "rmat:4:0", "rmat:4:unsymmetric:8"}) {
+  for (const char* name : {"mesh:4:8", "mesh:4:2x2", "mesh:4:2x0x2", "mesh:4:2x2x2x2", "rmat:4:2x2x2", "rmat:4:0",
+                           "rmat:4:unsymmetric:8"}) {
     EXPECT_TRUE(throws<ArgumentError>(make(name), {"ends in"})) << name;
   }
-  for (const char* name : {"stencil7:1291", "fem3:895", "rmat:31", "rmat:100000", "chains:99999999999999999999"}) {
+  for (const char* name :
+       {"stencil7:1291", "stencil7:1000:3x1x1", "fem3:895", "rmat:31", "rmat:100000", "chains:99999999999999999999"}) {
     EXPECT_TRUE(throws<OverflowError>(make(name), {"32-bit indices"})) << name;
   }
+  EXPECT_TRUE(throws<ArgumentError>(make("chains:9:2x1x1"), {"a graph has no cubes"}));
   EXPECT_TRUE(throws<OverflowError>(make("rmat:27"), {"64-bit offsets"}));
   EXPECT_TRUE(throws<ArgumentError>([] { return generate<double>(HostExec(), {.size = 0}); }, {"at least 1"}));
 }

@@ -101,6 +101,16 @@ TEST(Binding, IsPutInWords) {
             "oversubscribed: 3 threads share 2 hardware threads (4-5);");
 }
 
+TEST(Binding, ProcessesThatShareCpusAreToldToUseTheLauncherFirst) {
+  const auto advises_launcher = [](const std::vector<ProcessBinding>& processes) {
+    return binding_warnings(two_sockets(), processes).at(0).find("--map-by") != std::string::npos;
+  };
+  const ProcessBinding first_socket{std::vector(8, cpus_from(0, 16))};
+  EXPECT_TRUE(advises_launcher({first_socket, first_socket}));
+  EXPECT_TRUE(advises_launcher({{{{0}}}, {{{0}}}}));
+  EXPECT_FALSE(advises_launcher({first_socket, {std::vector(8, cpus_from(16, 16))}}));
+}
+
 #ifdef LACUNA_ENABLE_HWLOC
 TEST(Topology, DescribesASyntheticMachine) {
   const auto node = read_topology("package:2 numa:2(memory=1000) l3:1(size=4000000) l2:3(size=500000) core:2 pu:2");

@@ -26,6 +26,9 @@ struct ExchangeReport {
   int neighbors = 0;  ///< The ranks that it sends to or receives from.
   std::int64_t sent_bytes = 0;
   std::int64_t received_bytes = 0;
+  /// The buffers and the ghost block's plan. They come out of `max_extra_bytes` first, but the buffers are always
+  /// allowed.
+  std::int64_t extra_bytes = 0;
 };
 
 std::string_view to_string(Transfer transfer);

@@ -26,9 +26,9 @@ class Partition {
   /// Of this rank.
   std::int64_t first() const { return first(comm_.rank()); }
   std::int64_t local_size() const { return local_size(comm_.rank()); }
-  /// Of any rank.
-  std::int64_t first(int rank) const { return starts_->at(rank); }
-  std::int64_t local_size(int rank) const { return first(rank + 1) - first(rank); }
+  /// Of any rank. They throw ArgumentError, on this rank alone, if there is no such rank.
+  std::int64_t first(int rank) const;
+  std::int64_t local_size(int rank) const;
 
   /// Throws ArgumentError, on this rank alone, for an index out of range.
   int owner(std::int64_t index) const;

@@ -15,8 +15,8 @@
 
 namespace lacuna::distributed {
 
-/// The nearest GPU and a share of the CPUs, by `experimental::place_processes` among the ranks of this node. Kokkos
-/// need not be initialised.
+/// The nearest GPU and a share of the CPUs, by `experimental::place_processes` among the ranks of this node. It
+/// knows only those of `comm`, so pass the whole job's. Kokkos need not be initialised.
 [[nodiscard]] experimental::Placement place_rank(const Communicator& comm);
 
 /// The same, written into `settings` unless those, or the environment variables of Kokkos and OpenMP, have chosen.
