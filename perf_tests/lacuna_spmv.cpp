@@ -25,7 +25,7 @@ Prepared prepare_plan(const SpmvProblem<Scalar, Space>& problem, const SpmvOptio
   return {problem.vectors == 1 ? bind(problem.x, problem.y) : problem.with_matrices(bind),
           plan->report().extra_bytes,
           [plan, exec, A = problem.A] { plan->update_values(exec, A); },
-          std::string(to_string(plan->report().format)),
+          std::string(to_string(plan->report().format)) + (plan->report().mirrored ? ", mirrored" : ""),
           {},
           problem.vectors == 1 ? traffic_bytes(plan->report()) : 0};
 }

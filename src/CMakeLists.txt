@@ -9,6 +9,7 @@ lacuna_add_plain_objects(lacuna_plain
   text/multigrid_summary.cpp
   text/numbers.cpp
   text/output_file.cpp
+  text/separators.cpp
   text/spy_image.cpp
   text/version.cpp
   topology/placement.cpp
@@ -47,6 +48,7 @@ add_library(lacuna
   io/write.cpp
   spmv/blocks.cpp
   spmv/finish.cpp
+  spmv/mirror.cpp
   spmv/one_shot.cpp
   spmv/partition.cpp
   spmv/partitioned_csr.cpp
@@ -104,7 +106,7 @@ add_library(lacuna
   multigrid/dense_inverse.cpp
   multigrid/multigrid.cpp)
 lacuna_compile_together(lacuna INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT
-                        INSTANTIATE_WITH_OFFSETS)
+                        INSTANTIATE_WITH_OFFSETS INSTANTIATE_VECTOR INSTANTIATE_PRODUCTS)
 lacuna_configure_target(lacuna)
 lacuna_publish_library(lacuna lacuna "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
 target_compile_features(lacuna PUBLIC cxx_std_20)

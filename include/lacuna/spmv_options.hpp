@@ -59,6 +59,7 @@ struct SpmvReport {
   std::int64_t tiles = 0;                      ///< csr, short_csr: the groups of whole rows that the work is cut into.
   std::int64_t split_rows = 0;   ///< csr, short_csr: the rows long enough to be shared among teams or threads.
   std::int64_t extra_bytes = 0;  ///< The memory that the plan holds beside the matrix once it is built.
+  bool mirrored = false;         ///< dia: the present values are symmetric or Hermitian, so products read one triangle.
 };
 
 std::string_view to_string(SpmvVariant variant);

@@ -13,6 +13,7 @@ namespace lacuna::cli {
 inline void describe_plan(const SpmvReport& plan, const std::string& prefix, Report& report) {
   report.add(prefix + "format", std::string(to_string(plan.format)));
   report.add(prefix + "variant", std::string(to_string(plan.variant)));
+  if (plan.format == Format::dia) report.add(prefix + "mirrored", plan.mirrored);
   report.add(prefix + "reason", plan.reason);
   report.add(prefix + "split_rows", plan.split_rows);
   report.add(prefix + "extra_bytes", plan.extra_bytes);

@@ -9,6 +9,10 @@
 
 namespace lacuna::detail {
 
+/// The loads that a lane keeps in flight.
+template <class Scalar>
+inline constexpr int slot_batch = is_complex<Scalar> ? 4 : 8;
+
 template <class Scalar>
 struct RowSum {
   std::int64_t row;

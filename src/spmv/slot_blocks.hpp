@@ -2,6 +2,7 @@
 // cache line together, which gives it independent sums, and whole vector instructions where a slot is a diagonal.
 #pragma once
 
+#include "spmv/mirror.hpp"
 #include "spmv/row_per_thread.hpp"
 
 namespace lacuna::detail {
@@ -15,6 +16,7 @@ struct SlotBlockProduct {
   const Value* values;
   const Scalar* x;
   Finish<Scalar> finish;
+  Mirror mirror;  ///< Of a Dia.
 
   /// `row` is the first of a group, whose slots lie side by side.
   template <class Index>
@@ -37,8 +39,13 @@ struct SlotBlockProduct {
     if (slots.period == 1 && row.row + row.offsets[0] >= 0 &&
         row.row + row.offsets[row.count - 1] + group <= row.cols) {
       Scalar in_registers[group] = {};
-      const Value* stored = values + row.first;
-      for (Index slot = 0; slot < row.count; ++slot, stored += row.stride) {
+      Index slot = 0;
+      for (; mirror != Mirror::none && slot < row.count / 2; ++slot) {
+        const std::int64_t column = row.row + row.offsets[slot];
+        const Value* const upper = values + ((row.count - 1 - slot) * row.stride + column);
+        for (int i = 0; i < group; ++i) in_registers[i] += Scalar(mirrored(mirror, upper[i])) * x[column + i];
+      }
+      for (const Value* stored = values + row.position(slot); slot < row.count; ++slot, stored += row.stride) {
         const Scalar* const factors = x + (row.row + row.offsets[slot]);
         prefetch(values, row.to_prefetch(slot, group));
         for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
@@ -79,12 +86,12 @@ struct SlotBlockProduct {
 
 template <class Slots, class Value, class Scalar, class Space>
 void launch_slot_blocks(const ExecutionSpaceOf<Space>& exec, const Slots& slots, const Value* values,
-                        const Product<Scalar, Space>& product) {
+                        const Product<Scalar, Space>& product, Mirror mirror = Mirror::none) {
   using Kernel = SlotBlockProduct<Slots, Value, Scalar>;
   static const std::string label = "lacuna::spmv::slot_blocks";
   const std::int64_t count = divide_up(slots.rows, Kernel::block);
   product.run(exec, count, [&](const Finish<Scalar>& finish) {
-    for_each_uneven(label, exec, count, 1, Kernel{slots, values, product.x, finish});
+    for_each_uneven(label, exec, count, 1, Kernel{slots, values, product.x, finish, mirror});
   });
 }
 

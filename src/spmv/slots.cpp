@@ -9,8 +9,7 @@ namespace lacuna::detail {
 
 template <class Slots, class Value, class Scalar>
 struct SlotSum {
-  /// The loads that a lane keeps in flight.
-  static constexpr int batch = is_complex<Scalar> ? 4 : 8;
+  static constexpr int batch = slot_batch<Scalar>;
 
   Slots slots;
   const Value* values;

@@ -52,7 +52,11 @@ struct StorageMaker {
         return result;
       }
       case Format::ell: return stored(convert.ell(), on_slots);
-      case Format::dia: return stored(convert.dia(), on_slots);
+      case Format::dia: {
+        Result result = stored(convert.dia(), on_slots);
+        result.look_for_mirror(exec);
+        return result;
+      }
       case Format::sell: return stored(convert.sell(), on_slots);
       case Format::hyb: return stored(convert.hyb(), on_slots);
       case Format::sliced_dia: return stored(convert.sliced_dia(recipe.period), on_slots);
@@ -93,6 +97,7 @@ struct StorageMaker {
   Result by_rules() const {
     std::optional<SpmvProfile> profile;
     if (may_repay_conversion(problem, options)) profile = profile_pattern<Space>(exec, pattern_of(A), sizeof(Value));
+    if (profile && profile->diagonals > 0) profile->mirrored = seems_mirrored(exec, A);
     const std::vector<RankedFormat> ranking = rank_formats(problem, profile, options);
     // The ranking always holds csr, which is never refused.
     std::vector<Refusal> refusals;

@@ -1,6 +1,7 @@
 // What a plan's products read, in whichever format.
 #pragma once
 
+#include "spmv/mirror.hpp"
 #include "spmv/multiply.hpp"
 #include "spmv/partitioned_csr.hpp"
 #include "structure/converter.hpp"
@@ -19,16 +20,26 @@ struct Storage {
                Hyb<Value, Space, Index>, Bsr<Value, Space, Index, Offset>, SlicedDia<Value, Space, Index>>
       layout;
   SpmvReport report;
+  Mirror mirror = Mirror::none;
 
   template <class Scalar>
   void multiply(const ExecutionSpaceOf<Space>& exec, Product<Scalar, Space> product) const {
     product.variant = report.variant;
+    if (report.mirrored) return multiply_mirrored(exec, std::get<Dia<Value, Space, Index>>(layout), mirror, product);
     std::visit([&](const auto& A) { detail::multiply(exec, A, product); }, layout);
   }
 
   bool takes_fusion() const { return report.format != Format::coo && report.format != Format::hyb; }
 
-  /// A must have the original pattern. Enqueues on `exec`.
+  /// For the values that are stored now. May wait for `exec`.
+  void look_for_mirror(const ExecutionSpaceOf<Space>& exec) {
+    if (const auto* const diagonals = std::get_if<Dia<Value, Space, Index>>(&layout)) {
+      mirror = find_mirror(exec, *diagonals);
+      report.mirrored = mirror != Mirror::none;
+    }
+  }
+
+  /// A must have the original pattern. Work may still be running on `exec` afterwards.
   void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A) {
     const auto update = [&]<class Layout>(Layout& stored) {
       if constexpr (std::is_same_v<Layout, Partitioned>) {
@@ -40,6 +51,7 @@ struct Storage {
       }
     };
     std::visit(update, layout);
+    look_for_mirror(exec);
   }
 };
 

@@ -62,8 +62,14 @@ class CostModel {
         .sort_window = 1,
         .block_size = std::max(profile.block_size, 1)};
     const StorageRecipe recipe{format, conversion, profile.period};
-    return {recipe, bytes + vectors_,
-            least_setup() + 6 * bytes + products(std::max(slowness * (bytes + vectors_), latency))};
+    if (format != Format::dia || !profile.mirrored) {
+      return {recipe, bytes + vectors_,
+              least_setup() + 6 * bytes + products(std::max(slowness * (bytes + vectors_), latency))};
+    }
+    // The other half comes from the cache, which costs about a fifth as much on spmv/stencil27.
+    const double upper = bytes / 2 + rows_ * scalar_ / 2;
+    const double time = slowness * (upper + (bytes - upper) / 5 + vectors_);
+    return {recipe, upper + vectors_, least_setup() + 7 * bytes + products(std::max(time, latency))};
   }
 
   void add_padded(const SpmvProfile& profile, std::vector<RankedFormat>& ranking) const {

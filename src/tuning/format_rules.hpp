@@ -1,4 +1,4 @@
-// Which format a plan stores, as a pure function of the pattern, the device and the options.
+// Which format a plan stores, as a pure function of the pattern, its symmetry, the device and the options.
 #pragma once
 
 #include "tuning/spmv_rules.hpp"
@@ -26,6 +26,7 @@ struct SpmvProfile {
   std::int64_t diagonals = 0;
   int block_size = 0;
   std::int64_t blocks = 0;
+  bool mirrored = false;  ///< Whether the values seem symmetric or Hermitian.
 };
 
 /// A padded format gives a row to one thread, so a longer row rules them all out.

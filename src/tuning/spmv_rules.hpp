@@ -77,6 +77,9 @@ SpmvVariant slots_variant(SpmvVariant asked, bool gpu);
 /// One vector of a GPU's lanes.
 inline constexpr int dia_slice_height = 32;
 
+/// The rows that are looked at for a first word on symmetry.
+inline constexpr std::int64_t mirror_samples = 4096;
+
 /// A team of the `lane_per_element` variant has a lane for each element of a block this large.
 inline constexpr int largest_block_for_lanes = 16;
 

@@ -50,6 +50,61 @@ TYPED_TEST(Plan, EveryOperationFollowsNewValuesInOtherArrays) {
   }
 }
 
+/// The sum of A and its transpose or conjugate transpose, on A's pattern, which must be symmetric.
+PlainCsr symmetrized(PlainCsr A, Operation operation) {
+  const PlainCsr other = operated(A, operation);
+  for (std::size_t k = 0; k < A.values.size(); ++k) A.values[k] += other.values[k];
+  return A;
+}
+
+TYPED_TEST(Plan, ReadsOneTriangleOfDiagonalsOnlyWhileTheValuesAllow) {
+  auto random = this->random(4);
+  for (const char* const name : {"stencil27:5", "fem3:3", "stencil7:42"}) {
+    PlainCsr plain = to_plain(generate<double>(HostExec(), parse_generator(name)));
+    const auto plans = all_plans(this->matrix(plain), Operation::none,
+                                 {{.variant = SpmvVariant::row_per_thread, .format = Format::dia},
+                                  {.variant = SpmvVariant::row_blocks, .format = Format::dia}});
+    ASSERT_EQ(plans.size(), 2U);
+    const Numbers x = random.wholes(plain.cols);
+    const auto expect = [&](bool mirrored) {
+      for (const auto& plan : plans) {
+        const auto y = this->vector(Numbers(plain.rows, NAN));
+        plan->update_values(this->exec, this->matrix(plain));
+        plan->apply(this->exec, this->vector(x), y);
+        EXPECT_EQ(plan->report().mirrored, mirrored) << name;
+        EXPECT_TRUE(download(y) == multiply(plain, x)) << name << ' ' << name_of(plan->report());
+      }
+    };
+    EXPECT_TRUE(plans[0]->report().mirrored);
+    for (const Operation operation : {Operation::transpose, Operation::conjugate_transpose}) {
+      plain.values = random.wholes(plain.values.size());
+      plain = symmetrized(plain, operation);
+      expect(true);
+      // Both lie off the diagonal, one at each end of the matrix.
+      for (const std::size_t entry : {std::size_t{1}, plain.values.size() - 2}) {
+        plain.values[entry] += 1;
+        expect(false);
+        plain.values[entry] -= 1;
+      }
+    }
+  }
+}
+
+TYPED_TEST(Plan, DiagonalsThatDoNotPairUpAreNoMirror) {
+  const auto mirrored = [&](const PlainCsr& plain) {
+    const auto A = this->matrix(plain);
+    const Numbers x = {INFINITY, 10, 100};
+    for (const auto& product : plan_products(A, Operation::none, {{.format = Format::dia}})) {
+      EXPECT_EQ(product(1, x, 0, Numbers(plain.rows))[1], multiply(plain, {1, 10, 100})[1]);
+    }
+    return SpmvPlan(this->exec, A, {.format = Format::dia}).report().mirrored;
+  };
+  EXPECT_TRUE(mirrored({3, 3, {0, 0, 1, 2}, {2, 1}, {5, 5}}));
+  EXPECT_FALSE(mirrored({3, 3, {0, 1, 1, 2}, {2, 1}, {0, 0}}));
+  EXPECT_FALSE(mirrored({3, 3, {0, 0, 2, 2}, {1, 2}, {5, 5}}));
+  EXPECT_FALSE(mirrored({4, 3, {0, 0, 1, 2, 2}, {2, 1}, {5, 5}}));
+}
+
 TYPED_TEST(Plan, ATransposedProductHasTheSameBitsOnEveryRun) {
   auto random = this->random(5);
   PlainCsr plain = random.matrix(std::vector<int>(20000, 3), 10);

@@ -33,6 +33,11 @@ TEST(FormatRules, TheFewestBytesWin) {
   profile.sliced_dia_slots = 31 * million;
   profile.diagonals = 500;
   EXPECT_EQ(first(problem, profile), Format::sliced_dia);
+  profile.diagonals = 38;
+  EXPECT_EQ(first(problem, profile), Format::sliced_dia);
+  profile.mirrored = true;
+  EXPECT_EQ(first(problem, profile), Format::dia);
+  profile.mirrored = false;
   profile.diagonals = 31;
   EXPECT_EQ(first(problem, profile), Format::dia);
 }
