@@ -58,6 +58,9 @@ struct VectorKernel {
   }
 };
 
+/// Two such teams fit the 64 KB of the smallest multiprocessors.
+inline constexpr int most_team_scratch = 31 << 10;
+
 /// Teams of `vectors` vectors with `scratch_bytes` for each team, in which a GPU lane has at most `Registers`.
 template <int Registers, class Exec>
 auto vector_teams(const Exec& exec, std::int64_t count, int vectors, int scratch_bytes) {
@@ -75,9 +78,7 @@ template <int Registers, class Exec, class Body>
 void for_each_share(const std::string& label, const Exec& exec, std::int64_t count, int most_items, int scratch_bytes,
                     const Body& body) {
   if (count == 0) return;
-  // Two such teams fit the 64 KB of the smallest multiprocessors.
-  constexpr int team_scratch = 31 << 10;
-  const int vectors = is_gpu<Exec> ? std::clamp(team_scratch / std::max(scratch_bytes, 1), 1, 4) : 1;
+  const int vectors = is_gpu<Exec> ? std::clamp(most_team_scratch / std::max(scratch_bytes, 1), 1, 4) : 1;
   // Shares are kept small enough to fill the device several times over.
   const std::int64_t fills = std::int64_t{is_gpu<Exec> ? 4 : 64} * exec.concurrency() / lanes_in_step<Exec>;
   const auto items_per_team = static_cast<unsigned>(vectors * std::clamp<std::int64_t>(count / fills, 1, most_items));

@@ -159,7 +159,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
       bins = bin_for_values(exec, result.tags_.data(), recorded, merges, cuts(result.piece_entries_));
     }
     result.census_ = bins.census;
-    result.pieces_ = list(Bin::long_row, bins.pieces, false, result.piece_entries_);
+    result.piece_counts_ = bins.pieces;
+    result.pieces_ = list(Bin::long_row, bins.pieces.shared + bins.pieces.alone, false, result.piece_entries_);
     if (bins.census[Bin::recorded] > 0) {
       record_places(exec, factors, result.pattern(factors), result.rows_in(Bin::recorded, {}, follows),
                     result.places());

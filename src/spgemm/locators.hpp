@@ -1,6 +1,7 @@
-// Two ways for a vector of lanes to find columns among some sorted ones, which must be at least one. Each builds its
-// table in scratch that has room for as many indices. `locate` gives each column's place, or -1 if it is not there, and
-// takes several at once so that their loads overlap. A column of -1 is never there.
+// Two ways for a vector of lanes to find columns among some sorted ones, which must be at least one. A table lies
+// in scratch that has room for as many indices, and the lanes must meet between its filling and its use. `locate` gives
+// each column's place, or -1 if it is not there, and takes several at once so that their loads overlap. A column of -1
+// is never there.
 #pragma once
 
 #include "core/vectors.hpp"
@@ -27,17 +28,16 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_in_steps(const Index* columns, int count,
 }
 
 template <int Lanes, class Index>
+KOKKOS_FORCEINLINE_FUNCTION void copy_columns(const Index* columns, int count, Index* table) {
+  visit_in_steps<Lanes>(columns, count, [&](int i, Index column) {
+    if (i < count) table[i] = column;
+  });
+}
+
+/// Its table is the columns themselves, or a copy.
+template <int Lanes, class Index>
 class SearchLocator {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION SearchLocator(Index* table, const Index* columns, int count)
-      : table_(table), count_(count) {
-    visit_in_steps<Lanes>(columns, count, [&](int i, Index column) {
-      if (i < count) table[i] = column;
-    });
-    sync_lanes();
-  }
-
-  /// With no table: the columns are searched where they are.
   KOKKOS_FORCEINLINE_FUNCTION SearchLocator(const Index* columns, int count) : table_(columns), count_(count) {}
 
   template <int Count>
@@ -69,9 +69,10 @@ class BitmapLocator {
     return (range.last - range.first) / 32 < room / 2;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION BitmapLocator(Index* table, const Index* columns, int count,
-                                            const ColumnRange<Index>& range)
-      : words_(reinterpret_cast<Word*>(table)), first_(range.first) {
+  KOKKOS_FORCEINLINE_FUNCTION BitmapLocator(Index* table, const ColumnRange<Index>& range)
+      : words_(reinterpret_cast<Word*>(table)), first_(range.first) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void fill(const Index* columns, int count, const ColumnRange<Index>& range) const {
     for (int i = lane_in_step(); i <= (range.last - first_) / 32; i += Lanes) words_[i] = {0, 0};
     sync_lanes();
     // Atomics on one word would queue. Bits are distinct, so a word gets a difference of two running sums instead.
@@ -89,7 +90,6 @@ class BitmapLocator {
       if (opens) words_[word].place = i;
       if (opens || closes) add_to(&words_[word].bits, (closes ? sum : 0) - (opens ? sum - bit : 0));
     });
-    sync_lanes();
   }
 
   template <int Count>

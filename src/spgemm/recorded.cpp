@@ -21,7 +21,10 @@ struct RecordPlaces {
     for (unsigned item = share.first; item < share.end; item += share.step) {
       const Index row = rows.row(item);
       if (row < 0 || C.length(row) == 0) continue;
-      const SearchLocator<Lanes, Index> locator(table, C.columns + C.offsets[row], static_cast<int>(C.length(row)));
+      const auto length = static_cast<int>(C.length(row));
+      copy_columns<Lanes>(C.columns + C.offsets[row], length, table);
+      sync_lanes();
+      const SearchLocator<Lanes, Index> locator(table, length);
       Place* next = reinterpret_cast<Place*>(places.memory) + places.starts[row];
       const std::int64_t end = factors.A.offsets[row + 1];
       for (std::int64_t k = factors.A.offsets[row] + lane_in_step(); k - lane_in_step() < end; k += Lanes) {

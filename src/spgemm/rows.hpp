@@ -4,6 +4,7 @@
 #include "core/parallel.hpp"
 #include "formats/pattern.hpp"
 #include "platform/cache_hints.hpp"
+#include "tuning/spgemm_rules.hpp"
 
 #include <cstdint>
 
@@ -112,6 +113,15 @@ struct RowCuts {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t pieces(std::int64_t row) const {
     return divide_up(c_offsets[row + 1] - c_offsets[row], piece_length(row));
   }
+  /// Whether A's row is so long that a team shares each piece.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_shared(std::int64_t row) const {
+    return a_offsets[row + 1] - a_offsets[row] > longest_inspected_row;
+  }
+};
+
+struct LongPieces {
+  std::int64_t shared = 0;
+  std::int64_t alone = 0;
 };
 
 template <class Index>
