@@ -4,6 +4,7 @@
 #include "products.hpp"
 #include "solves.hpp"
 #include "spmv.hpp"
+#include "structure.hpp"
 #include "sweeps.hpp"
 #include "workload.hpp"
 
@@ -43,6 +44,7 @@ void register_all(const Options& options, int& failures) {
   register_products<Scalar, Space>(name_workloads(options.product_matrices, options.repeat_to), options, failures);
   if (options.single_precision) return;
   register_solves<Space>(workloads, name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);
+  register_structure<Space>(workloads, options, failures);
 }
 
 template <class Space>

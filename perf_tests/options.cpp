@@ -3,7 +3,17 @@
 #include <benchmark/benchmark.h>
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 namespace lacuna::perf {
+namespace {
+
+std::string sized(const std::string& family, double size) {
+  return "gen:" + family + ':' + std::to_string(std::max(1LL, std::llround(size)));
+}
+
+}  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status) {
   Options options;
@@ -12,6 +22,7 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
   std::string layout = "columns";
   std::string transfer = "automatic";
   bool unsymmetric = false;
+  double fraction = 1;
   CLI::App app("Times Lacuna beside its peers. Google Benchmark's --benchmark_* flags apply too.");
   app.footer("Under mpirun or srun, it times the distributed product and CG instead.");
   app.allow_extras();
@@ -26,6 +37,9 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
   CLI::Option* const matrix =
       app.add_option("--matrix", options.matrices, "Files, or generators such as gen:mesh:100, in place of the suite");
   app.add_flag("--unsymmetric", unsymmetric, "Give the suite unsymmetric values")->excludes(matrix);
+  app.add_option("--fraction", fraction, "Run the suite at about this share of its size")
+      ->check(CLI::Range(1e-6, 16.0))
+      ->excludes(matrix);
   app.add_option("--repeat-to", options.repeat_to, "Repeat each matrix along the diagonal to about this many entries")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT32_MAX}));
   try {
@@ -41,11 +55,15 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
   options.by_rows = layout == "rows";
   options.product_matrices = options.multigrid_matrices = options.matrices;
   if (options.matrices.empty()) {
-    options.matrices = {"gen:stencil7:200", "gen:stencil27:128",   "gen:fem3:64",        "gen:mesh:150",
-                        "gen:rmat:21:16",   "gen:chains:16000000", "gen:circuit:5000000"};
-    options.product_matrices = {"gen:stencil7:128", "gen:stencil27:80", "gen:fem3:32",
-                                "gen:mesh:100",     "gen:rmat:15:8",    "gen:chains:8000000"};
-    options.multigrid_matrices = {"gen:poisson7:32", "gen:poisson7:100", "gen:poisson7:256", "gen:poisson27:128"};
+    const auto cube = [&](const char* family, int edge) { return sized(family, edge * std::cbrt(fraction)); };
+    const auto list = [&](const char* family, int rows) { return sized(family, rows * fraction); };
+    const auto rmat = [&](int scale, const char* edges) { return sized("rmat", scale + std::log2(fraction)) + edges; };
+    options.matrices = {cube("stencil7", 200), cube("stencil27", 128),   cube("fem3", 64),        cube("mesh", 150),
+                        rmat(21, ":16"),       list("chains", 16000000), list("circuit", 5000000)};
+    options.product_matrices = {cube("stencil7", 128), cube("stencil27", 80), cube("fem3", 32),
+                                cube("mesh", 100),     rmat(15, ":8"),        list("chains", 8000000)};
+    options.multigrid_matrices = {cube("poisson7", 32), cube("poisson7", 100), cube("poisson7", 256),
+                                  cube("poisson27", 128)};
     for (auto* const suite : {&options.matrices, &options.product_matrices}) {
       for (std::string& name : *suite) name += unsymmetric ? ":unsymmetric" : "";
     }

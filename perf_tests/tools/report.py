@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from comparison import compare
 from comparison_tables import comparison_blocks
+from growth import growth_blocks
 from markup import Block, markdown
 from output import replace_section, write_file, write_stdout
 from results import ReportError, Run, printable, read_run
@@ -57,6 +58,11 @@ def compare_command(arguments: argparse.Namespace) -> int:
     comparison = compare(read_run(arguments.old), read_run(arguments.new), arguments.threshold)
     write_stdout(markdown(comparison_blocks(comparison)))
     return 1 if arguments.fail_on_regression and comparison.regressed else 0
+
+
+def growth_command(arguments: argparse.Namespace) -> int:
+    publish(growth_blocks(read_run(arguments.small), read_run(arguments.large)), arguments.update)
+    return 0
 
 
 def model_command(arguments: argparse.Namespace) -> int:
@@ -113,6 +119,11 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         "--fail-on-regression", action="store_true", help="exit with 1 if a benchmark is slower or newly fails"
     )
 
+    growth = command("growth", "whether time and memory grow faster than the work")
+    growth.set_defaults(act=growth_command)
+    growth.add_argument("small", type=Path, help="a run with, say, --fraction 0.1")
+    growth.add_argument("large", type=Path, help="the same at a larger size")
+
     model = command("model", "a model of the 27-point stencil's weak scaling to 1000 GPUs")
     model.set_defaults(act=model_command)
     model.add_argument("run", type=Path, help="a run on gen:stencil27 with 2 or more ranks")
@@ -122,7 +133,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         "--reduction-step-us", type=nonnegative, default=5, help="of each level of a reduction's tree (%(default)s)"
     )
 
-    for each in (tables, model):
+    for each in (tables, growth, model):
         each.add_argument("--update", nargs=2, metavar=("DOCUMENT", "SECTION"), help="rewrite a marked section")
     return parser.parse_args(words)
 

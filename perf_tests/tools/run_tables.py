@@ -9,6 +9,7 @@ from product_tables import product_blocks
 from results import ReportError, Run
 from solve_tables import solve_blocks
 from spmv_tables import spmv_blocks
+from structure_tables import structure_blocks
 from sweep_tables import sweep_blocks
 
 
@@ -16,7 +17,7 @@ def run_blocks(run: Run, *, summary_only: bool, formats: bool) -> list[Block]:
     """Names the peers that failed, and so have no time. If Lacuna failed, there is no table."""
     run.require_right_results()
     blocks = spmv_blocks(run, summary_only=summary_only, formats=formats)
-    for more in (sweep_blocks, product_blocks, solve_blocks, distributed_blocks):
+    for more in (sweep_blocks, product_blocks, solve_blocks, structure_blocks, distributed_blocks):
         blocks += more(run, summary_only=summary_only)
     if not blocks:
         raise ReportError(f"{run.title} holds no benchmark of a default plan")

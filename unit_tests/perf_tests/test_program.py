@@ -16,6 +16,14 @@ class Program(ReportCase):
             output = subprocess.run(command + flags, capture_output=True, text=True, check=True).stdout
             self.assertIn("spmv/mesh/lacuna ", output)
 
+    def test_a_fraction_of_the_suite_shows_growth(self):
+        for name, fraction in (("small.json", "1e-5"), ("large.json", "1e-4")):
+            command = [os.environ["LACUNA_PROGRAM"], "--fraction", fraction, "-o", self.folder / name]
+            flags = ["--benchmark_repetitions=1", "--benchmark_min_time=0.001", "--benchmark_filter=structure/(fem|cir)"]
+            subprocess.run(command + flags, capture_output=True, check=True)
+        self.assertRegex(self.report("tables", self.folder / "large.json"), r"Operation, ms \| fem3 \| circuit")
+        self.assertIn("| structure |", self.report("growth", self.folder / "small.json", self.folder / "large.json"))
+
     def test_the_program_writes_what_the_script_reads(self):
         path = self.folder / "measured.json"
         command = [os.environ["LACUNA_PROGRAM"], "--matrix", "gen:stencil7:4", "--repeat-to", "4000"]
