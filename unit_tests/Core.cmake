@@ -7,7 +7,10 @@ target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
 lacuna_add_test_program(lacuna_unit_tests
   algebra/algebra_test.cpp
+  core/exhaustion_test.cpp
+  core/threads_test.cpp
   formats/formats_test.cpp
+  io/dialects_test.cpp
   io/public_files_test.cpp
   io/read_test.cpp
   io/write_test.cpp
@@ -56,6 +59,7 @@ if(LACUNA_BUILD_CLI)
   list(JOIN LACUNA_TYPES "," types)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
   lacuna_add_python_test(command_line cli/test_cli.py ${program})
+  lacuna_add_python_test(command_line_resources cli/test_resources.py ${program} "LACUNA_FEATURES=${features}")
   lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
   lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
   lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
@@ -67,7 +71,7 @@ if(LACUNA_BUILD_CLI)
   endforeach()
 endif()
 if(LACUNA_BUILD_PERF_TESTS)
-  foreach(part IN ITEMS compare model program report scaling tables)
+  foreach(part IN ITEMS compare growth model program report scaling tables)
     lacuna_add_python_test(benchmark_${part} perf_tests/test_${part}.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
   endforeach()
   # The system's packages serve the system's Python, which need not be the first on the PATH.

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <new>
@@ -176,6 +177,8 @@ std::optional<std::string> Session::crowding() const {
 }
 
 int run_program(const char* name, const std::function<int(const Session&)>& body, [[maybe_unused]] bool distributed) {
+  // A write beyond a quota is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
   const auto run = [&] {
 #ifdef LACUNA_ENABLE_MPI
     if (wants_mpi(distributed)) {

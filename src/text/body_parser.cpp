@@ -1,5 +1,6 @@
 #include "text/body_parser.hpp"
 
+#include "text/limits.hpp"
 #include "text/message.hpp"
 #include "text/numbers.hpp"
 
@@ -70,7 +71,18 @@ void BodyParser<Real>::settle(Task& task) {
   task.first_position = positions_;
   positions_ += static_cast<std::int64_t>(piece.values.size()) / reals_per_value_;
   entries_ += piece.entries;
+  marks_.merge(piece.marks, line_);
   line_ += piece.lines;
+  text_bytes_ += std::ssize(task.text);
+  file_.require_text_within_limit(line_ - 1, text_bytes_, entries_);
+  if (first_surplus_line_ != 0 && entries_ - header_.entries > max_counted_surplus) refuse_count("at least ");
+}
+
+template <class Real>
+void BodyParser<Real>::refuse_count(const char* how_many) const {
+  file_.fail(first_surplus_line_ != 0 ? first_surplus_line_ : line_ - 1,
+             message("line ", header_.size_line, " declares ", header_.entries, " entries, but the file has ", how_many,
+                     entries_));
 }
 
 template <class Real>
@@ -98,11 +110,9 @@ void BodyParser<Real>::store(std::int64_t task, std::int32_t* rows, std::int32_t
 template <class Real>
 void BodyParser<Real>::finish() const {
   file_.throw_if_failed(line_);
-  if (header_.layout != FileLayout::list && entries_ != header_.entries) {
-    file_.fail(
-        first_surplus_line_ != 0 ? first_surplus_line_ : line_ - 1,
-        message("line ", header_.size_line, " declares ", header_.entries, " entries, but the file has ", entries_));
-  }
+  if (header_.layout != FileLayout::list && entries_ != header_.entries) refuse_count("");
+  if (const auto doubt = marks_.doubt(header_.layout == FileLayout::list && header_.separator == 0); doubt.line >= 0)
+    file_.fail(doubt.line, doubt.cause);
 }
 
 template <class Real>

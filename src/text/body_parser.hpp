@@ -54,6 +54,7 @@ class BodyParser {
   };
 
   void settle(Task& task);
+  [[noreturn]] void refuse_count(const char* how_many) const;
   void check_array_diagonal(const Task& task);
 
   InputFile& file_;
@@ -67,6 +68,8 @@ class BodyParser {
   std::int64_t entries_ = 0;
   std::int64_t positions_ = 0;
   std::int64_t checked_diagonal_ = 0;
+  std::int64_t text_bytes_ = 0;
+  DecimalMarks marks_;
   // Each is 0 until such a line is seen.
   std::int64_t first_surplus_line_ = 0;
   std::int64_t first_lower_line_ = 0;

@@ -3,6 +3,7 @@
 #include "text/limits.hpp"
 #include "text/message.hpp"
 #include "text/numbers.hpp"
+#include "text/separators.hpp"
 
 #include <algorithm>
 #include <initializer_list>
@@ -66,10 +67,11 @@ void parse_banner(const InputFile& file, const Fields& words, ParsedHeader& head
   }
 }
 
-/// A comment in lower case, without the marks that start it.
+/// A comment in lower case, without the marks that start it and with blanks for separators.
 std::string comment_text(std::string_view line) {
-  std::string text(line.substr(std::min(line.find_first_not_of(" \t%#"), line.size())));
+  std::string text(line.substr(std::min(line.find_first_not_of(" \t%#\""), line.size())));
   for (char& character : text) {
+    if (is_separator(character) || character == '"') character = ' ';
     if (character >= 'A' && character <= 'Z') character = static_cast<char>(character - 'A' + 'a');
   }
   return text;
@@ -83,35 +85,98 @@ bool names_object_and_layout(const Fields& words) {
          }) != words.end();
 }
 
-/// Skips comments and blank lines, parsing the banner among them. Returns the fields of the line after.
-Fields parse_comments(InputFile& file, ParsedHeader& header) {
-  // Taking a misspelt banner for a comment would silently drop the symmetry that it declares.
-  std::int64_t misspelt_line = 0;
+bool is_number(std::string_view field) {
+  double number = 0;
+  std::string cause;
+  return to_real(field, number, cause);
+}
+
+/// Mostly words, and so not a mistyped line of numbers.
+bool is_title(std::string_view line) {
+  const std::string text = comment_text(line);
+  const Fields words = split_fields(text);
+  const auto numbers = std::count_if(words.begin(), words.end(), is_number);
+  const auto starts_word = [](std::string_view word) {
+    return (word[0] >= 'a' && word[0] <= 'z') || (word[0] & 0x80) != 0;
+  };
+  const auto is_control = [](char character) {
+    return static_cast<unsigned char>(character) < ' ' && character != '\t';
+  };
+  return !words.empty() && (!is_number(words[0]) || words.size() > 2) && 2 * numbers <= std::ssize(words) &&
+         std::any_of(words.begin(), words.end(), starts_word) && std::none_of(line.begin(), line.end(), is_control);
+}
+
+bool claims_symmetry(const Fields& words) {
+  return std::any_of(words.begin(), words.end(), [](std::string_view word) {
+    word.remove_prefix(word.starts_with('(') ? 1 : 0);
+    return word.starts_with("symm") || word.starts_with("skew") || word.starts_with("hermitian") || word == "spd";
+  });
+}
+
+/// Whether a line could be the first one with numbers in a file that has no banner.
+bool can_open_bannerless(std::string_view line) {
+  const std::string text = with_blanks(line, separator_in(line));
+  const Fields fields = split_fields(text);
+  return fields.size() <= 3 && std::all_of(fields.begin(), fields.end(), is_number);
+}
+
+bool has_no_fields(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t,;");
+  return first == std::string_view::npos || starts_comment(line[first]);
+}
+
+/// Parses the line if it is a banner. `known` is the text of an earlier one.
+bool take_banner(const InputFile& file, std::string_view line, std::string& known, ParsedHeader& header) {
+  const std::string text = comment_text(line);
+  const Fields words = split_fields(text);
+  const bool marked = line.find("%%") != std::string_view::npos;
+  if (words.empty() || words[0] != "matrixmarket" || !(marked || (words.size() > 1 && names_object(words[1])))) {
+    return false;
+  }
+  if (header.has_banner && words != split_fields(known))
+    file.fail(file.line(), "this second banner contradicts the first");
+  parse_banner(file, words, header);
+  header.has_banner = true;
+  known = text;
+  return true;
+}
+
+/// Why a line that is no banner cannot be passed over in a file without one: that would silently drop the symmetry that
+/// it declares. Empty if it can.
+std::string_view stands_for_banner(std::string_view line, bool title) {
+  const std::string text = comment_text(line);
+  const Fields words = split_fields(text);
+  if ((line.find("%%") != std::string_view::npos && text.starts_with("matrix")) || names_object_and_layout(words)) {
+    return "this looks like a banner, but a banner starts with '%%MatrixMarket' and a space";
+  }
+  return title && claims_symmetry(words)
+             ? "the title names a symmetry, which only a '%%MatrixMarket' banner can declare"
+             : "";
+}
+
+/// Skips comments, blank lines and a title, parsing the banner among them. Returns the line after.
+std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& header) {
+  constexpr int most_title_lines = 8;
   std::string banner;
-  Fields fields;
-  for (auto line = file.peek_line(); line && fields.empty(); line = file.peek_line()) {
-    const std::string text = comment_text(*line);
-    const Fields words = split_fields(text);
-    const bool marked = line->find("%%") != std::string_view::npos;
-    if (!words.empty() && words[0] == "matrixmarket" && (marked || (words.size() > 1 && names_object(words[1])))) {
-      if (header.has_banner && words != split_fields(banner)) {
-        file.fail(file.line(), "this second banner contradicts the first");
-      }
-      parse_banner(file, words, header);
-      header.has_banner = true;
-      banner = text;
-    } else {
-      fields = split_fields(*line);
-      if (misspelt_line == 0 && ((marked && text.starts_with("matrix")) || names_object_and_layout(words))) {
-        misspelt_line = file.line();
-      }
-    }
-    if (fields.empty()) file.skip_line();
+  std::pair<std::int64_t, std::string_view> lost_banner;
+  std::pair<std::int64_t, std::string> first_title;
+  int titles = 0;
+  auto line = file.peek_line();
+  for (; line; file.skip_line(), line = file.peek_line()) {
+    if (line->empty() || take_banner(file, *line, banner, header)) continue;
+    const bool passed_over = has_no_fields(*line);
+    const bool title = !passed_over && !header.has_banner && titles < most_title_lines && is_title(*line);
+    if (lost_banner.second.empty()) lost_banner = {file.line(), stands_for_banner(*line, title)};
+    if (!passed_over && !title) break;
+    if (title && titles++ == 0) first_title = {file.line(), quote(*line)};
   }
-  if (!header.has_banner && misspelt_line != 0) {
-    file.fail(misspelt_line, "this looks like a banner, but a banner starts with '%%MatrixMarket' and a space");
+  if (header.has_banner) return line;
+  if (!lost_banner.second.empty()) file.fail(lost_banner.first, std::string(lost_banner.second));
+  if (titles > 0 && !(line && can_open_bannerless(*line))) {
+    file.fail(first_title.first,
+              "expected a '%%MatrixMarket' banner, or a size line after the title " + first_title.second);
   }
-  return fields;
+  return line;
 }
 
 void parse_sizes(const InputFile& file, const Fields& fields, ParsedHeader& header) {
@@ -144,13 +209,28 @@ void parse_sizes(const InputFile& file, const Fields& fields, ParsedHeader& head
   header.entries = coordinate ? sizes.back() : listed_before(header.symmetry, header.rows, header.cols);
 }
 
-/// With no banner, the first entry tells whether there are values.
-FileField infer_field(InputFile& file) {
-  for (auto line = file.peek_line(); line; file.skip_line(), line = file.peek_line()) {
-    const std::size_t count = split_fields(*line).size();
-    if (count > 0) return count == 2 ? FileField::pattern : FileField::real;
+/// The first entry shows how fields are separated, and with no banner whether there are values.
+void inspect_first_entry(InputFile& file, ParsedHeader& header) {
+  auto line = file.peek_line();
+  for (; line && has_no_fields(*line); line = file.peek_line()) file.skip_line();
+  if (!line) return;
+  // An index has no decimal mark, so a comma straight after one is a separator.
+  const std::size_t after_index = line->find_first_not_of(" \t0123456789");
+  const bool splits_indices = header.layout == FileLayout::coordinate && after_index < line->size() &&
+                              split_fields(line->substr(0, after_index)).size() == 1;
+  if (separator_in(*line) == ';') {
+    header.separator = ';';
+  } else if (splits_indices && (*line)[after_index] == ',') {
+    header.separator = ',';
   }
-  return FileField::real;
+  const std::string text = with_blanks(*line, header.separator);
+  if (!header.has_banner && split_fields(text).size() == 2) header.field = FileField::pattern;
+}
+
+bool is_one_number(std::string_view line, char separator) {
+  const std::string text = with_blanks(line, separator);
+  const Fields fields = split_fields(text);
+  return fields.size() == 1 && is_number(fields[0]);
 }
 
 }  // namespace
@@ -158,22 +238,25 @@ FileField infer_field(InputFile& file) {
 ParsedHeader parse_header(InputFile& file) {
   ParsedHeader header;
   header.has_banner = false;
-  const Fields fields = parse_comments(file, header);
+  const auto line = parse_comments(file, header);
   header.size_line = file.line();
-  if (fields.empty()) {
+  if (!line) {
     file.fail(std::max<std::int64_t>(file.line() - 1, 1),
               file.line() == 1 ? "the file is empty" : "the file ends before its size line");
   }
-  double number = 0;
-  if (std::string cause; !header.has_banner && fields.size() == 1 && to_real(fields[0], number, cause)) {
+  header.separator = separator_in(*line);
+  const bool separated_number = is_one_number(*line, header.separator);
+  if (!header.has_banner && (separated_number || is_one_number(*line, 0))) {
+    if (!separated_number) header.separator = 0;
     header.layout = FileLayout::list;
     header.cols = 1;
     return header;
   }
 
-  parse_sizes(file, fields, header);
+  const std::string sizes = with_blanks(*line, header.separator);
+  parse_sizes(file, split_fields(sizes), header);
   file.skip_line();
-  if (!header.has_banner) header.field = infer_field(file);
+  inspect_first_entry(file, header);
   return header;
 }
 

@@ -12,6 +12,7 @@ namespace lacuna::detail {
 struct ParsedHeader : FileHeader {
   bool is_vector = false;  ///< The banner's object is `vector`: sizes and entries leave out the column.
   std::int64_t size_line = 1;
+  char separator = 0;  ///< Between the fields of an entry, unless blanks alone are.
 };
 
 /// Leaves `file` at the first line of entries. Throws ParseError.

@@ -158,8 +158,16 @@ std::optional<std::string_view> InputFile::peek_line() {
 }
 
 void InputFile::skip_line() {
-  unread_.remove_prefix(next_line(unread_.data(), unread_.data() + unread_.size()) - unread_.data());
-  ++line_;
+  const std::int64_t length = next_line(unread_.data(), unread_.data() + unread_.size()) - unread_.data();
+  unread_.remove_prefix(length);
+  skipped_bytes_ += length;
+  require_text_within_limit(line_++, skipped_bytes_, 0);
+}
+
+void InputFile::require_text_within_limit(std::int64_t line, std::int64_t bytes, std::int64_t entries) const {
+  if (bytes <= max_text_bytes + entries * max_text_bytes_per_entry) return;
+  fail(line, message("there are only ", entries, " entries in ", bytes, " bytes of text, which passes the limit of ",
+                     max_text_bytes, " bytes and ", max_text_bytes_per_entry, " for each entry"));
 }
 
 void InputFile::throw_if_failed(std::int64_t line) const {

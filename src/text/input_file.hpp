@@ -42,6 +42,9 @@ class InputFile {
   /// Reading ahead must not throw before the lines already read are dealt with, so a failure waits for this call.
   void throw_if_failed(std::int64_t line) const;
 
+  /// For the text up to a line.
+  void require_text_within_limit(std::int64_t line, std::int64_t bytes, std::int64_t entries) const;
+
   [[noreturn]] void fail(std::int64_t line, const std::string& cause) const;
 
  private:
@@ -66,6 +69,7 @@ class InputFile {
   std::string_view unread_;        ///< Whole lines that have been read but not handed out.
   std::string_view partial_line_;  ///< What followed the last line end in the last block.
   std::int64_t line_ = 1;
+  std::int64_t skipped_bytes_ = 0;
   bool ended_ = false;
   std::string failure_;
 };

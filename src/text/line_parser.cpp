@@ -21,15 +21,31 @@ class LineParser {
         piece_(piece) {}
 
   void run() {
-    for (; position_ != end_; position_ = next_line(position_, end_), ++piece_.lines) {
-      line_ = position_;
-      if (!has_field()) continue;
-      if (!parse_entry()) return;
-      ++piece_.entries;
-    }
+    if (header_.separator != 0) return run_separated();
+    for (; position_ != end_ && parse_line(); ++piece_.lines) position_ = next_line(position_, end_);
   }
 
  private:
+  void run_separated() {
+    const char* const end = end_;
+    for (const char* line = position_; line != end; ++piece_.lines) {
+      const char* const next = next_line(line, end);
+      const std::string text = with_blanks({line, static_cast<std::size_t>(next - line)}, header_.separator);
+      position_ = text.data();
+      end_ = text.data() + text.size();
+      if (!parse_line()) return;
+      line = next;
+    }
+  }
+
+  bool parse_line() {
+    line_ = position_;
+    if (!has_field()) return true;
+    if (!parse_entry()) return false;
+    ++piece_.entries;
+    return true;
+  }
+
   bool has_field() {
     while (is_blank(*position_)) ++position_;
     return !ends_fields(*position_);
@@ -60,7 +76,7 @@ class LineParser {
     if (!has_field()) return refuse_field_count();
     const char* stop = position_;
     std::uint64_t number = 0;
-    for (; *stop >= '0' && *stop <= '9'; ++stop) number = number * 10 + static_cast<unsigned>(*stop - '0');
+    for (; is_digit(*stop); ++stop) number = number * 10 + static_cast<unsigned>(*stop - '0');
     if (stop - position_ > 10 || !ends_field(*stop) || number - 1 >= static_cast<std::uint64_t>(size)) {
       return read_unusual_index(name, size, index);
     }
@@ -85,8 +101,23 @@ class LineParser {
   bool read_real(Real& value) {
     if (!has_field()) return refuse_field_count();
     const auto [stop, error] = std::from_chars(position_, end_, value);
-    if (error != std::errc() || !ends_field(*stop)) return to_real(take_field(), value, piece_.fault);
+    if (error != std::errc() || !ends_field(*stop)) return read_unusual_real(value);
+    piece_.marks.note_without_comma({position_, static_cast<std::size_t>(stop - position_)}, piece_.lines);
     position_ = stop;
+    return true;
+  }
+
+  bool read_unusual_real(Real& value) {
+    const std::string_view field = take_field();
+    const bool has_comma = field.find(',') != std::string_view::npos;
+    if (has_comma && (header_.separator == ',' || field.back() == ','))
+      return refuse(describe_bad_field(field, "a number"));
+    if (!to_real(field, value, piece_.fault)) return false;
+    if (has_comma) {
+      piece_.marks.note_with_comma(field, piece_.lines);
+    } else {
+      piece_.marks.note_without_comma(field, piece_.lines);
+    }
     return true;
   }
 
@@ -149,6 +180,7 @@ void parse_lines(std::string_view text, const ParsedHeader& header, bool complex
   piece.columns.clear();
   piece.values.clear();
   piece.fault.clear();
+  piece.marks = {};
   piece.lines = piece.entries = 0;
   piece.first_lower_line = piece.first_upper_line = -1;
   LineParser<Real>(text, header, complex_values, piece).run();
@@ -161,7 +193,7 @@ std::int64_t line_of_entry(std::string_view text, std::int64_t entry) {
   const char* const end = text.data() + text.size();
   std::int64_t line = 0;
   for (const char* position = text.data(); position != end; position = next_line(position, end), ++line) {
-    while (is_blank(*position)) ++position;
+    while (is_blank(*position) || is_separator(*position)) ++position;
     if (!ends_fields(*position) && entry-- == 0) break;
   }
   return line;

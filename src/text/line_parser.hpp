@@ -2,6 +2,7 @@
 #pragma once
 
 #include "text/header_parser.hpp"
+#include "text/separators.hpp"
 
 #include <cstdint>
 #include <string>
@@ -24,6 +25,7 @@ struct alignas(128) ParsedPiece {
   /// For a file with a symmetry, the first line with an entry below the diagonal and the first with one above, or -1.
   std::int64_t first_lower_line = -1;
   std::int64_t first_upper_line = -1;
+  DecimalMarks marks;
   std::string fault;  ///< Why parsing stopped, or empty.
 };
 

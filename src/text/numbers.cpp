@@ -54,6 +54,12 @@ bool to_real(std::string_view field, Real& value, std::string& cause) {
   std::string text(without_plus(field));
   std::replace_if(
       text.begin(), text.end(), [](char character) { return character == 'D' || character == 'd'; }, 'e');
+  std::replace(text.begin(), text.end(), ',', '.');
+  // Fortran leaves the letter out of an exponent that has three digits.
+  if (const std::size_t sign = text.size() - 4; text.size() > 5 && text.find('.') < sign && is_digit(text[sign - 1]) &&
+                                                (text[sign] == '-' || text[sign] == '+')) {
+    text.insert(sign, 1, 'e');
+  }
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument || stop != text.data() + text.size()) {
     cause = describe_bad_field(field, "a number");
@@ -75,9 +81,10 @@ template bool to_real(std::string_view, double&, std::string&);
 std::string describe_bad_field(std::string_view field, std::string_view wanted) {
   std::string_view hint;
   if (field.find(';') != std::string_view::npos) {
-    hint = ": it holds a semicolon, but fields are separated by spaces or tabs";
+    hint = ": it holds a semicolon, but a field is empty or the file separates its fields in another way";
   } else if (field.find(',') != std::string_view::npos) {
-    hint = ": it holds a comma, but the decimal mark is a point and fields are separated by spaces or tabs";
+    hint =
+        ": it holds a comma, but a field is empty, digits are grouped, or the file separates its fields in another way";
   }
   return message(quote(field), " is not ", wanted, hint);
 }

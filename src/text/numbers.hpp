@@ -10,6 +10,8 @@
 namespace lacuna::detail {
 
 constexpr bool is_blank(char character) { return character == ' ' || character == '\t'; }
+constexpr bool is_digit(char character) { return character >= '0' && character <= '9'; }
+constexpr bool is_separator(char character) { return character == ',' || character == ';'; }
 constexpr bool is_line_end(char character) { return character == '\n' || character == '\r'; }
 constexpr bool starts_comment(char character) { return character == '%' || character == '#'; }
 constexpr bool ends_fields(char character) { return is_line_end(character) || starts_comment(character); }
@@ -28,8 +30,8 @@ std::vector<std::string_view> split_fields(std::string_view line);
 /// The whole field as a whole number. One beyond 64 bits gives the nearest that fits.
 std::optional<std::int64_t> to_integer(std::string_view field);
 
-/// The whole field as a correctly rounded number, with a leading plus and a Fortran exponent allowed. One too small to
-/// hold gives zero. Otherwise returns false and says why in `cause`.
+/// The whole field as a correctly rounded number, with a leading plus, a decimal comma and Fortran's exponents allowed.
+/// One too small to hold gives zero. Otherwise returns false and says why in `cause`.
 template <class Real>
 bool to_real(std::string_view field, Real& value, std::string& cause);
 

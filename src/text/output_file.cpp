@@ -18,6 +18,8 @@
 namespace lacuna::detail {
 namespace {
 
+constexpr const char* descriptors = "/proc/self/fd/";
+
 /// Renaming onto a link would replace the link, so the file that it leads to is replaced instead.
 std::filesystem::path follow_links(std::filesystem::path path) {
   constexpr int most_links = 40;
@@ -32,20 +34,38 @@ std::filesystem::path follow_links(std::filesystem::path path) {
 
 }  // namespace
 
+template <class Create>
+int OutputFile::take_temporary_name(const Create& create) {
+  const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
+  for (int attempt = 0;; ++attempt) {
+    const std::string name = folder / message(".lacuna-", getpid(), '-', attempt, ".tmp");
+    const int result = create(name.c_str());
+    if (result >= 0) temporary_ = name;
+    if (result >= 0 || errno != EEXIST) return result;
+  }
+}
+
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : one_line(path)) {
   const int descriptor = open_target(path);
-  if (descriptor < 0) fail(errno);
+  if (descriptor < 0) {
+    const int error = errno;
+    discard();
+    fail(error);
+  }
   // zlib's mode T passes the text through. Compression runs on one thread, so the level is a quick one.
   file_ = gzdopen(descriptor, path.ends_with(".gz") ? "wb3" : "wbT");
   if (file_ == nullptr) {
     close(descriptor);
-    if (!temporary_.empty()) unlink(temporary_.c_str());
+    discard();
     fail(ENOMEM);
   }
 }
 
-OutputFile::~OutputFile() {
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::discard() {
   if (file_ != nullptr) gzclose(file_);
+  if (unnamed_ >= 0) close(unnamed_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
@@ -56,7 +76,7 @@ int OutputFile::open_target(const std::string& path) {
     return dup(STDOUT_FILENO);
   }
   // These lead to a file that is open already, which a rename would take away from whoever holds it.
-  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) {
+  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with(descriptors)) {
     return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   }
   struct stat existing {};
@@ -64,16 +84,22 @@ int OutputFile::open_target(const std::string& path) {
   if (exists && !S_ISREG(existing.st_mode)) return open(path.c_str(), O_WRONLY | O_CLOEXEC);
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) return -1;
 
-  const std::filesystem::path target = follow_links(path);
-  target_ = target;
-  for (int attempt = 0;; ++attempt) {
-    const std::string temporary = target.parent_path() / message(".lacuna-", getpid(), '-', attempt, ".tmp");
-    const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0 && errno == EEXIST) continue;
-    if (descriptor >= 0) temporary_ = temporary;
-    if (descriptor >= 0 && exists) fchmod(descriptor, existing.st_mode & 0777U);
-    return descriptor;
+  target_ = follow_links(path);
+  int descriptor = open_unnamed();
+  if (descriptor < 0) {
+    descriptor =
+        take_temporary_name([](const char* name) { return open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); });
   }
+  if (descriptor >= 0 && exists) fchmod(descriptor, existing.st_mode & 0777U);
+  return descriptor;
+}
+
+int OutputFile::open_unnamed() {
+#ifdef O_TMPFILE
+  const auto folder = std::filesystem::path(target_).parent_path() / ".";
+  if (access(descriptors, X_OK) == 0) unnamed_ = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+#endif
+  return unnamed_ < 0 ? -1 : fcntl(unnamed_, F_DUPFD_CLOEXEC, 0);
 }
 
 void OutputFile::write(std::string_view text) {
@@ -82,6 +108,11 @@ void OutputFile::write(std::string_view text) {
 
 void OutputFile::commit() {
   if (gzclose(std::exchange(file_, nullptr)) != Z_OK) fail(errno);
+  const auto link = [&](const char* name) {
+    return linkat(AT_FDCWD, message(descriptors, unnamed_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+  };
+  // A link cannot replace a file, so that takes a rename.
+  if (unnamed_ >= 0 && take_temporary_name(link) < 0) fail(errno);
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
 }

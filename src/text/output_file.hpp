@@ -8,7 +8,8 @@ struct gzFile_s;
 
 namespace lacuna::detail {
 
-/// Every member throws FileError on failure. Without `commit`, nothing is left behind.
+/// Every member throws FileError on failure. Without `commit`, nothing is left behind; on a file system that has
+/// files without a name, not even if the process is killed.
 class OutputFile {
  public:
   /// A name that ends in ".gz" is compressed. "-", a device or a pipe cannot be renamed into, and is written directly.
@@ -22,11 +23,17 @@ class OutputFile {
 
  private:
   int open_target(const std::string& path);
+  int open_unnamed();
+  /// Returns what `create(name)` does for the first temporary name that is free, or -1.
+  template <class Create>
+  int take_temporary_name(const Create& create);
+  void discard();
   [[noreturn]] void fail(int error) const;
 
   std::string name_;
   std::string target_;
   std::string temporary_;
+  int unnamed_ = -1;  ///< A second descriptor of a file that has no name yet.
   gzFile_s* file_ = nullptr;
 };
 

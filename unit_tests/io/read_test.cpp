@@ -1,7 +1,4 @@
-#include "support/files.hpp"
-#include "support/plain.hpp"
-
-#include <lacuna/read.hpp>
+#include "io/reading.hpp"
 
 #include <clocale>
 #include <cmath>
@@ -11,46 +8,6 @@ namespace lacuna::test {
 namespace {
 
 using namespace std::string_literals;
-
-std::string banner(const std::string& type = "coordinate real general") {
-  return "%%MatrixMarket matrix " + type + "\n";
-}
-
-std::string with_line_ends(const std::string& text, const std::string& line_end) {
-  std::string result;
-  for (const char character : text) result += character == '\n' ? line_end : std::string(1, character);
-  return result;
-}
-
-template <class Matrix>
-struct ReadTest : MatrixTest<Matrix> {
-  using Scalar = typename Matrix::scalar_type;
-
-  PlainCsr read_file(const std::string& path) const {
-    return to_plain(read_csr<Scalar, int, typename Matrix::offset_type>(this->exec, path));
-  }
-  PlainCsr read(const std::string& text) const { return read_file(folder.write(text)); }
-
-  /// Column after column. Reading as a sparse matrix must give the same elements.
-  Numbers elements(const std::string& text) const {
-    const auto dense = read_dense<Scalar>(this->exec, folder.write(text));
-    Numbers all = download(Vector<Scalar, typename Matrix::memory_space>(dense.data(), dense.size()));
-    const PlainCsr A = read(text);
-    EXPECT_EQ(dense.extent_int(0), A.rows);
-    Numbers scattered(static_cast<std::size_t>(A.rows) * A.cols);
-    for (int i = 0; i < A.rows; ++i) {
-      for (auto k = A.offsets[i]; k < A.offsets[i + 1]; ++k) scattered[i + A.columns[k] * A.rows] = A.values[k];
-    }
-    EXPECT_EQ(scattered, all);
-    return all;
-  }
-
-  testing::AssertionResult refuses(const std::string& text, int line, const std::string& cause) const {
-    return throws<ParseError>([&] { return read(text); }, {folder.path("a.mtx:" + std::to_string(line) + ": "), cause});
-  }
-
-  ScratchFolder folder;
-};
 
 template <class Matrix>
 using ReadTypes = ReadTest<Matrix>;
@@ -134,11 +91,10 @@ TYPED_TEST(Read, SpellingsOfNumbers) {
             (Numbers{0.5, -2.5, 3, 250, 1, -INFINITY}));
   EXPECT_TRUE(std::isnan(this->read("1 1 1\n1 1 NaN\n").values.at(0).real()));
   for (const char* bad :
-       {"1.5x", "0x10", "1e", "--1", "+-1", "1.2.3", "1.0-100", "+", "1_000", "1.#INF", "-1.#IND00", "50%"}) {
+       {"1.5x", "0x10", "1e", "--1", "+-1", "1.2.3", "1.0-10", "1-100", "+", "1_000", "1.#INF", "-1.#IND00", "50%"}) {
     EXPECT_TRUE(this->refuses("1 1 1\n1 1 "s + bad + "\n", 2, "'"s + bad + "' is not a number"));
   }
-  EXPECT_TRUE(this->refuses("1 1 1\n1 1 1,5\n", 2, "comma"));
-  EXPECT_TRUE(this->refuses("1 1 1\n1;1;5\n", 2, "semicolon"));
+  EXPECT_EQ(this->read("1 2 2\n1 1 1.5-100\n1 2 -0.25+101\n").values, (Numbers{1.5e-100, -2.5e100}));
   EXPECT_TRUE(this->refuses("1 1 1\n1 1 1\0\x1b\n"s, 2, "'1\\x00\\x1b'"));
 }
 

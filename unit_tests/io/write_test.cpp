@@ -148,6 +148,11 @@ TYPED_TEST(Write, AFailureLeavesTheOldFileAndNoOther) {
       throws<FileError>([&] { write_matrix(this->exec, A, this->folder.path("no/b")); }, {"no/b: ", "No such"}));
 }
 
+TYPED_TEST(Write, AFullDiskIsAnError) {
+  if (!std::filesystem::exists("/dev/full")) GTEST_SKIP() << "there is no /dev/full";
+  EXPECT_TRUE(throws<FileError>([&] { write_vector(this->exec, this->vector({1}), "/dev/full"); }, {"No space"}));
+}
+
 TYPED_TEST(Write, ALinkAndThePermissionsSurvive) {
   namespace fs = std::filesystem;
   const std::string target = this->folder.write("old", "target");

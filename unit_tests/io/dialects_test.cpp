@@ -1,0 +1,91 @@
+// Files as spreadsheets, other locales and people save them, and the limits on their text.
+#include "io/reading.hpp"
+
+namespace lacuna::test {
+namespace {
+
+template <class Matrix>
+using Dialects = ReadTest<Matrix>;
+TYPED_TEST_SUITE(Dialects, DoubleMatrices, MatrixName);
+
+TYPED_TEST(Dialects, SeparatorsAndDecimalCommasReadAsTheCleanFile) {
+  const PlainCsr expected{2, 2, {0, 2, 3}, {0, 1, 0}, {5, 1.25, 1.25}};
+  const std::string start = banner("coordinate real symmetric");
+  for (const std::string& text : std::vector<std::string>{
+           start + "2,2,2\n1,1,5\n2,1,1.25\n",
+           start + "2 2 2\n1, 1, 5 % why, then\n2 ,1,1.25,\n",
+           start + "2;2;2\n1;1;5\n2;1;1.25",
+           start + "2 2 2\n1;1;5\n2;1;1,25\n",
+           start + "2\t2\t2\n1\t1\t5\n2\t1\t1,25\n",
+           start + "2 2 2\n1 1 5,000\n2 1 12,5D-1\n",
+           "%%MatrixMarket,matrix,coordinate,real,symmetric\n,,,,\n2,2,2,,\n1,1,5,,\n,,,,\n2,1,1.25,,\n",
+           "\"%%MatrixMarket matrix coordinate real symmetric\";;\n%a;b\n2;2;2\n1;1;5\n2;1;1,25\n",
+           "Stiffness, run 7\n" + start + "2 2 2\n1 1 5\n2 1 1.25\n",
+           "Matrice d'été, 2 x 2\n\nrow,col,value\n2,2,3\n1,1,5\n1,2,1.25\n2,1,1.25\n",
+           "2D Laplacian (unsymmetric)\n2 2 3\n1 1 5\n1 2 1.25\n2 1 1.25\n",
+           banner("array real general") + "2;2\n5\n1,25\n1,25;\n0\n",
+       }) {
+    for (const char* const line_end : {"\n", "\r\n", "\r"}) {
+      EXPECT_EQ(this->read_file(this->folder.write(with_line_ends(text, line_end), "à b.csv")), expected) << text;
+    }
+  }
+  EXPECT_EQ(this->read("2,3,1\n2,3\n"), (PlainCsr{2, 3, {0, 0, 1}, {2}, {1}}));
+}
+
+TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
+  EXPECT_TRUE(this->refuses("1 2 2\n1 1 7\n1 2 -1,234\n", 3, "'-1,234' could group thousands"));
+  EXPECT_TRUE(this->refuses("1;2;2\n1;1;1.234\n1;2;0,5\n", 3, "since line 2 has a point"));
+  EXPECT_TRUE(this->refuses("1 1 1\n1 1 1,234.5\n", 2, "digits are grouped"));
+  EXPECT_TRUE(this->refuses("1 1 1\n1 1 1,234,567\n", 2, "digits are grouped"));
+  EXPECT_TRUE(this->refuses("1 1 1\n1 1 5,\n", 2, "'5,' is not a number"));
+  EXPECT_TRUE(this->refuses("1,1,1\n1,1,1,5\n", 2, "4 fields"));
+  EXPECT_TRUE(this->refuses("1,1,1\n1 1 1,5\n", 2, "'1,5' is not a number"));
+  EXPECT_TRUE(this->refuses(banner() + "2,2,1\n1,,1,5\n", 3, "a field is empty"));
+  EXPECT_TRUE(this->refuses(banner() + "2;2;1\n;1;1;5\n", 3, "semicolon"));
+  EXPECT_TRUE(this->refuses(banner() + "2;2;1\n1;1;1 234\n", 3, "semicolon"));
+  EXPECT_TRUE(this->refuses(banner() + "2,000 2,000 0\n", 2, "comma"));
+  EXPECT_TRUE(this->refuses("A symmetric matrix\n2 2 1\n2 1 5\n", 1, "names a symmetry"));
+  EXPECT_TRUE(this->refuses("MatrixMarkt matrix coordinate real general\n2 2 0\n", 1, "looks like a banner"));
+  EXPECT_TRUE(this->refuses("3 3 x\n2 2 1\n1 1 1\n", 1, "'x' is not a whole number"));
+  EXPECT_TRUE(this->refuses("% a\nOnly words\nand more\n", 2, "after the title 'Only words'"));
+  EXPECT_TRUE(this->refuses(banner() + "A title\n2 2 0\n", 2, "'A' is not a whole number"));
+}
+
+TYPED_TEST(Dialects, ListsOfNumbers) {
+  const auto read = [&](const std::string& text) {
+    return download(read_vector<double>(this->exec, this->folder.write(text)));
+  };
+  for (const char* const text : {"Load, kN\n1.5\n2\n", "1,5\n2\n", "1,5;\n2,0;\n", "1,5\n2,00\n", "1.5,\n2,\n"}) {
+    EXPECT_EQ(read(text), (Numbers{1.5, 2})) << text;
+  }
+  EXPECT_TRUE(throws<ParseError>([&] { return read("1,5\n2,7\n"); }, {":1: ", "could separate two numbers"}));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("1,5.5\n2,7.5\n"); }, {":1: "}));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("12\n1,050\n"); }, {":2: ", "thousands"}));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("1.5 kg\n2\n"); }, {":1: ", "'1.5'"}));
+}
+
+TYPED_TEST(Dialects, TheDecimalMarkIsJudgedOverTheWholeFile) {
+  std::string text = "1 1 400001\n";
+  for (int k = 0; k < 400000; ++k) text += "1 1 1,250\n";
+  EXPECT_EQ(this->read(text + "1 1 0,5\n").values, Numbers(1, 500000.5));
+  EXPECT_TRUE(this->refuses(text + "1 1 0.5\n", 2, "since line 400002 has a point"));
+}
+
+TYPED_TEST(Dialects, EndlessTextIsRefusedAtTheLimit) {
+  const auto refuses = [&](const std::string& start, const std::string& repeated, const std::string& cause) {
+    std::string part;
+    while (part.size() < 1 << 20) part += repeated;
+    // gzip members may follow one another. These make 20 GB.
+    std::string bytes = contents(this->folder.write_gzip(start));
+    const std::string member = contents(this->folder.write_gzip(part, "wb9"));
+    for (int copy = 0; copy < 20000; ++copy) bytes += member;
+    return throws<ParseError>([&] { return this->read(bytes); }, {cause});
+  };
+  const std::string comment = '%' + std::string(999, 'x') + '\n';
+  EXPECT_TRUE(refuses(banner(), comment, "passes the limit of 67108864 bytes"));
+  EXPECT_TRUE(refuses("1 1 2\n1 1 1\n", comment, "only 1 entries in"));
+  EXPECT_TRUE(refuses("1 1 1\n", "1 1\n", "declares 1 entries, but the file has at least"));
+}
+
+}  // namespace
+}  // namespace lacuna::test
