@@ -9,7 +9,7 @@ using Exec = Kokkos::DefaultExecutionSpace;
 
 /// Makes b from a known solution, solves, and returns the largest error.
 double solve_on(const Exec& exec) {
-  const auto A = lacuna::generate<double>(exec, {lacuna::Family::poisson7, 32});
+  const auto A = lacuna::generate<double>(exec, {lacuna::MatrixFamily::poisson7, 32});
   const Kokkos::RangePolicy<Exec> rows(exec, 0, A.rows());
   const lacuna::Vector<double> known(Kokkos::view_alloc(exec, "known"), A.rows());
   const lacuna::Vector<double> b(Kokkos::view_alloc(exec, "b"), A.rows());

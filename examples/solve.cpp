@@ -5,7 +5,7 @@
 
 int run() {
   const Kokkos::DefaultExecutionSpace exec;
-  const auto A = lacuna::generate<double>(exec, {lacuna::Family::poisson7, 32});
+  const auto A = lacuna::generate<double>(exec, {lacuna::MatrixFamily::poisson7, 32});
   const lacuna::Vector<double> b("b", A.rows());
   const lacuna::Vector<double> x("x", A.rows());
   Kokkos::deep_copy(b, 1.0);

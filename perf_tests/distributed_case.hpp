@@ -119,7 +119,7 @@ class DistributedCase {
   }
 
   DistributedRun reduction() const {
-    const auto sum = distributed::with_hooks(A_.row_partition(), Operator<double, Space>()).dot_hook();
+    const auto sum = distributed::make_operator(A_.row_partition(), Operator<double, Space>()).dot_hook();
     if (!sum) throw Skipped("one rank makes no reductions");
     const Vector<double, Space> sums("sums", 2);
     Kokkos::deep_copy(sums, 1);

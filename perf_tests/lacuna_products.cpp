@@ -37,7 +37,7 @@ ProductImplementations<Scalar, Space> lacuna_products() {
         if (checked) return plan->update_values(exec, problem.A, problem.B);
         plan->update_values(exec, problem.A.values(), problem.B.values());
       };
-      return {.apply = apply, .label = main_variant(plan->report().rows)};
+      return {.apply = apply, .label = main_variant(plan->report().rows_by_variant)};
     };
   };
   return {{"lacuna", whole, "spgemm"},

@@ -40,7 +40,7 @@ void register_all(const Options& options, int& failures) {
   const auto workloads = name_workloads(options.matrices, options.repeat_to);
   register_spmv<Scalar, Space>(workloads, options, failures);
   if (options.vectors > 1) return;
-  register_sweeps<Scalar, Space>(workloads, options, failures);
+  register_sweeps<Scalar, Space>(name_workloads(options.sweep_matrices, options.repeat_to), options, failures);
   register_products<Scalar, Space>(name_workloads(options.product_matrices, options.repeat_to), options, failures);
   if (options.single_precision) return;
   register_solves<Space>(workloads, name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);

@@ -53,7 +53,7 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
   if (transfer != "automatic")
     options.transfer = transfer == "direct" ? distributed::Transfer::direct : distributed::Transfer::staged;
   options.by_rows = layout == "rows";
-  options.product_matrices = options.multigrid_matrices = options.matrices;
+  options.sweep_matrices = options.product_matrices = options.multigrid_matrices = options.matrices;
   if (options.matrices.empty()) {
     const auto cube = [&](const char* family, int edge) { return sized(family, edge * std::cbrt(fraction)); };
     const auto list = [&](const char* family, int rows) { return sized(family, rows * fraction); };
@@ -67,6 +67,8 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
     for (auto* const suite : {&options.matrices, &options.product_matrices}) {
       for (std::string& name : *suite) name += unsymmetric ? ":unsymmetric" : "";
     }
+    // Nearly every row of circuit needs the one before, so each implementation would take a GPU many seconds.
+    options.sweep_matrices.assign(options.matrices.begin(), options.matrices.end() - (options.on_host ? 0 : 1));
   }
 
   // The defaults come first, so that the caller's flags win. Google Benchmark keeps a pointer to the program's name.

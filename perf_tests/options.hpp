@@ -16,6 +16,7 @@ struct Options {
   int vectors = 1;
   bool by_rows = false;  ///< The layout of several vectors.
   std::vector<std::string> matrices;
+  std::vector<std::string> sweep_matrices;      ///< The same, except that the suite leaves out one on the device.
   std::vector<std::string> product_matrices;    ///< The same, except that the suite has smaller sizes for products.
   std::vector<std::string> multigrid_matrices;  ///< The same, except that the suite has Poisson problems.
 

@@ -25,6 +25,12 @@ struct StructureProblem {
   Coo<double, Space> unsorted;
   Vector<double, Space> twos;
   Vector<double, Space> halves;
+  std::int64_t longest_row = 0;
+
+  const Csr<double, Space>& without_hubs() const {
+    if (longest_row > 2000) throw Skipped("a factorisation with such long rows can take minutes");
+    return A;
+  }
 
   /// What an implementation leaves: the product with its result, or with the inverse of its preconditioner.
   struct Result {
@@ -42,6 +48,7 @@ class StructureCase {
   StructureCase(const Workload& workload, const Options&) : generated_(generator_of(workload.source)) {
     const auto A = load<double, Space>(workload);
     problem.A = A;
+    problem.longest_row = statistics(exec_, A).max_row_length;
     problem.transposed = transpose(exec_, A);
     const auto [rows, rows_back] = shuffled(A.rows());
     const auto [columns, columns_back] = shuffled(A.cols());
@@ -169,8 +176,8 @@ void register_structure(const std::vector<Workload>& workloads, const Options& o
       making<Space>("scale", [](const Problem& p) { return scale({}, p.A, p.twos, p.halves); }),
       making<Space>("drop_small", [](const Problem& p) { return drop_small({}, p.A); }),
       making<Space>("chebyshev", [](const Problem& p) { return Chebyshev<double, Space>({}, p.A); }),
-      making<Space>("ilu0", [](const Problem& p) { return Ilu0<double, Space>({}, p.A); }),
-      making<Space>("ic0", [](const Problem& p) { return Ic0<double, Space>({}, p.A); })};
+      making<Space>("ilu0", [](const Problem& p) { return Ilu0<double, Space>({}, p.without_hubs()); }),
+      making<Space>("ic0", [](const Problem& p) { return Ic0<double, Space>({}, p.without_hubs()); })};
   register_benchmarks<StructureCase<Space>>(workloads, all, options, failures);
 }
 

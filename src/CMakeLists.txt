@@ -1,14 +1,15 @@
 lacuna_add_plain_objects(lacuna_plain
   platform/host_memory.cpp
   text/body_parser.cpp
-  text/format_names.cpp
   text/generator_name.cpp
   text/header_parser.cpp
   text/input_file.cpp
   text/line_parser.cpp
   text/multigrid_summary.cpp
+  text/names.cpp
   text/numbers.cpp
   text/output_file.cpp
+  text/remarks.cpp
   text/separators.cpp
   text/spy_image.cpp
   text/version.cpp

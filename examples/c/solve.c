@@ -46,7 +46,7 @@ int main(void) {
   int wrong = 0;
   for (int step = 0; step < 3; ++step) {
     assemble(0.001 * step);
-    check(lacuna_matrix_set_values(A, lacuna_host_array(LACUNA_DOUBLE, values, nnz)));
+    check(lacuna_matrix_update_values(A, lacuna_host_array(LACUNA_DOUBLE, values, nnz)));
     lacuna_solve_result result;
     check(lacuna_solver_solve(solver, lacuna_host_array(LACUNA_DOUBLE, b, n), lacuna_host_array(LACUNA_DOUBLE, x, n),
                               &result));

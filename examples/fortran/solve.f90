@@ -21,7 +21,7 @@ program solve
 
   do step = 0, 2
     call assemble(0.001d0*step)
-    call check(lacuna_matrix_set_values(a, values))
+    call check(lacuna_matrix_update_values(a, values))
     x = 0
     call check(lacuna_solver_solve(solver, b, x, result))
     print '(a, i0, a, i0, a, f8.6)', 'step ', step, ': ', result%iterations, ' iterations, u in the middle ', x(n/2)

@@ -7,7 +7,7 @@
 
 namespace lacuna {
 
-enum class Family {
+enum class MatrixFamily {
   stencil7,   ///< The 7-point stencil on a grid of size^3 points.
   stencil27,  ///< The 27-point stencil on a grid of size^3 points.
   fem3,       ///< The 27-point stencil on size^3 nodes, with three coupled unknowns a node.
@@ -20,7 +20,7 @@ enum class Family {
 };
 
 struct Generator {
-  Family family = Family::stencil27;
+  MatrixFamily family = MatrixFamily::stencil27;
   std::int64_t size = 16;
   int edges_per_row = 16;  ///< For `rmat`: the edges drawn for each vertex, before mirroring and merging.
   bool symmetric_values = true;
@@ -33,6 +33,6 @@ struct Generator {
 /// `:unsymmetric`. Throws ArgumentError.
 [[nodiscard]] Generator parse_generator(std::string_view text);
 
-std::string_view to_string(Family family);
+std::string_view to_string(MatrixFamily family);
 
 }  // namespace lacuna

@@ -78,9 +78,9 @@ enum {
 
 typedef int lacuna_direction;
 enum {
-  LACUNA_SYMMETRIC = 161,
-  LACUNA_FORWARD = 162,
-  LACUNA_BACKWARD = 163,
+  LACUNA_SYMMETRIC_SWEEP = 161,
+  LACUNA_FORWARD_SWEEP = 162,
+  LACUNA_BACKWARD_SWEEP = 163,
 };
 
 typedef int lacuna_method;
@@ -164,7 +164,7 @@ typedef struct lacuna_matrix lacuna_matrix;
 lacuna_status lacuna_matrix_create(int64_t rows, int64_t cols, int base, lacuna_array offsets, lacuna_array columns,
                                    lacuna_array values, lacuna_space space, lacuna_matrix** matrix);
 /// New values for the same pattern, in the order of those that the matrix was created with.
-lacuna_status lacuna_matrix_set_values(lacuna_matrix* matrix, lacuna_array values);
+lacuna_status lacuna_matrix_update_values(lacuna_matrix* matrix, lacuna_array values);
 /// Like every function of its kind, it ignores a null pointer.
 void lacuna_matrix_destroy(lacuna_matrix* matrix);
 
@@ -210,20 +210,20 @@ void lacuna_spmv_plan_destroy(lacuna_spmv_plan* plan);
 /// @name Gauss-Seidel sweeps and triangular solves
 /// @{
 
-typedef struct lacuna_sweep_options {
+typedef struct lacuna_gauss_seidel_options {
   lacuna_order order;          ///< LACUNA_NATURAL by default.
-  lacuna_direction direction;  ///< LACUNA_SYMMETRIC by default.
+  lacuna_direction direction;  ///< LACUNA_SYMMETRIC_SWEEP by default.
   int sweeps;                  ///< 1 by default.
   double relaxation;           ///< Between 0 and 2, and 1 by default.
-} lacuna_sweep_options;
+} lacuna_gauss_seidel_options;
 
-typedef struct lacuna_sweep_plan lacuna_sweep_plan;
+typedef struct lacuna_gauss_seidel_plan lacuna_gauss_seidel_plan;
 
-lacuna_status lacuna_sweep_plan_create(const lacuna_matrix* A, const lacuna_sweep_options* options,
-                                       lacuna_sweep_plan** plan);
+lacuna_status lacuna_gauss_seidel_plan_create(const lacuna_matrix* A, const lacuna_gauss_seidel_options* options,
+                                              lacuna_gauss_seidel_plan** plan);
 /// Sweeps on A * x = b, starting from x.
-lacuna_status lacuna_sweep_plan_apply(lacuna_sweep_plan* plan, lacuna_array b, lacuna_array x);
-void lacuna_sweep_plan_destroy(lacuna_sweep_plan* plan);
+lacuna_status lacuna_gauss_seidel_plan_sweep(lacuna_gauss_seidel_plan* plan, lacuna_array b, lacuna_array x);
+void lacuna_gauss_seidel_plan_destroy(lacuna_gauss_seidel_plan* plan);
 
 typedef struct lacuna_triangular_options {
   lacuna_diagonal diagonal;    ///< LACUNA_STORED_DIAGONAL by default.
@@ -259,7 +259,7 @@ lacuna_status lacuna_spgemm_plan_create(const lacuna_matrix* A, const lacuna_mat
                                         const lacuna_spgemm_options* options, lacuna_matrix** C,
                                         lacuna_spgemm_plan** plan);
 /// Computes C's values from those that A and B have now.
-lacuna_status lacuna_spgemm_plan_apply(lacuna_spgemm_plan* plan);
+lacuna_status lacuna_spgemm_plan_update_values(lacuna_spgemm_plan* plan);
 void lacuna_spgemm_plan_destroy(lacuna_spgemm_plan* plan);
 
 /// @}
@@ -274,7 +274,8 @@ typedef struct lacuna_solver_options {
   double absolute_tolerance;
   int64_t max_iterations;  ///< 20000 by default.
   int restart;             ///< GMRES: 30 by default.
-  int sweeps;              ///< Gauss-Seidel: 1 by default. Chebyshev: the degree, 3. Multigrid: of its smoother.
+  int sweeps;              ///< Gauss-Seidel: 1 by default. Multigrid: of its smoother.
+  int degree;              ///< Chebyshev: 3 by default.
   lacuna_order order;      ///< Gauss-Seidel, also as a smoother: LACUNA_NATURAL by default.
   int fill_level;          ///< ILU: above 0 it needs LACUNA_ENABLE_KOKKOS_KERNELS. IC: 0.
   double shift;            ///< ILU and IC factor A + shift * I + relative_shift * diag(A).

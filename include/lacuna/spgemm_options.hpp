@@ -11,7 +11,7 @@ namespace lacuna {
 
 /// How a row of the product is formed. A variant that is asked for takes every row that it can, and leaves the rest to
 /// `hash` and `bitmap`; under a mask, `merge` and `recorded` take none. Every variant runs on every backend, and adds a
-/// row's products in the order of A's entries.
+/// row's products in a fixed order.
 enum class SpgemmVariant {
   automatic,
   merge,     ///< One lane merges up to 8 rows of B in registers.
@@ -45,7 +45,7 @@ struct SpgemmRows {
 
 struct SpgemmReport {
   std::int64_t products = 0;  ///< The pairs of an entry A(i, k) and an entry B(k, j), whatever the mask.
-  SpgemmRows rows = {};
+  SpgemmRows rows_by_variant = {};
   /// The rows that have the shape of the row before, and so needed no analysis of their own.
   std::int64_t repeated_rows = 0;
   std::int64_t extra_bytes = 0;       ///< The memory that the plan holds beside A, B and C.

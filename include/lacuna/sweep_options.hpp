@@ -72,6 +72,7 @@ struct GaussSeidelReport {
   std::int64_t extra_bytes = 0;
 };
 
+std::string_view to_string(Order order);
 std::string_view to_string(SweepVariant variant);
 /// Throws ArgumentError.
 SweepVariant parse_sweep_variant(std::string_view name);

@@ -10,7 +10,7 @@ from bandwidth import COUNTERS, bandwidth_shares
 from description import GROUPS, binding_warnings, fact, layout
 from markup import ABSENT, Bullets, Code, Paragraph, Strong, Table, fine_microseconds
 from pairings import every_pairing
-from results import Run
+from results import ReportError, Run
 from run_tables import run_blocks
 from scaling import OPERATIONS, Point, points_of, series_of_any_size, speedups
 
@@ -80,6 +80,20 @@ def ratio_section(run: Run) -> list[str]:
     elif alone:
         parts += [Paragraph("No peer was run for these:").html(), Bullets(alone).html()]
     return parts
+
+
+def overview_drawing(runs: dict[str, Run]) -> str:
+    """An SVG file of the ratios of several runs, each under its label."""
+    rows = []
+    for label, run in runs.items():
+        run.require_right_results()
+        for title, pairs in every_pairing(run).items():
+            if ratios := [each.ratio for each in pairs if each.ratio]:
+                rows.append((f"{label}: {title}", ratios))
+    if not rows:
+        raise ReportError("no run has a peer")
+    with plots.fixed_style():
+        return plots.svg(plots.overview_plot(rows)).decode()
 
 
 def bandwidth_section(run: Run) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import itertools
 import math
+import statistics
 import warnings
 from contextlib import contextmanager
 from typing import Callable, Iterator
@@ -96,6 +97,21 @@ def ratio_plot(title: str, bars: list[tuple[str, float, str]]) -> Figure:
     use_powers_of_two(axes.xaxis)
     axes.set_xlabel("The fastest peer's time over Lacuna's; left of 1 is a loss")
     label_bars(axes, [f"{ratio:.2f} ({peer})" for _, ratio, peer in bars])
+    return axes.figure
+
+
+def overview_plot(rows: list[tuple[str, list[float]]]) -> Figure:
+    """A dot for each matrix of a row, and a stroke at their geometric mean."""
+    axes = bar_axes("Speed-up over the fastest peer", [label for label, _ in rows])
+    means = [statistics.geometric_mean(ratios) for _, ratios in rows]
+    for row, (_, ratios) in enumerate(rows):
+        colors = [LOSS if ratio < 1 else GAIN for ratio in ratios]
+        axes.scatter(ratios, [row] * len(ratios), s=22, c=colors, alpha=0.7, linewidths=0)
+    axes.scatter(means, range(len(rows)), s=150, c="black", marker="|")
+    axes.set_xscale("log")
+    use_powers_of_two(axes.xaxis)
+    axes.set_xlabel("A dot is a matrix, and a stroke the geometric mean; left of 1 is a loss")
+    label_bars(axes, [f"{mean:.2f}" for mean in means])
     return axes.figure
 
 

@@ -7,6 +7,7 @@ Exit status: 0 done, 1 a regression under --fail-on-regression, 2 bad usage or i
 from __future__ import annotations
 
 import argparse
+import importlib
 import math
 import sys
 from pathlib import Path
@@ -39,18 +40,32 @@ def tables_command(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def html_command(arguments: argparse.Namespace) -> int:
-    runs = [read_with_peers(arguments.runs[0], arguments.peer), *map(read_run, arguments.runs[1:])]
-    inputs = filter(None, [*arguments.runs, arguments.peer])
-    if arguments.output.exists() and any(map(arguments.output.samefile, inputs)):
-        raise ReportError(f"the page would replace {arguments.output}, which it is made from")
+def require_drawing(output: Path, inputs: list[Path]) -> None:
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise ReportError(f"the page would replace {output}, which it is made from")
     try:
-        from page import page
+        importlib.import_module("page")
     except ImportError as error:
         raise ReportError(
-            f"html needs the package matplotlib (python3-matplotlib on Debian) for {sys.executable}: {error}"
+            f"plots need the package matplotlib (python3-matplotlib on Debian) for {sys.executable}: {error}"
         ) from error
+
+
+def html_command(arguments: argparse.Namespace) -> int:
+    runs = [read_with_peers(arguments.runs[0], arguments.peer), *map(read_run, arguments.runs[1:])]
+    require_drawing(arguments.output, [*arguments.runs, *filter(None, [arguments.peer])])
+    from page import page
+
     write_file(arguments.output, page(runs))
+    return 0
+
+
+def svg_command(arguments: argparse.Namespace) -> int:
+    runs = {printable(label): read_run(Path(path)) for label, path in arguments.run}
+    require_drawing(arguments.output, [Path(path) for _, path in arguments.run])
+    from page import overview_drawing
+
+    write_file(arguments.output, overview_drawing(runs))
     return 0
 
 
@@ -107,6 +122,11 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     html.add_argument("runs", type=Path, nargs="+", metavar="run", help="runs of other ranks or threads show scaling")
     html.add_argument("-o", "--output", type=Path, required=True, help="the page to write")
     html.add_argument("--peer", type=Path, help="a file written by lacuna_perf_hypre, set beside the first run")
+
+    svg = command("svg", "one plot of the ratios to the peers in several runs; it needs matplotlib")
+    svg.set_defaults(act=svg_command)
+    svg.add_argument("--run", nargs=2, action="append", required=True, metavar=("LABEL", "RUN"), help="may repeat")
+    svg.add_argument("-o", "--output", type=Path, required=True, help="the picture to write")
 
     changes = command("compare", "the times of a new run against those of an old one")
     changes.set_defaults(act=compare_command)

@@ -120,7 +120,7 @@ lacuna_status lacuna_matrix_create(int64_t rows, int64_t cols, int base, lacuna_
   });
 }
 
-lacuna_status lacuna_matrix_set_values(lacuna_matrix* matrix, lacuna_array values) {
+lacuna_status lacuna_matrix_update_values(lacuna_matrix* matrix, lacuna_array values) {
   return with_stored(__func__, matrix, [&](auto& stored) { set_values(stored, values); });
 }
 

@@ -15,7 +15,6 @@ namespace lacuna::c {
 /// The matrix and its plans own this together.
 template <class Matrix>
 struct Stored {
-  using matrix_type = Matrix;
   using Map = Vector<typename Matrix::offset_type, typename Matrix::memory_space>;
 
   Matrix csr;

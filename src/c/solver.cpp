@@ -92,7 +92,7 @@ OperatorFor<Matrix> make_one_level(const Matrix& A, lacuna_preconditioner kind, 
   switch (kind) {
     case LACUNA_JACOBI: return Jacobi(exec, A);
     case LACUNA_CHEBYSHEV:
-      return Chebyshev(exec, A, ChebyshevOptions{or_default(given.sweeps, ChebyshevOptions().degree)});
+      return Chebyshev(exec, A, ChebyshevOptions{or_default(given.degree, ChebyshevOptions().degree)});
     case LACUNA_GAUSS_SEIDEL:
       return GaussSeidel(exec, A,
                          GaussSeidelOptions{order_of(given.order), Direction::symmetric, or_default(given.sweeps, 1)});

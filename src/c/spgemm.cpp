@@ -90,7 +90,7 @@ lacuna_status lacuna_spgemm_plan_create(const lacuna_matrix* A, const lacuna_mat
   });
 }
 
-lacuna_status lacuna_spgemm_plan_apply(lacuna_spgemm_plan* plan) {
+lacuna_status lacuna_spgemm_plan_update_values(lacuna_spgemm_plan* plan) {
   return guarded(__func__, base_of(plan), [&] { required("plan", plan).apply(); });
 }
 

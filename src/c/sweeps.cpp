@@ -3,7 +3,7 @@
 #include <lacuna/gauss_seidel.hpp>
 #include <lacuna/triangular_solve.hpp>
 
-struct lacuna_sweep_plan : lacuna::c::Handle {
+struct lacuna_gauss_seidel_plan : lacuna::c::Handle {
   virtual void apply(const lacuna_array& b, const lacuna_array& x) = 0;
 };
 
@@ -15,7 +15,7 @@ namespace lacuna::c {
 namespace {
 
 template <class Matrix>
-class TypedSweeps final : public lacuna_sweep_plan {
+class TypedSweeps final : public lacuna_gauss_seidel_plan {
  public:
   TypedSweeps(const std::shared_ptr<Stored<Matrix>>& A, const GaussSeidelOptions& options)
       : follower_(A, {{}, A->csr, options}) {}
@@ -48,14 +48,14 @@ class TypedTriangular final : public lacuna_triangular_plan {
   Follower<Matrix, PlanFor<TriangularSolve, Matrix>> follower_;
 };
 
-GaussSeidelOptions options_of(const lacuna_sweep_options& given) {
-  require_one_of(
-      "direction", or_default(given.direction, LACUNA_SYMMETRIC),
-      {LACUNA_CONSTANT(LACUNA_SYMMETRIC), LACUNA_CONSTANT(LACUNA_FORWARD), LACUNA_CONSTANT(LACUNA_BACKWARD)});
+GaussSeidelOptions options_of(const lacuna_gauss_seidel_options& given) {
+  require_one_of("direction", or_default(given.direction, LACUNA_SYMMETRIC_SWEEP),
+                 {LACUNA_CONSTANT(LACUNA_SYMMETRIC_SWEEP), LACUNA_CONSTANT(LACUNA_FORWARD_SWEEP),
+                  LACUNA_CONSTANT(LACUNA_BACKWARD_SWEEP)});
   GaussSeidelOptions options;
   options.order = order_of(given.order);
-  if (given.direction == LACUNA_FORWARD) options.direction = Direction::forward;
-  if (given.direction == LACUNA_BACKWARD) options.direction = Direction::backward;
+  if (given.direction == LACUNA_FORWARD_SWEEP) options.direction = Direction::forward;
+  if (given.direction == LACUNA_BACKWARD_SWEEP) options.direction = Direction::backward;
   options.sweeps = or_default(given.sweeps, options.sweeps);
   options.relaxation = or_default(given.relaxation, options.relaxation);
   return options;
@@ -75,17 +75,17 @@ TriangularOptions options_of(lacuna_triangle triangle, const lacuna_triangular_o
 
 using namespace lacuna::c;
 
-lacuna_status lacuna_sweep_plan_create(const lacuna_matrix* A, const lacuna_sweep_options* options,
-                                       lacuna_sweep_plan** plan) {
+lacuna_status lacuna_gauss_seidel_plan_create(const lacuna_matrix* A, const lacuna_gauss_seidel_options* options,
+                                              lacuna_gauss_seidel_plan** plan) {
   return guarded(__func__, base_of(A),
                  [&] { create_for<TypedSweeps>(A, required("plan", plan), options_of(or_defaults(options))); });
 }
 
-lacuna_status lacuna_sweep_plan_apply(lacuna_sweep_plan* plan, lacuna_array b, lacuna_array x) {
+lacuna_status lacuna_gauss_seidel_plan_sweep(lacuna_gauss_seidel_plan* plan, lacuna_array b, lacuna_array x) {
   return guarded(__func__, base_of(plan), [&] { required("plan", plan).apply(b, x); });
 }
 
-void lacuna_sweep_plan_destroy(lacuna_sweep_plan* plan) { destroy(plan); }
+void lacuna_gauss_seidel_plan_destroy(lacuna_gauss_seidel_plan* plan) { destroy(plan); }
 
 lacuna_status lacuna_triangular_plan_create(const lacuna_matrix* A, lacuna_triangle triangle,
                                             const lacuna_triangular_options* options, lacuna_triangular_plan** plan) {

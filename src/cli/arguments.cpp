@@ -42,6 +42,7 @@ void add_choice(CLI::App* parser, const char* name, Enumeration& value, const st
                 const char* what) {
   const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
   parser->add_option_function<std::string>(name, choose, what)
+      ->transform([](const std::string& given) { return given == "auto" ? "automatic" : given; })
       ->check(CLI::IsMember(names))
       ->default_str(names.at(static_cast<std::size_t>(value)));
 }

@@ -50,8 +50,9 @@ void describe_attempt(const Attempt& attempt, Report& report) {
   if (attempt.choice.shifted) report.add("shift", attempt.shift);
   if (attempt.hierarchy) {
     for (int depth = 0; const MultigridLevel& level : attempt.hierarchy->levels) {
-      report.add("multigrid.level_" + std::to_string(depth++),
-                 std::to_string(level.rows) + " rows, " + std::to_string(level.nnz) + " entries");
+      const std::string prefix = "multigrid.levels." + std::to_string(depth++);
+      report.add(prefix + ".rows", level.rows);
+      report.add(prefix + ".nnz", level.nnz);
     }
     report.add("multigrid.operator_complexity", attempt.hierarchy->operator_complexity);
   }

@@ -42,11 +42,11 @@ void describe_plan(const Exec& exec, const Operands<Matrix>& operands, SpgemmOpt
   report.add("plan.extra_bytes", facts.extra_bytes);
   report.add("plan.peak_extra_bytes", facts.peak_extra_bytes);
   report.add("plan.repeated_rows", facts.repeated_rows);
-  report.add("plan.rows.merge", facts.rows.merge);
-  report.add("plan.rows.hash", facts.rows.hash);
-  report.add("plan.rows.bitmap", facts.rows.bitmap);
-  report.add("plan.rows.dense", facts.rows.dense);
-  report.add("plan.rows.recorded", facts.rows.recorded);
+  report.add("plan.rows_by_variant.merge", facts.rows_by_variant.merge);
+  report.add("plan.rows_by_variant.hash", facts.rows_by_variant.hash);
+  report.add("plan.rows_by_variant.bitmap", facts.rows_by_variant.bitmap);
+  report.add("plan.rows_by_variant.dense", facts.rows_by_variant.dense);
+  report.add("plan.rows_by_variant.recorded", facts.rows_by_variant.recorded);
 }
 
 template <class Exec, class Matrix>

@@ -121,7 +121,7 @@ class SpreadSystem {
     const auto& generator = inputs_.generator;
     // No node of a mesh is divided among ranks.
     const int unknowns = inputs_.arguments.solve.multigrid.unknowns_per_node;
-    const int granule = unknowns == 1 && generator && generator->family == Family::fem3 ? 3 : unknowns;
+    const int granule = unknowns == 1 && generator && generator->family == MatrixFamily::fem3 ? 3 : unknowns;
     const auto even = [&](std::int64_t count) { return distributed::Partition::even(comm(), count, granule); };
     if (generator) {
       const auto rows = even(distributed::generated_size(*generator));

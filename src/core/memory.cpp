@@ -1,12 +1,15 @@
 #include "core/instantiate.hpp"
 #include "core/parallel.hpp"
+#include "platform/host_memory.hpp"
 #include "platform/huge_pages.hpp"
 #include "text/message.hpp"
+#include "tuning/conversion_limits.hpp"
 
 #include <lacuna/detail/memory.hpp>
 #include <lacuna/error.hpp>
 
 #include <iomanip>
+#include <utility>
 
 namespace lacuna::detail {
 
@@ -15,7 +18,12 @@ void throw_out_of_memory(const char* label, const char* space, double bytes) {
                             " bytes in the memory space ", space));
 }
 
-void prepare_host_pages(void* data, std::size_t bytes) { advise_huge_pages(data, bytes); }
+void prepare_host_pages(const char* label, void* data, std::size_t bytes) {
+  if (std::cmp_greater(bytes, small_bytes) && std::cmp_greater(bytes, free_host_bytes())) {
+    throw_out_of_memory(label, Kokkos::HostSpace::name(), static_cast<double>(bytes));
+  }
+  advise_huge_pages(data, bytes);
+}
 
 template <class To, class From, class Exec>
 void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {

@@ -61,13 +61,16 @@ struct VectorKernel {
 /// Two such teams fit the 64 KB of the smallest multiprocessors.
 inline constexpr int most_team_scratch = 31 << 10;
 
+/// Kokkos refuses a launch whose scratch would not let the promised teams be resident. Two large ones ration registers
+/// just as well, and always fit.
+template <int Registers>
+inline constexpr int most_team_lanes = (1 << 15) / Registers / 128 * 128;
+
 /// Teams of `vectors` vectors with `scratch_bytes` for each team, in which a GPU lane has at most `Registers`.
 template <int Registers, class Exec>
 auto vector_teams(const Exec& exec, std::int64_t count, int vectors, int scratch_bytes) {
-  // Kokkos refuses a launch whose scratch would not let the promised teams be resident. Two large ones ration registers
-  // just as well, and always fit.
-  constexpr int bound = (1 << 15) / Registers / 128 * 128;
-  decltype(teams<bound, 2>(exec, 0)) policy(exec, static_cast<int>(count), vectors, lanes_in_step<Exec>);
+  decltype(teams<most_team_lanes<Registers>, 2>(exec, 0)) policy(exec, static_cast<int>(count), vectors,
+                                                                 lanes_in_step<Exec>);
   policy.set_chunk_size(1).set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + ScratchArrays::alignment));
   return policy;
 }

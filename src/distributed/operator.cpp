@@ -48,7 +48,7 @@ class SumOverRanks {
 }  // namespace detail
 
 template <class Scalar, class Space>
-Operator<Scalar, Space> distributed::with_hooks(const Partition& rows, Operator<Scalar, Space> A) {
+Operator<Scalar, Space> distributed::make_operator(const Partition& rows, Operator<Scalar, Space> A) {
   const Communicator& comm = rows.communicator();
   if (comm.size() == 1) return A;
   A.set_dot_hook([sum = std::make_shared<detail::SumOverRanks<Scalar, Space>>(comm)](
@@ -60,7 +60,7 @@ Operator<Scalar, Space> distributed::with_hooks(const Partition& rows, Operator<
 }
 
 #define INSTANTIATE(Scalar, Space) \
-  template Operator<Scalar, Space> distributed::with_hooks(const Partition&, Operator<Scalar, Space>);
+  template Operator<Scalar, Space> distributed::make_operator(const Partition&, Operator<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna

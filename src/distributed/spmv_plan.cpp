@@ -185,8 +185,8 @@ const ExchangeReport& SpmvPlan<Scalar, Space, Index, Offset>::exchange_report() 
 
 template <class Scalar, class Space, class Index, class Offset>
 Operator<Scalar, Space> SpmvPlan<Scalar, Space, Index, Offset>::to_operator() const {
-  return with_hooks(state_->matrix.row_partition(),
-                    detail::OperatorAccess::from_model<Operator<Scalar, Space>>(state_));
+  return make_operator(state_->matrix.row_partition(),
+                       detail::OperatorAccess::from_model<Operator<Scalar, Space>>(state_));
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class SpmvPlan<Scalar, Space, Index, Offset>;

@@ -36,7 +36,7 @@ module lacuna_bindings
       type(lacuna_array), value :: offsets, columns, values
       type(c_ptr), intent(inout) :: matrix
     end function
-    integer(c_int) function c_matrix_set_values(matrix, values) bind(c, name='lacuna_matrix_set_values')
+    integer(c_int) function c_matrix_update_values(matrix, values) bind(c, name='lacuna_matrix_update_values')
       import
       type(c_ptr), value :: matrix
       type(lacuna_array), value :: values
@@ -75,13 +75,13 @@ module lacuna_bindings
       type(c_complex), value :: alpha, beta
       type(lacuna_array), value :: x, y
     end function
-    integer(c_int) function c_sweep_plan_create(a, options, plan) bind(c, name='lacuna_sweep_plan_create')
+    integer(c_int) function c_gauss_seidel_plan_create(a, options, plan) bind(c, name='lacuna_gauss_seidel_plan_create')
       import
       type(c_ptr), value :: a
-      type(lacuna_sweep_options), intent(in) :: options
+      type(lacuna_gauss_seidel_options), intent(in) :: options
       type(c_ptr), intent(inout) :: plan
     end function
-    integer(c_int) function c_sweep_plan_apply(plan, b, x) bind(c, name='lacuna_sweep_plan_apply')
+    integer(c_int) function c_gauss_seidel_plan_sweep(plan, b, x) bind(c, name='lacuna_gauss_seidel_plan_sweep')
       import
       type(c_ptr), value :: plan
       type(lacuna_array), value :: b, x
@@ -111,7 +111,7 @@ module lacuna_bindings
       type(lacuna_spgemm_options), intent(in) :: options
       type(c_ptr), intent(inout) :: c, plan
     end function
-    integer(c_int) function c_spgemm_plan_apply(plan) bind(c, name='lacuna_spgemm_plan_apply')
+    integer(c_int) function c_spgemm_plan_update_values(plan) bind(c, name='lacuna_spgemm_plan_update_values')
       import
       type(c_ptr), value :: plan
     end function
@@ -137,7 +137,7 @@ module lacuna_bindings
       import
       type(c_ptr), value :: handle
     end subroutine
-    subroutine c_sweep_plan_destroy(handle) bind(c, name='lacuna_sweep_plan_destroy')
+    subroutine c_gauss_seidel_plan_destroy(handle) bind(c, name='lacuna_gauss_seidel_plan_destroy')
       import
       type(c_ptr), value :: handle
     end subroutine

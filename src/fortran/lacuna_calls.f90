@@ -6,11 +6,11 @@ module lacuna_calls
 
   public :: lacuna_error_message, lacuna_error_row, lacuna_version_number, lacuna_version_string
   public :: lacuna_initialize, lacuna_finalize, lacuna_host_array, lacuna_device_array, lacuna_destroy
-  public :: lacuna_matrix_create, lacuna_matrix_set_values
+  public :: lacuna_matrix_create, lacuna_matrix_update_values
   public :: lacuna_matrix_get_info, lacuna_matrix_get_pattern, lacuna_matrix_get_values
-  public :: lacuna_spmv_plan_create, lacuna_spmv_plan_apply, lacuna_sweep_plan_create, lacuna_sweep_plan_apply
+  public :: lacuna_spmv_plan_create, lacuna_spmv_plan_apply, lacuna_gauss_seidel_plan_create, lacuna_gauss_seidel_plan_sweep
   public :: lacuna_triangular_plan_create, lacuna_triangular_plan_apply
-  public :: lacuna_spgemm, lacuna_spgemm_plan_create, lacuna_spgemm_plan_apply
+  public :: lacuna_spgemm, lacuna_spgemm_plan_create, lacuna_spgemm_plan_update_values
   public :: lacuna_solver_create, lacuna_solver_solve
 
   ! These take a lacuna_array here. The modules of the scalar types add the forms that take Fortran's arrays.
@@ -23,7 +23,7 @@ module lacuna_calls
   interface lacuna_matrix_create
     module procedure create_matrix
   end interface
-  interface lacuna_matrix_set_values
+  interface lacuna_matrix_update_values
     module procedure set_values
   end interface
   interface lacuna_matrix_get_pattern
@@ -35,7 +35,7 @@ module lacuna_calls
   interface lacuna_spmv_plan_apply
     module procedure multiply_real, multiply_complex
   end interface
-  interface lacuna_sweep_plan_apply
+  interface lacuna_gauss_seidel_plan_sweep
     module procedure sweep
   end interface
   interface lacuna_triangular_plan_apply
@@ -45,7 +45,7 @@ module lacuna_calls
     module procedure solve
   end interface
   interface lacuna_destroy
-    module procedure destroy_matrix, destroy_spmv_plan, destroy_sweep_plan, destroy_triangular_plan, &
+    module procedure destroy_matrix, destroy_spmv_plan, destroy_gauss_seidel_plan, destroy_triangular_plan, &
       destroy_spgemm_plan, destroy_solver
   end interface
 
@@ -149,7 +149,7 @@ contains
   integer function set_values(matrix, values) result(status)
     type(lacuna_matrix), intent(in) :: matrix
     type(lacuna_array), intent(in) :: values
-    status = c_matrix_set_values(matrix%handle, values)
+    status = c_matrix_update_values(matrix%handle, values)
   end function
 
   integer function lacuna_matrix_get_info(matrix, info) result(status)
@@ -215,19 +215,19 @@ contains
                                        c_complex(real(beta), aimag(beta)), y)
   end function
 
-  integer function lacuna_sweep_plan_create(a, plan, options) result(status)
+  integer function lacuna_gauss_seidel_plan_create(a, plan, options) result(status)
     type(lacuna_matrix), intent(in) :: a
-    type(lacuna_sweep_plan), intent(inout) :: plan
-    type(lacuna_sweep_options), intent(in), optional :: options
-    type(lacuna_sweep_options) :: chosen
+    type(lacuna_gauss_seidel_plan), intent(inout) :: plan
+    type(lacuna_gauss_seidel_options), intent(in), optional :: options
+    type(lacuna_gauss_seidel_options) :: chosen
     if (present(options)) chosen = options
-    status = c_sweep_plan_create(a%handle, chosen, plan%handle)
+    status = c_gauss_seidel_plan_create(a%handle, chosen, plan%handle)
   end function
 
   integer function sweep(plan, b, x) result(status)
-    type(lacuna_sweep_plan), intent(in) :: plan
+    type(lacuna_gauss_seidel_plan), intent(in) :: plan
     type(lacuna_array), intent(in) :: b, x
-    status = c_sweep_plan_apply(plan%handle, b, x)
+    status = c_gauss_seidel_plan_sweep(plan%handle, b, x)
   end function
 
   integer function lacuna_triangular_plan_create(a, triangle, plan, options) result(status)
@@ -265,9 +265,9 @@ contains
     status = c_spgemm_plan_create(a%handle, b%handle, chosen, c%handle, plan%handle)
   end function
 
-  integer function lacuna_spgemm_plan_apply(plan) result(status)
+  integer function lacuna_spgemm_plan_update_values(plan) result(status)
     type(lacuna_spgemm_plan), intent(in) :: plan
-    status = c_spgemm_plan_apply(plan%handle)
+    status = c_spgemm_plan_update_values(plan%handle)
   end function
 
   integer function lacuna_solver_create(a, method, preconditioner, solver, options) result(status)
@@ -302,9 +302,9 @@ contains
     object%handle = c_null_ptr
   end subroutine
 
-  subroutine destroy_sweep_plan(object)
-    type(lacuna_sweep_plan), intent(inout) :: object
-    call c_sweep_plan_destroy(object%handle)
+  subroutine destroy_gauss_seidel_plan(object)
+    type(lacuna_gauss_seidel_plan), intent(inout) :: object
+    call c_gauss_seidel_plan_destroy(object%handle)
     object%handle = c_null_ptr
   end subroutine
 

@@ -53,7 +53,7 @@ cli::Report solve(const Arguments& arguments, const Domain& domain, const Box& b
   report.add("nnz", grid.entries());
   report.add("ranks", box.ranks.points());
   report.add("backend", std::string(exec.name()));
-  report.add("order", std::string(arguments.order == Order::natural ? "natural" : "multicolor"));
+  report.add("order", std::string(to_string(arguments.order)));
   report.add("iterations", result.iterations);
   report.add("scaled_residual", scaled_residual);
   report.add("true_scaled_residual", result.relative_residual);

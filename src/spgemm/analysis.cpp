@@ -156,21 +156,22 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
     if (longest > 0 || survey.census[Bin::merge] < size.rows) {
-      bins = bin_for_values(exec, result.tags_.data(), recorded, merges, cuts(result.piece_entries_));
+      bins = bin_for_values(exec, result.tags_.data(), recorded, merges, longest_unshared_row(survey.products),
+                            cuts(result.piece_entries_));
     }
     result.census_ = bins.census;
-    result.piece_counts_ = bins.pieces;
-    result.pieces_ = list(Bin::long_row, bins.pieces.shared + bins.pieces.alone, false, result.piece_entries_);
+    result.pieces_ = list(Bin::long_row, bins.pieces, false, result.piece_entries_);
+    result.shared_pieces_ = list(Bin::shared_row, bins.shared_pieces, false, result.piece_entries_);
     if (bins.census[Bin::recorded] > 0) {
       record_places(exec, factors, result.pattern(factors), result.rows_in(Bin::recorded, {}, follows),
                     result.places());
     }
-    result.report_.rows = {
-        .merge = bins.census[Bin::merge] + bins.from_merge,
-        .hash = bins.census[Bin::short_row] + bins.census[Bin::long_row] - bins.from_merge - bins.from_bitmap,
-        .bitmap = bins.from_bitmap,
-        .dense = bins.census[Bin::dense],
-        .recorded = bins.census[Bin::recorded]};
+    result.report_.rows_by_variant = {.merge = bins.census[Bin::merge] + bins.from_merge,
+                                      .hash = bins.census[Bin::short_row] + bins.census[Bin::long_row] +
+                                              bins.census[Bin::shared_row] - bins.from_merge - bins.from_bitmap,
+                                      .bitmap = bins.from_bitmap,
+                                      .dense = bins.census[Bin::dense],
+                                      .recorded = bins.census[Bin::recorded]};
   }
 };
 

@@ -36,8 +36,10 @@ class ProductAnalysis {
   void compute_values(const Exec& exec, const Factors<Index, Offset>& factors, const Scalar* a, const Scalar* b,
                       Scalar* c) {
     const ProductValues<Scalar, Index, Offset> product{factors, pattern(factors), a, b, c};
+    if (census_[Bin::shared_row] > 0)
+      long_row_values(exec, product, rows_in(Bin::shared_row, shared_pieces_), piece_entries_, masked_);
     if (census_[Bin::long_row] > 0)
-      long_row_values(exec, product, rows_in(Bin::long_row, pieces_), piece_counts_, piece_entries_, masked_);
+      long_row_values(exec, product, rows_in(Bin::long_row, pieces_), piece_entries_, masked_);
     if (census_[Bin::short_row] > 0) short_row_values(exec, product, rows_in(Bin::short_row), masked_);
     if (census_[Bin::recorded] > 0) recorded_values(exec, product, rows_in(Bin::recorded), places());
     if (census_[Bin::dense] > 0)
@@ -72,8 +74,8 @@ class ProductAnalysis {
   Vector<RowTag, Space> tags_;
   Census census_;
   int piece_entries_ = 0;
-  LongPieces piece_counts_;
   List pieces_;
+  List shared_pieces_;
   DenseWindows windows_;
   Vector<char, Space> window_memory_;
   Recording recording_;

@@ -28,7 +28,7 @@ void list_rows(const Exec& exec, const BinRows<Index>& rows, const RowCuts<Offse
       "lacuna::spgemm::list_rows", exec, rows.items, KOKKOS_LAMBDA(std::int64_t row) {
         if (!rows.holds(row)) return;
         const auto pieces = static_cast<Index>(cuts.capacity == 0 ? 1 : cuts.pieces(row));
-        RowPiece<Index>* const own = cuts.is_shared(row)
+        RowPiece<Index>* const own = cuts.a_offsets[row + 1] - cuts.a_offsets[row] > longest_inspected_row
                                          ? list + Kokkos::atomic_fetch_add(at_front, pieces)
                                          : list + (count - pieces - Kokkos::atomic_fetch_add(at_back, pieces));
         for (Index piece = 0; piece < pieces; ++piece) own[piece] = {static_cast<Index>(row), piece};
@@ -83,15 +83,16 @@ std::int64_t lay_out_places(const Exec& exec, const Factors<Index, Offset>& fact
 
 struct ValueBins {
   Census census;
-  LongPieces pieces = {};
-  /// The short and long rows that were in these bins.
+  std::int64_t pieces = 0;
+  std::int64_t shared_pieces = 0;
+  /// The short, long and shared rows that were in these bins.
   std::int64_t from_merge = 0;
   std::int64_t from_bitmap = 0;
 
   KOKKOS_FUNCTION void merge(const ValueBins& other) {
     census.merge(other.census);
-    pieces.shared += other.pieces.shared;
-    pieces.alone += other.pieces.alone;
+    pieces += other.pieces;
+    shared_pieces += other.shared_pieces;
     from_merge += other.from_merge;
     from_bitmap += other.from_bitmap;
   }
@@ -100,7 +101,7 @@ struct ValueBins {
 /// Moves each row from the bin that found its columns to the one that computes its values.
 template <class Exec, class Index, class Offset>
 ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Index, Offset>& recorded, bool merges,
-                         const RowCuts<Offset>& cuts) {
+                         std::int64_t longest_unshared, const RowCuts<Offset>& cuts) {
   return tally_indices<ValueBins>(
       "lacuna::spgemm::bin_for_values", exec, recorded.A.rows, KOKKOS_LAMBDA(std::int64_t row, ValueBins & tally) {
         Bin bin = tags[row].bin;
@@ -112,8 +113,9 @@ ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Inde
           const bool is_short =
               recorded.c_length(row) <= short_row_entries && recorded.A.length(row) <= short_row_terms;
           bin = is_short ? Bin::short_row : Bin::long_row;
-          if (bin == Bin::long_row)
-            (cuts.is_shared(row) ? tally.pieces.shared : tally.pieces.alone) += cuts.pieces(row);
+          if (recorded.A.length(row) > longest_unshared) bin = Bin::shared_row;
+          tally.pieces += bin == Bin::long_row ? cuts.pieces(row) : 0;
+          tally.shared_pieces += bin == Bin::shared_row ? cuts.pieces(row) : 0;
         }
         tags[row].bin = bin;
         tally.census.note(bin);

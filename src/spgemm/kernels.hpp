@@ -44,11 +44,11 @@ template <class Exec, class Scalar, class Index, class Offset>
 void short_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
                       bool masked);
 
-/// Takes rows in the pieces that `RowCuts` makes with this `capacity`. A list must name every piece, the shared ones
-/// first.
+/// For the bins `long_row` and `shared_row`. Takes rows in the pieces that `RowCuts` makes with this `capacity`. A list
+/// must name every piece.
 template <class Exec, class Scalar, class Index, class Offset>
 void long_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
-                     const LongPieces& pieces, int capacity, bool masked);
+                     int capacity, bool masked);
 
 template <class Exec, class Scalar, class Index, class Offset>
 void dense_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,

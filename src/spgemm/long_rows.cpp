@@ -66,12 +66,11 @@ struct LongRowValues {
     }
   }
 
-  /// The pieces of an item, unless they are for the other kind of crew.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION void sum_item(const Crew& crew, unsigned item, ScratchArrays scratch) const {
     const RowCuts<Offset> cuts{product.factors.A.offsets, product.C.offsets, capacity};
     const Index row = rows.row(item);
-    if (row < 0 || cuts.is_shared(row) != Crew::shares) return;
+    if (row < 0) return;
     Scalar* const all_sums = scratch.take<Scalar>(crew.size() * capacity);
     Scalar* const sums = all_sums + crew.rank() * capacity;
     Index* const table = scratch.take<Index>(capacity);
@@ -127,29 +126,22 @@ struct LongRowValues {
 
 template <class Exec, class Scalar, class Index, class Offset>
 void long_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows,
-                     const LongPieces& pieces, int capacity, bool masked) {
-  using Kernel = LongRowValues<lanes_in_step<Exec>, Scalar, Index, Offset>;
-  Kernel shared{product, rows, capacity, masked};
-  Kernel alone = shared;
-  if (rows.list != nullptr) {
-    shared.rows.items = pieces.shared;
-    alone.rows.items = pieces.alone;
-    alone.rows.list += pieces.shared;
+                     int capacity, bool masked) {
+  constexpr int registers = 80;
+  const LongRowValues<lanes_in_step<Exec>, Scalar, Index, Offset> kernel{product, rows, capacity, masked};
+  if (rows.bin == Bin::long_row) {
+    return for_each_share<registers>("lacuna::spgemm::long_rows", exec, rows.items, is_gpu<Exec> ? 1 : 256,
+                                     kernel.scratch_bytes(1), kernel);
   }
-  if (pieces.shared > 0) {
-    const int vectors = is_gpu<Exec> ? (most_team_scratch - shared.scratch_bytes(0)) / shared.vector_bytes() : 1;
-    Kokkos::parallel_for("lacuna::spgemm::shared_rows",
-                         vector_teams<80>(exec, shared.rows.items, vectors, shared.scratch_bytes(vectors)), shared);
-  }
-  if (pieces.alone > 0) {
-    for_each_share<80>("lacuna::spgemm::long_rows", exec, alone.rows.items, is_gpu<Exec> ? 1 : 256,
-                       alone.scratch_bytes(1), alone);
-  }
+  const int fitting = (most_team_scratch - kernel.scratch_bytes(0)) / kernel.vector_bytes();
+  const int vectors = is_gpu<Exec> ? std::min(fitting, most_team_lanes<registers> / vector_lanes) : 1;
+  Kokkos::parallel_for("lacuna::spgemm::shared_rows",
+                       vector_teams<registers>(exec, rows.items, vectors, kernel.scratch_bytes(vectors)), kernel);
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                            \
   template void long_row_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                                const BinRows<Index>&, const LongPieces&, int, bool);
+                                const BinRows<Index>&, int, bool);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

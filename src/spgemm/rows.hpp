@@ -4,7 +4,6 @@
 #include "core/parallel.hpp"
 #include "formats/pattern.hpp"
 #include "platform/cache_hints.hpp"
-#include "tuning/spgemm_rules.hpp"
 
 #include <cstdint>
 
@@ -88,8 +87,18 @@ struct ProductValues {
 };
 
 /// The kernel that finds a row's columns, and later the one that computes its values.
-enum class Bin : std::uint8_t { merge, dense, small_hash, large_hash, bitmap, short_row, long_row, recorded };
-inline constexpr int bin_count = 8;
+enum class Bin : std::uint8_t {
+  merge,
+  dense,
+  small_hash,
+  large_hash,
+  bitmap,
+  short_row,
+  long_row,
+  shared_row,
+  recorded
+};
+inline constexpr int bin_count = 9;
 
 struct alignas(2) RowTag {
   Bin bin;
@@ -113,15 +122,6 @@ struct RowCuts {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t pieces(std::int64_t row) const {
     return divide_up(c_offsets[row + 1] - c_offsets[row], piece_length(row));
   }
-  /// Whether A's row is so long that a team shares each piece.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_shared(std::int64_t row) const {
-    return a_offsets[row + 1] - a_offsets[row] > longest_inspected_row;
-  }
-};
-
-struct LongPieces {
-  std::int64_t shared = 0;
-  std::int64_t alone = 0;
 };
 
 template <class Index>

@@ -32,27 +32,35 @@ struct SlotBlockProduct {
     }
   }
 
+  /// Each slot of the group multiplies consecutive elements of x, or lies outside the matrix and is passed over.
+  /// Returns false, with nothing done, if a diagonal enters or leaves the matrix within the group.
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION bool sum_whole_diagonals(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
+    const auto column_at = [&](Index slot) { return row.row + row.offsets[slot]; };
+    Index slot = 0;
+    Index end = row.count;
+    while (slot < end && column_at(slot) + group <= 0) ++slot;
+    while (slot < end && column_at(end - 1) >= row.cols) --end;
+    if (slot < end && (column_at(slot) < 0 || column_at(end - 1) + group > row.cols)) return false;
+
+    Scalar in_registers[group] = {};
+    for (const Index lower = mirror == Mirror::none ? 0 : row.count / 2; slot < lower; ++slot) {
+      const Value* const upper = values + ((row.count - 1 - slot) * row.stride + column_at(slot));
+      const Scalar* const factors = x + column_at(slot);
+      for (int i = 0; i < group; ++i) in_registers[i] += Scalar(mirrored(mirror, upper[i])) * factors[i];
+    }
+    for (const Value* stored = values + row.position(slot); slot < end; ++slot, stored += row.stride) {
+      const Scalar* const factors = x + column_at(slot);
+      prefetch(values, row.to_prefetch(slot, group));
+      for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
+    }
+    for (int i = 0; i < group; ++i) sums[i] = in_registers[i];
+    return true;
+  }
+
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION void sum_group(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
-    if (row.count == 0) return;
-    // Away from the edges of the matrix, each slot of the group multiplies consecutive elements of x.
-    if (slots.period == 1 && row.row + row.offsets[0] >= 0 &&
-        row.row + row.offsets[row.count - 1] + group <= row.cols) {
-      Scalar in_registers[group] = {};
-      Index slot = 0;
-      for (; mirror != Mirror::none && slot < row.count / 2; ++slot) {
-        const std::int64_t column = row.row + row.offsets[slot];
-        const Value* const upper = values + ((row.count - 1 - slot) * row.stride + column);
-        for (int i = 0; i < group; ++i) in_registers[i] += Scalar(mirrored(mirror, upper[i])) * x[column + i];
-      }
-      for (const Value* stored = values + row.position(slot); slot < row.count; ++slot, stored += row.stride) {
-        const Scalar* const factors = x + (row.row + row.offsets[slot]);
-        prefetch(values, row.to_prefetch(slot, group));
-        for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
-      }
-      for (int i = 0; i < group; ++i) sums[i] = in_registers[i];
-      return;
-    }
+    if (slots.period == 1 && sum_whole_diagonals(row, sums)) return;
     std::int64_t anchors[group];
     for (int i = 0; i < group; ++i) anchors[i] = slots.at(row.row + i).anchor;
     for (Index slot = 0; slot < row.count; ++slot) {

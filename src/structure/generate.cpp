@@ -31,14 +31,14 @@ std::int64_t generated_size(const Generator& generator, int index_bits) {
   if (is_graph(generator.family) && std::max({x, y, z}) > 1) throw ArgumentError(name + ": a graph has no cubes");
   const auto size = static_cast<double>(generator.size);
   double rows = size * size * size * x * y * z;
-  if (generator.family == Family::fem3) rows *= 3;
-  if (is_graph(generator.family)) rows = generator.family == Family::rmat ? std::exp2(size) : size;
+  if (generator.family == MatrixFamily::fem3) rows *= 3;
+  if (is_graph(generator.family)) rows = generator.family == MatrixFamily::rmat ? std::exp2(size) : size;
   // Up to the second limit the count above is exact.
   const std::int64_t most = index_bits == 32 ? max_dimension : std::int64_t{1} << 53U;
   if (rows > static_cast<double>(most)) {
     throw OverflowError(
         message(name, " has more than the ", most, " rows that ", index_bits, "-bit indices allow",
-                generator.family == Family::rmat ? "; its size is the base-2 logarithm of its rows" : ""));
+                generator.family == MatrixFamily::rmat ? "; its size is the base-2 logarithm of its rows" : ""));
   }
   return std::llround(rows);
 }

@@ -13,13 +13,13 @@ namespace lacuna::detail {
 std::int64_t generated_size(const Generator& generator, int index_bits);
 
 /// 0 for the families with pseudo-random values.
-inline int poisson_diagonal(Family family) {
-  if (family == Family::poisson7) return 6;
-  return family == Family::poisson27 ? 26 : 0;
+inline int poisson_diagonal(MatrixFamily family) {
+  if (family == MatrixFamily::poisson7) return 6;
+  return family == MatrixFamily::poisson27 ? 26 : 0;
 }
 
-inline bool is_graph(Family family) {
-  return family == Family::rmat || family == Family::chains || family == Family::circuit;
+inline bool is_graph(MatrixFamily family) {
+  return family == MatrixFamily::rmat || family == MatrixFamily::chains || family == MatrixFamily::circuit;
 }
 
 /// The rows from `first` on. `Index` must hold the columns of the whole matrix.
@@ -59,19 +59,19 @@ template <class Space, class Index, class Offset>
 GeneratedRows<Space, Index, Offset> grid_rows(const ExecutionSpaceOf<Space>& exec, const Generator& generator,
                                               std::int64_t first, std::int64_t rows) {
   const CubeGrid grid{static_cast<int>(generator.size), {generator.cubes[0], generator.cubes[1], generator.cubes[2]}};
-  const Family family = generator.family;
-  if (family == Family::mesh) return list_rows<Space, Index, Offset>(exec, first, rows, MeshRows{grid});
-  const bool faces_only = family == Family::stencil7 || family == Family::poisson7;
+  const MatrixFamily family = generator.family;
+  if (family == MatrixFamily::mesh) return list_rows<Space, Index, Offset>(exec, first, rows, MeshRows{grid});
+  const bool faces_only = family == MatrixFamily::stencil7 || family == MatrixFamily::poisson7;
   return list_rows<Space, Index, Offset>(exec, first, rows,
-                                         StencilRows{grid, family == Family::fem3 ? 3 : 1, faces_only});
+                                         StencilRows{grid, family == MatrixFamily::fem3 ? 3 : 1, faces_only});
 }
 
 /// Returns `use(count, edge_ends)` for a graph family of `size` rows.
 template <class Use>
 auto with_edges(const Generator& generator, std::int64_t size, const Use& use) {
   const auto vertices = static_cast<std::uint64_t>(size);
-  if (generator.family == Family::chains) return use(size, ChainEdges{vertices});
-  if (generator.family == Family::circuit) return use(3 * size + size / 2, CircuitEdges{vertices});
+  if (generator.family == MatrixFamily::chains) return use(size, ChainEdges{vertices});
+  if (generator.family == MatrixFamily::circuit) return use(3 * size + size / 2, CircuitEdges{vertices});
   return use(size * generator.edges_per_row, RmatEdges{static_cast<int>(generator.size)});
 }
 

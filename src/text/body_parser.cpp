@@ -111,8 +111,7 @@ template <class Real>
 void BodyParser<Real>::finish() const {
   file_.throw_if_failed(line_);
   if (header_.layout != FileLayout::list && entries_ != header_.entries) refuse_count("");
-  if (const auto doubt = marks_.doubt(header_.layout == FileLayout::list && header_.separator == 0); doubt.line >= 0)
-    file_.fail(doubt.line, doubt.cause);
+  if (const auto doubt = marks_.doubt(header_.separator); doubt.line >= 0) file_.fail(doubt.line, doubt.cause);
 }
 
 template <class Real>

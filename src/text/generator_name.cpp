@@ -36,7 +36,7 @@ std::optional<std::array<int, 3>> to_cubes(std::string_view text) {
 
 }  // namespace
 
-std::string_view to_string(Family family) {
+std::string_view to_string(MatrixFamily family) {
   const auto index = static_cast<std::size_t>(family);
   return index < family_names.size() ? family_names[index] : "unknown";
 }
@@ -51,14 +51,14 @@ Generator parse_generator(std::string_view text) {
     for (const std::string_view family : family_names) known += detail::message(known.empty() ? "" : ", ", family);
     throw ArgumentError(detail::message(start, " names no family; there are ", known));
   }
-  generator.family = static_cast<Family>(name - family_names.begin());
+  generator.family = static_cast<MatrixFamily>(name - family_names.begin());
 
   generator.size = detail::to_integer(take_part(text)).value_or(0);
   if (generator.size < 1) {
     throw ArgumentError(detail::message(start, " needs a whole size of at least 1, as in ", *name, ":16"));
   }
 
-  if (auto rest = text; generator.family == Family::rmat) {
+  if (auto rest = text; generator.family == MatrixFamily::rmat) {
     if (const auto edges = detail::to_integer(take_part(rest)); edges && *edges >= 1 && *edges <= INT_MAX) {
       generator.edges_per_row = static_cast<int>(*edges);
       text = rest;

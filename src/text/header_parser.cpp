@@ -3,30 +3,14 @@
 #include "text/limits.hpp"
 #include "text/message.hpp"
 #include "text/numbers.hpp"
+#include "text/remarks.hpp"
 #include "text/separators.hpp"
 
 #include <algorithm>
 #include <initializer_list>
 #include <vector>
 
-namespace lacuna {
-
-std::string_view to_string(FileLayout layout) {
-  constexpr std::string_view names[] = {"coordinate", "array", "list"};
-  return names[static_cast<int>(layout)];
-}
-
-std::string_view to_string(FileField field) {
-  constexpr std::string_view names[] = {"real", "integer", "pattern", "complex"};
-  return names[static_cast<int>(field)];
-}
-
-std::string_view to_string(FileSymmetry symmetry) {
-  constexpr std::string_view names[] = {"general", "symmetric", "skew-symmetric", "hermitian"};
-  return names[static_cast<int>(symmetry)];
-}
-
-namespace detail {
+namespace lacuna::detail {
 namespace {
 
 using Fields = std::vector<std::string_view>;
@@ -67,52 +51,6 @@ void parse_banner(const InputFile& file, const Fields& words, ParsedHeader& head
   }
 }
 
-/// A comment in lower case, without the marks that start it and with blanks for separators.
-std::string comment_text(std::string_view line) {
-  std::string text(line.substr(std::min(line.find_first_not_of(" \t%#\""), line.size())));
-  for (char& character : text) {
-    if (is_separator(character) || character == '"') character = ' ';
-    if (character >= 'A' && character <= 'Z') character = static_cast<char>(character - 'A' + 'a');
-  }
-  return text;
-}
-
-bool names_object(std::string_view word) { return word == "matrix" || word == "vector"; }
-
-bool names_object_and_layout(const Fields& words) {
-  return std::adjacent_find(words.begin(), words.end(), [](std::string_view first, std::string_view second) {
-           return names_object(first) && (second == "coordinate" || second == "array");
-         }) != words.end();
-}
-
-bool is_number(std::string_view field) {
-  double number = 0;
-  std::string cause;
-  return to_real(field, number, cause);
-}
-
-/// Mostly words, and so not a mistyped line of numbers.
-bool is_title(std::string_view line) {
-  const std::string text = comment_text(line);
-  const Fields words = split_fields(text);
-  const auto numbers = std::count_if(words.begin(), words.end(), is_number);
-  const auto starts_word = [](std::string_view word) {
-    return (word[0] >= 'a' && word[0] <= 'z') || (word[0] & 0x80) != 0;
-  };
-  const auto is_control = [](char character) {
-    return static_cast<unsigned char>(character) < ' ' && character != '\t';
-  };
-  return !words.empty() && (!is_number(words[0]) || words.size() > 2) && 2 * numbers <= std::ssize(words) &&
-         std::any_of(words.begin(), words.end(), starts_word) && std::none_of(line.begin(), line.end(), is_control);
-}
-
-bool claims_symmetry(const Fields& words) {
-  return std::any_of(words.begin(), words.end(), [](std::string_view word) {
-    word.remove_prefix(word.starts_with('(') ? 1 : 0);
-    return word.starts_with("symm") || word.starts_with("skew") || word.starts_with("hermitian") || word == "spd";
-  });
-}
-
 /// Whether a line could be the first one with numbers in a file that has no banner.
 bool can_open_bannerless(std::string_view line) {
   const std::string text = with_blanks(line, separator_in(line));
@@ -120,38 +58,18 @@ bool can_open_bannerless(std::string_view line) {
   return fields.size() <= 3 && std::all_of(fields.begin(), fields.end(), is_number);
 }
 
-bool has_no_fields(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(" \t,;");
-  return first == std::string_view::npos || starts_comment(line[first]);
-}
-
 /// Parses the line if it is a banner. `known` is the text of an earlier one.
 bool take_banner(const InputFile& file, std::string_view line, std::string& known, ParsedHeader& header) {
-  const std::string text = comment_text(line);
+  if (!is_banner(line)) return false;
+  const std::string text = remark_text(line);
   const Fields words = split_fields(text);
-  const bool marked = line.find("%%") != std::string_view::npos;
-  if (words.empty() || words[0] != "matrixmarket" || !(marked || (words.size() > 1 && names_object(words[1])))) {
-    return false;
-  }
-  if (header.has_banner && words != split_fields(known))
+  if (header.has_banner && words != split_fields(known)) {
     file.fail(file.line(), "this second banner contradicts the first");
+  }
   parse_banner(file, words, header);
   header.has_banner = true;
   known = text;
   return true;
-}
-
-/// Why a line that is no banner cannot be passed over in a file without one: that would silently drop the symmetry that
-/// it declares. Empty if it can.
-std::string_view stands_for_banner(std::string_view line, bool title) {
-  const std::string text = comment_text(line);
-  const Fields words = split_fields(text);
-  if ((line.find("%%") != std::string_view::npos && text.starts_with("matrix")) || names_object_and_layout(words)) {
-    return "this looks like a banner, but a banner starts with '%%MatrixMarket' and a space";
-  }
-  return title && claims_symmetry(words)
-             ? "the title names a symmetry, which only a '%%MatrixMarket' banner can declare"
-             : "";
 }
 
 /// Skips comments, blank lines and a title, parsing the banner among them. Returns the line after.
@@ -212,7 +130,10 @@ void parse_sizes(const InputFile& file, const Fields& fields, ParsedHeader& head
 /// The first entry shows how fields are separated, and with no banner whether there are values.
 void inspect_first_entry(InputFile& file, ParsedHeader& header) {
   auto line = file.peek_line();
-  for (; line && has_no_fields(*line); line = file.peek_line()) file.skip_line();
+  for (; line && has_no_fields(*line); line = file.peek_line()) {
+    if (!header.has_banner && is_banner(*line)) file.fail(file.line(), "the banner must come before the size line");
+    file.skip_line();
+  }
   if (!line) return;
   // An index has no decimal mark, so a comma straight after one is a separator.
   const std::size_t after_index = line->find_first_not_of(" \t0123456789");
@@ -260,5 +181,4 @@ ParsedHeader parse_header(InputFile& file) {
   return header;
 }
 
-}  // namespace detail
-}  // namespace lacuna
+}  // namespace lacuna::detail

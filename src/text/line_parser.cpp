@@ -33,6 +33,11 @@ class LineParser {
       const std::string text = with_blanks({line, static_cast<std::size_t>(next - line)}, header_.separator);
       position_ = text.data();
       end_ = text.data() + text.size();
+      // Nothing else would show that a list has lost an element.
+      if (header_.layout == FileLayout::list && !has_field() && separator_in({line, next}) != 0) {
+        refuse("the value is missing");
+        return;
+      }
       if (!parse_line()) return;
       line = next;
     }
@@ -48,7 +53,7 @@ class LineParser {
 
   bool has_field() {
     while (is_blank(*position_)) ++position_;
-    return !ends_fields(*position_);
+    return !ends_fields({position_, end_});
   }
 
   std::string_view take_field() {
@@ -102,7 +107,7 @@ class LineParser {
     if (!has_field()) return refuse_field_count();
     const auto [stop, error] = std::from_chars(position_, end_, value);
     if (error != std::errc() || !ends_field(*stop)) return read_unusual_real(value);
-    piece_.marks.note_without_comma({position_, static_cast<std::size_t>(stop - position_)}, piece_.lines);
+    piece_.marks.note_point({position_, static_cast<std::size_t>(stop - position_)}, piece_.lines);
     position_ = stop;
     return true;
   }
@@ -110,14 +115,16 @@ class LineParser {
   bool read_unusual_real(Real& value) {
     const std::string_view field = take_field();
     const bool has_comma = field.find(',') != std::string_view::npos;
-    if (has_comma && (header_.separator == ',' || field.back() == ','))
+    if (has_comma && (header_.separator == ',' || field.back() == ',' || header_.field == FileField::integer)) {
       return refuse(describe_bad_field(field, "a number"));
-    if (!to_real(field, value, piece_.fault)) return false;
-    if (has_comma) {
-      piece_.marks.note_with_comma(field, piece_.lines);
-    } else {
-      piece_.marks.note_without_comma(field, piece_.lines);
     }
+    if (!to_real(field, value, piece_.fault)) return false;
+    if (has_comma && header_.layout == FileLayout::list && header_.separator == 0) {
+      return refuse(message("the comma in ", quote(field), " could separate two numbers or be a decimal mark; ",
+                            "write a point, or add a '%%MatrixMarket' banner"));
+    }
+    piece_.marks.note_comma(field, piece_.lines);
+    piece_.marks.note_point(field, piece_.lines);
     return true;
   }
 
@@ -194,7 +201,7 @@ std::int64_t line_of_entry(std::string_view text, std::int64_t entry) {
   std::int64_t line = 0;
   for (const char* position = text.data(); position != end; position = next_line(position, end), ++line) {
     while (is_blank(*position) || is_separator(*position)) ++position;
-    if (!ends_fields(*position) && entry-- == 0) break;
+    if (!ends_fields({position, end}) && entry-- == 0) break;
   }
   return line;
 }

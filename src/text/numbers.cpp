@@ -32,7 +32,7 @@ std::vector<std::string_view> split_fields(std::string_view line) {
   std::size_t begin = 0;
   while (true) {
     while (begin < line.size() && is_blank(line[begin])) ++begin;
-    if (begin == line.size() || ends_fields(line[begin])) return fields;
+    if (begin == line.size() || ends_fields(line.substr(begin))) return fields;
     std::size_t end = begin;
     while (end < line.size() && !ends_field(line[end])) ++end;
     fields.push_back(line.substr(begin, end - begin));
@@ -77,6 +77,12 @@ bool to_real(std::string_view field, Real& value, std::string& cause) {
 
 template bool to_real(std::string_view, float&, std::string&);
 template bool to_real(std::string_view, double&, std::string&);
+
+bool is_number(std::string_view field) {
+  double number = 0;
+  std::string cause;
+  return to_real(field, number, cause);
+}
 
 std::string describe_bad_field(std::string_view field, std::string_view wanted) {
   std::string_view hint;

@@ -13,8 +13,15 @@ constexpr bool is_blank(char character) { return character == ' ' || character =
 constexpr bool is_digit(char character) { return character >= '0' && character <= '9'; }
 constexpr bool is_separator(char character) { return character == ',' || character == ';'; }
 constexpr bool is_line_end(char character) { return character == '\n' || character == '\r'; }
-constexpr bool starts_comment(char character) { return character == '%' || character == '#'; }
-constexpr bool ends_fields(char character) { return is_line_end(character) || starts_comment(character); }
+
+/// `rest` is not empty. A spreadsheet's error, such as #N/A or #DIV/0!, stands for a value and is no comment.
+constexpr bool starts_comment(std::string_view rest) {
+  if (rest[0] != '#') return rest[0] == '%';
+  std::size_t end = 1;
+  while (end < rest.size() && rest[end] >= 'A' && rest[end] <= 'Z') ++end;
+  return end == 1 || end == rest.size() || !(rest[end] == '/' || rest[end] == '!' || rest[end] == '?');
+}
+constexpr bool ends_fields(std::string_view rest) { return is_line_end(rest[0]) || starts_comment(rest); }
 /// A comment cannot start inside a field, or the `1.#INF` of old C libraries would read as 1.
 constexpr bool ends_field(char character) { return is_blank(character) || is_line_end(character); }
 
@@ -34,6 +41,8 @@ std::optional<std::int64_t> to_integer(std::string_view field);
 /// One too small to hold gives zero. Otherwise returns false and says why in `cause`.
 template <class Real>
 bool to_real(std::string_view field, Real& value, std::string& cause);
+
+bool is_number(std::string_view field);
 
 /// Why a field is not `wanted` ("a number"), with a hint for the usual mistakes.
 std::string describe_bad_field(std::string_view field, std::string_view wanted);

@@ -13,7 +13,7 @@ namespace {
 std::string_view before_comment(std::string_view line) {
   for (std::size_t i = 0; i < line.size(); ++i) {
     const bool between_fields = i == 0 || is_blank(line[i - 1]) || is_separator(line[i - 1]);
-    if (is_line_end(line[i]) || (between_fields && starts_comment(line[i]))) return line.substr(0, i);
+    if (is_line_end(line[i]) || (between_fields && starts_comment(line.substr(i)))) return line.substr(0, i);
   }
   return line;
 }
@@ -43,40 +43,43 @@ std::string with_blanks(std::string_view line, char separator) {
   return text;
 }
 
-void DecimalMarks::note_with_comma(std::string_view value, std::int64_t line) {
-  if (first_comma_ < 0) {
-    first_comma_ = line;
-    example_ = value;
+void DecimalMarks::Mark::note(std::string_view value, char mark, std::int64_t line) {
+  if (value.find(mark) == std::string_view::npos) return;
+  if (first_line < 0) {
+    first_line = line;
+    example = value;
   }
   if (value[0] == '-' || value[0] == '+') value.remove_prefix(1);
-  const std::string_view whole = value.substr(0, value.find(','));
+  const std::string_view whole = value.substr(0, value.find(mark));
   const std::string_view rest = value.substr(whole.size() + 1);
-  const bool groups = !whole.empty() && whole.size() <= 3 && whole[0] != '0' && rest.size() == 3 && all_digits(rest);
-  if (!groups) could_be_thousands_ = false;
-  // No whole number is written with a leading zero, or with as many digits as a fraction in full precision.
-  if (whole.empty() || (rest.size() > 1 && rest[0] == '0') || rest.size() > 12) could_be_pairs_ = false;
+  if (whole.empty() || whole.size() > 3 || whole[0] == '0' || rest.size() != 3 || !all_digits(rest)) is_decimal = true;
+}
+
+void DecimalMarks::Mark::merge(const Mark& later, std::int64_t line) {
+  if (first_line < 0 && later.first_line >= 0) {
+    first_line = line + later.first_line;
+    example = later.example;
+  }
+  is_decimal = is_decimal || later.is_decimal;
 }
 
 void DecimalMarks::merge(const DecimalMarks& later, std::int64_t first_line) {
-  if (first_point_ < 0 && later.first_point_ >= 0) first_point_ = first_line + later.first_point_;
-  if (first_comma_ < 0 && later.first_comma_ >= 0) {
-    first_comma_ = first_line + later.first_comma_;
-    example_ = later.example_;
-  }
-  could_be_thousands_ = could_be_thousands_ && later.could_be_thousands_;
-  could_be_pairs_ = could_be_pairs_ && later.could_be_pairs_;
+  point_.merge(later.point_, first_line);
+  comma_.merge(later.comma_, first_line);
 }
 
-DecimalMarks::Doubt DecimalMarks::doubt(bool is_plain_list) const {
-  if (first_comma_ < 0) return {};
+DecimalMarks::Doubt DecimalMarks::doubt(char separator) const {
+  const bool has_comma = comma_.first_line >= 0;
+  const Mark& used = has_comma ? comma_ : point_;
   const auto because = [&](const auto&... parts) {
-    return Doubt{first_comma_, message("the comma in ", quote(example_), parts...)};
+    return Doubt{used.first_line,
+                 message(has_comma ? "the comma" : "the point", " in ", quote(used.example), parts...)};
   };
-  if (first_point_ >= 0) return because(" is no decimal mark, since line ", first_point_, " has a point; use one mark");
-  if (could_be_thousands_) return because(" could group thousands or be a decimal mark; drop it, or write a point");
-  if (is_plain_list && could_be_pairs_)
-    return because(" could separate two numbers or be a decimal mark; write a point");
-  return {};
+  if (has_comma && point_.first_line >= 0) {
+    return because(" is no decimal mark, since line ", point_.first_line, " has a point; use one mark");
+  }
+  if (used.first_line < 0 || used.is_decimal || (!has_comma && separator != ';')) return {};
+  return because(" could group thousands or be a decimal mark; drop it, or give one value another decimal");
 }
 
 }  // namespace lacuna::detail

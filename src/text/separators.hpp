@@ -14,16 +14,15 @@ char separator_in(std::string_view line);
 /// another, or a field with a blank inside, keeps its separators, and so does not parse.
 std::string with_blanks(std::string_view line, char separator);
 
-/// What a file's values show of their decimal mark. A comma could also group thousands, or in a list of numbers
-/// separate two, so it counts as one only if some value rules out each.
+/// What a file's values show of their decimal mark. A comma could also group thousands, and so could a point where
+/// semicolons separate the fields. Either is taken for the decimal mark only if some value rules that out.
 class DecimalMarks {
  public:
   /// `line` counts from 0.
-  void note_without_comma(std::string_view value, std::int64_t line) {
-    could_be_pairs_ = false;
-    if (first_point_ < 0 && value.find('.') != std::string_view::npos) first_point_ = line;
+  void note_point(std::string_view value, std::int64_t line) {
+    if (!point_.is_decimal) point_.note(value, '.', line);
   }
-  void note_with_comma(std::string_view value, std::int64_t line);
+  void note_comma(std::string_view value, std::int64_t line) { comma_.note(value, ',', line); }
   /// `later` is of text whose lines count from `first_line`.
   void merge(const DecimalMarks& later, std::int64_t first_line);
 
@@ -31,14 +30,21 @@ class DecimalMarks {
     std::int64_t line = -1;  ///< -1 if there is none.
     std::string cause = {};
   };
-  Doubt doubt(bool is_plain_list) const;
+  Doubt doubt(char separator) const;
 
  private:
-  std::int64_t first_point_ = -1;
-  std::int64_t first_comma_ = -1;
-  std::string example_;
-  bool could_be_thousands_ = true;
-  bool could_be_pairs_ = true;
+  struct Mark {
+    std::int64_t first_line = -1;
+    std::string example;
+    bool is_decimal = false;
+
+    /// The value need not have the mark.
+    void note(std::string_view value, char mark, std::int64_t line);
+    void merge(const Mark& later, std::int64_t line);
+  };
+
+  Mark point_;
+  Mark comma_;
 };
 
 }  // namespace lacuna::detail

@@ -62,13 +62,14 @@ class CostModel {
         .sort_window = 1,
         .block_size = std::max(profile.block_size, 1)};
     const StorageRecipe recipe{format, conversion, profile.period};
-    if (format != Format::dia || !profile.mirrored) {
+    // A CPU's prefetcher follows about 32 streams, and with the 99 of spmv/fem3 it gains nothing by the mirror.
+    if (format != Format::dia || !profile.mirrored || (!problem_.gpu && profile.diagonals > 32)) {
       return {recipe, bytes + vectors_,
               least_setup() + 6 * bytes + products(std::max(slowness * (bytes + vectors_), latency))};
     }
-    // The other half comes from the cache, which costs about a fifth as much on spmv/stencil27.
+    // The other half comes from the cache, which costs about a third as much on spmv/stencil27.
     const double upper = bytes / 2 + rows_ * scalar_ / 2;
-    const double time = slowness * (upper + (bytes - upper) / 5 + vectors_);
+    const double time = slowness * (upper + (bytes - upper) / 3 + vectors_);
     return {recipe, upper + vectors_, least_setup() + 7 * bytes + products(std::max(time, latency))};
   }
 

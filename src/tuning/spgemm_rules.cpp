@@ -112,6 +112,12 @@ bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int
 
 int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
 
+std::int64_t longest_unshared_row(std::int64_t products) {
+  // Sharing costs spgemm_repeat/rmat a tenth, so it is for a row that one vector would still be walking long after the
+  // device has done the rest. A vector takes 8 entries in the time that the device takes 100,000 products.
+  return std::clamp<std::int64_t>(products / 32768, longest_inspected_row, 8192);
+}
+
 std::int64_t window_columns(std::int64_t limit, std::int64_t widest_row, std::int64_t cols, std::int64_t products,
                             int threads) {
   return cols <= limit && products / threads >= 8 * cols ? cols : std::min(limit, widest_row);

@@ -91,6 +91,9 @@ bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int
 /// The entries of a piece of a long row, which a vector sums in scratch.
 int piece_entries(std::size_t scalar_bytes);
 
+/// A team shares each piece of a row of A that is longer. It takes every row whose pieces can outgrow scratch.
+std::int64_t longest_unshared_row(std::int64_t products);
+
 struct DenseWindows {
   static constexpr std::int64_t header_bytes = 64;
   int workers = 0;

@@ -86,13 +86,13 @@ TYPED_TEST(CErrors, BadArgumentsOfAMatrixAreNamed) {
 TYPED_TEST(CErrors, ABadVectorLeavesTheOutputAlone) {
   const auto A = this->c_matrix(this->good);
   const auto spmv = created(lacuna_spmv_plan_destroy, lacuna_spmv_plan_create, A.get(), nullptr);
-  const auto sweep = created(lacuna_sweep_plan_destroy, lacuna_sweep_plan_create, A.get(), nullptr);
+  const auto sweep = created(lacuna_gauss_seidel_plan_destroy, lacuna_gauss_seidel_plan_create, A.get(), nullptr);
   const auto lower =
       created(lacuna_triangular_plan_destroy, lacuna_triangular_plan_create, A.get(), LACUNA_LOWER, nullptr);
   const auto solver = created(lacuna_solver_destroy, lacuna_solver_create, A.get(), LACUNA_GMRES, LACUNA_ILU, nullptr);
   const std::vector<std::function<lacuna_status(lacuna_array, lacuna_array)>> calls = {
       [&](lacuna_array x, lacuna_array y) { return lacuna_spmv_plan_apply(spmv.get(), 1, x, 0, y); },
-      [&](lacuna_array b, lacuna_array x) { return lacuna_sweep_plan_apply(sweep.get(), b, x); },
+      [&](lacuna_array b, lacuna_array x) { return lacuna_gauss_seidel_plan_sweep(sweep.get(), b, x); },
       [&](lacuna_array b, lacuna_array x) { return lacuna_triangular_plan_apply(lower.get(), b, x); },
       [&](lacuna_array b, lacuna_array x) { return lacuna_solver_solve(solver.get(), b, x, nullptr); }};
   std::array<double, 4> held = {5, 6, 7, 8};
@@ -120,7 +120,7 @@ TYPED_TEST(CErrors, ABadVectorLeavesTheOutputAlone) {
   EXPECT_TRUE(fails(lacuna_spmv_plan_apply_complex(spmv.get(), {1, 1}, input, {0, 0}, output), LACUNA_ERROR_ARGUMENT,
                     "alpha has an imaginary part"));
   EXPECT_EQ(held, (std::array<double, 4>{5, 6, 7, 8}));
-  EXPECT_TRUE(fails(lacuna_matrix_set_values(A.get(), input), LACUNA_ERROR_SHAPE, "needs 5"));
+  EXPECT_TRUE(fails(lacuna_matrix_update_values(A.get(), input), LACUNA_ERROR_SHAPE, "needs 5"));
   EXPECT_TRUE(fails(lacuna_matrix_get_values(A.get(), input), LACUNA_ERROR_SHAPE, "needs 5"));
   EXPECT_EQ(this->read(A.get()), this->good);
 }
@@ -133,17 +133,17 @@ TYPED_TEST(CErrors, ABadPivotNamesItsRowAndLaterValuesStillServe) {
         created(lacuna_solver_destroy, lacuna_solver_create, A.get(), LACUNA_GMRES, LACUNA_ILU, nullptr);
     const auto b = this->array({3, 3, 2});
     const auto x = this->array({9, 9, 9});
-    EXPECT_TRUE(succeeds(lacuna_matrix_set_values(A.get(), this->array({2, 1, 0, 1, 2}))));
+    EXPECT_TRUE(succeeds(lacuna_matrix_update_values(A.get(), this->array({2, 1, 0, 1, 2}))));
     for (int attempt = 0; attempt < 2; ++attempt) {
       EXPECT_TRUE(fails(lacuna_solver_solve(solver.get(), b, x, nullptr), LACUNA_ERROR_PIVOT,
                         this->row(1) + "has a zero pivot (rows count from " + std::to_string(this->base)));
       EXPECT_EQ(lacuna_error_row(), 1 + this->base);
     }
     EXPECT_EQ(x.elements(), Numbers(3, 9));
-    lacuna_sweep_plan* sweep = nullptr;
-    EXPECT_TRUE(fails(lacuna_sweep_plan_create(A.get(), nullptr, &sweep), LACUNA_ERROR_PIVOT, this->row(1)));
+    lacuna_gauss_seidel_plan* sweep = nullptr;
+    EXPECT_TRUE(fails(lacuna_gauss_seidel_plan_create(A.get(), nullptr, &sweep), LACUNA_ERROR_PIVOT, this->row(1)));
 
-    EXPECT_TRUE(succeeds(lacuna_matrix_set_values(A.get(), this->array(this->good.values))));
+    EXPECT_TRUE(succeeds(lacuna_matrix_update_values(A.get(), this->array(this->good.values))));
     EXPECT_TRUE(succeeds(lacuna_solver_solve(solver.get(), b, x, nullptr)));
     EXPECT_TRUE(this->matches(x.elements(), Numbers(3, 1)));
   }
@@ -168,9 +168,9 @@ TYPED_TEST(CErrors, ConstantsInTheWrongPlaceAndUnsuitableMatricesAreRefused) {
   EXPECT_EQ(solver, nullptr);
   EXPECT_TRUE(fails(lacuna_solver_solve(solver, {}, {}, nullptr), LACUNA_ERROR_ARGUMENT, "solver is null"));
 
-  const lacuna_sweep_options options{0, 0, 0, 2.5};
-  lacuna_sweep_plan* sweep = nullptr;
-  EXPECT_TRUE(fails(lacuna_sweep_plan_create(A.get(), &options, &sweep), LACUNA_ERROR_ARGUMENT, "relaxation"));
+  const lacuna_gauss_seidel_options options{0, 0, 0, 2.5};
+  lacuna_gauss_seidel_plan* sweep = nullptr;
+  EXPECT_TRUE(fails(lacuna_gauss_seidel_plan_create(A.get(), &options, &sweep), LACUNA_ERROR_ARGUMENT, "relaxation"));
   lacuna_matrix* C = nullptr;
   EXPECT_TRUE(fails(lacuna_spgemm(A.get(), wide.get(), nullptr, &C), LACUNA_ERROR_SHAPE, "lacuna_spgemm"));
   if (is_compiled<double, int, std::int64_t>) {
@@ -185,7 +185,7 @@ TYPED_TEST(CErrors, ConstantsInTheWrongPlaceAndUnsuitableMatricesAreRefused) {
 }
 
 TEST(CRuntime, EachThreadHasItsOwnMessage) {
-  EXPECT_TRUE(fails(lacuna_spgemm_plan_apply(nullptr), LACUNA_ERROR_ARGUMENT, "plan is null"));
+  EXPECT_TRUE(fails(lacuna_spgemm_plan_update_values(nullptr), LACUNA_ERROR_ARGUMENT, "plan is null"));
   std::thread([] { EXPECT_STREQ(lacuna_error_message(), ""); }).join();
 }
 

@@ -47,7 +47,8 @@ TYPED_TEST(COptions, ReachThePreconditioners) {
     options.relative_shift = 0.25;
   };
   EXPECT_TRUE(this->agree(LACUNA_NO_PRECONDITIONER, shifts, {}));
-  EXPECT_TRUE(this->agree(LACUNA_CHEBYSHEV, two_colored_sweeps, Chebyshev(exec, A, {.degree = 2})));
+  EXPECT_TRUE(this->agree(
+      LACUNA_CHEBYSHEV, [](auto& options) { options.degree = 2; }, Chebyshev(exec, A, {.degree = 2})));
   EXPECT_TRUE(this->agree(LACUNA_GAUSS_SEIDEL, two_colored_sweeps,
                           GaussSeidel(exec, A, {.order = Order::multicolor, .sweeps = 2})));
   EXPECT_TRUE(this->agree(LACUNA_ILU, shifts, Ilu0(exec, A, {.shift = 0.5, .relative_shift = 0.25})));

@@ -43,7 +43,7 @@ TYPED_TEST(CResults, RowsInAnyOrderAreSortedAndTakeNewValuesInThatOrder) {
     EXPECT_TRUE(same(this->read(matrix.get()), summed(A)));
 
     A.values = random.wholes(A.values.size());
-    EXPECT_TRUE(succeeds(lacuna_matrix_set_values(matrix.get(), this->array(A.values))));
+    EXPECT_TRUE(succeeds(lacuna_matrix_update_values(matrix.get(), this->array(A.values))));
     EXPECT_TRUE(same(this->read(matrix.get()), summed(A)));
   }
 }
@@ -80,7 +80,7 @@ TYPED_TEST(CResults, ProductsWithAVectorFollowTheMatrixEvenOnceItIsDestroyed) {
     EXPECT_EQ(first, multiply(2, used, x, 0, Numbers(used.rows)));
 
     A.values = random.wholes(A.values.size());
-    EXPECT_TRUE(succeeds(lacuna_matrix_set_values(matrix.get(), this->array(A.values))));
+    EXPECT_TRUE(succeeds(lacuna_matrix_update_values(matrix.get(), this->array(A.values))));
     matrix.reset();
     const Number alpha = random.whole();
     const Number beta = random.whole();
@@ -102,9 +102,9 @@ TYPED_TEST(CResults, AComplexArrayNeedsOnlyTheAlignmentOfItsParts) {
 }
 
 TYPED_TEST(CResults, SweepsAndTriangularSolvesAreTheSequentialOnes) {
-  constexpr std::array directions = {std::pair(LACUNA_SYMMETRIC, Direction::symmetric),
-                                     std::pair(LACUNA_FORWARD, Direction::forward),
-                                     std::pair(LACUNA_BACKWARD, Direction::backward)};
+  constexpr std::array directions = {std::pair(LACUNA_SYMMETRIC_SWEEP, Direction::symmetric),
+                                     std::pair(LACUNA_FORWARD_SWEEP, Direction::forward),
+                                     std::pair(LACUNA_BACKWARD_SWEEP, Direction::backward)};
   for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     Random random = this->vary(seed);
@@ -115,18 +115,19 @@ TYPED_TEST(CResults, SweepsAndTriangularSolvesAreTheSequentialOnes) {
         changed(whole, [&](int row, int, Number value) { return 0.5 * value / row_of(whole, row).at(row); });
     const auto matrix = this->c_matrix(old);
     const bool late = seed >= 6;
-    const lacuna_sweep_options sweeps{late ? LACUNA_MULTICOLOR : 0, directions.at(seed % 3).first, late ? 2 : 0,
-                                      late ? 0.75 : 0};
-    const auto smoother = created(lacuna_sweep_plan_destroy, lacuna_sweep_plan_create, matrix.get(), &sweeps);
+    const lacuna_gauss_seidel_options sweeps{late ? LACUNA_MULTICOLOR : 0, directions.at(seed % 3).first, late ? 2 : 0,
+                                             late ? 0.75 : 0};
+    const auto smoother =
+        created(lacuna_gauss_seidel_plan_destroy, lacuna_gauss_seidel_plan_create, matrix.get(), &sweeps);
     const lacuna_triangular_options triangle{seed % 4 == 1 ? LACUNA_UNIT_DIAGONAL : 0, c_operations.at(seed % 3).first};
     const auto solve = created(lacuna_triangular_plan_destroy, lacuna_triangular_plan_create, matrix.get(),
                                late ? LACUNA_UPPER : LACUNA_LOWER, &triangle);
-    EXPECT_TRUE(succeeds(lacuna_matrix_set_values(matrix.get(), this->array(A.values))));
+    EXPECT_TRUE(succeeds(lacuna_matrix_update_values(matrix.get(), this->array(A.values))));
 
     const Numbers b = random.wholes(A.rows);
     const Numbers guess = random.wholes(A.rows);
     const auto x = this->array(guess);
-    EXPECT_TRUE(succeeds(lacuna_sweep_plan_apply(smoother.get(), this->array(b), x)));
+    EXPECT_TRUE(succeeds(lacuna_gauss_seidel_plan_sweep(smoother.get(), this->array(b), x)));
     EXPECT_TRUE(this->matches(
         x.elements(), sequential_sweeps(A, &b, guess,
                                         {late ? Order::multicolor : Order::natural, directions.at(seed % 3).second,
@@ -163,8 +164,8 @@ TYPED_TEST(CResults, AProductOfMatricesIsRefreshedAndPassesThatOn) {
     const lacuna_spmv_options transposed{LACUNA_TRANSPOSE, 0};
     const auto follower = created(lacuna_spmv_plan_destroy, lacuna_spmv_plan_create, product, &transposed);
     left.values = random.wholes(left.values.size());
-    EXPECT_TRUE(succeeds(lacuna_matrix_set_values(A.get(), this->array(operated(left, operation_a).values))));
-    EXPECT_TRUE(succeeds(lacuna_spgemm_plan_apply(plan.get())));
+    EXPECT_TRUE(succeeds(lacuna_matrix_update_values(A.get(), this->array(operated(left, operation_a).values))));
+    EXPECT_TRUE(succeeds(lacuna_spgemm_plan_update_values(plan.get())));
     EXPECT_TRUE(same(this->read(product), times(left, right)));
     const Numbers x = random.wholes(60);
     const auto y = this->array(Numbers(50));
@@ -191,7 +192,7 @@ TYPED_TEST(CResults, EveryMethodAndPreconditionerSolvesBeforeAndAfterNewValues) 
         EXPECT_EQ(result.stop_reason, LACUNA_STOP_CONVERGED);
         EXPECT_LE(relative_residual(*now, b, x.elements()), 1.1 * this->default_tolerance);
         EXPECT_NEAR(result.residual_norm, result.relative_residual * norm_of(b), 0.01 * result.residual_norm);
-        EXPECT_TRUE(succeeds(lacuna_matrix_set_values(matrix.get(), this->array(later.values))));
+        EXPECT_TRUE(succeeds(lacuna_matrix_update_values(matrix.get(), this->array(later.values))));
       }
     }
   }

@@ -57,8 +57,8 @@ class Spgemm(ProgramTest):
             with self.subTest(variant=variant):
                 report = self.report("spgemm", "gen:rmat:9", "--variant", variant, "--check", "--plan")
                 self.assertTrue(report["check"]["passed"])
-                self.assertEqual(sum(report["plan"]["rows"].values()), 512)
-                self.assertGreater(report["plan"]["rows"].get(variant, 1), 0)
+                self.assertEqual(sum(report["plan"]["rows_by_variant"].values()), 512)
+                self.assertGreater(report["plan"]["rows_by_variant"].get(variant, 1), 0)
 
     @needs("float")
     def test_single_precision_on_the_host(self):

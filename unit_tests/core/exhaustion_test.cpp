@@ -86,5 +86,10 @@ TYPED_TEST(Exhaustion, IsAnErrorAndTheNextCallWorks) {
   EXPECT_GT(failures, 0);
 }
 
+TEST(HostMemory, MoreThanIsFreeIsRefusedThoughTheSystemWouldPromiseIt) {
+  const std::int64_t all = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  EXPECT_TRUE(throws<MemoryError>([&] { return detail::allocate<char, HostSpace>("all", all - (1 << 20)); }, {"all"}));
+}
+
 }  // namespace
 }  // namespace lacuna::test

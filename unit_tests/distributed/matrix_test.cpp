@@ -80,15 +80,19 @@ TYPED_TEST(SpreadDoubles, AFaultOfOneRankIsRefusedOnAllWithItsGlobalRow) {
   EXPECT_EQ(this->own_rows(A), rows_of(whole, rows));
   EXPECT_TRUE(throws<ShapeError>(
       [&] {
-        return distributed::generate<double>(this->exec, rows, {Family::mesh, 5});
+        return distributed::generate<double>(this->exec, rows, {MatrixFamily::mesh, 5});
       },
       {"64 rows", "125"}));
 }
 
 TEST(SpreadGrids, HaveRowsBeyond32Bits) {
-  EXPECT_EQ(distributed::generated_size({Family::fem3, 100000}), 3000000000000000);
-  EXPECT_TRUE(throws<OverflowError>([] { return distributed::generated_size({Family::rmat, 31}); }, {"32-bit"}));
-  EXPECT_TRUE(throws<OverflowError>([] { return distributed::generated_size({Family::mesh, 1 << 20}); }, {"64-bit"}));
+  EXPECT_EQ(distributed::generated_size({MatrixFamily::fem3, 100000}), 3000000000000000);
+  EXPECT_TRUE(throws<OverflowError>([] { return distributed::generated_size({MatrixFamily::rmat, 31}); }, {"32-bit"}));
+  EXPECT_TRUE(throws<OverflowError>(
+      [] {
+        return distributed::generated_size({MatrixFamily::mesh, 1 << 20});
+      },
+      {"64-bit"}));
   constexpr std::int64_t side = 100000;
   constexpr std::int64_t row = (7 * side + side - 1) * side;
   std::vector<std::int64_t> columns;

@@ -105,7 +105,8 @@ TYPED_TEST(SpreadSolvers, TakeAProductOfTheCallersOwn) {
   const distributed::SpmvPlan plan(this->exec, A);
   const typename TestFixture::Map product(A.local_rows(), A.local_rows(),
                                           [&](auto& exec, auto& x, auto& y) { plan.apply(exec, x, y); });
-  this->expect_solution(Cg(this->exec, distributed::with_hooks(A.row_partition(), product)), whole, A.row_partition());
+  this->expect_solution(Cg(this->exec, distributed::make_operator(A.row_partition(), product)), whole,
+                        A.row_partition());
 }
 
 TYPED_TEST(SpreadSolvers, ABadPivotOfOneRankIsRaisedOnAllWithItsGlobalRow) {

@@ -26,3 +26,4 @@ endif()
 add_dependencies(lacuna_docs_cxx lacuna_docs_c)
 
 lacuna_add_python_test(docs test_pages.py)
+lacuna_add_python_test(layers test_layers.py)

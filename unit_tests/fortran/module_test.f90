@@ -53,7 +53,7 @@ contains
   subroutine check_vectors(a)
     type(lacuna_matrix), intent(in) :: a
     type(lacuna_spmv_plan) :: spmv
-    type(lacuna_sweep_plan) :: sweep
+    type(lacuna_gauss_seidel_plan) :: sweep
     type(lacuna_triangular_plan) :: upper
     type :: cell
       real(c_double) :: p = 0, q = 0
@@ -78,9 +78,10 @@ contains
     call refused(lacuna_spmv_plan_apply(spmv, 1d0, b(:2), 0d0, x), LACUNA_ERROR_SHAPE, 'x has 2 elements but needs 3')
     call refused(lacuna_spmv_plan_apply(spmv, 1., single, 0., result), LACUNA_ERROR_ARGUMENT, 'LACUNA_FLOAT')
 
-    call must(lacuna_sweep_plan_create(a, sweep, lacuna_sweep_options(LACUNA_NATURAL, LACUNA_FORWARD, 2, 0.5d0)))
+    call must(lacuna_gauss_seidel_plan_create(a, sweep, &
+                                              lacuna_gauss_seidel_options(LACUNA_NATURAL, LACUNA_FORWARD_SWEEP, 2, 0.5d0)))
     x = 0
-    call must(lacuna_sweep_plan_apply(sweep, b, x))
+    call must(lacuna_gauss_seidel_plan_sweep(sweep, b, x))
     call expect_near(x, [0.9375, 1., 0.75], 'two relaxed forward sweeps')
 
     call must(lacuna_triangular_plan_create(a, LACUNA_UPPER, upper, &
@@ -116,11 +117,11 @@ contains
     call must(lacuna_matrix_get_pattern(c, c_offsets, c_columns))
     call must(lacuna_matrix_get_pattern(c, wide_offsets, c_columns))
     call expect(all(c_offsets == wide_offsets) .and. all(c_columns == [1, 2, 1, 2, 3, 2, 3]), 'the pattern of A A^T')
-    call must(lacuna_matrix_set_values(a, 2*values))
-    call must(lacuna_spgemm_plan_apply(plan))
+    call must(lacuna_matrix_update_values(a, 2*values))
+    call must(lacuna_spgemm_plan_update_values(plan))
     call must(lacuna_matrix_get_values(c, c_values))
     call expect_near(c_values, 4*[5., 2., 2., 5., 2., 2., 4.], 'the new values of A A^T')
-    call must(lacuna_matrix_set_values(a, values))
+    call must(lacuna_matrix_update_values(a, values))
     call lacuna_destroy(plan)
     call lacuna_destroy(c)
   end subroutine
@@ -140,10 +141,10 @@ contains
     call must(lacuna_solver_solve(solver, b, x, result))
     call expect_near(x, [1., 1., 1.], 'a solve')
     call expect(all([result%stop_reason, int(result%iterations), calls] == [LACUNA_STOP_CONVERGED, 3, 4]), 'its result')
-    call must(lacuna_matrix_set_values(a, [1d0, 2d0, 1d0, 0d0, 2d0]))
+    call must(lacuna_matrix_update_values(a, [1d0, 2d0, 1d0, 0d0, 2d0]))
     call refused(lacuna_solver_solve(solver, b, x), LACUNA_ERROR_PIVOT, 'row 2 ')
     call expect(lacuna_error_row() == 2, 'the row of a bad pivot')
-    call must(lacuna_matrix_set_values(a, values))
+    call must(lacuna_matrix_update_values(a, values))
     call lacuna_destroy(solver)
 
     ! A member that the two languages place differently would be named wrongly, or not at all.

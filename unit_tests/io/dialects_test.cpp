@@ -22,7 +22,7 @@ TYPED_TEST(Dialects, SeparatorsAndDecimalCommasReadAsTheCleanFile) {
            "\"%%MatrixMarket matrix coordinate real symmetric\";;\n%a;b\n2;2;2\n1;1;5\n2;1;1,25\n",
            "Stiffness, run 7\n" + start + "2 2 2\n1 1 5\n2 1 1.25\n",
            "Matrice d'été, 2 x 2\n\nrow,col,value\n2,2,3\n1,1,5\n1,2,1.25\n2,1,1.25\n",
-           "2D Laplacian (unsymmetric)\n2 2 3\n1 1 5\n1 2 1.25\n2 1 1.25\n",
+           "2D thermal problem (unsymmetric)\n2 2 3\n1 1 5\n1 2 1.25\n2 1 1.25\n",
            banner("array real general") + "2;2\n5\n1,25\n1,25;\n0\n",
        }) {
     for (const char* const line_end : {"\n", "\r\n", "\r"}) {
@@ -44,7 +44,13 @@ TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
   EXPECT_TRUE(this->refuses(banner() + "2;2;1\n;1;1;5\n", 3, "semicolon"));
   EXPECT_TRUE(this->refuses(banner() + "2;2;1\n1;1;1 234\n", 3, "semicolon"));
   EXPECT_TRUE(this->refuses(banner() + "2,000 2,000 0\n", 2, "comma"));
-  EXPECT_TRUE(this->refuses("A symmetric matrix\n2 2 1\n2 1 5\n", 1, "names a symmetry"));
+  EXPECT_TRUE(this->refuses("2;2;2\n1;1;1.000\n2;2;2.500\n", 2, "the point in '1.000' could group thousands"));
+  EXPECT_TRUE(this->refuses(banner("coordinate integer general") + "1 1 1\n1 1 2,5\n", 3, "comma"));
+  EXPECT_TRUE(this->refuses("2 2 1\n1 1 #N/A\n", 2, "'#N/A' is not a number"));
+  EXPECT_TRUE(this->refuses("2 2 1\n" + banner("coordinate real symmetric") + "2 1 5\n", 2, "before the size line"));
+  for (const std::string title : {"K [symmetric]", "storage=SYM", "Matrice symétrique", "Lower triangle of K"}) {
+    EXPECT_TRUE(this->refuses(title + "\n2 2 1\n2 1 5\n", 1, "names a symmetry"));
+  }
   EXPECT_TRUE(this->refuses("MatrixMarkt matrix coordinate real general\n2 2 0\n", 1, "looks like a banner"));
   EXPECT_TRUE(this->refuses("3 3 x\n2 2 1\n1 1 1\n", 1, "'x' is not a whole number"));
   EXPECT_TRUE(this->refuses("% a\nOnly words\nand more\n", 2, "after the title 'Only words'"));
@@ -55,12 +61,20 @@ TYPED_TEST(Dialects, ListsOfNumbers) {
   const auto read = [&](const std::string& text) {
     return download(read_vector<double>(this->exec, this->folder.write(text)));
   };
-  for (const char* const text : {"Load, kN\n1.5\n2\n", "1,5\n2\n", "1,5;\n2,0;\n", "1,5\n2,00\n", "1.5,\n2,\n"}) {
+  for (const char* const text : {"Load, kN\n1.5\n2\n", "1,5;\n2,0;\n",
+                                 "%%MatrixMarket matrix array real general\n2 1\n1,5\n2\n", "1.5,\n2,\n"}) {
     EXPECT_EQ(read(text), (Numbers{1.5, 2})) << text;
   }
-  EXPECT_TRUE(throws<ParseError>([&] { return read("1,5\n2,7\n"); }, {":1: ", "could separate two numbers"}));
+  for (const char* const text : {"\n1,5\n2,7\n", "month,sales\n1,05\n2,12\n", "12\n1,050\n", "\n1,10\n2,20\n3\n"}) {
+    EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {":2: ", "could separate two numbers"})) << text;
+  }
+  for (const char* const text : {"1\n#DIV/0!\n2\n", "1;\n;\n2;\n", "x\n1 #N/A\n"}) {
+    EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {"a.mtx:"})) << text;
+  }
+  for (const std::string first : {"\u22121.5", "\u00a01.5", "NA", "null", "#N/A", "#REF!"}) {
+    EXPECT_TRUE(throws<ParseError>([&] { return read(first + "\n1\n2\n"); }, {":1: "})) << first;
+  }
   EXPECT_TRUE(throws<ParseError>([&] { return read("1,5.5\n2,7.5\n"); }, {":1: "}));
-  EXPECT_TRUE(throws<ParseError>([&] { return read("12\n1,050\n"); }, {":2: ", "thousands"}));
   EXPECT_TRUE(throws<ParseError>([&] { return read("1.5 kg\n2\n"); }, {":1: ", "'1.5'"}));
 }
 

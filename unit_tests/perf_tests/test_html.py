@@ -1,4 +1,4 @@
-"""The subcommand `html` of the benchmark report."""
+"""The subcommands `html` and `svg` of the benchmark report."""
 
 import base64
 import importlib.util
@@ -38,6 +38,15 @@ class Html(ReportCase):
     def setUp(self):
         super().setUp()
         self.output = self.folder / "report.html"
+
+    def test_one_picture_holds_the_means_of_several_runs(self):
+        wins = self.write("wins.json", runs("a", "lacuna", 10) + runs("a", "kk-native", 80))
+        losses = runs("a", "lacuna", 10) + runs("a", "kk", 2) + runs("b", "lacuna", 10) + runs("b", "kk", 8)
+        self.report("svg", "--run", AWKWARD, wins, "--run", "B", self.write("b.json", losses), "-o", self.output)
+        texts = [each.text for each in ElementTree.parse(self.output).iter("{http://www.w3.org/2000/svg}text")]
+        self.assertLessEqual({f"{AWKWARD}: SpMV", "8.00", "B: SpMV", "0.40"}, set(texts))
+        alone = self.write("alone.json", runs("a", "lacuna", 10))
+        self.assertIn("no run has a peer", self.refusal("svg", "--run", "A", alone, "-o", self.output))
 
     def test_several_runs_with_awkward_names(self):
         benchmarks = runs(AWKWARD, "lacuna", 100, nnz=1000, traffic_bytes=6e4) + runs(AWKWARD, "kk-native", 80)

@@ -255,7 +255,7 @@ TYPED_TEST(SpgemmPatterns, RowsThatNearlyRepeatAreToldApart) {
 TYPED_TEST(SpgemmPatterns, AForcedVariantTakesTheRows) {
   const auto A = generate<double>(this->exec, parse_generator("stencil7:8"));
   const auto rows_of = [&](SpgemmVariant variant) {
-    const SpgemmRows rows = SpgemmPlan(this->exec, A, A, {.variant = variant}).report().rows;
+    const SpgemmRows rows = SpgemmPlan(this->exec, A, A, {.variant = variant}).report().rows_by_variant;
     return std::vector{rows.merge, rows.hash, rows.bitmap, rows.dense, rows.recorded};
   };
   for (int i = 1; i < std::ssize(spgemm_variants); ++i) {

@@ -24,7 +24,7 @@ TYPED_TEST(Plan, TransposesARowIntoAColumn) {
 TYPED_TEST(Plan, EveryOperationFollowsNewValuesInOtherArrays) {
   auto random = this->random(11);
   const PlainCsr symmetric = to_plain(generate<typename TestFixture::Scalar, int, typename TestFixture::Offset>(
-      this->exec, {.family = Family::mesh, .size = 5}));
+      this->exec, {.family = MatrixFamily::mesh, .size = 5}));
   for (PlainCsr plain : {random.banded(300, 280), random.banded(90, 90), random.any_matrix(), symmetric}) {
     for (const Operation operation : {Operation::none, Operation::transpose, Operation::conjugate_transpose}) {
       plain.values = random.wholes(plain.values.size());
@@ -119,7 +119,7 @@ TYPED_TEST(Plan, ATransposedProductHasTheSameBitsOnEveryRun) {
 template <class Matrix>
 struct PlanChoice : MatrixTest<Matrix> {
   /// Too large for the caches that the rules assume of this many CPU threads.
-  Matrix large(Family family, double entries_per_cell) const {
+  Matrix large(MatrixFamily family, double entries_per_cell) const {
     const double entries = std::min(1e5 * this->exec.concurrency(), 3e7) * (on_gpu ? 0.02 : 1) + 1.5e6;
     const auto size = static_cast<std::int64_t>(std::cbrt(entries / entries_per_cell));
     return generate<double>(this->exec, {.family = family, .size = size});
@@ -142,7 +142,7 @@ struct PlanChoice : MatrixTest<Matrix> {
 TYPED_TEST_SUITE(PlanChoice, DoubleMatrices, MatrixName);
 
 TYPED_TEST(PlanChoice, StencilsLoseTheirColumnsAndMeshesKeepThem) {
-  const auto A = this->large(Family::stencil27, 27);
+  const auto A = this->large(MatrixFamily::stencil27, 27);
   const SpmvReport stencil = this->report_of(A, this->eager);
   EXPECT_TRUE(stencil.format == Format::dia || stencil.format == Format::sliced_dia) << stencil.reason;
   EXPECT_FALSE(stencil.in_place);
@@ -150,18 +150,18 @@ TYPED_TEST(PlanChoice, StencilsLoseTheirColumnsAndMeshesKeepThem) {
   EXPECT_EQ(stencil.candidates.at(0).format, stencil.format);
   EXPECT_LT(stencil.extra_bytes, 0.8 * A.bytes());
 
-  const SpmvReport mesh = this->report_of(this->large(Family::mesh, 15), this->eager);
+  const SpmvReport mesh = this->report_of(this->large(MatrixFamily::mesh, 15), this->eager);
   EXPECT_EQ(mesh.format, this->on_gpu ? Format::short_csr : Format::csr) << mesh.reason;
 }
 
 TYPED_TEST(PlanChoice, UnknownsOfANodeShareTheirDiagonals) {
-  const auto A = generate<double>(this->exec, {.family = Family::fem3, .size = 16});
+  const auto A = generate<double>(this->exec, {.family = MatrixFamily::fem3, .size = 16});
   const auto sliced = this->report_of(A, {.format = Format::sliced_dia});
   EXPECT_LT(sliced.extra_bytes, 0.9 * conversion_bytes(this->exec, A, Format::dia));
 }
 
 TYPED_TEST(PlanChoice, FewProductsOrLittleMemoryKeepItInPlace) {
-  const auto A = this->large(Family::stencil27, 27);
+  const auto A = this->large(MatrixFamily::stencil27, 27);
   const SpmvReport few = this->report_of(A, {.expected_products = 3});
   EXPECT_TRUE(few.in_place);
   EXPECT_NE(few.reason.find("within 3 products"), std::string::npos) << few.reason;
@@ -173,7 +173,7 @@ TYPED_TEST(PlanChoice, FewProductsOrLittleMemoryKeepItInPlace) {
 }
 
 TYPED_TEST(PlanChoice, AFormatThatTurnsOutWorseThanItsEstimateIsPassedOver) {
-  const auto A = this->large(Family::stencil27, 27);
+  const auto A = this->large(MatrixFamily::stencil27, 27);
   const SpmvReport limited = this->report_of(A, {.expected_products = 1000000, .conversion = {.padding_limit = 0.1}});
   EXPECT_TRUE(limited.in_place);
   EXPECT_NE(limited.reason.find("dia pads more"), std::string::npos) << limited.reason;
@@ -185,7 +185,7 @@ TYPED_TEST(PlanChoice, AFormatThatTurnsOutWorseThanItsEstimateIsPassedOver) {
 }
 
 TYPED_TEST(PlanChoice, TuningTimesWhatFitsAndKeepsTheFastest) {
-  const auto A = generate<double>(this->exec, {.family = Family::stencil7, .size = 12});
+  const auto A = generate<double>(this->exec, {.family = MatrixFamily::stencil7, .size = 12});
   const SpmvReport tuned = this->report_of(A, {.tune = true});
   ASSERT_EQ(tuned.candidates.size(), 9U);
   EXPECT_EQ(tuned.format, tuned.candidates[0].format);
@@ -195,7 +195,7 @@ TYPED_TEST(PlanChoice, TuningTimesWhatFitsAndKeepsTheFastest) {
 }
 
 TYPED_TEST(PlanChoice, WhatCannotBeHonouredIsRefused) {
-  const auto A = generate<double>(this->exec, {.family = Family::mesh, .size = 6});
+  const auto A = generate<double>(this->exec, {.family = MatrixFamily::mesh, .size = 6});
   const auto build = [&](const SpmvOptions& options) { return [&, options] { SpmvPlan(this->exec, A, options); }; };
   EXPECT_TRUE(throws<ArgumentError>(build({.in_place = true, .format = Format::ell}), {"in_place", "ell"}));
   EXPECT_TRUE(throws<ArgumentError>(build({.in_place = true, .operation = Operation::transpose}), {"transposed"}));

@@ -12,7 +12,8 @@
 namespace lacuna::detail {
 
 [[noreturn]] void throw_out_of_memory(const char* label, const char* space, double bytes);
-void prepare_host_pages(void* data, std::size_t bytes);
+/// Throws MemoryError for more than is free, which the system would promise and later end the process for.
+void prepare_host_pages(const char* label, void* data, std::size_t bytes);
 
 /// Calls `make`, which returns a new View of `count` elements.
 template <class Result, class Make>
@@ -29,7 +30,7 @@ Result guard_allocation(const char* label, double count, const Make& make) {
     throw_out_of_memory(label, Space::name(), bytes);
   }
   if constexpr (std::is_same_v<Space, Kokkos::HostSpace>) {
-    prepare_host_pages(result.data(), static_cast<std::size_t>(bytes));
+    prepare_host_pages(label, result.data(), static_cast<std::size_t>(bytes));
   }
   return result;
 }

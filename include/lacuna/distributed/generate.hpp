@@ -22,7 +22,7 @@ template <class Scalar, class Index = std::int32_t, class Offset = std::int32_t,
 template <class Scalar, class Index = std::int32_t, class Offset = std::int32_t, class Exec>
 [[nodiscard]] auto generate(const Exec& exec, const Communicator& comm, const Generator& generator) {
   const std::int64_t size = comm.together([&] { return generated_size(generator); });
-  const auto rows = Partition::even(comm, size, generator.family == Family::fem3 ? 3 : 1);
+  const auto rows = Partition::even(comm, size, generator.family == MatrixFamily::fem3 ? 3 : 1);
   return generate<Scalar, Index, Offset>(exec, rows, generator);
 }
 

@@ -3,7 +3,7 @@
 int main() {
   const Kokkos::ScopeGuard kokkos;
   const Kokkos::DefaultExecutionSpace exec;
-  const auto A = lacuna::generate<double>(exec, {lacuna::Family::poisson7, 10});
+  const auto A = lacuna::generate<double>(exec, {lacuna::MatrixFamily::poisson7, 10});
   const lacuna::Vector<double> b("b", 1000);
   const lacuna::Vector<double> x("x", 1000);
   Kokkos::deep_copy(b, 1.0);

@@ -1,7 +1,8 @@
-// The names of formats, kernel variants and methods.
+// The names of the enumerators.
 #include "text/message.hpp"
 
 #include <lacuna/error.hpp>
+#include <lacuna/matrix_market.hpp>
 #include <lacuna/multigrid_options.hpp>
 #include <lacuna/solver_options.hpp>
 #include <lacuna/spgemm_options.hpp>
@@ -26,6 +27,10 @@ constexpr std::array<std::string_view, 5> status_names = {"converged", "iteratio
                                                           "stagnated"};
 constexpr std::array<std::string_view, 4> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
                                                             "multicolor_gauss_seidel"};
+constexpr std::array<std::string_view, 2> order_names = {"natural", "multicolor"};
+constexpr std::array<std::string_view, 3> layout_names = {"coordinate", "array", "list"};
+constexpr std::array<std::string_view, 4> field_names = {"real", "integer", "pattern", "complex"};
+constexpr std::array<std::string_view, 4> symmetry_names = {"general", "symmetric", "skew-symmetric", "hermitian"};
 
 template <class Names, class Enumeration>
 std::string_view name_in(const Names& names, Enumeration value) {
@@ -33,9 +38,10 @@ std::string_view name_in(const Names& names, Enumeration value) {
   return index < names.size() ? names[index] : "unknown";
 }
 
-/// `kind` names one of the things that `names` lists.
+/// `kind` names one of the things that `names` lists. The first is the automatic choice, under either name.
 template <class Enumeration, class Names>
 Enumeration find_in(const Names& names, std::string_view name, const char* kind) {
+  if (name == "auto" || name == "automatic") return {};
   std::string known;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (names[i] == name) return static_cast<Enumeration>(i);
@@ -54,6 +60,10 @@ std::string_view to_string(SpgemmVariant variant) { return name_in(spgemm_names,
 std::string_view to_string(KrylovMethod method) { return name_in(method_names, method); }
 std::string_view to_string(SolveStatus status) { return name_in(status_names, status); }
 std::string_view to_string(Smoother smoother) { return name_in(smoother_names, smoother); }
+std::string_view to_string(Order order) { return name_in(order_names, order); }
+std::string_view to_string(FileLayout layout) { return name_in(layout_names, layout); }
+std::string_view to_string(FileField field) { return name_in(field_names, field); }
+std::string_view to_string(FileSymmetry symmetry) { return name_in(symmetry_names, symmetry); }
 
 Format parse_format(std::string_view name) { return find_in<Format>(format_names, name, "format"); }
 SweepVariant parse_sweep_variant(std::string_view name) { return find_in<SweepVariant>(sweep_names, name, "variant"); }

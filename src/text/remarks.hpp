@@ -1,0 +1,25 @@
+// Lines of a file that hold no numbers: comments, titles, and what is meant as a banner.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lacuna::detail {
+
+/// In lower case, without the marks that start a comment, and with blanks for separators and quotes.
+std::string remark_text(std::string_view line);
+
+/// Whether it is blank or a comment, separators aside.
+bool has_no_fields(std::string_view line);
+
+/// Whether it starts as a banner does, whatever follows.
+bool is_banner(std::string_view line);
+
+/// Mostly words, and so neither a mistyped line of numbers nor a missing value.
+bool is_title(std::string_view line);
+
+/// Why a remark cannot be passed over in a file that has no banner: that would silently drop the symmetry that it
+/// declares. Empty if it can.
+std::string_view stands_for_banner(std::string_view line, bool title);
+
+}  // namespace lacuna::detail
