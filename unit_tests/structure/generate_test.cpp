@@ -62,7 +62,7 @@ TYPED_TEST(Generate, UnsymmetricValuesKeepThePattern) {
 }
 
 TYPED_TEST(Generate, CubesRenumberTheGrid) {
-  for (const auto& [side, nx, ny, nz] : {std::array{3, 2, 1, 1}, {2, 2, 3, 2}, {1, 3, 4, 2}}) {
+  for (const auto& [side, nx, ny, nz] : {std::tuple(3, 2, 1, 1), std::tuple(2, 2, 3, 2), std::tuple(1, 3, 4, 2)}) {
     std::vector<std::array<int, 3>> points;
     for (int cube = 0; cube < nx * ny * nz; ++cube) {
       for (int k = 0; k < side * side * side; ++k) {
