@@ -57,9 +57,11 @@ class SpmvPlan {
 
 }  // namespace lacuna::distributed
 
+/// @cond
 namespace lacuna::detail {
 
 template <class Scalar, class Space, class Index, class Offset>
 inline constexpr bool is_distributed_plan<distributed::SpmvPlan<Scalar, Space, Index, Offset>> = true;
 
 }  // namespace lacuna::detail
+/// @endcond
