@@ -13,7 +13,10 @@ def structure_blocks(run: Run, *, summary_only: bool) -> list[Block]:
         return []
     operations = list(dict.fromkeys(name for timed in matrices.values() for name in timed))
     rows = [
-        [name.partition("-")[2], *(milliseconds(timed[name]) if name in timed else ABSENT for timed in matrices.values())]
+        [
+            name.partition("-")[2],
+            *(milliseconds(timed[name]) if name in timed else ABSENT for timed in matrices.values()),
+        ]
         for name in operations
     ]
     return [Table(["Operation, ms", *matrices], rows)]

@@ -100,7 +100,9 @@ class Lacuna(RanksTest):
     def test_a_rank_needs_no_more_memory_for_a_larger_file_on_more_ranks(self):
         def peak(ranks, rows_each):
             (self.folder / "a.mtx").write_text(tridiagonal(ranks * rows_each))
-            self.launch(ranks, sys.executable, "-c", PEAK, BIN / "lacuna", "spmv", "a.mtx", "-o", "y", "--space", "host")
+            self.launch(
+                ranks, sys.executable, "-c", PEAK, BIN / "lacuna", "spmv", "a.mtx", "-o", "y", "--space", "host"
+            )
             peaks = list(self.folder.glob("peak-*"))
             most = max(int(path.read_text()) for path in peaks)
             for path in peaks:

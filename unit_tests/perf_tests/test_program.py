@@ -19,7 +19,11 @@ class Program(ReportCase):
     def test_a_fraction_of_the_suite_shows_growth(self):
         for name, fraction in (("small.json", "1e-5"), ("large.json", "1e-4")):
             command = [os.environ["LACUNA_PROGRAM"], "--fraction", fraction, "-o", self.folder / name]
-            flags = ["--benchmark_repetitions=1", "--benchmark_min_time=0.001", "--benchmark_filter=structure/(fem|cir)"]
+            flags = [
+                "--benchmark_repetitions=1",
+                "--benchmark_min_time=0.001",
+                "--benchmark_filter=structure/(fem|cir)",
+            ]
             subprocess.run(command + flags, capture_output=True, check=True)
         self.assertRegex(self.report("tables", self.folder / "large.json"), r"Operation, ms \| fem3 \| circuit")
         self.assertIn("| structure |", self.report("growth", self.folder / "small.json", self.folder / "large.json"))
