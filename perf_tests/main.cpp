@@ -110,7 +110,7 @@ int main(int argc, char** argv) {
     const auto options = perf::parse_options(argc, argv, session.rank, session.ranks, status);
     if (!options) return status;
     session.start_kokkos();
-    return options->on_host ? perf::run<Kokkos::HostSpace>(session, *options)
-                            : perf::run<DefaultSpace>(session, *options);
+    if (options->on_host) return perf::run<Kokkos::HostSpace>(session, *options);
+    return perf::run<DefaultSpace>(session, *options);
   });
 }

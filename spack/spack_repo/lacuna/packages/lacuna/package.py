@@ -7,6 +7,7 @@ from spack.package import (
     cache_extra_test_sources,
     conflicts,
     depends_on,
+    filter_file,
     get_cmake_prefix_path,
     license,
     requires,
@@ -114,6 +115,12 @@ class Lacuna(CMakePackage, CudaPackage):
         if "+cuda" in self.spec:
             arguments.append(self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix))
         return arguments
+
+    @run_after("install", when="+perf_tests")
+    def name_python(self) -> None:
+        """The first on the PATH may be too old, or lack matplotlib."""
+        report = str(Path(self.prefix, "share/lacuna/report/report.py"))
+        filter_file("^#!/usr/bin/env python3", f"#!{self.spec['python'].command.path}", report)
 
     @run_after("install")
     def keep_examples(self) -> None:
