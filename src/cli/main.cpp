@@ -10,13 +10,8 @@ namespace {
 enum ExitStatus { done = 0, check_failed = 1, not_converged = 3 };
 
 Report run_command(const Arguments& arguments, const Session& session) {
-  const Command command = arguments.command;
-  if (session.ranks > 1 && command != Command::spmv && command != Command::solve && command != Command::topology) {
-    throw ArgumentError("only spmv, solve and topology run on several ranks, and this was started on " +
-                        std::to_string(session.ranks));
-  }
   session.start_kokkos();
-  switch (command) {
+  switch (arguments.command) {
     case Command::info: return run_info(arguments);
     case Command::convert: return run_convert(arguments);
     case Command::spmv: return run_spmv(arguments, session);
@@ -29,9 +24,19 @@ Report run_command(const Arguments& arguments, const Session& session) {
   return {};
 }
 
+/// It looks at the first word alone, since MPI must start before the arguments are parsed.
+bool runs_on_ranks(int argc, char** argv) {
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  return command == "spmv" || command == "solve" || command == "topology";
+}
+
 ExitStatus run(int argc, char** argv, const Session& session) {
   const auto arguments = parse_arguments(argc, argv);
   if (!arguments) return done;
+  if (session.ranks > 1 && !runs_on_ranks(argc, argv)) {
+    throw ArgumentError("only spmv, solve and topology run on several ranks, and this was started on " +
+                        std::to_string(session.ranks));
+  }
   const Report report = run_command(*arguments, session);
   if (session.rank > 0) return done;
   std::ostream& out = arguments->writes_to_standard_output() ? std::cerr : std::cout;
@@ -47,8 +52,6 @@ ExitStatus run(int argc, char** argv, const Session& session) {
 
 int main(int argc, char** argv) {
   using namespace lacuna::cli;
-  const std::string_view command = argc > 1 ? argv[1] : "";
-  const bool distributed = command == "spmv" || command == "solve" || command == "topology";
   return run_program(
-      "lacuna", [&](const Session& session) { return run(argc, argv, session); }, distributed);
+      "lacuna", [&](const Session& session) { return run(argc, argv, session); }, runs_on_ranks(argc, argv));
 }

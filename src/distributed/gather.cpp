@@ -2,8 +2,7 @@
 #include "core/instantiate.hpp"
 #include "distributed/messages.hpp"
 #include "io/host.hpp"
-#include "text/message.hpp"
-#include "text/numbers.hpp"
+#include "text/line_writer.hpp"
 #include "text/output_file.hpp"
 
 #include <lacuna/distributed/files.hpp>
@@ -51,17 +50,19 @@ void write_parts(const ExecutionSpaceOf<Space>& exec, const distributed::Partiti
                  const InputVector<Scalar, Space>& x, const std::string& path) {
   const auto& comm = elements.communicator();
   const auto part = part_on_host<Scalar, Space>("write_vector", exec, elements, x);
+  const FileHeader header{.layout = FileLayout::array,
+                          .field = is_complex<Scalar> ? FileField::complex : FileField::real,
+                          .rows = elements.global_size(),
+                          .cols = 1};
   std::string text;
   std::optional<OutputFile> file;
   comm.together([&] {
     if (comm.rank() == 0) {
       file.emplace(path);
-      text = message("%%MatrixMarket matrix array ", is_complex<Scalar> ? "complex" : "real", " general\n",
-                     elements.global_size(), " 1\n");
+      text = header_lines(header);
     }
-    for (std::size_t i = 0; i < part.size(); ++i) {
-      append_number<RealOf<Scalar>>(text, Kokkos::real(part(i)), is_complex<Scalar> ? ' ' : '\n');
-      if (is_complex<Scalar>) append_number<RealOf<Scalar>>(text, Kokkos::imag(part(i)), '\n');
+    for (std::int64_t i = 0; i < elements.local_size(); ++i) {
+      append_line<RealOf<Scalar>>(text, header, elements.first() + i, 0, Kokkos::real(part(i)), Kokkos::imag(part(i)));
     }
   });
   collect_bytes(comm, text, [&](std::string_view lines) { file.value().write(lines); });

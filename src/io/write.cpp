@@ -3,8 +3,8 @@
 #include "formats/check_pattern.hpp"
 #include "io/host.hpp"
 #include "text/header_parser.hpp"
+#include "text/line_writer.hpp"
 #include "text/message.hpp"
-#include "text/numbers.hpp"
 #include "text/output_file.hpp"
 
 #include <lacuna/error.hpp>
@@ -111,21 +111,6 @@ bool is_listed(const FileHeader& header, const Element<Scalar>& element) {
   return element.row >= first_listed_row(header.symmetry, element.column);
 }
 
-template <class Scalar>
-void append_line(std::string& text, const FileHeader& header, const Element<Scalar>& element) {
-  if (header.layout == FileLayout::coordinate) {
-    append_number(text, element.row + 1, ' ');
-    append_number(text, element.column + 1, header.field == FileField::pattern ? '\n' : ' ');
-  }
-  const auto real = static_cast<RealOf<Scalar>>(Kokkos::real(element.value));
-  if (header.field == FileField::integer) append_number(text, static_cast<std::int64_t>(real), '\n');
-  if (header.field == FileField::real) append_number(text, real, '\n');
-  if (header.field == FileField::complex) {
-    append_number(text, real, ' ');
-    append_number(text, static_cast<RealOf<Scalar>>(Kokkos::imag(element.value)), '\n');
-  }
-}
-
 constexpr std::int64_t run_length = 4096;
 
 /// Returns how many lines of entries there will be. Throws before any file is touched.
@@ -159,12 +144,10 @@ std::int64_t count_lines(const HostExec& host, const FileHeader& header, const S
 }
 
 template <class Source>
-void write_lines(const HostExec& host, const FileHeader& header, const Source& source, const std::string& path) {
-  const std::int64_t lines = count_lines(host, header, source);
+void write_lines(const HostExec& host, FileHeader header, const Source& source, const std::string& path) {
+  header.entries = count_lines(host, header, source);
   OutputFile file(path);
-  file.write(message("%%MatrixMarket matrix ", to_string(header.layout), ' ', to_string(header.field), ' ',
-                     to_string(header.symmetry), '\n', header.rows, ' ', header.cols,
-                     header.layout == FileLayout::coordinate ? message(' ', lines) : "", '\n'));
+  file.write(header_lines(header));
 
   // The threads format a batch of runs, which are then written in order. Room for the longest lines is made first,
   // so that nothing can throw in the threads.
@@ -177,8 +160,10 @@ void write_lines(const HostExec& host, const FileHeader& header, const Source& s
     for_each_index("lacuna::write::format", host, batch, [&](std::int64_t i) {
       std::string text = std::move(texts[i]);
       text.clear();
-      source.visit_run(first + i, run_length, [&](const auto& element) {
-        if (is_listed(header, element)) append_line(text, header, element);
+      source.visit_run(first + i, run_length, [&]<class Scalar>(const Element<Scalar>& element) {
+        if (!is_listed(header, element)) return;
+        append_line<RealOf<Scalar>>(text, header, element.row, element.column, Kokkos::real(element.value),
+                                    Kokkos::imag(element.value));
       });
       texts[i] = std::move(text);
     });

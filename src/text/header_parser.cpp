@@ -84,7 +84,7 @@ std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& he
     if (line->empty() || take_banner(file, *line, banner, header)) continue;
     const bool passed_over = has_no_fields(*line);
     const bool title = !passed_over && !header.has_banner && titles < most_title_lines && is_title(*line);
-    if (lost_banner.second.empty()) lost_banner = {file.line(), stands_for_banner(*line, title)};
+    if (!header.has_banner && lost_banner.second.empty()) lost_banner = {file.line(), stands_for_banner(*line, title)};
     if (!passed_over && !title) break;
     if (title && titles++ == 0) first_title = {file.line(), quote(*line)};
   }
