@@ -59,25 +59,8 @@ bool any_is_set(std::initializer_list<const char*> variables) {
 
 }  // namespace
 
-experimental::Placement place_rank(const Communicator& comm) {
-  const Communicator node = ranks_of_this_node(comm);
-  const auto own = comm.together(experimental::current_resources);
-  const auto texts = detail::all_texts(node, line_of(own.cpus) + line_of(own.gpus));
-  return comm.together([&] {
-    std::vector<experimental::ProcessResources> processes;
-    bool has_choice = false;
-    for (const std::string& text : texts) {
-      const auto lines = lines_of(text);
-      processes.push_back({items_of<int>(lines.at(0)), items_of<std::string>(lines.at(1))});
-      has_choice = has_choice || processes.back().gpus.size() > 1;
-    }
-    const auto topology = has_choice ? experimental::host_topology() : experimental::HostTopology();
-    return experimental::place_processes(topology, processes).at(node.rank());
-  });
-}
-
 void place_rank(const Communicator& comm, Kokkos::InitializationSettings& settings) {
-  const auto [gpu, threads] = place_rank(comm);
+  const auto [gpu, threads] = experimental::rank_placement(comm);
   if (gpu >= 0 && !settings.has_device_id() && !settings.has_map_device_id_by() &&
       !any_is_set({"KOKKOS_DEVICE_ID", "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES"})) {
     settings.set_device_id(gpu);
@@ -119,3 +102,25 @@ BindingReport binding_report(const Communicator& comm, bool uses_gpu) {
 }
 
 }  // namespace lacuna::distributed
+
+namespace lacuna::experimental {
+
+Placement rank_placement(const distributed::Communicator& comm) {
+  using namespace distributed;
+  const Communicator node = ranks_of_this_node(comm);
+  const auto own = comm.together(current_resources);
+  const auto texts = detail::all_texts(node, line_of(own.cpus) + line_of(own.gpus));
+  return comm.together([&] {
+    std::vector<ProcessResources> processes;
+    bool has_choice = false;
+    for (const std::string& text : texts) {
+      const auto lines = lines_of(text);
+      processes.push_back({items_of<int>(lines.at(0)), items_of<std::string>(lines.at(1))});
+      has_choice = has_choice || processes.back().gpus.size() > 1;
+    }
+    const auto topology = has_choice ? host_topology() : HostTopology();
+    return place_processes(topology, processes).at(node.rank());
+  });
+}
+
+}  // namespace lacuna::experimental

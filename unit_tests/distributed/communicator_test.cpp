@@ -108,7 +108,7 @@ TEST_F(Ranks, AreToldWhereTheyRun) {
   const auto report = distributed::binding_report(world);
   EXPECT_EQ(std::ssize(report.ranks), world.rank() == 0 ? world.size() : 0);
   EXPECT_GE(report.nodes, 1);
-  const auto placement = distributed::place_rank(world);
+  const auto placement = experimental::rank_placement(world);
   const auto own = experimental::current_resources();
   EXPECT_EQ(placement.gpu < 0, own.gpus.empty());
   EXPECT_LE(placement.threads, std::ssize(own.cpus));

@@ -15,11 +15,9 @@
 
 namespace lacuna::distributed {
 
-/// The nearest GPU and a share of the CPUs, by `experimental::place_processes` among the ranks of this node. It
-/// knows only those of `comm`, so pass the whole job's. Kokkos need not be initialised.
-[[nodiscard]] experimental::Placement place_rank(const Communicator& comm);
-
-/// The same, written into `settings` unless those, or the environment variables of Kokkos and OpenMP, have chosen.
+/// Gives this rank the nearest GPU and a share of the CPUs of its node, unless `settings`, or the environment variables
+/// of Kokkos and OpenMP, have chosen. It knows only the ranks of `comm`, so pass the whole job's. Kokkos need not be
+/// initialised.
 void place_rank(const Communicator& comm, Kokkos::InitializationSettings& settings);
 
 struct BindingReport {
@@ -33,3 +31,10 @@ struct BindingReport {
 [[nodiscard]] BindingReport binding_report(const Communicator& comm, bool uses_gpu = true);
 
 }  // namespace lacuna::distributed
+
+namespace lacuna::experimental {
+
+/// What `distributed::place_rank` chooses, by `place_processes`. All ranks call it.
+[[nodiscard]] Placement rank_placement(const distributed::Communicator& comm);
+
+}  // namespace lacuna::experimental
