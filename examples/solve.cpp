@@ -6,9 +6,8 @@
 int run() {
   const Kokkos::DefaultExecutionSpace exec;
   const auto A = lacuna::generate<double>(exec, {lacuna::MatrixFamily::poisson7, 32});
-  const lacuna::Vector<double> b("b", A.rows());
-  const lacuna::Vector<double> x("x", A.rows());
-  Kokkos::deep_copy(b, 1.0);
+  const auto b = lacuna::filled_vector(exec, A.rows(), 1.0);
+  const auto x = lacuna::filled_vector(exec, A.rows(), 0.0);
 
   lacuna::Multigrid multigrid(exec, A);
   lacuna::Cg cg(exec, multigrid.matrix_operator(), multigrid, {.relative_tolerance = 1e-8});

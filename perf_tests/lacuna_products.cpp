@@ -11,7 +11,7 @@ namespace {
 
 /// The variant that takes the most rows.
 std::string main_variant(const SpgemmRows& rows) {
-  const std::array counts = {rows.merge, rows.hash, rows.bitmap, rows.dense, rows.recorded};
+  const std::array counts = {rows.merge, rows.hash, rows.bitmap, rows.dense, rows.recorded, rows.listed};
   return std::string(to_string(static_cast<SpgemmVariant>(1 + (std::ranges::max_element(counts) - counts.begin()))));
 }
 
@@ -43,6 +43,7 @@ ProductImplementations<Scalar, Space> lacuna_products() {
   return {{"lacuna", whole, "spgemm"},
           {"lacuna", repeat(SpgemmVariant::automatic, false), "spgemm_repeat"},
           {"lacuna-checked", repeat(SpgemmVariant::automatic, true), "spgemm_repeat"},
+          {"lacuna-listed", repeat(SpgemmVariant::listed, false), "spgemm_repeat"},
           {"lacuna-hash", repeat(SpgemmVariant::hash, false), "spgemm_repeat"}};
 }
 

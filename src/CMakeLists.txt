@@ -27,6 +27,7 @@ add_library(lacuna
   $<TARGET_OBJECTS:lacuna_plain>
   core/arguments.cpp
   core/binding.cpp
+  core/filled_vector.cpp
   core/memory.cpp
   core/scan.cpp
   formats/check_pattern.cpp
@@ -88,6 +89,7 @@ add_library(lacuna
   spgemm/merge.cpp
   spgemm/short_rows.cpp
   spgemm/long_rows.cpp
+  spgemm/listed.cpp
   spgemm/recorded.cpp
   core/operator.cpp
   krylov/solver.cpp

@@ -8,6 +8,7 @@ target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 lacuna_add_test_program(lacuna_unit_tests
   algebra/algebra_test.cpp
   core/exhaustion_test.cpp
+  core/filled_vector_test.cpp
   core/threads_test.cpp
   formats/formats_test.cpp
   io/dialects_test.cpp
@@ -20,6 +21,7 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/public_solves_test.cpp
   solve/solver_contract_test.cpp
   spgemm/limits_test.cpp
+  spgemm/listed_test.cpp
   spgemm/public_products_test.cpp
   spgemm/spgemm_plan_test.cpp
   spgemm/spgemm_test.cpp

@@ -9,6 +9,7 @@
 #include <lacuna/copy.hpp>
 #include <lacuna/drop.hpp>
 #include <lacuna/error.hpp>
+#include <lacuna/filled_vector.hpp>
 #include <lacuna/formats.hpp>
 #include <lacuna/galerkin.hpp>
 #include <lacuna/gauss_seidel.hpp>

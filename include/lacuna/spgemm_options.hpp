@@ -19,6 +19,7 @@ enum class SpgemmVariant {
   bitmap,    ///< The same with a bitmap in scratch that walks the columns section by section. Takes any row.
   dense,     ///< One thread walks the columns with a dense window in its cache. Suits CPUs.
   recorded,  ///< Sums at places that were noted once, and that rows of one shape share.
+  listed,    ///< Keeps every product, in 8 bytes or more. Never automatic; takes all rows or none.
 };
 
 struct SpgemmOptions {
@@ -41,6 +42,7 @@ struct SpgemmRows {
   std::int64_t bitmap = 0;
   std::int64_t dense = 0;
   std::int64_t recorded = 0;
+  std::int64_t listed = 0;
 };
 
 struct SpgemmReport {

@@ -84,7 +84,7 @@ void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
   parser
       ->add_option_function<std::string>(
           "--variant", [&options](const std::string& name) { options.variant = parse_spgemm_variant(name); },
-          "automatic (the default), merge, hash, bitmap, dense or recorded")
+          "automatic (the default), merge, hash, bitmap, dense, recorded or listed")
       ->type_name("VARIANT");
   parser->add_flag("--plan", arguments.with_plan, "Also build a plan, describe it and time its repeat");
 }

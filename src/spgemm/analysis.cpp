@@ -5,6 +5,7 @@
 #include "core/instantiate.hpp"
 #include "platform/lock_step.hpp"
 #include "spgemm/bins.hpp"
+#include "structure/row_summary.hpp"
 #include "text/message.hpp"
 #include "topology/caches.hpp"
 
@@ -25,6 +26,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   Survey survey = {};
   bool follows = false;
   bool merges = true;
+  bool may_list = request.variant == SpgemmVariant::listed;
   List large_rows = {};
   List bitmap_rows = {};
   Vector<unsigned, Space> wide_bitmaps = {};
@@ -115,10 +117,10 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     const bool all_merged = result.census_[Bin::merge] == size.rows;
     const bool may_record = records(request.variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products,
                                     survey.repeated_products);
-    const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, offsets.data(), size.rows);
+    const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, result.pattern(factors));
     if (may_record)
       result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);
-    if (!follows && !may_record && merges) result.unwritten_columns_ = columns.data();
+    if (!follows && !may_record && !may_list && merges) result.unwritten_columns_ = columns.data();
     if (entries > 0) run_pattern_kernels({offsets.data(), columns.data()});
     allowance.release(large_rows);
     allowance.release(bitmap_rows);
@@ -151,7 +153,22 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     return recorded;
   }
 
+  /// Returns false, with nothing done, if the list does not fit its integers or the cap.
+  bool list_all_products() {
+    const auto C = result.pattern(factors);
+    const std::int64_t bytes = decltype(result.list_)::peak_bytes(size.a_entries, C.nnz, survey.products);
+    if (C.nnz == 0 || bytes >= allowance.room()) return false;
+    require_memory(exec, MemoryRequest{request.call, message("a list of ", survey.products, " products"),
+                                       static_cast<double>(bytes)});
+    result.list_ = list_products(exec, factors, C, allowance);
+    allowance.release(result.tags_);
+    allowance.release(result.window_memory_);
+    result.report_.rows_by_variant.listed = size.rows;
+    return true;
+  }
+
   void schedule_values(std::int64_t longest) {
+    if (may_list && list_all_products()) return;
     const RecordedRows<Index, Offset> recorded = reserve_places();
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
@@ -188,7 +205,7 @@ ProductAnalysis<Space, Index, Offset>::ProductAnalysis(const Exec& exec, const F
   }
   offsets_ = mask->offsets;
   columns_ = mask->columns;
-  builder.schedule_values(longest_row(exec, offsets_.data(), factors.A.rows));
+  builder.schedule_values(longest_row(exec, pattern(factors)));
 }
 
 #define INSTANTIATE_PATTERN(Space, Index, Offset) template class ProductAnalysis<Space, Index, Offset>;

@@ -3,6 +3,7 @@
 
 #include "spgemm/allowance.hpp"
 #include "spgemm/kernels.hpp"
+#include "spgemm/listed.hpp"
 #include "spgemm/survey.hpp"
 
 #include <lacuna/spgemm.hpp>
@@ -35,6 +36,7 @@ class ProductAnalysis {
   template <class Scalar>
   void compute_values(const Exec& exec, const Factors<Index, Offset>& factors, const Scalar* a, const Scalar* b,
                       Scalar* c) {
+    if (list_.cuts.size() > 0) return listed_values(exec, list_, a, b, c);
     const ProductValues<Scalar, Index, Offset> product{factors, pattern(factors), a, b, c};
     if (census_[Bin::shared_row] > 0)
       long_row_values(exec, product, rows_in(Bin::shared_row, shared_pieces_), piece_entries_, masked_);
@@ -81,6 +83,7 @@ class ProductAnalysis {
   Recording recording_;
   Vector<std::int64_t, Space> place_starts_;
   Vector<char, Space> place_memory_;
+  ProductList<Space, Index, Offset> list_;
 };
 
 }  // namespace lacuna::detail

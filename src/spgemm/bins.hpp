@@ -35,14 +35,6 @@ void list_rows(const Exec& exec, const BinRows<Index>& rows, const RowCuts<Offse
       });
 }
 
-template <class Exec, class Offset>
-std::int64_t longest_row(const Exec& exec, const Offset* offsets, std::int64_t rows) {
-  const auto note = KOKKOS_LAMBDA(std::int64_t row, Greatest & most) {
-    most.merge(Greatest{offsets[row + 1] - offsets[row]});
-  };
-  return tally_indices<Greatest>("lacuna::spgemm::longest_row", exec, rows, note).value;
-}
-
 /// The rows whose places are recorded, as far as there is room for them.
 template <class Index, class Offset>
 struct RecordedRows {

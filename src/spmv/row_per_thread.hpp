@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/slots.hpp"
+#include "spmv/mirror.hpp"
 #include "spmv/product.hpp"
 
 #include <string>
@@ -22,9 +23,21 @@ struct RowSum {
 /// Kernels multiply padding like any other zero, which is right unless x or the padding is not finite. That leaves a
 /// NaN, and only then is the row summed again without its padding.
 template <class Row, class Value, class Scalar>
-KOKKOS_FUNCTION Scalar sum_without_padding(const Row& row, const Value* values, const Scalar* x) {
+KOKKOS_FUNCTION Scalar sum_without_padding(const Row& row, const Value* values, const Scalar* x,
+                                           [[maybe_unused]] Mirror mirror = Mirror::none) {
   Scalar sum(0);
-  visit_entries(row, values, [&](auto column, const Value& value) { sum += Scalar(value) * x[column]; });
+  LACUNA_NO_UNROLL
+  for (decltype(row.count) slot = 0; slot < row.count; ++slot) {
+    const auto column = row.column(slot);
+    if (column < 0) continue;
+    Value value = values[row.position(slot)];
+    if (Row::marks_padding && is_padding_mark(value)) continue;
+    if constexpr (requires { row.anchor; }) {
+      if (mirror != Mirror::none && column < row.row)
+        value = mirrored(mirror, values[(row.count - 1 - slot) * row.stride + column]);
+    }
+    sum += Scalar(value) * x[column];
+  }
   return sum;
 }
 

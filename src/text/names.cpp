@@ -21,7 +21,8 @@ constexpr std::array<std::string_view, 6> variant_names = {
     "automatic", "tiled", "row_blocks", "row_per_thread", "lane_per_element", "segmented"};
 constexpr std::array<std::string_view, 5> sweep_names = {"automatic", "polled", "tiled", "row_blocks", "by_level"};
 
-constexpr std::array<std::string_view, 6> spgemm_names = {"automatic", "merge", "hash", "bitmap", "dense", "recorded"};
+constexpr std::array<std::string_view, 7> spgemm_names = {"automatic", "merge",    "hash",  "bitmap",
+                                                          "dense",     "recorded", "listed"};
 constexpr std::array<std::string_view, 3> method_names = {"cg", "bicgstab", "gmres"};
 constexpr std::array<std::string_view, 5> status_names = {"converged", "iteration_limit", "breakdown", "not_finite",
                                                           "stagnated"};

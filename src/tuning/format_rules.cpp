@@ -13,7 +13,7 @@ namespace {
 bool has_variant(Format format, SpmvVariant variant) {
   using enum SpmvVariant;
   switch (format) {
-    case Format::csr: return variant == tiled || variant == row_blocks;
+    case Format::csr: return variant == tiled || variant == row_blocks || variant == row_per_thread;
     case Format::short_csr: return variant == tiled;
     case Format::coo: return variant == segmented;
     case Format::bsr: return variant == row_per_thread || variant == lane_per_element;
@@ -62,15 +62,14 @@ class CostModel {
         .sort_window = 1,
         .block_size = std::max(profile.block_size, 1)};
     const StorageRecipe recipe{format, conversion, profile.period};
-    // A CPU's prefetcher follows about 32 streams, and with the 99 of spmv/fem3 it gains nothing by the mirror.
-    if (format != Format::dia || !profile.mirrored || (!problem_.gpu && profile.diagonals > 32)) {
-      return {recipe, bytes + vectors_,
-              least_setup() + 6 * bytes + products(std::max(slowness * (bytes + vectors_), latency))};
-    }
-    // The other half comes from the cache, which costs about a third as much on spmv/stencil27.
-    const double upper = bytes / 2 + rows_ * scalar_ / 2;
-    const double time = slowness * (upper + (bytes - upper) / 3 + vectors_);
-    return {recipe, upper + vectors_, least_setup() + 7 * bytes + products(std::max(time, latency))};
+    // With the 99 diagonals of spmv/fem3 the mirror gains nothing: a CPU's prefetcher follows about 32 streams, and a
+    // GPU's cache serves the other half little faster than its memory would.
+    const bool mirrors = format == Format::dia && profile.mirrored && profile.diagonals <= 32;
+    const double cached = mirrors ? (bytes - rows_ * scalar_) / 2 : 0;
+    const double traffic = bytes - cached + vectors_;
+    // What comes from the cache costs about a third as much on spmv/stencil27.
+    const double time = slowness * (traffic + cached / 3);
+    return {recipe, traffic, least_setup() + 6 * bytes + 2 * cached + products(std::max(time, latency))};
   }
 
   void add_padded(const SpmvProfile& profile, std::vector<RankedFormat>& ranking) const {

@@ -34,7 +34,7 @@ constexpr int most_dense_workers = 512;
 void check_spgemm_options(const char* call, const SpgemmOptions& options, bool for_plan) {
   require_known(call, "operation", options.operation_a, Operation::conjugate_transpose);
   require_known(call, "operation", options.operation_b, Operation::conjugate_transpose);
-  require_known(call, "variant", options.variant, SpgemmVariant::recorded);
+  require_known(call, "variant", options.variant, SpgemmVariant::listed);
   if (!(options.drop_below >= 0)) {
     throw ArgumentError(message(call, ": drop_below is ", options.drop_below, " but must be 0 or more"));
   }
@@ -64,7 +64,7 @@ BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
   if (variant == SpgemmVariant::merge) limits.merge_products = unlimited;
   if (variant == SpgemmVariant::bitmap) limits.hash_products = -1;
   if (variant == SpgemmVariant::dense) limits.dense_columns = window;
-  if (variant == SpgemmVariant::automatic) {
+  if (variant == SpgemmVariant::automatic || variant == SpgemmVariant::listed) {
     limits.merge_products = gpu ? most_merged_products : unlimited;
     limits.hash_products = most_hashed_products;
     limits.narrow_columns = 32 * std::int64_t{bitmap_words};

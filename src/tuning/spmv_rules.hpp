@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace lacuna::detail {
 
@@ -61,8 +62,9 @@ struct CsrSchedule {
 
 bool streams_from_memory(const SpmvProblem& problem);
 
-/// The variant is `automatic`, `tiled` or `row_blocks`.
-CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant);
+/// `longest_row` is called only if the choice depends on it.
+CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant,
+                         const std::function<std::int64_t()>& longest_row);
 
 /// Whether the `tiled` variant sums the pieces of split rows in a launch of their own.
 bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,

@@ -4,7 +4,7 @@ import unittest
 
 from program import ARRAY, TYPES, ProgramTest, needs
 
-VARIANTS = ["automatic", "merge", "hash", "bitmap", "dense", "recorded"]
+VARIANTS = ["automatic", "merge", "hash", "bitmap", "dense", "recorded", "listed"]
 
 
 def ones(rows, cols):

@@ -13,7 +13,8 @@
 namespace lacuna::test {
 
 inline constexpr std::array spgemm_variants = {SpgemmVariant::automatic, SpgemmVariant::merge, SpgemmVariant::hash,
-                                               SpgemmVariant::bitmap,    SpgemmVariant::dense, SpgemmVariant::recorded};
+                                               SpgemmVariant::bitmap,    SpgemmVariant::dense, SpgemmVariant::recorded,
+                                               SpgemmVariant::listed};
 
 using PlainRow = std::map<int, Number>;
 

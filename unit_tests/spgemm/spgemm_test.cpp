@@ -58,12 +58,16 @@ TYPED_TEST(Spgemm, EveryVariantRoundsAlike) {
     PlainCsr plain = family(name, random);
     plain.values = random.fractions(plain.values.size());
     const auto A = this->matrix(plain);
-    const PlainCsr first = to_plain(spgemm(this->exec, A, A));
-    constexpr bool on_gpu = !std::is_same_v<typename TestFixture::Space, Kokkos::HostSpace>;
+    // A GPU's lanes share the sums of a very long row of A, each variant in its own way.
+    const auto in_order = [&](const PlainCsr& C) {
+      constexpr bool on_gpu = !std::is_same_v<typename TestFixture::Space, Kokkos::HostSpace>;
+      return by_rows(C.rows, C.cols, [&](int row) {
+        return on_gpu && plain.offsets[row + 1] - plain.offsets[row] > 256 ? PlainRow() : row_of(C, row);
+      });
+    };
+    const PlainCsr first = in_order(to_plain(spgemm(this->exec, A, A)));
     for (const SpgemmVariant variant : spgemm_variants) {
-      // The others share rmat's very long rows among a team.
-      if (on_gpu && variant == SpgemmVariant::dense && name[0] == 'r') continue;
-      EXPECT_TRUE(same(to_plain(SpgemmPlan(this->exec, A, A, {.variant = variant}).matrix()), first))
+      EXPECT_TRUE(same(in_order(to_plain(SpgemmPlan(this->exec, A, A, {.variant = variant}).matrix())), first))
           << name << ' ' << to_string(variant);
     }
   }
@@ -256,10 +260,10 @@ TYPED_TEST(SpgemmPatterns, AForcedVariantTakesTheRows) {
   const auto A = generate<double>(this->exec, parse_generator("stencil7:8"));
   const auto rows_of = [&](SpgemmVariant variant) {
     const SpgemmRows rows = SpgemmPlan(this->exec, A, A, {.variant = variant}).report().rows_by_variant;
-    return std::vector{rows.merge, rows.hash, rows.bitmap, rows.dense, rows.recorded};
+    return std::vector{rows.merge, rows.hash, rows.bitmap, rows.dense, rows.recorded, rows.listed};
   };
   for (int i = 1; i < std::ssize(spgemm_variants); ++i) {
-    std::vector<std::int64_t> expected(5);
+    std::vector<std::int64_t> expected(6);
     expected[i - 1] = A.rows();
     EXPECT_EQ(rows_of(spgemm_variants[i]), expected);
     EXPECT_EQ(parse_spgemm_variant(to_string(spgemm_variants[i])), spgemm_variants[i]);

@@ -90,6 +90,36 @@ TYPED_TEST(Plan, ReadsOneTriangleOfDiagonalsOnlyWhileTheValuesAllow) {
   }
 }
 
+TYPED_TEST(Plan, NewSymmetricValuesReachTheRowsThatAreSummedAgain) {
+  auto random = this->random(5);
+  PlainCsr plain = to_plain(generate<double>(HostExec(), parse_generator("stencil7:6")));
+  // Row 5 ends a line of the grid, so its padding meets the infinity.
+  Numbers x = random.wholes(plain.cols);
+  const Numbers finite = x;
+  x[6] = INFINITY;
+  for (const SpmvVariant variant : {SpmvVariant::row_per_thread, SpmvVariant::row_blocks}) {
+    SpmvPlan plan(this->exec, this->matrix(plain), {.variant = variant, .format = Format::dia});
+    PlainCsr changed = plain;
+    changed.values = random.wholes(plain.values.size());
+    changed = symmetrized(changed, Operation::conjugate_transpose);
+    plan.update_values(this->exec, this->matrix(changed));
+    const auto y = this->vector(Numbers(plain.rows, NAN));
+    plan.apply(this->exec, this->vector(x), y);
+    EXPECT_TRUE(plan.report().mirrored);
+    EXPECT_EQ(download(y)[5], multiply(changed, finite)[5]);
+  }
+}
+
+TYPED_TEST(Plan, TrianglesWithTheSameValuesInOtherPlacesAreNoMirror) {
+  SpmvPlan plan(this->exec, this->matrix({3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, {1, 1, 2, 2}}), {.format = Format::dia});
+  for (const Numbers& values : {Numbers{1, 2, 2, 1}, {1, -1, -2, 2}, {1, 0, 0, 1}, {0, 0, 2, 2.5}}) {
+    plan.update_values(this->exec, this->matrix({3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, {0, -0.0, 2, 2}}));
+    EXPECT_TRUE(plan.report().mirrored);
+    plan.update_values(this->exec, this->matrix({3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, values}));
+    EXPECT_FALSE(plan.report().mirrored);
+  }
+}
+
 TYPED_TEST(Plan, DiagonalsThatDoNotPairUpAreNoMirror) {
   const auto mirrored = [&](const PlainCsr& plain) {
     const auto A = this->matrix(plain);

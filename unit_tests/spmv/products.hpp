@@ -26,6 +26,7 @@ inline std::vector<SpmvOptions> all_plan_options() {
   std::vector<SpmvOptions> all = {
       {.in_place = true, .variant = Variant::tiled},
       {.in_place = true, .variant = Variant::row_blocks},
+      {.in_place = true, .variant = Variant::row_per_thread},
       {.format = Format::short_csr},
       {.format = Format::coo},
       {.variant = Variant::lane_per_element, .format = Format::bsr, .conversion = {.block_size = 3}},
@@ -139,6 +140,6 @@ std::vector<ProductFor<Matrix, Scalar>> all_products(const Matrix& A) {
 }
 
 /// If no format refuses the matrix.
-inline constexpr std::size_t all_product_count = 26;
+inline constexpr std::size_t all_product_count = 27;
 
 }  // namespace lacuna::test

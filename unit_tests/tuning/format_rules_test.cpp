@@ -35,11 +35,29 @@ TEST(FormatRules, TheFewestBytesWin) {
   EXPECT_EQ(first(problem, profile), Format::sliced_dia);
   profile.diagonals = 38;
   EXPECT_EQ(first(problem, profile), Format::sliced_dia);
-  profile.mirrored = true;
-  EXPECT_EQ(first(problem, profile), Format::dia);
-  profile.mirrored = false;
   profile.diagonals = 31;
   EXPECT_EQ(first(problem, profile), Format::dia);
+}
+
+TEST(FormatRules, AMirrorCountsWhereThereAreFewDiagonals) {
+  const auto choice = [](std::int64_t length, bool mirrored) {
+    return first(on_gpu(million, length * million), {.longest_row = length,
+                                                     .sliced_dia_slots = length * million,
+                                                     .diagonals = length + length / 5,
+                                                     .mirrored = mirrored});
+  };
+  EXPECT_EQ(choice(25, false), Format::sliced_dia);
+  EXPECT_EQ(choice(25, true), Format::dia);
+  EXPECT_EQ(choice(80, true), Format::sliced_dia);
+}
+
+TEST(FormatRules, AGpuThreadTakesARowOfCsrOnlyIfAllAreShortAndFew) {
+  const auto variant = [](const SpmvProblem& problem, std::int64_t longest) {
+    return schedule_csr(problem, SpmvVariant::automatic, [=] { return longest; }).variant;
+  };
+  EXPECT_EQ(variant(on_gpu(10000, 50000), 7), SpmvVariant::row_per_thread);
+  EXPECT_EQ(variant(on_gpu(10000, 50000), 700), SpmvVariant::tiled);
+  EXPECT_EQ(variant(on_gpu(million, 5 * million), 7), SpmvVariant::tiled);
 }
 
 TEST(FormatRules, AConversionMustBeRepaid) {
