@@ -27,6 +27,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   bool follows = false;
   bool merges = true;
   bool may_list = request.variant == SpgemmVariant::listed;
+  /// For the pattern, and for the values unless they are listed.
+  SpgemmVariant variant = may_list ? SpgemmVariant::automatic : request.variant;
   List large_rows = {};
   List bitmap_rows = {};
   Vector<unsigned, Space> wide_bitmaps = {};
@@ -38,14 +40,14 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
 
   void tag_rows() {
     result.tags_ = allowance.template require<RowTag>(exec, "lacuna::spgemm::tags", size.rows);
-    limits = bin_limits({request.variant, is_gpu<Exec>, result.masked_, request.for_plan, request.scalar_bytes,
+    limits = bin_limits({variant, is_gpu<Exec>, result.masked_, request.for_plan, request.scalar_bytes,
                          exec.concurrency(), allowance.room(), is_gpu<Exec> ? 0 : core_l2_bytes()},
                         size);
     auto shifts = allowance.template offer<Index>("lacuna::spgemm::shifts", limits.finds_repeats ? size.inner : 0);
     survey = survey_rows(exec, factors, limits, shifts.data(), result.tags_.data());
     allowance.release(shifts);
-    follows = follows_repeats(request.variant, survey.products, survey.repeated_products);
-    merges = merges_values(request.variant, lanes_in_step<Exec>, size.rows, survey.census[Bin::merge]);
+    follows = follows_repeats(variant, survey.products, survey.repeated_products);
+    merges = merges_values(variant, lanes_in_step<Exec>, size.rows, survey.census[Bin::merge]);
     result.report_.products = survey.products;
     result.report_.repeated_rows = follows ? survey.repeated_rows : 0;
     result.census_ = survey.census;
@@ -115,8 +117,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.columns_ = columns;
 
     const bool all_merged = result.census_[Bin::merge] == size.rows;
-    const bool may_record = records(request.variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products,
-                                    survey.repeated_products);
+    const bool may_record =
+        records(variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products, survey.repeated_products);
     const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, result.pattern(factors));
     if (may_record)
       result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);
@@ -139,7 +141,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     RecordedRows<Index, Offset> recorded = {factors.A, result.offsets_.data(), result.recording_.longest_row};
     const auto entries = static_cast<std::int64_t>(result.columns_.size());
     const std::int64_t starts_bytes = (size.rows + 1) * std::int64_t{sizeof(std::int64_t)};
-    const std::int64_t budget = recording_budget(request.variant, bytes_with(size.a_entries) + bytes_with(entries),
+    const std::int64_t budget = recording_budget(variant, bytes_with(size.a_entries) + bytes_with(entries),
                                                  allowance.held() + starts_bytes + entries / 16);
     const int width = result.places().width();
     std::int64_t room = std::min(budget, allowance.room() - starts_bytes) / width;

@@ -11,8 +11,9 @@
 
 namespace lacuna::detail {
 
-/// A team takes about this many products and entries of C together, and always whole sums.
-constexpr int listed_share = 768;
+/// A team takes about this many products and entries of C together, and always whole sums. With more, complex factors
+/// would pass the 32 KB of a CPU's scratch.
+constexpr int listed_share = 736;
 /// One lane adds up a sum of at most this many products. A longer one comes from a very long row of A.
 constexpr int longest_lone_sum = longest_inspected_row;
 
@@ -105,7 +106,7 @@ struct ListedValues {
   };
   struct Scratch {
     Term terms[capacity];
-    Index long_sums[capacity / longest_lone_sum];
+    Index long_sums[listed_share / longest_lone_sum + 1];
     int long_count;
   };
 

@@ -5,10 +5,18 @@
 #include "structure/fill_slots.hpp"
 #include "tuning/spmv_rules.hpp"
 
+#include <chrono>
+
 namespace lacuna::detail {
 
+/// Spreads the places of pairs over 64 bits. It is drawn anew for each comparison, so that no matrix is the one that
+/// fools it.
+inline std::uint64_t draw_spread() {
+  return scramble(std::chrono::steady_clock::now().time_since_epoch().count()) | 1U;
+}
+
 /// A tally of the hashes of the upper elements less those of the lower, each taken with the place of its pair. The two
-/// cancel if the triangles agree, and otherwise with a chance of 2^-64, so no element has to meet its image.
+/// cancel if the triangles agree, and otherwise with a chance of about 2^-64, so no element has to meet its image.
 struct Asymmetry {
   std::uint64_t symmetric = 0;
   std::uint64_t hermitian = 0;
@@ -18,7 +26,7 @@ struct Asymmetry {
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t hash(std::uint64_t place, const Value& value) {
     const auto bits = [](double part) { return Kokkos::Experimental::bit_cast_builtin<std::uint64_t>(part + 0.0); };
-    std::uint64_t sum = scramble(place * 0xd1342543de82ef95U + bits(Kokkos::real(value)));
+    std::uint64_t sum = scramble(place + bits(Kokkos::real(value)));
     if constexpr (is_complex<Value>) sum = scramble(sum + bits(value.imag()));
     return value == Value(0) ? 0 : sum;
   }
@@ -44,6 +52,7 @@ template <class Value, class Index, class Offset, bool Gpu>
 struct FillUpperSlots {
   SlotElements<DiaSlots<Index>, Value, Index, Offset, Gpu> elements;
   Value* to;
+  std::uint64_t spread = draw_spread();
 
   KOKKOS_FUNCTION void operator()(std::int64_t item, Asymmetry& total) const {
     const Index* const offsets = elements.slots.offsets;
@@ -54,7 +63,7 @@ struct FillUpperSlots {
     elements.visit(item, [&](const DiagonalRow<Index>& row, Index slot, const Value& value) {
       const bool lower = slot < last - slot;
       const std::int64_t upper = lower ? row.position(last - slot) + load_shared(offsets + slot) : row.position(slot);
-      if (slot != last - slot) found.note(upper, value, lower);
+      if (slot != last - slot) found.note(upper * spread, value, lower);
       if (!lower) to[upper] = value;
     });
     total.merge(found);
@@ -84,8 +93,8 @@ bool seems_mirrored(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space,
     const Index column = pattern.columns[entry];
     const Offset image = pattern.find(column, row);
     if (column == row) return;
-    found.note(sample, values[entry], false);
-    found.note(sample, image < 0 ? Value(0) : values[image], true);
+    found.note(scramble(sample), values[entry], false);
+    found.note(scramble(sample), image < 0 ? Value(0) : values[image], true);
   };
   return tally_indices<Asymmetry>("lacuna::spmv::sample_mirror", exec, mirror_samples, compare).mirror() !=
          Mirror::none;

@@ -64,7 +64,7 @@ BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
   if (variant == SpgemmVariant::merge) limits.merge_products = unlimited;
   if (variant == SpgemmVariant::bitmap) limits.hash_products = -1;
   if (variant == SpgemmVariant::dense) limits.dense_columns = window;
-  if (variant == SpgemmVariant::automatic || variant == SpgemmVariant::listed) {
+  if (variant == SpgemmVariant::automatic) {
     limits.merge_products = gpu ? most_merged_products : unlimited;
     limits.hash_products = most_hashed_products;
     limits.narrow_columns = 32 * std::int64_t{bitmap_words};

@@ -52,9 +52,11 @@ TYPED_TEST(SpgemmLimits, ProductsAreCountedIn64Bits) {
   const PlainCsr expected = with_values(plain, Numbers(plain.values.size(), size));
   const auto A = this->matrix(plain);
   for (const SpgemmVariant variant : spgemm_variants) {
-    if (variant != SpgemmVariant::automatic && !runs_large_tests()) continue;
+    // A list cannot count that far in 32 bits, and gives way.
+    if (variant != SpgemmVariant::automatic && variant != SpgemmVariant::listed && !runs_large_tests()) continue;
     const SpgemmPlan plan(this->exec, A, A, {.variant = variant});
     EXPECT_EQ(plan.report().products, 2151685171);
+    EXPECT_EQ(plan.report().rows_by_variant.listed, 0);
     EXPECT_TRUE(same(to_plain(plan.matrix()), expected)) << to_string(variant);
   }
 }

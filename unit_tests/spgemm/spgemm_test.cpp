@@ -58,16 +58,18 @@ TYPED_TEST(Spgemm, EveryVariantRoundsAlike) {
     PlainCsr plain = family(name, random);
     plain.values = random.fractions(plain.values.size());
     const auto A = this->matrix(plain);
-    // A GPU's lanes share the sums of a very long row of A, each variant in its own way.
-    const auto in_order = [&](const PlainCsr& C) {
-      constexpr bool on_gpu = !std::is_same_v<typename TestFixture::Space, Kokkos::HostSpace>;
+    const auto without_long_rows = [&](const PlainCsr& C) {
       return by_rows(C.rows, C.cols, [&](int row) {
-        return on_gpu && plain.offsets[row + 1] - plain.offsets[row] > 256 ? PlainRow() : row_of(C, row);
+        return plain.offsets[row + 1] - plain.offsets[row] > 256 ? PlainRow() : row_of(C, row);
       });
     };
-    const PlainCsr first = in_order(to_plain(spgemm(this->exec, A, A)));
+    const PlainCsr first = to_plain(spgemm(this->exec, A, A));
+    constexpr bool on_gpu = !std::is_same_v<typename TestFixture::Space, Kokkos::HostSpace>;
     for (const SpgemmVariant variant : spgemm_variants) {
-      EXPECT_TRUE(same(in_order(to_plain(SpgemmPlan(this->exec, A, A, {.variant = variant}).matrix())), first))
+      const PlainCsr C = to_plain(SpgemmPlan(this->exec, A, A, {.variant = variant}).matrix());
+      // The others share a very long row of A among a team, all in the same way.
+      const bool own_order = on_gpu && (variant == SpgemmVariant::dense || variant == SpgemmVariant::listed);
+      EXPECT_TRUE(own_order ? same(without_long_rows(C), without_long_rows(first)) : same(C, first))
           << name << ' ' << to_string(variant);
     }
   }

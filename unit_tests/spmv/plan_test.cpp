@@ -120,6 +120,23 @@ TYPED_TEST(Plan, TrianglesWithTheSameValuesInOtherPlacesAreNoMirror) {
   }
 }
 
+TYPED_TEST(Plan, TwoFaultsInTheSymmetryDoNotCancel) {
+  // These two values would, under a hash with a fixed multiplier of 0xd1342543de82ef95.
+  constexpr int size = 20000;
+  PlainCsr plain{size, size};
+  for (int row = 0; row < size; ++row) {
+    for (int column = std::max(row - 1, 0); column < std::min(row + 2, size); ++column) plain.columns.push_back(column);
+    plain.offsets.push_back(std::ssize(plain.columns));
+  }
+  plain.values.assign(plain.columns.size(), 1);
+  SpmvPlan plan(this->exec, this->matrix(plain), {.format = Format::dia});
+  EXPECT_TRUE(plan.report().mirrored);
+  plain.values[plain.offsets[1]] = 0.54805366241661;
+  plain.values[plain.offsets[94]] = 1.90389267516678;
+  plan.update_values(this->exec, this->matrix(plain));
+  EXPECT_FALSE(plan.report().mirrored);
+}
+
 TYPED_TEST(Plan, DiagonalsThatDoNotPairUpAreNoMirror) {
   const auto mirrored = [&](const PlainCsr& plain) {
     const auto A = this->matrix(plain);
