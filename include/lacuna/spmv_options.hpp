@@ -17,7 +17,7 @@ enum class SpmvVariant {
   automatic,
   tiled,             ///< csr, short_csr: a team stages the products of a tile in scratch, then sums rows. Suits GPUs.
   row_blocks,        ///< csr, ell, dia, sell, hyb, sliced_dia: a thread walks and prefetches rows. Suits CPUs.
-  row_per_thread,    ///< All but short_csr and coo. Suits GPUs, on csr if small with short rows; on bsr, CPUs.
+  row_per_thread,    ///< ell, dia, sell, hyb, sliced_dia: suits GPUs. bsr: suits CPUs.
   lane_per_element,  ///< bsr with blocks up to 16 x 16: a lane takes one element of many blocks. Suits GPUs.
   segmented,         ///< coo: each lane sums a few entries by row, and hands on the parts of rows that it shares.
 };

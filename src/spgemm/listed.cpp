@@ -3,7 +3,7 @@
 #include "core/instantiate.hpp"
 #include "core/scalar.hpp"
 #include "core/scan.hpp"
-#include "core/teams.hpp"
+#include "core/vectors.hpp"
 #include "structure/sort_rows.hpp"
 #include "tuning/spgemm_rules.hpp"
 
@@ -191,11 +191,16 @@ struct ListedValues {
 template <class Scalar, class Space, class Index, class Offset>
 void listed_values(const ExecutionSpaceOf<Space>& exec, const ProductList<Space, Index, Offset>& list, const Scalar* a,
                    const Scalar* b, Scalar* c) {
-  constexpr int lanes = is_gpu<ExecutionSpaceOf<Space>> ? 128 : 1;
+  using Exec = ExecutionSpaceOf<Space>;
+  constexpr int lanes = is_gpu<Exec> ? 128 : 1;
   using Kernel = ListedValues<lanes, Scalar, Index, Offset>;
   static const std::string label = "lacuna::spgemm::listed";
+  // With fewer registers a lane cannot keep its batch of loads in flight.
+  constexpr int registers = 64;
   Kokkos::parallel_for(
-      label, with_scratch<typename Kernel::Scratch>(teams<lanes>(exec, list.cuts.size() - 1)),
+      label,
+      vector_teams<registers>(exec, list.cuts.size() - 1, lanes / lanes_in_step<Exec>,
+                              sizeof(typename Kernel::Scratch)),
       Kernel{list.cuts.data(), list.starts.data(), list.a_entries.data(), list.b_entries.data(), a, b, c});
 }
 

@@ -2,83 +2,77 @@
 
 #include "core/hash.hpp"
 #include "core/instantiate.hpp"
-#include "structure/fill_slots.hpp"
+#include "formats/slots.hpp"
 #include "tuning/spmv_rules.hpp"
-
-#include <chrono>
 
 namespace lacuna::detail {
 
-/// Spreads the places of pairs over 64 bits. It is drawn anew for each comparison, so that no matrix is the one that
-/// fools it.
-inline std::uint64_t draw_spread() {
-  return scramble(std::chrono::steady_clock::now().time_since_epoch().count()) | 1U;
-}
-
-/// A tally of the hashes of the upper elements less those of the lower, each taken with the place of its pair. The two
-/// cancel if the triangles agree, and otherwise with a chance of about 2^-64, so no element has to meet its image.
-struct Asymmetry {
-  std::uint64_t symmetric = 0;
-  std::uint64_t hermitian = 0;
-  int unpaired_diagonals = 0;
-
-  /// Zeros count for nothing, whatever their sign.
-  template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t hash(std::uint64_t place, const Value& value) {
-    const auto bits = [](double part) { return Kokkos::Experimental::bit_cast_builtin<std::uint64_t>(part + 0.0); };
-    std::uint64_t sum = scramble(place + bits(Kokkos::real(value)));
-    if constexpr (is_complex<Value>) sum = scramble(sum + bits(value.imag()));
-    return value == Value(0) ? 0 : sum;
-  }
+/// A tally of the kinds of symmetry that some pair of elements rules out.
+struct Mismatches {
+  int symmetric = 0;
+  int hermitian = 0;
 
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void note(std::uint64_t place, const Value& value, bool lower) {
-    const std::uint64_t own = hash(place, value);
-    symmetric += lower ? -own : own;
-    hermitian += lower ? -hash(place, conjugate(value)) : own;
+  KOKKOS_FORCEINLINE_FUNCTION void compare(const Value& lower, const Value& upper) {
+    symmetric |= lower != upper ? 1 : 0;
+    hermitian |= lower != conjugate(upper) ? 1 : 0;
   }
-  KOKKOS_FUNCTION void merge(const Asymmetry& other) {
-    symmetric += other.symmetric;
-    hermitian += other.hermitian;
-    unpaired_diagonals |= other.unpaired_diagonals;
+  KOKKOS_FUNCTION void merge(const Mismatches& other) {
+    symmetric |= other.symmetric;
+    hermitian |= other.hermitian;
   }
-  Mirror mirror() const {
-    if (unpaired_diagonals != 0) return Mirror::none;
+  Mirror left() const {
     return symmetric == 0 ? Mirror::symmetric : (hermitian == 0 ? Mirror::hermitian : Mirror::none);
   }
 };
 
-template <class Value, class Index, class Offset, bool Gpu>
-struct FillUpperSlots {
-  SlotElements<DiaSlots<Index>, Value, Index, Offset, Gpu> elements;
-  Value* to;
-  std::uint64_t spread = draw_spread();
+/// The items are runs of `run` rows that start `spacing` apart.
+template <class Value, class Index>
+struct CompareDiagonals {
+  static constexpr int batch = 4;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item, Asymmetry& total) const {
-    const Index* const offsets = elements.slots.offsets;
-    const Index last = elements.slots.diagonals - 1;
-    Asymmetry found;
-    // A square matrix has under twice as many diagonals as rows, so there is an item for each pair.
-    if (2 * item <= last && offsets[item] != -offsets[last - item]) found.unpaired_diagonals = 1;
-    elements.visit(item, [&](const DiagonalRow<Index>& row, Index slot, const Value& value) {
-      const bool lower = slot < last - slot;
-      const std::int64_t upper = lower ? row.position(last - slot) + load_shared(offsets + slot) : row.position(slot);
-      if (slot != last - slot) found.note(upper * spread, value, lower);
-      if (!lower) to[upper] = value;
-    });
-    total.merge(found);
+  DiaSlots<Index> slots;
+  const Value* values;
+  int run;
+  std::int64_t spacing;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item, Mismatches& found) const {
+    const Index last = slots.diagonals - 1;
+    const std::int64_t begin = item * spacing;
+    const auto end = Kokkos::min<std::int64_t>(begin + run, slots.rows);
+    for (Index first = 0; 2 * first <= last; first += batch) {
+      for (std::int64_t row = begin; row < end; ++row) {
+        Value lower[batch];
+        Value upper[batch];
+        LACUNA_UNROLL
+        for (int step = 0; step < batch; ++step) {
+          const Index slot = Kokkos::min(first + step, last / 2);
+          const Index offset = load_shared(slots.offsets + slot);
+          const bool paired = offset == -load_shared(slots.offsets + (last - slot));
+          if (!paired) found = {1, 1};
+          const bool exists = paired && offset < 0 && row + offset >= 0;
+          lower[step] = load_once_if(exists, values, slot * slots.places + row);
+          upper[step] = load_once_if(exists, values, (last - slot) * slots.places + row + offset);
+        }
+        LACUNA_UNROLL
+        for (int step = 0; step < batch; ++step) found.compare(lower[step], upper[step]);
+      }
+    }
   }
 };
 
-template <class Value, class Space, class Index, class Offset>
-Mirror fill_upper(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A,
-                  const Dia<Value, Space, Index>& B) {
-  using Exec = ExecutionSpaceOf<Space>;
-  if (B.rows() != B.cols() || B.diagonals() < 2) return Mirror::none;
-  const int lanes = lanes_to_copy_row<Exec>(slots_of(B), B.values().size());
-  const FillUpperSlots<Value, Index, Offset, is_gpu<Exec>> fill{
-      {slots_of(B), pattern_of(A), A.values().data(), padding_mark<Value>(), lanes}, B.values().data()};
-  return tally_indices<Asymmetry>("lacuna::spmv::fill_upper", exec, std::int64_t{B.rows()} * lanes, fill).mirror();
+template <class Value, class Space, class Index>
+Mirror find_mirror(const ExecutionSpaceOf<Space>& exec, const Dia<Value, Space, Index>& A) {
+  if (A.rows() != A.cols() || A.diagonals() < 2) return Mirror::none;
+  const auto compare = [&](int run, std::int64_t spacing) {
+    return tally_indices<Mismatches>("lacuna::spmv::find_mirror", exec, divide_up(A.rows(), spacing),
+                                     CompareDiagonals<Value, Index>{slots_of(A), A.values().data(), run, spacing})
+        .left();
+  };
+  // A few rows tell most unsymmetric matrices.
+  if (A.rows() > 16 * mirror_samples && compare(1, A.rows() / mirror_samples) == Mirror::none) return Mirror::none;
+  constexpr int run = is_gpu<ExecutionSpaceOf<Space>> ? 1 : 512;
+  return compare(run, run);
 }
 
 template <class Value, class Space, class Index, class Offset>
@@ -86,24 +80,23 @@ bool seems_mirrored(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space,
   if (A.rows() != A.cols() || A.nnz() == 0) return false;
   const Pattern<Index, Offset> pattern = pattern_of(A);
   const Value* const values = A.values().data();
-  const auto compare = KOKKOS_LAMBDA(std::int64_t sample, Asymmetry & found) {
+  const auto compare = KOKKOS_LAMBDA(std::int64_t sample, Mismatches & found) {
     const auto row = static_cast<Index>(scramble(sample) % pattern.rows);
     if (pattern.length(row) == 0) return;
     const auto entry = static_cast<Offset>(pattern.offsets[row] + sample % pattern.length(row));
     const Index column = pattern.columns[entry];
     const Offset image = pattern.find(column, row);
-    if (column == row) return;
-    found.note(scramble(sample), values[entry], false);
-    found.note(scramble(sample), image < 0 ? Value(0) : values[image], true);
+    if (column != row) found.compare(values[entry], image < 0 ? Value(0) : values[image]);
   };
-  return tally_indices<Asymmetry>("lacuna::spmv::sample_mirror", exec, mirror_samples, compare).mirror() !=
-         Mirror::none;
+  return tally_indices<Mismatches>("lacuna::spmv::sample_mirror", exec, mirror_samples, compare).left() != Mirror::none;
 }
 
-#define INSTANTIATE(Value, Space, Index, Offset)                                                      \
-  template Mirror fill_upper(const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&, \
-                             const Dia<Value, Space, Index>&);                                        \
+#define INSTANTIATE(Value, Space, Index, Offset) \
   template bool seems_mirrored(const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+#define INSTANTIATE_VECTOR(Value, Space, Index) \
+  template Mirror find_mirror(const ExecutionSpaceOf<Space>&, const Dia<Value, Space, Index>&);
+LACUNA_FOR_EACH_COO(INSTANTIATE_VECTOR)
 
 }  // namespace lacuna::detail

@@ -18,17 +18,15 @@ KOKKOS_FORCEINLINE_FUNCTION Value mirrored(Mirror mirror, const Value& upper) {
   return is_complex<Value> && mirror == Mirror::hermitian ? conjugate(upper) : upper;
 }
 
-/// Copies A's values on and above the diagonal into B, which has its pattern, and tells how the rest follow from them.
-/// With `none`, B is of no use unless it held A before. Waits for `exec`.
-template <class Value, class Space, class Index, class Offset>
-Mirror fill_upper(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A,
-                  const Dia<Value, Space, Index>& B);
+/// Compares every pair. Waits for `exec`.
+template <class Value, class Space, class Index>
+Mirror find_mirror(const ExecutionSpaceOf<Space>& exec, const Dia<Value, Space, Index>& A);
 
 /// Whether a sample of the entries have their mirror images. Waits for `exec`.
 template <class Value, class Space, class Index, class Offset>
 bool seems_mirrored(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A);
 
-/// As the other products. `mirror` is not `none`. Of the lower diagonals it reads only which elements are padding.
+/// As the other products. `mirror` is what `find_mirror` gave, and not `none`.
 template <class Value, class Scalar, class Space, class Index>
 void multiply_mirrored(const ExecutionSpaceOf<Space>& exec, const Dia<Value, Space, Index>& A, Mirror mirror,
                        const Product<Scalar, Space>& product);

@@ -2,7 +2,6 @@
 
 #include "core/instantiate.hpp"
 #include "spmv/csr_operands.hpp"
-#include "spmv/csr_rows.hpp"
 #include "spmv/row_blocks.hpp"
 #include "spmv/tiled.hpp"
 
@@ -11,9 +10,6 @@ namespace lacuna::detail {
 template <class Value, class Scalar, class Space, class Index, class Offset>
 void multiply(const ExecutionSpaceOf<Space>& exec, const PartitionedCsr<Value, Space, Index, Offset>& A,
               const Product<Scalar, Space>& product) {
-  if (A.schedule.variant == SpmvVariant::row_per_thread) {
-    return launch_csr_rows(exec, pattern_of(A.matrix), A.matrix.values().data(), product);
-  }
   using Operands = CsrOperands<Value, Scalar, Index, Offset>;
   const auto& partition = A.partition;
   const auto tiles = static_cast<std::int64_t>(partition.tiles.size());

@@ -22,9 +22,7 @@ struct PartitionedCsr {
   /// A must be valid. Waits for `exec`.
   PartitionedCsr(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                  const CsrSchedule& chosen)
-      : matrix(A), schedule(chosen) {
-    if (schedule.variant == SpmvVariant::row_per_thread) return;
-    partition = partition_rows<Space>(exec, pattern_of(A), schedule.shape);
+      : matrix(A), schedule(chosen), partition(partition_rows<Space>(exec, pattern_of(A), chosen.shape)) {
     hold_piece_sums<Scalar>();
     if (schedule.variant == SpmvVariant::tiled && !schedule.streams_from_memory && partition.split_rows.size() > 0) {
       arrivals = allocate_zeros<std::int32_t, Space>(exec, "lacuna::spmv::arrivals", partition.split_rows.size());

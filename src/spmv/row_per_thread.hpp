@@ -3,7 +3,6 @@
 #pragma once
 
 #include "formats/slots.hpp"
-#include "spmv/mirror.hpp"
 #include "spmv/product.hpp"
 
 #include <string>
@@ -23,21 +22,9 @@ struct RowSum {
 /// Kernels multiply padding like any other zero, which is right unless x or the padding is not finite. That leaves a
 /// NaN, and only then is the row summed again without its padding.
 template <class Row, class Value, class Scalar>
-KOKKOS_FUNCTION Scalar sum_without_padding(const Row& row, const Value* values, const Scalar* x,
-                                           [[maybe_unused]] Mirror mirror = Mirror::none) {
+KOKKOS_FUNCTION Scalar sum_without_padding(const Row& row, const Value* values, const Scalar* x) {
   Scalar sum(0);
-  LACUNA_NO_UNROLL
-  for (decltype(row.count) slot = 0; slot < row.count; ++slot) {
-    const auto column = row.column(slot);
-    if (column < 0) continue;
-    Value value = values[row.position(slot)];
-    if (Row::marks_padding && is_padding_mark(value)) continue;
-    if constexpr (requires { row.anchor; }) {
-      if (mirror != Mirror::none && column < row.row)
-        value = mirrored(mirror, values[(row.count - 1 - slot) * row.stride + column]);
-    }
-    sum += Scalar(value) * x[column];
-  }
+  visit_entries(row, values, [&](auto column, const Value& value) { sum += Scalar(value) * x[column]; });
   return sum;
 }
 

@@ -18,9 +18,9 @@ struct SlotBlockProduct {
   Finish<Scalar> finish;
   Mirror mirror;  ///< Of a Dia.
 
-  /// `row` is the first of a group, whose slots lie side by side. Returns whether it has summed them.
+  /// `row` is the first of a group, whose slots lie side by side.
   template <class Index>
-  KOKKOS_FORCEINLINE_FUNCTION bool sum_group(const ListedRow<Index>& row, Scalar (&sums)[group]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void sum_group(const ListedRow<Index>& row, Scalar (&sums)[group]) const {
     for (Index slot = 0; slot < row.count; ++slot) {
       const std::int64_t position = row.position(slot);
       prefetch(values, row.to_prefetch(slot, group));
@@ -30,7 +30,6 @@ struct SlotBlockProduct {
         if (column >= 0) sums[i] += Scalar(values[position + i]) * x[column];
       }
     }
-    return true;
   }
 
   /// Each slot of the group multiplies consecutive elements of x, or lies outside the matrix and is passed over.
@@ -60,9 +59,8 @@ struct SlotBlockProduct {
   }
 
   template <class Index>
-  KOKKOS_FORCEINLINE_FUNCTION bool sum_group(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
-    if (slots.period == 1 && sum_whole_diagonals(row, sums)) return true;
-    if (mirror != Mirror::none) return false;
+  KOKKOS_FORCEINLINE_FUNCTION void sum_group(const DiagonalRow<Index>& row, Scalar (&sums)[group]) const {
+    if (slots.period == 1 && sum_whole_diagonals(row, sums)) return;
     std::int64_t anchors[group];
     for (int i = 0; i < group; ++i) anchors[i] = slots.at(row.row + i).anchor;
     for (Index slot = 0; slot < row.count; ++slot) {
@@ -73,7 +71,6 @@ struct SlotBlockProduct {
         if (column < row.cols) sums[i] += Scalar(stored[i]) * x[column];
       }
     }
-    return true;
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
@@ -82,12 +79,13 @@ struct SlotBlockProduct {
     Dots<Scalar> dots;
     for (std::int64_t first = item * block; first < end; first += group) {
       const auto row = slots.at(first);
+      const bool whole = first + group <= end && slots.side_by_side(group);
       Scalar sums[group] = {};
-      const bool whole = first + group <= end && slots.side_by_side(group) && sum_group(row, sums);
+      if (whole) sum_group(row, sums);
       for (int i = 0; i < group && first + i < end; ++i) {
         const bool again = !whole || has_nan(sums[i]);
-        own_finish(slots.row_at(first + i),
-                   again ? sum_without_padding(slots.at(first + i), values, x, mirror) : sums[i], dots);
+        own_finish(slots.row_at(first + i), again ? sum_without_padding(slots.at(first + i), values, x) : sums[i],
+                   dots);
       }
     }
     finish.store(item, dots);

@@ -52,7 +52,7 @@ struct SlotSum {
     Scalar sum(0);
     LACUNA_NO_UNROLL
     for (int first = 0; first < row.count; first += batch) sum += sum_batch(row, first, row.count - first);
-    return {row.row, has_nan(sum) ? sum_without_padding(row, values, x, Mirrored ? mirror : Mirror::none) : sum};
+    return {row.row, has_nan(sum) ? sum_without_padding(row, values, x) : sum};
   }
 };
 

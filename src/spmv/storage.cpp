@@ -23,8 +23,7 @@ struct StorageMaker {
 
   Result partitioned(Format format, const Converter<Value, Space, Index, Offset>& convert) const {
     const SpmvVariant variant = format == Format::short_csr ? SpmvVariant::tiled : options.variant;
-    const auto longest = [&] { return longest_row(exec, pattern_of(A)); };
-    typename Result::Partitioned layout(exec, A, schedule_csr(problem, variant, longest));
+    typename Result::Partitioned layout(exec, A, schedule_csr(problem, variant));
     const auto tiles = static_cast<std::int64_t>(layout.partition.tiles.size());
     if (format == Format::short_csr) {
       convert.admit(format, layout.bytes() + ShortColumns<Space, Index>::bytes_for(A.rows(), A.nnz(), tiles));
@@ -55,7 +54,7 @@ struct StorageMaker {
       case Format::ell: return stored(convert.ell(), on_slots);
       case Format::dia: {
         Result result = stored(convert.dia(), on_slots);
-        result.look_for_mirror(exec, A);
+        result.look_for_mirror(exec);
         return result;
       }
       case Format::sell: return stored(convert.sell(), on_slots);

@@ -31,11 +31,12 @@ struct Storage {
 
   bool takes_fusion() const { return report.format != Format::coo && report.format != Format::hyb; }
 
-  /// The layout must be Dia, with A's pattern. A few samples tell most unsymmetric values. Waits for `exec`.
-  void look_for_mirror(const ExecutionSpaceOf<Space>& exec, const Matrix& A) {
-    const bool likely = report.mirrored || seems_mirrored(exec, A);
-    mirror = likely ? fill_upper(exec, A, std::get<Dia<Value, Space, Index>>(layout)) : Mirror::none;
-    report.mirrored = mirror != Mirror::none;
+  /// For the values that are stored now. May wait for `exec`.
+  void look_for_mirror(const ExecutionSpaceOf<Space>& exec) {
+    if (const auto* const diagonals = std::get_if<Dia<Value, Space, Index>>(&layout)) {
+      mirror = find_mirror(exec, *diagonals);
+      report.mirrored = mirror != Mirror::none;
+    }
   }
 
   /// A must have the original pattern. Work may still be running on `exec` afterwards.
@@ -49,8 +50,8 @@ struct Storage {
         Converter<Value, Space, Index, Offset>{"SpmvPlan::update_values", exec, A}.refill(stored);
       }
     };
-    if (report.format == Format::dia) look_for_mirror(exec, A);
-    if (!report.mirrored) std::visit(update, layout);
+    std::visit(update, layout);
+    look_for_mirror(exec);
   }
 };
 

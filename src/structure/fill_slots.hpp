@@ -64,15 +64,15 @@ int lanes_to_copy_row(const Slots& slots, std::int64_t stored) {
   return stored <= 16 * slots.places ? 2 : 4;
 }
 
-/// What belongs in each slot, from an array that runs beside the pattern's columns. There are `lanes` items a place.
 template <class Slots, class Element, class Index, class Offset, bool Gpu>
-struct SlotElements {
+struct FillSlots {
   static constexpr int batch = sizeof(Element) > sizeof(double) ? 4 : 8;
   static constexpr bool marks_padding = decltype(std::declval<Slots>().at(0))::marks_padding;
 
   Slots slots;
   Pattern<Index, Offset> pattern;
   const Element* from;
+  Element* to;
   Element padding;
   int lanes;
 
@@ -81,14 +81,13 @@ struct SlotElements {
     return element;
   }
 
-  /// Calls `take(row, slot, element)` for the item's slots.
-  template <class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(std::int64_t item, const Take& take) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t place = Gpu ? item / lanes : item;
     const RowPair row(slots.at(place), pattern);
     const auto lane = static_cast<Index>(item - place * lanes);
     if (!Gpu && row.length >= row.slots.count) {
-      for (Index slot = 0; slot < row.slots.count; ++slot) take(row.slots, slot, stored(from[row.begin + slot]));
+      for (Index slot = 0; slot < row.slots.count; ++slot)
+        to[row.slots.position(slot)] = stored(from[row.begin + slot]);
       return;
     }
     for (Index first = lane; first < row.slots.count; first += batch * lanes) {
@@ -101,19 +100,9 @@ struct SlotElements {
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
         const Index slot = first + step * lanes;
-        if (slot < row.slots.count) take(row.slots, slot, entries[step] < 0 ? padding : stored(elements[step]));
+        if (slot < row.slots.count) to[row.slots.position(slot)] = entries[step] < 0 ? padding : stored(elements[step]);
       }
     }
-  }
-};
-
-template <class Elements, class Element>
-struct FillSlots {
-  Elements elements;
-  Element* to;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    elements.visit(item, [&](const auto& row, auto slot, const Element& element) { to[row.position(slot)] = element; });
   }
 };
 
@@ -123,12 +112,11 @@ struct FillSlots {
 template <class Exec, class Slots, class Index, class Offset, class View>
 void fill_slots(const Exec& exec, const Slots& slots, const Pattern<Index, Offset>& pattern,
                 const typename View::value_type* from, const View& to, typename View::value_type padding) {
-  using Element = typename View::value_type;
-  using Elements = SlotElements<Slots, Element, Index, Offset, is_gpu<Exec>>;
   if (to.size() == 0) return;
   const int lanes = lanes_to_copy_row<Exec>(slots, to.size());
   for_each_index("lacuna::fill_slots", exec, slots.places * lanes,
-                 FillSlots<Elements, Element>{{slots, pattern, from, padding, lanes}, to.data()});
+                 FillSlots<Slots, typename View::value_type, Index, Offset, is_gpu<Exec>>{slots, pattern, from,
+                                                                                          to.data(), padding, lanes});
 }
 
 struct SlotMatches {

@@ -13,7 +13,7 @@ namespace {
 bool has_variant(Format format, SpmvVariant variant) {
   using enum SpmvVariant;
   switch (format) {
-    case Format::csr: return variant == tiled || variant == row_blocks || variant == row_per_thread;
+    case Format::csr: return variant == tiled || variant == row_blocks;
     case Format::short_csr: return variant == tiled;
     case Format::coo: return variant == segmented;
     case Format::bsr: return variant == row_per_thread || variant == lane_per_element;

@@ -48,13 +48,8 @@ bool streams_from_memory(const SpmvProblem& problem) {
   return problem.nnz * static_cast<std::int64_t>(problem.scalar_bytes + sizeof(std::int32_t)) > cached_bytes;
 }
 
-CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant,
-                         const std::function<std::int64_t()>& longest_row) {
-  if (variant == SpmvVariant::automatic && !problem.gpu) variant = SpmvVariant::row_blocks;
-  if (variant == SpmvVariant::automatic) {
-    const bool brief = problem.nnz <= 2 * std::int64_t{problem.threads} && longest_row() <= 16;
-    variant = brief ? SpmvVariant::row_per_thread : SpmvVariant::tiled;
-  }
+CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant) {
+  if (variant == SpmvVariant::automatic) variant = problem.gpu ? SpmvVariant::tiled : SpmvVariant::row_blocks;
   return {variant, variant == SpmvVariant::tiled ? tiled_shape(problem) : row_block_shape(problem),
           streams_from_memory(problem)};
 }

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 
 namespace lacuna::detail {
 
@@ -62,9 +61,8 @@ struct CsrSchedule {
 
 bool streams_from_memory(const SpmvProblem& problem);
 
-/// `longest_row` is called only if the choice depends on it.
-CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant,
-                         const std::function<std::int64_t()>& longest_row);
+/// The variant is `automatic`, `tiled` or `row_blocks`.
+CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant);
 
 /// Whether the `tiled` variant sums the pieces of split rows in a launch of their own.
 bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,

@@ -28,7 +28,7 @@ TYPED_TEST(PublicFiles, RealMatricesGiveSciPysNorm) {
 
     const Numbers v = index_vector(A.cols());
     // The other tests cover every format with wide offsets.
-    const bool thorough = sizeof(typename TestFixture::Offset) == sizeof(int);
+    const bool thorough = sizeof(typename TestFixture::Offset) == sizeof(int) && !(runs_briefly() && A.nnz() > 25000);
     for (const auto& product : thorough ? all_products(A) : plan_products(A, Operation::none, {SpmvOptions{}})) {
       EXPECT_NEAR(two_norm(product(1, v, 0, Numbers(A.rows(), NAN))) / std::stod(record.at("spmv_norm")), 1, tolerance)
           << product.name;
@@ -51,6 +51,7 @@ TYPED_TEST(PublicFiles, ASymmetricSweepGivesSciPysNorm) {
       continue;
     }
     for (const SweepVariant variant : sweep_variants) {
+      if (runs_briefly() && variant == SweepVariant::row_blocks) continue;
       const auto x = this->vector(Numbers(A.rows(), NAN));
       GaussSeidel(this->exec, A, {.variant = variant}).apply(this->exec, this->vector(index_vector(A.rows())), x);
       if (norm == "diverges") {

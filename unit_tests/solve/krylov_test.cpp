@@ -189,7 +189,7 @@ TYPED_TEST(KrylovEnds, UnconvergedIfOnlyItsEstimateMeetsTheTolerance) {
 
 // Each is singular but for the rounding of its entries, and b is far from its range.
 TYPED_TEST(KrylovEnds, UnconvergedIfOnlyRoundingCancelsTheResidual) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(60U, 12U); ++seed) {
     Random random = this->random(seed);
     const double u = 2 + random.below(6);
     const double v = 2 + random.below(6);

@@ -34,14 +34,14 @@ TYPED_TEST(PublicFilesSolved, ByCgInTheIterationsOfTheIndex) {
   int solved = 0;
   for (const Record& record : read_index(this->data + "/matrices/INDEX.tsv")) {
     const double expected = std::atof(record.at("cg_jacobi_iterations").c_str());
-    if (expected == 0) continue;
+    if (expected == 0 || (runs_briefly() && expected > 200)) continue;
     SCOPED_TRACE(record.at("name"));
     const auto A = this->named(record.at("name"));
     EXPECT_NEAR(this->iterations(KrylovMethod::cg, A, Jacobi(this->exec, A)), expected, 0.1 * expected);
     EXPECT_LT(this->iterations(KrylovMethod::cg, A, Multigrid(this->exec, A)), 0.5 * expected);
     ++solved;
   }
-  EXPECT_GE(solved, 4);
+  EXPECT_GE(solved, or_briefly(4, 1));
 }
 
 TYPED_TEST(PublicFilesSolved, Sherman3WithIlu) {

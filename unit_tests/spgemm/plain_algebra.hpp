@@ -7,7 +7,6 @@
 #include <lacuna/spgemm.hpp>
 
 #include <array>
-#include <cstdlib>
 #include <map>
 
 namespace lacuna::test {
@@ -71,9 +70,6 @@ inline PlainCsr family(const char* name, Random& random) {
   return with_values(A, random.wholes(A.values.size()));
 }
 
-/// Whether the tests that take minutes or tens of gigabytes are wanted.
-inline bool runs_large_tests() { return std::getenv("LACUNA_TEST_LARGE") != nullptr; }
-
 inline PlainCsr times(const PlainCsr& A, const PlainCsr& B) {
   return by_rows(A.rows, B.cols, [&](int row) {
     PlainRow sums;
@@ -127,6 +123,7 @@ struct ProductTest : MatrixTest<MatrixType> {
     const Matrix right = this->matrix(B);
     for (const SpgemmVariant variant : spgemm_variants) {
       SCOPED_TRACE(to_string(variant));
+      if (runs_briefly() && variant == SpgemmVariant::dense && B.cols + A.columns.size() > 5000) continue;
       options.variant = variant;
       EXPECT_TRUE(same(to_plain(spgemm(this->exec, left, right, options)), expected));
       SpgemmPlan plan(this->exec, left, right, options);

@@ -56,6 +56,7 @@ TYPED_TEST(PublicFilesMultiplied, AMatrixTimesItsTransposeHasSciPysCountAndTheTe
   constexpr bool narrow = sizeof(typename TestFixture::Offset) == 4;
   for (const Record& record : read_index(this->data + "/matrices/INDEX.tsv")) {
     SCOPED_TRACE(record.at("name"));
+    if (runs_briefly() && std::stoll(record.at("aat_nnz")) > 100000) continue;
     FileReader reader(this->data + "/matrices/" + record.at("name") + ".mtx.gz");
     if ((reader.header().field == FileField::complex) != is_complex<Scalar>) continue;
     const auto A = this->read(std::move(reader));

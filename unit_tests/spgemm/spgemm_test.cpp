@@ -119,6 +119,7 @@ TYPED_TEST(Spgemm, AMaskGivesItsOwnPositions) {
     const auto right = this->matrix(B);
     const auto M = this->matrix(mask);
     for (const SpgemmVariant variant : spgemm_variants) {
+      if (runs_briefly() && variant == SpgemmVariant::dense && seed > 0) continue;
       SCOPED_TRACE(to_string(variant));
       EXPECT_TRUE(same(to_plain(spgemm(this->exec, left, right, Mask(M), {.variant = variant})), expected));
       SpgemmPlan plan(this->exec, left, right, Mask(M), {.variant = variant});
@@ -176,6 +177,8 @@ TYPED_TEST(SpgemmPatterns, RowsAtEveryLimitAreWhole) {
   for (const int limit : {32, 128, 256, 512, 1024, 16384}) lengths.insert(lengths.end(), {limit - 1, limit, limit + 1});
   for (const int step : {1, 4096}) {
     for (const int length : lengths) {
+      // The lengths just past a limit are the ones that could overrun scratch.
+      if (runs_briefly() && (length % 2 == 0 || length % 4 == 3 || length * step > 1 << 23)) continue;
       SCOPED_TRACE(length);
       const auto every_step = [&](Number value) {
         return [=](int) {
@@ -231,7 +234,7 @@ TYPED_TEST(SpgemmPatterns, NoMatrixIsTooWide) {
 }
 
 TYPED_TEST(SpgemmPatterns, RowsThatNearlyRepeatAreToldApart) {
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(12U, 4U); ++seed) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     // Bands of blocks, in which now and then one entry is missing or out of place, or a row is empty.

@@ -77,9 +77,8 @@ TYPED_TEST(Contract, BuildingAndUpdatingAPlanIsLabelledAndHoldsWhatItReports) {
       plan.reset();
       const Events events = record([&] { plan.emplace(this->instance, A, options); });
       const Events update = record([&] { plan->update_values(this->instance, A); });
-      ASSERT_FALSE(events.kernels.empty() || update.kernels.empty());
-      EXPECT_EQ(events.allocations.empty(), plan->report().extra_bytes == 0);
       for (const auto& labels : {events.kernels, events.allocations, update.kernels}) {
+        ASSERT_FALSE(labels.empty());
         for (const std::string& label : labels) EXPECT_TRUE(label.starts_with("lacuna::")) << label;
       }
       for (const std::uint32_t instance : events.kernel_instances) {

@@ -70,7 +70,7 @@ TYPED_TEST(Fusion, SumsHaveTheSameBitsOnEveryRun) {
       return download(dots);
     };
     const Numbers first = run();
-    for (int repeat = 0; repeat < 5; ++repeat) EXPECT_EQ(run(), first) << name_of(plan->report());
+    for (int repeat = 0; repeat < or_briefly(5, 1); ++repeat) EXPECT_EQ(run(), first) << name_of(plan->report());
   }
 }
 

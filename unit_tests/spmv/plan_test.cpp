@@ -90,53 +90,6 @@ TYPED_TEST(Plan, ReadsOneTriangleOfDiagonalsOnlyWhileTheValuesAllow) {
   }
 }
 
-TYPED_TEST(Plan, NewSymmetricValuesReachTheRowsThatAreSummedAgain) {
-  auto random = this->random(5);
-  PlainCsr plain = to_plain(generate<double>(HostExec(), parse_generator("stencil7:6")));
-  // Row 5 ends a line of the grid, so its padding meets the infinity.
-  Numbers x = random.wholes(plain.cols);
-  const Numbers finite = x;
-  x[6] = INFINITY;
-  for (const SpmvVariant variant : {SpmvVariant::row_per_thread, SpmvVariant::row_blocks}) {
-    SpmvPlan plan(this->exec, this->matrix(plain), {.variant = variant, .format = Format::dia});
-    PlainCsr changed = plain;
-    changed.values = random.wholes(plain.values.size());
-    changed = symmetrized(changed, Operation::conjugate_transpose);
-    plan.update_values(this->exec, this->matrix(changed));
-    const auto y = this->vector(Numbers(plain.rows, NAN));
-    plan.apply(this->exec, this->vector(x), y);
-    EXPECT_TRUE(plan.report().mirrored);
-    EXPECT_EQ(download(y)[5], multiply(changed, finite)[5]);
-  }
-}
-
-TYPED_TEST(Plan, TrianglesWithTheSameValuesInOtherPlacesAreNoMirror) {
-  SpmvPlan plan(this->exec, this->matrix({3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, {1, 1, 2, 2}}), {.format = Format::dia});
-  for (const Numbers& values : {Numbers{1, 2, 2, 1}, {1, -1, -2, 2}, {1, 0, 0, 1}, {0, 0, 2, 2.5}}) {
-    plan.update_values(this->exec, this->matrix({3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, {0, -0.0, 2, 2}}));
-    EXPECT_TRUE(plan.report().mirrored);
-    plan.update_values(this->exec, this->matrix({3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, values}));
-    EXPECT_FALSE(plan.report().mirrored);
-  }
-}
-
-TYPED_TEST(Plan, TwoFaultsInTheSymmetryDoNotCancel) {
-  // These two values would, under a hash with a fixed multiplier of 0xd1342543de82ef95.
-  constexpr int size = 20000;
-  PlainCsr plain{size, size};
-  for (int row = 0; row < size; ++row) {
-    for (int column = std::max(row - 1, 0); column < std::min(row + 2, size); ++column) plain.columns.push_back(column);
-    plain.offsets.push_back(std::ssize(plain.columns));
-  }
-  plain.values.assign(plain.columns.size(), 1);
-  SpmvPlan plan(this->exec, this->matrix(plain), {.format = Format::dia});
-  EXPECT_TRUE(plan.report().mirrored);
-  plain.values[plain.offsets[1]] = 0.54805366241661;
-  plain.values[plain.offsets[94]] = 1.90389267516678;
-  plan.update_values(this->exec, this->matrix(plain));
-  EXPECT_FALSE(plan.report().mirrored);
-}
-
 TYPED_TEST(Plan, DiagonalsThatDoNotPairUpAreNoMirror) {
   const auto mirrored = [&](const PlainCsr& plain) {
     const auto A = this->matrix(plain);

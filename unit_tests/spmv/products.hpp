@@ -26,7 +26,6 @@ inline std::vector<SpmvOptions> all_plan_options() {
   std::vector<SpmvOptions> all = {
       {.in_place = true, .variant = Variant::tiled},
       {.in_place = true, .variant = Variant::row_blocks},
-      {.in_place = true, .variant = Variant::row_per_thread},
       {.format = Format::short_csr},
       {.format = Format::coo},
       {.variant = Variant::lane_per_element, .format = Format::bsr, .conversion = {.block_size = 3}},
@@ -58,6 +57,7 @@ std::vector<std::shared_ptr<PlanFor<Matrix>>> all_plans(const Matrix& A, Operati
   std::vector<std::shared_ptr<PlanFor<Matrix>>> plans;
   for (SpmvOptions options : list) {
     options.operation = operation;
+    if (runs_briefly() && options.variant == SpmvVariant::row_blocks && A.nnz() + A.rows() > 2000) options.variant = {};
     options.in_place = options.in_place && operation == Operation::none;
     options.conversion.padding_limit = test_padding_limit(A);
     try {
@@ -140,6 +140,6 @@ std::vector<ProductFor<Matrix, Scalar>> all_products(const Matrix& A) {
 }
 
 /// If no format refuses the matrix.
-inline constexpr std::size_t all_product_count = 27;
+inline constexpr std::size_t all_product_count = 26;
 
 }  // namespace lacuna::test

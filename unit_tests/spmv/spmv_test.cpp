@@ -103,7 +103,7 @@ TYPED_TEST(Spmv, PaddingNeverMakesANanButAStoredZeroDoes) {
 }
 
 TYPED_TEST(Spmv, RandomBandsInEveryFormat) {
-  for (unsigned seed = 0; seed < 15; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(15U, 3U); ++seed) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     const PlainCsr A = random.banded(1 + random.below(1500), 1 + random.below(1500));
@@ -177,7 +177,7 @@ TYPED_TEST(Spmv, InfinityStaysInItsOwnRows) {
 }
 
 TYPED_TEST(Spmv, RandomShapes) {
-  for (unsigned seed = 0; seed < 25; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(25U, 4U); ++seed) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     this->expect_sequential(random.any_matrix(), random);
@@ -195,7 +195,7 @@ TYPED_TEST(Spmv, RowsAroundEveryLimitAtEveryAlignment) {
 TYPED_TEST(Spmv, RowsOfOneLength) {
   for (const int length : {1, 2, 7, 13, 16, 32, 81, 129, 481}) {
     SCOPED_TRACE(length);
-    this->expect_sequential(std::vector<int>(60000 / length, length), 500);
+    this->expect_sequential(std::vector<int>(or_briefly(60000, 5000) / length, length), 500);
   }
 }
 
@@ -228,7 +228,7 @@ TYPED_TEST(Spmv, RoundedResultsHaveTheSameBitsOnEveryRun) {
 
   std::vector<Numbers> first;
   for (const auto& product : all_products(A)) first.push_back(product(1, x, 0, y));
-  for (int run = 0; run < 5; ++run) {
+  for (int run = 0; run < or_briefly(5, 1); ++run) {
     const auto products = all_products(A);
     for (std::size_t i = 0; i < products.size(); ++i) EXPECT_EQ(products[i](1, x, 0, y), first[i]) << products[i].name;
   }

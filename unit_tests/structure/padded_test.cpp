@@ -49,7 +49,7 @@ TYPED_TEST(Padded, BlocksKeepTheWidthOfTheirOffsets) {
 }
 
 TYPED_TEST(Padded, RandomShapesWithRandomOptions) {
-  for (unsigned seed = 0; seed < 20; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(20U, 5U); ++seed) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     const ConversionOptions options{.slice_height = 1 + random.below(70),

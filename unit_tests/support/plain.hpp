@@ -2,6 +2,7 @@
 // Values are small whole numbers unless a test wants rounding, so that results can be compared exactly.
 #pragma once
 
+#include "support/effort.hpp"
 #include "support/types.hpp"
 
 #include <lacuna/copy.hpp>

@@ -42,7 +42,7 @@ TYPED_TEST(Sweeps, AFullMatrixHasAColourForEachRowAndConverges) {
 }
 
 TYPED_TEST(Sweeps, SeededUnsymmetricPatternsGiveTheSequentialIterates) {
-  for (unsigned seed = 0; seed < 36; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(36U, 6U); ++seed) {
     Random random = this->random(seed);
     const PlainCsr A = any_square(random);
     const Numbers b = multiply(A, random.wholes(A.rows));

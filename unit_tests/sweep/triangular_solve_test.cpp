@@ -22,7 +22,7 @@ TYPED_TEST(Triangular, AUnitDiagonalNeedNotBeStoredAndIsNotRead) {
 }
 
 TYPED_TEST(Triangular, SeededPatternsGiveTheSequentialSolution) {
-  for (unsigned seed = 0; seed < 48; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(48U, 12U); ++seed) {
     Random random = this->random(seed);
     PlainCsr A = any_square(random);
     TriangularOptions options{.triangle = static_cast<Triangle>(seed % 2),

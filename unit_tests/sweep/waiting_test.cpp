@@ -35,7 +35,7 @@ TYPED_TEST(Waiting, ANanOfAnyBitsReachesJustTheRowsThatNeedIt) {
   lengths[2900] = 6000;
   for (const PlainCsr& plain : {random_square(random, lengths, 3000), shared_by_threads()}) {
     const Numbers ones(plain.rows, 1);
-    for (int trial = 0; trial < 2 * std::ssize(nans); ++trial) {
+    for (int trial = 0; trial < (runs_briefly() ? 2 : 2 * std::ssize(nans)); ++trial) {
       const auto A = this->matrix(plain);
       const auto b = this->vector(ones);
       const bool in_matrix = trial % 2 == 1;
@@ -84,7 +84,8 @@ TYPED_TEST(Waiting, RepeatsAndNewPlansGiveTheSameBits) {
       const auto first =
           run(GaussSeidel(this->exec, A, options), TriangularSolve(this->exec, A, {.variant = options.variant}));
       // One lane of a GPU takes long over a block.
-      for (int repeat = thorough && options.variant != SweepVariant::row_blocks ? 1000 : 8; repeat > 0; --repeat) {
+      const int repeats = thorough && options.variant != SweepVariant::row_blocks ? 1000 : 8;
+      for (int repeat = 0; repeat < or_briefly(repeats, 1); ++repeat) {
         ASSERT_TRUE(run(smoother, solve) == first) << name << ", " << name_of(options);
       }
     }
@@ -96,7 +97,7 @@ struct LongWaits : SweepTest<Matrix> {};
 TYPED_TEST_SUITE(LongWaits, DoubleMatrices, MatrixName);
 
 TYPED_TEST(LongWaits, AChainOfAMillionLevelsEnds) {
-  constexpr int size = 1000000;
+  const int size = or_briefly(1000000, 3000);
   const auto A = this->matrix(tridiagonal(size, -1, 1, 0));
   Numbers counting(size);
   std::iota(counting.begin(), counting.end(), 1.0);

@@ -51,15 +51,6 @@ TEST(FormatRules, AMirrorCountsWhereThereAreFewDiagonals) {
   EXPECT_EQ(choice(80, true), Format::sliced_dia);
 }
 
-TEST(FormatRules, AGpuThreadTakesARowOfCsrOnlyIfAllAreShortAndFew) {
-  const auto variant = [](const SpmvProblem& problem, std::int64_t longest) {
-    return schedule_csr(problem, SpmvVariant::automatic, [=] { return longest; }).variant;
-  };
-  EXPECT_EQ(variant(on_gpu(10000, 50000), 7), SpmvVariant::row_per_thread);
-  EXPECT_EQ(variant(on_gpu(10000, 50000), 700), SpmvVariant::tiled);
-  EXPECT_EQ(variant(on_gpu(million, 5 * million), 7), SpmvVariant::tiled);
-}
-
 TEST(FormatRules, AConversionMustBeRepaid) {
   const SpmvProblem problem = on_gpu(million, 30 * million);
   const SpmvProfile banded{.longest_row = 30, .diagonals = 30};
