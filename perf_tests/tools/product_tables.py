@@ -32,4 +32,6 @@ def table(title: str, pairs: list[Pairing], *, summary_only: bool) -> list[Block
 
 def product_blocks(run: Run, *, summary_only: bool) -> list[Block]:
     whole = table("Whole product", pairings(run, "spgemm"), summary_only=summary_only)
-    return whole + table("Repeat", pairings(run, "spgemm_repeat"), summary_only=summary_only)
+    repeat = table("Repeat", pairings(run, "spgemm_repeat"), summary_only=summary_only)
+    listed = table("Repeat with listed products", pairings(run, "spgemm_repeat", "lacuna-listed"), summary_only=True)
+    return whole + repeat + listed

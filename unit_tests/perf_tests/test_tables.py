@@ -51,10 +51,10 @@ class Tables(ReportCase):
         self.benchmarks = runs("a", "lacuna", 2000, kernel="spgemm")
         self.assertIn("| a | 2 | - | - | 1.0% | - |", self.tables())
         self.benchmarks += runs("a", "kk-lp", 9000, kernel="spgemm") + runs("a", "cusparse-alg1", 8000, kernel="spgemm")
-        for name, time in (("lacuna", 500), ("lacuna-hash", 1), ("kk-lp", 750)):
+        for name, time in (("lacuna", 500), ("lacuna-hash", 1), ("lacuna-listed", 250), ("kk-lp", 750)):
             self.benchmarks += runs("a", name, time, kernel="spgemm_repeat")
         self.assertIn("| a | 2 | 8 (cusparse-alg1) | **4.00** | 1.0% | 1.0% |", self.tables())
-        self.assertRegex(self.tables("--summary"), r"(?s)Whole product.*4\.00.*Repeat.*1\.50")
+        self.assertRegex(self.tables("--summary"), r"(?s)Whole product.*4\.00.*Repeat.*1\.50.*listed.*3\.00")
 
     def test_cg_is_compared_by_the_iteration(self):
         times = {"lacuna": 20000, "cusparse-sell": 30000, "cusparse-csr-alg1": 40000}
