@@ -65,6 +65,8 @@ inline PlainCsr uneven(Random& random, int rows, int cols, int longest) {
   return random.matrix(lengths, cols);
 }
 
+using Names = std::vector<const char*>;
+
 inline PlainCsr family(const char* name, Random& random) {
   const PlainCsr A = to_plain(generate<double>(HostExec(), parse_generator(name)));
   return with_values(A, random.wholes(A.values.size()));

@@ -86,7 +86,8 @@ TYPED_TEST(SpgemmPlans, ARepeatOnlyLaunchesKernelsOnItsInstance) {
 
 TYPED_TEST(SpgemmPlans, TheReportGivesTheProductsAndTheMemory) {
   auto random = this->random(3);
-  for (const char* name : {"stencil7:12", "stencil27:9", "fem3:6", "mesh:9", "rmat:10", "chains:4000"}) {
+  for (const char* name : or_briefly<Names>(
+           {"stencil7:12", "stencil27:9", "fem3:6", "mesh:9", "rmat:10", "chains:4000"}, {"stencil7:12"})) {
     SCOPED_TRACE(name);
     const PlainCsr plain = family(name, random);
     std::int64_t products = 0;
@@ -131,7 +132,7 @@ TYPED_TEST(SpgemmPlans, TheSortForATransposeCountsAgainstTheCap) {
 
 TYPED_TEST(SpgemmPlans, ACapIsKeptOrRefused) {
   auto random = this->random(5);
-  for (const char* name : {"stencil27:8", "rmat:10"}) {
+  for (const char* name : or_briefly<Names>({"stencil27:8", "rmat:10"}, {"rmat:6"})) {
     const PlainCsr plain = family(name, random);
     const PlainCsr expected = times(plain, plain);
     const auto A = this->matrix(plain);

@@ -45,7 +45,8 @@ TYPED_TEST(Spgemm, SeededRectangularProductsEqualTheTextbooks) {
 
 TYPED_TEST(Spgemm, EveryFamilySquaredEqualsTheTextbooks) {
   auto random = this->random(2);
-  for (const char* name : {"stencil7:9", "stencil27:7", "fem3:5", "mesh:7", "rmat:8", "chains:2000"}) {
+  for (const char* name : or_briefly<Names>({"stencil7:9", "stencil27:7", "fem3:5", "mesh:7", "rmat:8", "chains:2000"},
+                                            {"stencil7:5", "fem3:2", "mesh:4", "rmat:6", "chains:500"})) {
     SCOPED_TRACE(name);
     const PlainCsr A = family(name, random);
     this->expect_product(A, A);
@@ -54,7 +55,7 @@ TYPED_TEST(Spgemm, EveryFamilySquaredEqualsTheTextbooks) {
 
 TYPED_TEST(Spgemm, EveryVariantRoundsAlike) {
   auto random = this->random(3);
-  for (const char* name : {"stencil7:7", "mesh:7", "rmat:10"}) {
+  for (const char* name : or_briefly<Names>({"stencil7:7", "mesh:7", "rmat:10"}, {"rmat:6"})) {
     PlainCsr plain = family(name, random);
     plain.values = random.fractions(plain.values.size());
     const auto A = this->matrix(plain);
