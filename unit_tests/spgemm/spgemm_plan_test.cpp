@@ -68,7 +68,7 @@ TYPED_TEST(SpgemmPlans, AnotherPatternIsRefusedAndChangesNothing) {
 TYPED_TEST(SpgemmPlans, ARepeatOnlyLaunchesKernelsOnItsInstance) {
   auto random = this->random(2);
   const auto instance = own_instance<typename TypeParam::execution_space>();
-  const auto A = this->matrix(family("rmat:10", random));
+  const auto A = this->matrix(family(runs_briefly() ? "rmat:6" : "rmat:10", random));
   for (const SpgemmVariant variant : spgemm_variants) {
     const SpgemmOptions options = {.operation_a = Operation::transpose, .variant = variant};
     SpgemmPlan plan(instance, A, A, options);
