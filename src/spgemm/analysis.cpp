@@ -117,8 +117,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.columns_ = columns;
 
     const bool all_merged = result.census_[Bin::merge] == size.rows;
-    const bool may_record = records(variant, request.for_plan, lanes_in_step<Exec>, size.rows,
-                                    survey.longest_a_row.value, survey.products, survey.repeated_products);
+    const bool may_record =
+        records(variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products, survey.repeated_products);
     const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, result.pattern(factors));
     if (may_record)
       result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);

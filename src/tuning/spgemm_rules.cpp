@@ -132,13 +132,10 @@ DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t
           rounded * static_cast<std::int64_t>(scalar_bytes)};
 }
 
-bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t longest_a_row,
-             std::int64_t products, std::int64_t repeated_products) {
+bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
+             std::int64_t repeated_products) {
   if (variant != SpgemmVariant::automatic) return variant == SpgemmVariant::recorded;
-  // A few lanes walk a recorded row alone, and each entry of A costs them what the device saves on half a million
-  // products. Without this bound, spgemm_repeat/dblp-2010 takes twice as long.
-  const bool outlasts_rows = products >> 19 >= std::min<std::int64_t>(longest_a_row, longest_inspected_row);
-  const bool reused = (for_plan && outlasts_rows) || mean(repeated_products, products) > 0.7;
+  const bool reused = for_plan || mean(repeated_products, products) > 0.7;
   return lanes > 1 && reused && mean(products, rows) >= fewest_shared_products;
 }
 

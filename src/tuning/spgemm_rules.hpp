@@ -110,10 +110,10 @@ std::int64_t window_columns(std::int64_t limit, std::int64_t widest_row, std::in
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
                            int threads);
 
-/// Whether the products' places are recorded. That pays if the repeats of a large plan, or many rows of one shape,
-/// reuse them.
-bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t longest_a_row,
-             std::int64_t products, std::int64_t repeated_products);
+/// Whether the products' places are recorded. That pays if the repeats of a plan, or many rows of one shape, reuse
+/// them.
+bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
+             std::int64_t repeated_products);
 
 /// The fewest GPU lanes that share a recorded row.
 inline constexpr int least_group = 4;

@@ -104,14 +104,12 @@ TEST(SpgemmRules, WideBitmapsNeedBothALongRowAndAWideMatrix) {
 TEST(SpgemmRules, PlacesAreRecordedOnlyOnAGpuThatReusesThem) {
   constexpr std::int64_t products = 729000000;
   constexpr std::int64_t rows = 1000000;
-  EXPECT_TRUE(records(SpgemmVariant::automatic, true, 32, rows, 27, products, 0));
-  EXPECT_TRUE(records(SpgemmVariant::automatic, false, 32, rows, 27, products, products / 10 * 9));
-  EXPECT_FALSE(records(SpgemmVariant::automatic, false, 32, rows, 27, products, products / 2));
-  EXPECT_FALSE(records(SpgemmVariant::automatic, true, 1, rows, 27, products, 0));
-  EXPECT_FALSE(records(SpgemmVariant::automatic, true, 32, rows, 200, products / 20, 0));
-  EXPECT_TRUE(records(SpgemmVariant::automatic, true, 32, rows, 27, products / 20, 0));
-  EXPECT_FALSE(records(SpgemmVariant::hash, true, 32, rows, 27, products, 0));
-  EXPECT_TRUE(records(SpgemmVariant::recorded, false, 1, rows, 27, 1, 0));
+  EXPECT_TRUE(records(SpgemmVariant::automatic, true, 32, rows, products, 0));
+  EXPECT_TRUE(records(SpgemmVariant::automatic, false, 32, rows, products, products / 10 * 9));
+  EXPECT_FALSE(records(SpgemmVariant::automatic, false, 32, rows, products, products / 2));
+  EXPECT_FALSE(records(SpgemmVariant::automatic, true, 1, rows, products, 0));
+  EXPECT_FALSE(records(SpgemmVariant::hash, true, 32, rows, products, 0));
+  EXPECT_TRUE(records(SpgemmVariant::recorded, false, 1, rows, 1, 0));
 }
 
 TEST(SpgemmRules, MergedRowsAmongOthersAreSummedAsShortRowsOnAGpu) {
