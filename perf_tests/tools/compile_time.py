@@ -4,6 +4,7 @@
 Usage: compile_time.py BUILD_FOLDER, of a Ninja build that has the examples.
 """
 
+import os
 import shlex
 import statistics
 import subprocess
@@ -25,7 +26,8 @@ def command_for_example(build: Path) -> List[str]:
 
 def seconds_to_compile(compiler: List[str], source: Path, folder: Path) -> float:
     start = time.perf_counter()
-    subprocess.run([*compiler, "-o", str(folder / "object.o"), "-c", str(source)], check=True)
+    uncached = {**os.environ, "CCACHE_DISABLE": "1"}
+    subprocess.run([*compiler, "-o", str(folder / "object.o"), "-c", str(source)], check=True, env=uncached)
     return time.perf_counter() - start
 
 
