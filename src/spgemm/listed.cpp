@@ -14,6 +14,8 @@ namespace lacuna::detail {
 /// A team takes about this many products and entries of C together, and always whole sums. With more, complex factors
 /// would pass the 32 KB of a CPU's scratch.
 constexpr int listed_share = 736;
+/// Of a GPU's team.
+constexpr int listed_lanes = 128;
 /// One lane adds up a sum of at most this many products. A longer one comes from a very long row of A.
 constexpr int longest_lone_sum = longest_inspected_row;
 
@@ -150,7 +152,7 @@ struct ListedValues {
       visit_terms(lane, starts[entry], starts[entry + 1] - starts[entry],
                   [&](std::int64_t, const Term& term) { part = multiply_add(term.a, term.b, part); });
     });
-    const Scalar sum = sum_over_lanes<Lanes>(team, part);
+    const Scalar sum = sum_over_lanes<listed_lanes>(team, part);
     Kokkos::single(Kokkos::PerTeam(team), [&] { c[entry] = sum; });
   }
 
@@ -192,7 +194,7 @@ template <class Scalar, class Space, class Index, class Offset>
 void listed_values(const ExecutionSpaceOf<Space>& exec, const ProductList<Space, Index, Offset>& list, const Scalar* a,
                    const Scalar* b, Scalar* c) {
   using Exec = ExecutionSpaceOf<Space>;
-  constexpr int lanes = is_gpu<Exec> ? 128 : 1;
+  constexpr int lanes = is_gpu<Exec> ? listed_lanes : 1;
   using Kernel = ListedValues<lanes, Scalar, Index, Offset>;
   static const std::string label = "lacuna::spgemm::listed";
   // With fewer registers a lane cannot keep its batch of loads in flight.
