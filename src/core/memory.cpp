@@ -1,5 +1,5 @@
+#include "core/fill.hpp"
 #include "core/instantiate.hpp"
-#include "core/parallel.hpp"
 #include "platform/host_memory.hpp"
 #include "platform/huge_pages.hpp"
 #include "text/message.hpp"
@@ -37,11 +37,7 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
 
 template <class Value, class Space>
 Vector<Value, Space> allocate_zeros(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
-  const auto zeros = allocate<Value, Space>(label, count);
-  for_each_index(
-      "lacuna::fill_zeros", exec, count, KOKKOS_LAMBDA(std::int64_t i) { zeros(i) = 0; });
-  exec.fence("lacuna::fill_zeros");
-  return zeros;
+  return allocate_filled<Value, Space>(exec, label, count, 0);
 }
 
 #define INSTANTIATE(Space)                                                                                        \
