@@ -87,12 +87,12 @@ TYPED_TEST(Krylov, TakesTheStepsOfTheTextbook) {
 }
 
 TYPED_TEST(Krylov, SolvesRandomSystemsOfAnyScaleWithTheSameBitsEachTime) {
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  for (unsigned seed = 0; seed < or_briefly(12U, 3U); ++seed) {
     Random random = this->random(seed);
     const KrylovMethod method = krylov_methods.at(seed % 3);
     SCOPED_TRACE(seed);
     const PlainCsr A = method == KrylovMethod::cg
-                           ? rescaled(generated("mesh:" + std::to_string(1 + random.below(20))), random)
+                           ? rescaled(generated("mesh:" + std::to_string(1 + random.below(or_briefly(20, 6)))), random)
                            : any_square(random);
     const auto solver = this->solver(method, A, Jacobi(this->exec, this->matrix(A)));
     const Numbers b = random.wholes(A.rows);

@@ -92,6 +92,7 @@ TYPED_TEST(Hierarchy, HasGalerkinLevelsAndTheTextbookCycle) {
       EXPECT_EQ(matrices.back().columns, coarse.columns);
       EXPECT_TRUE(this->matches(matrices.back().values, coarse.values));
       EXPECT_EQ(M.report().levels[level + 1].nnz, std::ssize(coarse.values));
+      EXPECT_EQ(M.report().levels[level].prolongator_nnz, std::ssize(P.values));
     }
     EXPECT_TRUE(this->matches(this->applied(M, b), plain_cycle(matrices, prolongators, 0, b, Numbers(A.rows), visits)));
   }
@@ -111,12 +112,12 @@ struct Multigrids : SolveTest<Matrix> {
 TYPED_TEST_SUITE(Multigrids, DoubleMatrices, MatrixName);
 
 TYPED_TEST(Multigrids, AreSymmetricAndReproducibleWithEverySmoother) {
-  const PlainCsr A = generated("poisson27:14");
+  const PlainCsr A = generated(or_briefly("poisson27:14", "poisson27:6"));
   Random random = this->random(3);
   const Numbers u = random.fractions(A.rows);
   const Numbers v = random.fractions(A.rows);
   for (const Smoother smoother : smoothers) {
-    for (const int sweeps : {1, 3}) {
+    for (const int sweeps : or_briefly<std::vector<int>>({1, 3}, {1})) {
       SCOPED_TRACE(std::string(to_string(smoother)) + ' ' + std::to_string(sweeps));
       const MultigridOptions options{.smoother = smoother, .sweeps = sweeps, .coarse_rows = 10};
       const Multigrid M(this->exec, this->matrix(A), options);
@@ -131,11 +132,12 @@ TYPED_TEST(Multigrids, AreSymmetricAndReproducibleWithEverySmoother) {
 TYPED_TEST(Multigrids, NeedFewIterationsWhateverTheSizeOrTheAnisotropy) {
   const std::int64_t small = this->iterations(generated("poisson7:12"));
   EXPECT_LE(small, 11);
-  EXPECT_LE(this->iterations(generated("poisson7:40")), small + 2);
-  EXPECT_LE(this->iterations(sheet(100, 1e-3)), 20);
-  EXPECT_LE(this->iterations(sheet(100, 1, false)), 16);
-  EXPECT_LE(this->iterations(tridiagonal(5000, 1, -2, 1)), 16);
-  for (const char* family : {"mesh:12", "rmat:11:8", "circuit:5000", "chains:5000"}) {
+  EXPECT_LE(this->iterations(generated(or_briefly("poisson7:40", "poisson7:14"))), small + 2);
+  const int side = or_briefly(100, 30);
+  EXPECT_LE(this->iterations(sheet(side, 1e-3)), 20);
+  EXPECT_LE(this->iterations(sheet(side, 1, false)), 16);
+  EXPECT_LE(this->iterations(tridiagonal(side * side / 2, 1, -2, 1)), 16);
+  for (const char* family : or_briefly<Names>({"mesh:12", "rmat:11:8", "circuit:5000", "chains:5000"}, {"rmat:10:2"})) {
     EXPECT_LE(this->iterations(generated(family)), 15) << family;
   }
 }
@@ -176,8 +178,9 @@ TYPED_TEST(Multigrids, CanBeRebuiltUnderASolver) {
 }
 
 TYPED_TEST(Multigrids, CoarsenAggressivelyWhereNodesHaveFewConnectionsButAreNoLines) {
-  const std::vector<std::pair<PlainCsr, bool>> cases = {
-      {generated("poisson7:16"), true}, {generated("poisson27:16"), false}, {sheet(64, 1e-3), false}};
+  const std::vector<std::pair<PlainCsr, bool>> cases = {{generated(or_briefly("poisson7:16", "poisson7:9")), true},
+                                                        {generated(or_briefly("poisson27:16", "poisson27:9")), false},
+                                                        {sheet(or_briefly(64, 26), 1e-3), false}};
   for (const auto& [A, by_default] : cases) {
     const auto coarse_rows = [&, matrix = this->matrix(A)](std::optional<bool> aggressive) {
       return Multigrid(this->exec, matrix, {.aggressive = aggressive}).matrix(1).rows();
@@ -189,8 +192,8 @@ TYPED_TEST(Multigrids, CoarsenAggressivelyWhereNodesHaveFewConnectionsButAreNoLi
 }
 
 TYPED_TEST(Multigrids, GainFromNodesAndFromRigidMotions) {
-  constexpr int length = 120;
-  const PlainCsr A = truss(length, 12);
+  const int length = or_briefly(120, 50);
+  const PlainCsr A = truss(length, length / 10);
   Numbers motions(std::size_t{3} * A.rows);
   for (int row = 0; row < A.rows; ++row) {
     const int node = row / 2;

@@ -28,7 +28,7 @@ struct Solvers : SolveTest<Matrix> {
             Multigrid(on, A, {.smoother = Smoother::multicolor_gauss_seidel, .cycle = MultigridCycle::w})};
   }
 
-  const PlainCsr poisson = generated("poisson7:12");
+  const PlainCsr poisson = generated(or_briefly("poisson7:12", "poisson7:9"));
   const Numbers b = this->random(1).wholes(poisson.rows);
 };
 TYPED_TEST_SUITE(Solvers, DoubleMatrices, MatrixName);
@@ -37,9 +37,10 @@ TYPED_TEST(Solvers, GainFromEachPreconditionerAndAllocateNothing) {
   Random random = this->random(2);
   const PlainCsr A = rescaled(this->poisson, random);
   const auto b = this->vector(this->b);
+  const auto preconditioners = this->preconditioners(A);
   for (const KrylovMethod method : krylov_methods) {
     const std::int64_t plain = this->expect_solves(this->solver(method, A), A, this->b);
-    for (int k = 0; const auto& M : this->preconditioners(A)) {
+    for (int k = 0; const auto& M : preconditioners) {
       SCOPED_TRACE(std::string(to_string(method)) + " with number " + std::to_string(k++));
       const auto solver = this->solver(method, A, M);
       const auto x = this->vector(Numbers(A.rows));

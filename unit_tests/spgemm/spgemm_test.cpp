@@ -32,7 +32,7 @@ TYPED_TEST(Spgemm, EmptyFactorsGiveTheRightShape) {
 }
 
 TYPED_TEST(Spgemm, SeededRectangularProductsEqualTheTextbooks) {
-  for (unsigned seed = 0; seed < 8; ++seed) {
+  for (const unsigned seed : or_briefly<std::vector<unsigned>>({0, 1, 2, 3, 4, 5, 6, 7}, {0, 2, 5, 7})) {
     SCOPED_TRACE(seed);
     auto random = this->random(seed);
     const int inner = 1 + random.below(400);
