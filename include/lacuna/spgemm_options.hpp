@@ -19,7 +19,7 @@ enum class SpgemmVariant {
   bitmap,    ///< The same with a bitmap in scratch that walks the columns section by section. Takes any row.
   dense,     ///< One thread walks the columns with a dense window in its cache. Suits CPUs.
   recorded,  ///< Sums at places that were noted once, and that rows of one shape share.
-  listed,    ///< Keeps every product, in 8 bytes or more. Never automatic; takes all rows or none.
+  listed,    ///< Keeps every product, in 8 bytes or more. On request; takes all rows or acts as `automatic`.
 };
 
 struct SpgemmOptions {

@@ -158,11 +158,21 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   /// Returns false, with nothing done, if the list does not fit its integers or the cap.
   bool list_all_products() {
     const auto C = result.pattern(factors);
-    const std::int64_t bytes = decltype(result.list_)::peak_bytes(size.a_entries, C.nnz, survey.products);
-    if (C.nnz == 0 || bytes >= allowance.room()) return false;
-    require_memory(exec, MemoryRequest{request.call, message("a list of ", survey.products, " products"),
-                                       static_cast<double>(bytes)});
-    result.list_ = list_products(exec, factors, C, allowance);
+    using Products = ProductList<Space, Index, Offset>;
+    if (C.nnz == 0 || !Products::can_count(size.a_entries, C.nnz, survey.products)) return false;
+    const auto fits = [&, room = allowance.room()](std::int64_t products) {
+      const std::int64_t bytes = Products::peak_bytes(size.a_entries, C.nnz, products);
+      if (bytes >= room) return false;
+      const std::string what = products == 0 ? "a list of products" : message("a list of ", products, " products");
+      require_memory(exec, MemoryRequest{request.call, what, static_cast<double>(bytes)});
+      return true;
+    };
+    // How many products a mask keeps is known only once they have been counted.
+    if (!fits(result.masked_ ? 0 : survey.products)) return false;
+    const auto products =
+        list_products(exec, factors, C, allowance, [&](std::int64_t kept) { return !result.masked_ || fits(kept); });
+    if (!products) return false;
+    result.list_ = *products;
     allowance.release(result.tags_);
     allowance.release(result.window_memory_);
     result.report_.rows_by_variant.listed = size.rows;

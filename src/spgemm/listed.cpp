@@ -20,10 +20,14 @@ constexpr int listed_lanes = 128;
 constexpr int longest_lone_sum = longest_inspected_row;
 
 template <class Space, class Index, class Offset>
+bool ProductList<Space, Index, Offset>::can_count(std::int64_t a_count, std::int64_t c_count, std::int64_t products) {
+  const std::int64_t most_products = std::min<std::int64_t>(std::numeric_limits<Offset>::max(), INT32_MAX * 256LL);
+  return std::max(a_count, c_count) < std::numeric_limits<Index>::max() - 2 && products <= most_products;
+}
+
+template <class Space, class Index, class Offset>
 std::int64_t ProductList<Space, Index, Offset>::peak_bytes(std::int64_t a_count, std::int64_t c_count,
                                                            std::int64_t products) {
-  const std::int64_t most_products = std::min<std::int64_t>(std::numeric_limits<Offset>::max(), INT32_MAX * 256LL);
-  if (std::max(a_count, c_count) >= std::numeric_limits<Index>::max() - 2 || products > most_products) return INT64_MAX;
   const auto bytes = [](std::int64_t count, std::size_t each) { return count * static_cast<std::int64_t>(each); };
   return bytes(a_count + c_count + 3, sizeof(Offset)) + bytes(products, sizeof(Index) + sizeof(Offset)) +
          bytes((products + c_count) / listed_share + 2, sizeof(ListCut<Index, Offset>)) +
@@ -52,15 +56,17 @@ struct NoteProduct {
 };
 
 template <class Space, class Index, class Offset>
-ProductList<Space, Index, Offset> list_products(const ExecutionSpaceOf<Space>& exec,
-                                                const Factors<Index, Offset>& factors, const Pattern<Index, Offset>& C,
-                                                Allowance<Space>& allowance) {
+std::optional<ProductList<Space, Index, Offset>> list_products(const ExecutionSpaceOf<Space>& exec,
+                                                               const Factors<Index, Offset>& factors,
+                                                               const Pattern<Index, Offset>& C,
+                                                               Allowance<Space>& allowance,
+                                                               const std::function<bool(std::int64_t)>& fits) {
   const auto terms = static_cast<Index>(factors.A.nnz);
   const auto sums = static_cast<Index>(C.nnz);
   auto first_products = allowance.template require<Offset>(exec, "lacuna::spgemm::first_products", terms + 1);
   Offset* const firsts = first_products.data();
   for_each_index(
-      "lacuna::spgemm::count_products", exec, terms,
+      "lacuna::spgemm::products_by_entry", exec, terms,
       KOKKOS_LAMBDA(std::int64_t k) { firsts[k] = factors.B.length(factors.A.columns[k]); });
   // Each entry of A as a row that holds its products.
   const Pattern<Index, Offset> products = {terms, 0, static_cast<Offset>(counts_to_offsets(exec, firsts, terms)),
@@ -75,6 +81,11 @@ ProductList<Space, Index, Offset> list_products(const ExecutionSpaceOf<Space>& e
   NoteProduct<Index, Offset> note{factors, C, firsts, starts + 1};
   for_each_entry("lacuna::spgemm::count_sums", exec, products, note);
   const auto count = static_cast<Offset>(counts_to_offsets(exec, note.cursors, sums));
+  if (!fits(count)) {
+    allowance.release(first_products);
+    allowance.release(list.starts);
+    return std::nullopt;
+  }
   list.a_entries = allowance.template require<Index>(exec, "lacuna::spgemm::a_entries", count);
   list.b_entries = allowance.template require<Offset>(exec, "lacuna::spgemm::b_entries", count);
   note.a_entries = list.a_entries.data();
@@ -206,11 +217,11 @@ void listed_values(const ExecutionSpaceOf<Space>& exec, const ProductList<Space,
       Kernel{list.cuts.data(), list.starts.data(), list.a_entries.data(), list.b_entries.data(), a, b, c});
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                          \
-  template struct ProductList<Space, Index, Offset>;                                       \
-  template ProductList<Space, Index, Offset> list_products(const ExecutionSpaceOf<Space>&, \
-                                                           const Factors<Index, Offset>&,  \
-                                                           const Pattern<Index, Offset>&, Allowance<Space>&);
+#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                      \
+  template struct ProductList<Space, Index, Offset>;                                                                   \
+  template std::optional<ProductList<Space, Index, Offset>> list_products(                                             \
+      const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const Pattern<Index, Offset>&, Allowance<Space>&, \
+      const std::function<bool(std::int64_t)>&);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                                      \

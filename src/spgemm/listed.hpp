@@ -6,6 +6,9 @@
 #include "spgemm/allowance.hpp"
 #include "spgemm/rows.hpp"
 
+#include <functional>
+#include <optional>
+
 namespace lacuna::detail {
 
 /// Where a team's entries of C begin, and their products.
@@ -22,16 +25,20 @@ struct ProductList {
   Vector<Offset, Space> b_entries;
   Vector<ListCut<Index, Offset>, Space> cuts;
 
-  /// The most that `list_products` holds at a time, or the greatest std::int64_t if the list's integers cannot count
-  /// that far.
+  /// Whether the list's integers reach that far. Products outside C's pattern count too.
+  static bool can_count(std::int64_t a_count, std::int64_t c_count, std::int64_t products);
+  /// The most that `list_products` holds at a time, if that many products lie inside C's pattern.
   static std::int64_t peak_bytes(std::int64_t a_count, std::int64_t c_count, std::int64_t products);
 };
 
-/// Products that fall outside C's pattern are left out. The allowance must have room. Waits for `exec`.
+/// Products that fall outside C's pattern are left out. Gives nothing unless `fits` accepts the number of the others.
+/// The allowance must have room for a list of none. Waits for `exec`.
 template <class Space, class Index, class Offset>
-ProductList<Space, Index, Offset> list_products(const ExecutionSpaceOf<Space>& exec,
-                                                const Factors<Index, Offset>& factors, const Pattern<Index, Offset>& C,
-                                                Allowance<Space>& allowance);
+std::optional<ProductList<Space, Index, Offset>> list_products(const ExecutionSpaceOf<Space>& exec,
+                                                               const Factors<Index, Offset>& factors,
+                                                               const Pattern<Index, Offset>& C,
+                                                               Allowance<Space>& allowance,
+                                                               const std::function<bool(std::int64_t)>& fits);
 
 /// Enqueues on `exec`.
 template <class Scalar, class Space, class Index, class Offset>

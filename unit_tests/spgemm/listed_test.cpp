@@ -46,5 +46,29 @@ TYPED_TEST(SpgemmListed, TheListIsCountedAndGivesWayToACap) {
   EXPECT_TRUE(same(to_plain(capped.matrix()), times(plain, plain)));
 }
 
+TYPED_TEST(SpgemmListed, OnlyWhatAMaskKeepsCountsAgainstACap) {
+  // The diagonal takes 1,600 of the 64,000 products.
+  constexpr int size = 40;
+  const PlainCsr plain = this->random(5).matrix(std::vector(size, size), size);
+  const PlainCsr diagonal = by_rows(size, size, [](int row) { return PlainRow{{row, 1}}; });
+  const auto A = this->matrix(plain);
+  const auto report_under = [&](std::int64_t cap) {
+    const SpgemmPlan plan(this->exec, A, A, Mask(this->matrix(diagonal)),
+                          {.max_extra_bytes = cap, .variant = SpgemmVariant::listed});
+    EXPECT_TRUE(same(to_plain(plan.matrix()), sampled(times(plain, plain), diagonal)));
+    EXPECT_LE(plan.report().peak_extra_bytes, cap);
+    return plan.report();
+  };
+  const SpgemmReport roomy = report_under(100000);
+  EXPECT_EQ(roomy.rows_by_variant.listed, size);
+  // Here there is room to count the products but not to keep them, and the counts must be given back.
+  const SpgemmReport tight = report_under(roomy.peak_extra_bytes - 1);
+  EXPECT_EQ(tight.rows_by_variant.listed, 0);
+  EXPECT_EQ(tight.extra_bytes,
+            SpgemmPlan(this->exec, A, A, Mask(this->matrix(diagonal)), {.max_extra_bytes = roomy.peak_extra_bytes - 1})
+                .report()
+                .extra_bytes);
+}
+
 }  // namespace
 }  // namespace lacuna::test
