@@ -6,6 +6,7 @@
 
 #include <lacuna/copy.hpp>
 #include <lacuna/error.hpp>
+#include <lacuna/filled_vector.hpp>
 #include <lacuna/read.hpp>
 #include <lacuna/write.hpp>
 
@@ -22,9 +23,7 @@ enum class Side { rows, columns };
 
 template <class Scalar>
 Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
-  const auto vector = detail::allocate<Scalar, HostSpace>("lacuna::cli::vector", size);
-  std::fill_n(vector.data(), size, value);
-  return vector;
+  return filled_vector(Kokkos::DefaultHostExecutionSpace(), size, value);
 }
 
 /// A vector that the command line may have named a file for.

@@ -5,6 +5,9 @@
 namespace lacuna::test {
 namespace {
 
+static_assert(!detail::is_vector_scalar<long double>);
+static_assert(detail::is_vector_scalar<float> == (is_compiled<float> || is_compiled<float, int, std::int64_t>));
+
 template <class Matrix>
 using FilledVector = MatrixTest<Matrix>;
 TYPED_TEST_SUITE(FilledVector, AllMatrices, MatrixName);

@@ -44,6 +44,10 @@ class Layers(unittest.TestCase):
                 used = {name.partition("/")[0] for name in includes(text)} & set(LAYERS)
                 self.assertLessEqual(used, allowed, path)
 
+    def test_the_programs_use_nothing_private(self):
+        for path, text in sources(*(f"src/{folder}" for folder in PROGRAMS)):
+            self.assertNotRegex(text, r"\bdetail(::|/)", path)
+
     def test_public_headers_include_nothing_of_src(self):
         for path, text in sources("include"):
             self.assertNotIn('#include "', text, path)
