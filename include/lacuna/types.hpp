@@ -59,6 +59,9 @@ constexpr bool require_compiled() {
   return true;
 }
 
+template <class Value, class Space>
+class AnyVector;
+
 template <class View>
 using ElementOf = typename View::non_const_value_type;
 
@@ -87,5 +90,13 @@ struct CheckedExecutionSpace {
 /// The memory space in which a call on the execution space `Exec` puts its result.
 template <class Exec>
 using MemorySpaceOf = typename detail::CheckedExecutionSpace<Exec>::memory_space;
+
+/// The type of a parameter that a call reads. Pass any contiguous rank-1 View; nothing is copied.
+template <class Scalar, class Space>
+using InputVector = std::type_identity_t<detail::AnyVector<const Scalar, Space>>;
+
+/// The same for a parameter that a call writes.
+template <class Scalar, class Space>
+using OutputVector = std::type_identity_t<detail::AnyVector<Scalar, Space>>;
 
 }  // namespace lacuna

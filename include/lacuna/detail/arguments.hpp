@@ -94,13 +94,3 @@ struct AnyVectors {
 };
 
 }  // namespace lacuna::detail
-
-namespace lacuna {
-
-/// Parameter types for a vector that a call reads, and for one that it writes. Pass any contiguous rank-1 View.
-template <class Scalar, class Space>
-using InputVector = std::type_identity_t<detail::AnyVector<const Scalar, Space>>;
-template <class Scalar, class Space>
-using OutputVector = std::type_identity_t<detail::AnyVector<Scalar, Space>>;
-
-}  // namespace lacuna
