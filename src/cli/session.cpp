@@ -159,7 +159,7 @@ void Session::start_kokkos() const {
 Binding Session::binding(bool uses_gpu) const {
 #ifdef LACUNA_ENABLE_MPI
   if (world) {
-    const auto report = distributed::binding_report(*world, uses_gpu);
+    const auto report = experimental::binding_report(*world, uses_gpu);
     return {report.nodes, report.ranks, report.warnings};
   }
 #endif

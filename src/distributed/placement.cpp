@@ -11,8 +11,6 @@
 namespace lacuna::distributed {
 namespace {
 
-using experimental::CpuSet;
-
 Communicator ranks_of_this_node(const Communicator& comm) {
   MPI_Comm split = MPI_COMM_NULL;
   detail::check_mpi(MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL, &split),
@@ -70,37 +68,6 @@ void place_rank(const Communicator& comm, Kokkos::InitializationSettings& settin
   }
 }
 
-BindingReport binding_report(const Communicator& comm, bool uses_gpu) {
-  const Communicator node = ranks_of_this_node(comm);
-  std::array<char, MPI_MAX_PROCESSOR_NAME + 1> name{};
-  int length = 0;
-  MPI_Get_processor_name(name.data(), &length);
-  const std::string start = detail::one_line(name.data()) + ": ";
-
-  auto own = comm.together(experimental::current_binding);
-  if (!uses_gpu) own.gpu.clear();
-  std::string sent = own.gpu + '\n';
-  for (const CpuSet& cpus : own.threads) sent += line_of(cpus);
-  const auto texts = detail::all_texts(node, sent);
-  const std::string warnings = comm.together([&] {
-    std::string found;
-    if (node.rank() != 0) return found;
-    std::vector<experimental::ProcessBinding> processes;
-    for (const std::string& text : texts) {
-      const auto lines = lines_of(text);
-      auto& process = processes.emplace_back();
-      process.gpu = lines.at(0);
-      std::transform(lines.begin() + 1, lines.end(), std::back_inserter(process.threads), items_of<int>);
-    }
-    for (const auto& warning : binding_warnings(experimental::host_topology(), processes)) {
-      found += start + warning + '\n';
-    }
-    return found;
-  });
-  return {static_cast<int>(comm.sum(std::int64_t{node.rank() == 0})),
-          collect_lines(comm, start + to_string(own) + '\n'), collect_lines(comm, warnings)};
-}
-
 }  // namespace lacuna::distributed
 
 namespace lacuna::experimental {
@@ -121,6 +88,38 @@ Placement rank_placement(const distributed::Communicator& comm) {
     const auto topology = has_choice ? host_topology() : HostTopology();
     return place_processes(topology, processes).at(node.rank());
   });
+}
+
+BindingReport binding_report(const distributed::Communicator& comm, bool uses_gpu) {
+  using namespace distributed;
+  const Communicator node = ranks_of_this_node(comm);
+  std::array<char, MPI_MAX_PROCESSOR_NAME + 1> name{};
+  int length = 0;
+  MPI_Get_processor_name(name.data(), &length);
+  const std::string start = detail::one_line(name.data()) + ": ";
+
+  auto own = comm.together(current_binding);
+  if (!uses_gpu) own.gpu.clear();
+  std::string sent = own.gpu + '\n';
+  for (const CpuSet& cpus : own.threads) sent += line_of(cpus);
+  const auto texts = detail::all_texts(node, sent);
+  const std::string warnings = comm.together([&] {
+    std::string found;
+    if (node.rank() != 0) return found;
+    std::vector<ProcessBinding> processes;
+    for (const std::string& text : texts) {
+      const auto lines = lines_of(text);
+      auto& process = processes.emplace_back();
+      process.gpu = lines.at(0);
+      std::transform(lines.begin() + 1, lines.end(), std::back_inserter(process.threads), items_of<int>);
+    }
+    for (const auto& warning : binding_warnings(host_topology(), processes)) {
+      found += start + warning + '\n';
+    }
+    return found;
+  });
+  return {static_cast<int>(comm.sum(std::int64_t{node.rank() == 0})),
+          collect_lines(comm, start + to_string(own) + '\n'), collect_lines(comm, warnings)};
 }
 
 }  // namespace lacuna::experimental

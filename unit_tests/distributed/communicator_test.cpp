@@ -105,7 +105,7 @@ TEST_F(Ranks, TheCallersCommunicatorCountsAndItsMessagesAreLeftAlone) {
 }
 
 TEST_F(Ranks, AreToldWhereTheyRun) {
-  const auto report = distributed::binding_report(world);
+  const auto report = experimental::binding_report(world);
   EXPECT_EQ(std::ssize(report.ranks), world.rank() == 0 ? world.size() : 0);
   EXPECT_GE(report.nodes, 1);
   const auto placement = experimental::rank_placement(world);

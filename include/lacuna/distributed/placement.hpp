@@ -20,21 +20,21 @@ namespace lacuna::distributed {
 /// initialised.
 void place_rank(const Communicator& comm, Kokkos::InitializationSettings& settings);
 
-struct BindingReport {
-  int nodes = 0;
-  /// On rank 0 only:
-  std::vector<std::string> ranks = {};     ///< For each, its node's name and its binding.
-  std::vector<std::string> warnings = {};  ///< Those of `experimental::binding_warnings`, each with its node's name.
-};
-
-/// Kokkos must be initialised. Without `uses_gpu`, the ranks count as running on the host.
-[[nodiscard]] BindingReport binding_report(const Communicator& comm, bool uses_gpu = true);
-
 }  // namespace lacuna::distributed
 
 namespace lacuna::experimental {
 
 /// What `distributed::place_rank` chooses, by `place_processes`. All ranks call it.
 [[nodiscard]] Placement rank_placement(const distributed::Communicator& comm);
+
+struct BindingReport {
+  int nodes = 0;
+  /// On rank 0 only:
+  std::vector<std::string> ranks = {};     ///< For each, its node's name and its binding.
+  std::vector<std::string> warnings = {};  ///< Those of `binding_warnings`, each with its node's name.
+};
+
+/// Kokkos must be initialised. Without `uses_gpu`, the ranks count as running on the host.
+[[nodiscard]] BindingReport binding_report(const distributed::Communicator& comm, bool uses_gpu = true);
 
 }  // namespace lacuna::experimental
