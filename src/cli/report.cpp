@@ -22,6 +22,8 @@ void print_value(std::ostream& out, const Report::Field& field) {
   } else if (const auto* number = std::get_if<double>(&field.value)) {
     // A norm is something to compare digit by digit; the rest are measurements.
     out << std::setprecision(field.name.ends_with("norm") ? 15 : 4) << *number;
+  } else if (const auto* list = std::get_if<Report::List>(&field.value)) {
+    out << list->size;
   } else {
     for (const char character : std::get<std::string>(field.value)) {
       out << (static_cast<unsigned char>(character) < ' ' ? '?' : character);
@@ -31,7 +33,14 @@ void print_value(std::ostream& out, const Report::Field& field) {
 
 }  // namespace
 
+void to_json(nlohmann::ordered_json& place, const Report::List&) { place = nlohmann::ordered_json::array(); }
+
 void Report::add(std::string name, Value value) { fields_.push_back({std::move(name), std::move(value)}); }
+
+void Report::add_list(const std::string& name, const std::vector<std::string>& texts) {
+  add(name, List{texts.size()});
+  for (int number = 0; const std::string& text : texts) add(name + '.' + std::to_string(number++), text);
+}
 
 void Report::add_check(bool passed, double max_error, double seconds, double reference_seconds) {
   add("check.seconds", seconds);

@@ -11,13 +11,18 @@ namespace lacuna::cli {
 
 class Report {
  public:
-  using Value = std::variant<bool, std::int64_t, double, std::string>;
+  /// Starts an array in JSON, and is a count in text. The fields "NAME.0" and so on follow it.
+  struct List {
+    std::size_t size;
+  };
+  using Value = std::variant<bool, std::int64_t, double, std::string, List>;
   struct Field {
     std::string name;  ///< In snake_case. A dot nests it: "check.passed".
     Value value;
   };
 
   void add(std::string name, Value value);
+  void add_list(const std::string& name, const std::vector<std::string>& texts);
   /// Adds the fields of --check.
   void add_check(bool passed, double max_error, double seconds, double reference_seconds);
   void set_unconverged(std::string cause) { unconverged_ = std::move(cause); }

@@ -78,7 +78,7 @@ void multiply(const Arguments& arguments, System& system, Report& report) {
   system.describe_exchange(plan, report);
   report.add("setup_seconds", setup_seconds);
   report.add("seconds", seconds);
-  report.add("gigabytes_per_second", traffic / seconds / 1e9);
+  report.add("csr_gigabytes_per_second", traffic / seconds / 1e9);
   report.add("y_norm", system.norm(host_y));
   if (arguments.check) {
     const auto whole_x = system.whole(host_x, of_x);

@@ -17,7 +17,7 @@ Report with_system(const Arguments& arguments, const Session& session, const Com
     Report report;
     System system(inputs, report);
     command(system, report);
-    if (const auto warning = session.crowding()) report.add("warning", *warning);
+    if (const auto warning = session.crowding()) report.add_list("warnings", {*warning});
     return report;
   };
 #ifdef LACUNA_ENABLE_MPI

@@ -92,7 +92,7 @@ int run(int argc, char** argv, const cli::Session& session) {
   session.start_kokkos();
   auto report = arguments->on_host ? solve_in<Kokkos::HostSpace>(*arguments, session)
                                    : solve_in<DefaultSpace>(*arguments, session);
-  if (const auto warning = session.crowding()) report.add("warning", *warning);
+  if (const auto warning = session.crowding()) report.add_list("warnings", {*warning});
   if (!(std::cout << report.to_json() << std::flush)) throw FileError("standard output: cannot write");
   if (report.unconverged().empty()) return 0;
   std::cerr << "lacuna_hpcg: " << report.unconverged() << '\n';

@@ -42,24 +42,24 @@ class Topology(ProgramTest):
             report = self.report("topology", "--space", "host")
         if "threads" not in report["binding"][0]:
             self.skipTest("this Kokkos runs on one thread")
-        self.assertEqual(report["warnings"], len(report.get("warning", [])))
-        return [warning.partition(":")[0] for warning in report.get("warning", [])]
+        return [warning.partition(":")[0] for warning in report["warnings"]]
 
     @unittest.skipUnless(HAS_HWLOC, "built without HWLOC")
     def test_gpus_are_found_with_the_cpus_beside_them(self):
         self.write("node.xml", node_with_gpus())
         report = self.report("topology", "--input", "node.xml")
-        self.assertEqual([report[name] for name in ("sockets", "numa_nodes", "cores", "gpus")], [2, 2, 4, 4])
-        self.assertEqual(report["numa"], [{"bytes": 1000, "cpus": "0-1"}, {"bytes": 1000, "cpus": "2-3"}])
+        self.assertEqual([report[name] for name in ("sockets", "cores")], [2, 4])
+        self.assertEqual(report["numa_nodes"], [{"bytes": 1000, "cpus": "0-1"}, {"bytes": 1000, "cpus": "2-3"}])
         self.assertEqual(
-            [(gpu["pci_address"][5:7], gpu["cpus"]) for gpu in report["gpu"]],
+            [(gpu["pci_address"][5:7], gpu["cpus"]) for gpu in report["gpus"]],
             [("1a", "0-1"), ("1d", "0-1"), ("9a", "2-3"), ("9d", "2-3")],
         )
 
     @unittest.skipUnless(HAS_HWLOC, "built without HWLOC")
     def test_a_synthetic_node_and_bad_ones(self):
         text = self.lacuna("topology", "--input", "package:4 l2:8(size=1048576) core:1 pu:2").stdout.decode()
-        self.assertRegex(text, r"(?s)sockets +4\n.*cores +32\n.*cache l2 bytes +1048576\n")
+        self.assertRegex(text, r"(?s)sockets +4\n.*cores +32\n.*cache l2 bytes +1048576\n.*gpus +0\n")
+        self.assertEqual(self.report("topology", "--input", "core:2 pu:1")["gpus"], [])
         self.assert_refused(["topology", "--input", "missing.xml"], "'missing.xml' is neither a file nor")
         self.write("broken.xml", "<topology")
         self.assert_refused(["topology", "--input", "broken.xml"], "'broken.xml' is not XML")

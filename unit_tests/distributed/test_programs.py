@@ -92,7 +92,7 @@ class Lacuna(RanksTest):
     def test_ranks_on_the_same_cpu_are_warned_of(self):
         cpu = min(os.sched_getaffinity(0))
         printed = self.launch(2, "taskset", "-c", cpu, BIN / "lacuna", "spmv", "gen:mesh:3", "--json").stdout
-        self.assertRegex(json.loads(printed)["warning"], "oversubscribed.*--map-by")
+        self.assertRegex(json.loads(printed)["warnings"][0], "oversubscribed.*--map-by")
 
     def test_topology_lists_each_rank(self):
         self.assertEqual(len(self.report(3, "topology")["binding"]), 3)
