@@ -63,7 +63,8 @@ class CostModel {
         .block_size = std::max(profile.block_size, 1)};
     const StorageRecipe recipe{format, conversion, profile.period};
     // With the 99 diagonals of spmv/fem3 the mirror gains nothing: a CPU's prefetcher follows about 32 streams, and a
-    // GPU's cache serves the other half little faster than its memory would.
+    // GPU's cache serves the other half little faster than its memory would. Such a matrix is still read by halves, but
+    // is not chosen for it.
     const bool mirrors = format == Format::dia && profile.mirrored && profile.diagonals <= 32;
     const double cached = mirrors ? (bytes - rows_ * scalar_) / 2 : 0;
     const double traffic = bytes - cached + vectors_;
@@ -136,7 +137,8 @@ SpmvOptions resolve_options(SpmvOptions options) {
 }
 
 bool may_repay_conversion(const SpmvProblem& problem, const SpmvOptions& options) {
-  // No format saves more than half of a product. Within a CPU's caches, fewer bytes save nothing.
+  // Formats save up to about half of a product; the best, on spmv/stencil27, saves 56%. Within a CPU's caches, fewer
+  // bytes save nothing.
   const CostModel model(problem, options);
   const double greatest_gain = model.csr().cost - model.products(model.csr().traffic / 2);
   return problem.nnz > 0 && greatest_gain > model.least_setup() && (problem.gpu || streams_from_memory(problem));
