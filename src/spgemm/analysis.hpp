@@ -36,6 +36,7 @@ class ProductAnalysis {
   template <class Scalar>
   void compute_values(const Exec& exec, const Factors<Index, Offset>& factors, const Scalar* a, const Scalar* b,
                       Scalar* c) {
+    if (columns_.size() == 0) return;
     if (list_.cuts.size() > 0) return listed_values(exec, list_, a, b, c);
     const ProductValues<Scalar, Index, Offset> product{factors, pattern(factors), a, b, c};
     if (census_[Bin::shared_row] > 0)

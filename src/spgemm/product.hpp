@@ -1,4 +1,4 @@
-// A sparse product from the checks on its arguments to its values.
+// The factors of a sparse product, the checks on them, and what is kept to repeat it. spgemm.cpp computes it.
 #pragma once
 
 #include "formats/check_pattern.hpp"
@@ -65,29 +65,10 @@ struct MatrixProduct {
 
   /// Waits for `exec`. The mask may be null.
   MatrixProduct(const ProductCall& call, const Exec& exec, const Matrix& A, const Matrix& B,
-                const Mask<Space, Index, Offset>* mask, const SpgemmOptions& options)
-      : left{A, options.operation_a}, right{B, options.operation_b} {
-    check_spgemm_options(call.name, options, call.for_plan);
-    check_operands(call, exec, mask);
-    Allowance<Space> allowance(call.name, options.max_extra_bytes);
-    left.operate(call.name, exec, allowance);
-    right.operate(call.name, exec, allowance);
-    analysis.emplace(exec, factors(), mask, ProductRequest{call.name, options.variant, sizeof(Scalar), call.for_plan},
-                     allowance);
-    C = {left.rows(), right.cols(), analysis->offsets(), analysis->columns(),
-         allocate<Scalar, Space>("lacuna::csr::values", analysis->columns().size())};
-    compute(exec, left.operated().values().data(), right.operated().values().data());
-    exec.fence("lacuna::spgemm");
-    report = analysis->report();
-    report.extra_bytes = allowance.held();
-    report.peak_extra_bytes = allowance.peak();
-  }
+                const Mask<Space, Index, Offset>* mask, const SpgemmOptions& options);
 
   /// Takes the values of the factors as they were given, and enqueues on `exec`.
-  void update_values(const Exec& exec, const Scalar* a, const Scalar* b) {
-    const Scalar* const operated_a = left.refresh(exec, a);
-    compute(exec, operated_a, right.refresh(exec, b));
-  }
+  void update_values(const Exec& exec, const Scalar* a, const Scalar* b);
 
  private:
   void check_operands(const ProductCall& call, const Exec& exec, const Mask<Space, Index, Offset>* mask) const {
@@ -110,10 +91,6 @@ struct MatrixProduct {
   }
 
   Factors<Index, Offset> factors() const { return {pattern_of(left.operated()), pattern_of(right.operated())}; }
-
-  void compute(const Exec& exec, const Scalar* a, const Scalar* b) {
-    if (C.nnz() > 0) analysis->compute_values(exec, factors(), a, b, C.values().data());
-  }
 };
 
 }  // namespace lacuna::detail

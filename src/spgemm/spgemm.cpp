@@ -12,6 +12,35 @@ namespace lacuna {
 namespace detail {
 
 template <class Scalar, class Space, class Index, class Offset>
+MatrixProduct<Scalar, Space, Index, Offset>::MatrixProduct(const ProductCall& call, const Exec& exec, const Matrix& A,
+                                                           const Matrix& B, const Mask<Space, Index, Offset>* mask,
+                                                           const SpgemmOptions& options)
+    : left{A, options.operation_a}, right{B, options.operation_b} {
+  check_spgemm_options(call.name, options, call.for_plan);
+  check_operands(call, exec, mask);
+  Allowance<Space> allowance(call.name, options.max_extra_bytes);
+  left.operate(call.name, exec, allowance);
+  right.operate(call.name, exec, allowance);
+  analysis.emplace(exec, factors(), mask, ProductRequest{call.name, options.variant, sizeof(Scalar), call.for_plan},
+                   allowance);
+  C = {left.rows(), right.cols(), analysis->offsets(), analysis->columns(),
+       allocate<Scalar, Space>("lacuna::csr::values", analysis->columns().size())};
+  analysis->compute_values(exec, factors(), left.operated().values().data(), right.operated().values().data(),
+                           C.values().data());
+  exec.fence("lacuna::spgemm");
+  report = analysis->report();
+  report.extra_bytes = allowance.held();
+  report.peak_extra_bytes = allowance.peak();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void MatrixProduct<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Scalar* a, const Scalar* b) {
+  const Scalar* const operated_a = left.refresh(exec, a);
+  const Scalar* const operated_b = right.refresh(exec, b);
+  analysis->compute_values(exec, factors(), operated_a, operated_b, C.values().data());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
 Csr<Scalar, Space, Index, Offset> multiply_once(const ExecutionSpaceOf<Space>& exec,
                                                 const Csr<Scalar, Space, Index, Offset>& A,
                                                 const Csr<Scalar, Space, Index, Offset>& B,
@@ -97,6 +126,7 @@ const SpgemmReport& SpgemmPlan<Scalar, Space, Index, Offset>::report() const {
 LACUNA_DEFINE_PLAN_MOVES(SpgemmPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                         \
+  template struct detail::MatrixProduct<Scalar, Space, Index, Offset>;                                    \
   template class SpgemmPlan<Scalar, Space, Index, Offset>;                                                \
   template Csr<Scalar, Space, Index, Offset> detail::multiply_once(                                       \
       const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,                           \

@@ -13,6 +13,19 @@
 #include <optional>
 
 namespace lacuna {
+namespace detail {
+
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply_stored(const ExecutionSpaceOf<Space>& exec, const Storage<Value, Space, Index, Offset>& storage,
+                     Product<Scalar, Space> product) {
+  product.variant = storage.report.variant;
+  if (storage.report.mirrored) {
+    return multiply_mirrored(exec, std::get<Dia<Value, Space, Index>>(storage.layout), storage.mirror, product);
+  }
+  std::visit([&](const auto& A) { multiply(exec, A, product); }, storage.layout);
+}
+
+}  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
 struct SpmvPlan<Scalar, Space, Index, Offset>::State {
@@ -33,9 +46,9 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State {
   void multiply(const ExecutionSpaceOf<Space>& exec, const detail::Product<Element, Space>& product) {
     const Index rows = matrix().rows();
     if (detail::finish_if_trivial(exec, rows, given.nnz() > 0, product)) return;
-    if (!product.finish.fused || storage.takes_fusion()) return storage.multiply(exec, product);
+    if (!product.finish.fused || storage.takes_fusion()) return detail::multiply_stored(exec, storage, product);
     auto* const sums = row_sums.template hold<Element>("lacuna::spmv::row_sums", rows);
-    storage.template multiply<Element>(exec, {product.x, {Element(1), Element(0), sums}});
+    detail::multiply_stored(exec, storage, detail::Product<Element, Space>{product.x, {Element(1), Element(0), sums}});
     detail::finish_rows(exec, rows, sums, product);
   }
 };
@@ -144,7 +157,11 @@ const SpmvReport& SpmvPlan<Scalar, Space, Index, Offset>::report() const {
 
 LACUNA_DEFINE_PLAN_MOVES(SpmvPlan)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) template class SpmvPlan<Scalar, Space, Index, Offset>;
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
+  template class SpmvPlan<Scalar, Space, Index, Offset>;                                      \
+  template void detail::multiply_stored(const ExecutionSpaceOf<Space>&,                       \
+                                        const detail::Storage<Scalar, Space, Index, Offset>&, \
+                                        detail::Product<Scalar, Space>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 #define INSTANTIATE_PRODUCTS(Scalar, Element, Space, Index, Offset)                                      \

@@ -126,7 +126,7 @@ struct StorageMaker {
     double least = std::numeric_limits<double>::infinity();
     for (int batch = 0; batch < batches; ++batch) {
       const Kokkos::Timer timer;
-      for (int i = 0; i < products; ++i) storage.multiply(exec, product);
+      for (int i = 0; i < products; ++i) multiply_stored(exec, storage, product);
       exec.fence("lacuna::spmv::tune");
       least = std::min(least, timer.seconds() / products);
     }

@@ -22,13 +22,6 @@ struct Storage {
   SpmvReport report;
   Mirror mirror = Mirror::none;
 
-  template <class Scalar>
-  void multiply(const ExecutionSpaceOf<Space>& exec, Product<Scalar, Space> product) const {
-    product.variant = report.variant;
-    if (report.mirrored) return multiply_mirrored(exec, std::get<Dia<Value, Space, Index>>(layout), mirror, product);
-    std::visit([&](const auto& A) { detail::multiply(exec, A, product); }, layout);
-  }
-
   bool takes_fusion() const { return report.format != Format::coo && report.format != Format::hyb; }
 
   /// For the values that are stored now. May wait for `exec`.
@@ -54,6 +47,11 @@ struct Storage {
     look_for_mirror(exec);
   }
 };
+
+/// The product in whichever format is stored. It is defined beside the plan's `apply`, and enqueues on `exec`.
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply_stored(const ExecutionSpaceOf<Space>& exec, const Storage<Value, Space, Index, Offset>& storage,
+                     Product<Scalar, Space> product);
 
 /// Picks a storage for a valid matrix and builds it. The options must have passed `resolve_options`. Waits for `exec`.
 template <class Value, class Space, class Index, class Offset>

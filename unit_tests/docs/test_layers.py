@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYOUT = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+LAYOUT = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("\n## Layout")[1].split("\n## ")[0]
 ROWS = [re.findall(r"`(\w+)`", cell) for cell in re.findall(r"^\| (`.*?) \|", LAYOUT, re.MULTILINE)]
 LAYERS = [folder for row in ROWS for folder in row]
 PLAIN, PROGRAMS = ROWS[0], ROWS[-1]
