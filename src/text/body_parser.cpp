@@ -5,6 +5,9 @@
 #include "text/numbers.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
 
 namespace lacuna::detail {
 
@@ -65,6 +68,7 @@ void BodyParser<Real>::settle(Task& task) {
              reals_per_value_ == 2) {
     check_array_diagonal(task);
   }
+  if (header_.symmetry_remark_line != 0) pair_off(piece);
   if (first_lower_line_ == 0 && piece.first_lower_line >= 0) first_lower_line_ = line_ + piece.first_lower_line;
   if (first_upper_line_ == 0 && piece.first_upper_line >= 0) first_upper_line_ = line_ + piece.first_upper_line;
 
@@ -97,6 +101,17 @@ void BodyParser<Real>::check_array_diagonal(const Task& task) {
 }
 
 template <class Real>
+void BodyParser<Real>::pair_off(const ParsedPiece<Real>& piece) {
+  const auto hash = [](std::int32_t i, std::int32_t j) {
+    const auto bytes = std::bit_cast<std::array<char, 8>>(std::array{i, j});
+    return std::hash<std::string_view>()({bytes.data(), bytes.size()});
+  };
+  for (std::size_t k = 0; k < piece.rows.size(); ++k) {
+    unpaired_ += hash(piece.rows[k], piece.columns[k]) - hash(piece.columns[k], piece.rows[k]);
+  }
+}
+
+template <class Real>
 void BodyParser<Real>::store(std::int64_t task, std::int32_t* rows, std::int32_t* columns,
                              Real* values) const noexcept {
   const ParsedPiece<Real>& piece = tasks_[task].piece;
@@ -112,6 +127,11 @@ void BodyParser<Real>::finish() const {
   file_.throw_if_failed(line_);
   if (header_.layout != FileLayout::list && entries_ != header_.entries) refuse_count("");
   if (const auto doubt = marks_.doubt(header_.separator); doubt.line >= 0) file_.fail(doubt.line, doubt.cause);
+  if (unpaired_ != 0) {
+    file_.fail(header_.symmetry_remark_line,
+               "this line names a symmetry or a triangle, and the file lists entries without their mirror images; add "
+               "a '%%MatrixMarket' banner that says symmetric to mirror them, or general to take them as they are");
+  }
 }
 
 template <class Real>

@@ -56,6 +56,7 @@ class BodyParser {
   void settle(Task& task);
   [[noreturn]] void refuse_count(const char* how_many) const;
   void check_array_diagonal(const Task& task);
+  void pair_off(const ParsedPiece<Real>& piece);
 
   InputFile& file_;
   ParsedHeader header_;
@@ -70,6 +71,8 @@ class BodyParser {
   std::int64_t checked_diagonal_ = 0;
   std::int64_t text_bytes_ = 0;
   DecimalMarks marks_;
+  /// If a remark names a symmetry, the hashes of all positions less those of their mirror images.
+  std::size_t unpaired_ = 0;
   // Each is 0 until such a line is seen.
   std::int64_t first_surplus_line_ = 0;
   std::int64_t first_lower_line_ = 0;

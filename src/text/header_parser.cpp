@@ -72,11 +72,15 @@ bool take_banner(const InputFile& file, std::string_view line, std::string& know
   return true;
 }
 
+void note_remark(const InputFile& file, std::string_view line, ParsedHeader& header) {
+  if (header.symmetry_remark_line == 0 && names_symmetry(line)) header.symmetry_remark_line = file.line();
+}
+
 /// Skips comments, blank lines and a title, parsing the banner among them. Returns the line after.
 std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& header) {
   constexpr int most_title_lines = 8;
   std::string banner;
-  std::pair<std::int64_t, std::string_view> lost_banner;
+  std::int64_t lost_banner_line = 0;
   std::pair<std::int64_t, std::string> first_title;
   int titles = 0;
   auto line = file.peek_line();
@@ -84,12 +88,15 @@ std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& he
     if (line->empty() || take_banner(file, *line, banner, header)) continue;
     const bool passed_over = has_no_fields(*line);
     const bool title = !passed_over && !header.has_banner && titles < most_title_lines && is_title(*line);
-    if (!header.has_banner && lost_banner.second.empty()) lost_banner = {file.line(), stands_for_banner(*line, title)};
+    if (!header.has_banner && lost_banner_line == 0 && resembles_banner(*line)) lost_banner_line = file.line();
     if (!passed_over && !title) break;
+    if (!header.has_banner) note_remark(file, *line, header);
     if (title && titles++ == 0) first_title = {file.line(), quote(*line)};
   }
   if (header.has_banner) return line;
-  if (!lost_banner.second.empty()) file.fail(lost_banner.first, std::string(lost_banner.second));
+  if (lost_banner_line != 0) {
+    file.fail(lost_banner_line, "this looks like a banner, but a banner starts with '%%MatrixMarket' and a space");
+  }
   if (titles > 0 && !(line && can_open_bannerless(*line))) {
     file.fail(first_title.first,
               "expected a '%%MatrixMarket' banner, or a size line after the title " + first_title.second);
@@ -132,11 +139,12 @@ void inspect_first_entry(InputFile& file, ParsedHeader& header) {
   auto line = file.peek_line();
   for (; line && has_no_fields(*line); line = file.peek_line()) {
     if (!header.has_banner && is_banner(*line)) file.fail(file.line(), "the banner must come before the size line");
+    if (!header.has_banner) note_remark(file, *line, header);
     file.skip_line();
   }
   if (!line) return;
   // An index has no decimal mark, so a comma straight after one is a separator.
-  const std::size_t after_index = line->find_first_not_of(" \t0123456789");
+  const std::size_t after_index = line->find_first_not_of(" \t\"0123456789");
   const bool splits_indices = header.layout == FileLayout::coordinate && after_index < line->size() &&
                               split_fields(line->substr(0, after_index)).size() == 1;
   if (separator_in(*line) == ';') {
@@ -171,6 +179,7 @@ ParsedHeader parse_header(InputFile& file) {
     if (!separated_number) header.separator = 0;
     header.layout = FileLayout::list;
     header.cols = 1;
+    header.symmetry_remark_line = 0;
     return header;
   }
 
@@ -178,6 +187,7 @@ ParsedHeader parse_header(InputFile& file) {
   parse_sizes(file, split_fields(sizes), header);
   file.skip_line();
   inspect_first_entry(file, header);
+  if (header.has_banner || header.rows != header.cols) header.symmetry_remark_line = 0;
   return header;
 }
 

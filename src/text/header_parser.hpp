@@ -13,6 +13,8 @@ struct ParsedHeader : FileHeader {
   bool is_vector = false;  ///< The banner's object is `vector`: sizes and entries leave out the column.
   std::int64_t size_line = 1;
   char separator = 0;  ///< Between the fields of an entry, unless blanks alone are.
+  /// With no banner, the first remark that names a symmetry of a square matrix, or 0.
+  std::int64_t symmetry_remark_line = 0;
 };
 
 /// Leaves `file` at the first line of entries. Throws ParseError.

@@ -97,7 +97,9 @@ class LineParser {
     if (*number == 0)
       return refuse(message("the ", name, " index is 0, but indices start at 1; is the file zero-based?"));
     if (*number < 0 || *number > size) {
-      return refuse(message("the ", name, " index ", quote(field), " is outside the declared 1 to ", size));
+      const std::string hint =
+          header_.has_banner ? "" : message("; line ", header_.size_line, " was taken for 'rows columns entries'");
+      return refuse(message("the ", name, " index ", quote(field), " is outside the declared 1 to ", size, hint));
     }
     index = static_cast<std::int32_t>(*number - 1);
     return true;
@@ -114,17 +116,20 @@ class LineParser {
 
   bool read_unusual_real(Real& value) {
     const std::string_view field = take_field();
-    const bool has_comma = field.find(',') != std::string_view::npos;
-    if (has_comma && (header_.separator == ',' || field.back() == ',' || header_.field == FileField::integer)) {
+    const std::string_view number = without_quotes(field);
+    const bool has_comma = number.find(',') != std::string_view::npos;
+    const bool could_separate = has_comma && number == field;
+    if ((could_separate && header_.separator == ',') || number.back() == ',' ||
+        (has_comma && header_.field == FileField::integer)) {
       return refuse(describe_bad_field(field, "a number"));
     }
     if (!to_real(field, value, piece_.fault)) return false;
-    if (has_comma && header_.layout == FileLayout::list && header_.separator == 0) {
+    if (could_separate && header_.layout == FileLayout::list && header_.separator == 0) {
       return refuse(message("the comma in ", quote(field), " could separate two numbers or be a decimal mark; ",
                             "write a point, or add a '%%MatrixMarket' banner"));
     }
-    piece_.marks.note_comma(field, piece_.lines);
-    piece_.marks.note_point(field, piece_.lines);
+    piece_.marks.note_comma(number, piece_.lines);
+    piece_.marks.note_point(number, piece_.lines);
     return true;
   }
 

@@ -41,7 +41,7 @@ std::vector<std::string_view> split_fields(std::string_view line) {
 }
 
 std::optional<std::int64_t> to_integer(std::string_view field) {
-  field = without_plus(field);
+  field = without_plus(without_quotes(field));
   std::int64_t value = 0;
   const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), value);
   if (error == std::errc::invalid_argument || stop != field.data() + field.size()) return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<std::int64_t> to_integer(std::string_view field) {
 
 template <class Real>
 bool to_real(std::string_view field, Real& value, std::string& cause) {
-  std::string text(without_plus(field));
+  std::string text(without_plus(without_quotes(field)));
   std::replace_if(
       text.begin(), text.end(), [](char character) { return character == 'D' || character == 'd'; }, 'e');
   std::replace(text.begin(), text.end(), ',', '.');

@@ -14,6 +14,11 @@ constexpr bool is_digit(char character) { return character >= '0' && character <
 constexpr bool is_separator(char character) { return character == ',' || character == ';'; }
 constexpr bool is_line_end(char character) { return character == '\n' || character == '\r'; }
 
+/// A spreadsheet puts a field in quotes if it holds the separator, and some programs do so with every field.
+constexpr std::string_view without_quotes(std::string_view field) {
+  return field.size() > 2 && field.front() == '"' && field.back() == '"' ? field.substr(1, field.size() - 2) : field;
+}
+
 /// `rest` is not empty. A spreadsheet's error, such as #N/A or #DIV/0!, stands for a value and is no comment.
 constexpr bool starts_comment(std::string_view rest) {
   if (rest[0] != '#') return rest[0] == '%';
@@ -37,8 +42,8 @@ std::vector<std::string_view> split_fields(std::string_view line);
 /// The whole field as a whole number. One beyond 64 bits gives the nearest that fits.
 std::optional<std::int64_t> to_integer(std::string_view field);
 
-/// The whole field as a correctly rounded number, with a leading plus, a decimal comma and Fortran's exponents allowed.
-/// One too small to hold gives zero. Otherwise returns false and says why in `cause`.
+/// The whole field as a correctly rounded number, with quotes, a leading plus, a decimal comma and Fortran's exponents
+/// allowed. One too small to hold gives zero. Otherwise returns false and says why in `cause`.
 template <class Real>
 bool to_real(std::string_view field, Real& value, std::string& cause);
 

@@ -22,16 +22,13 @@ bool is_word(std::string_view field) {
   return field[0] >= 'a' && field[0] <= 'z';
 }
 
-bool names_symmetry(std::string_view text) {
-  for (const std::string_view stem : {"sym", "skew", "herm", "triang", "spd"}) {
-    for (std::size_t at = text.find(stem); at != std::string_view::npos; at = text.find(stem, at + 1)) {
-      const std::string_view before = text.substr(0, at);
-      const auto follows = [&](std::string_view start) { return before.ends_with(start); };
-      const bool negated = stem == "sym" && (follows("un") || follows("non") || follows("non-") || follows("a"));
-      if (!negated && !(stem == "herm" && follows("t"))) return true;
-    }
-  }
-  return false;
+/// Whether the stem at `at` is negated, or is part of another word, such as thermal or symbolic.
+bool means_otherwise(std::string_view text, std::size_t at) {
+  const auto follows = [&](std::string_view start) { return text.substr(0, at).ends_with(start); };
+  const std::string_view rest = text.substr(at);
+  if (follows("non") || follows("non-") || follows("non ") || follows("not ")) return true;
+  if (rest.starts_with("herm")) return follows("t") || follows("s");
+  return rest.starts_with("sym") && (follows("un") || follows("a") || rest.starts_with("symbol"));
 }
 
 }  // namespace
@@ -47,7 +44,9 @@ std::string remark_text(std::string_view line) {
 
 bool has_no_fields(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t,;");
-  return first == std::string_view::npos || starts_comment(line.substr(first));
+  if (first == std::string_view::npos) return true;
+  const bool quoted = line[first] == '"' && first + 1 < line.size();
+  return starts_comment(line.substr(quoted ? first + 1 : first));
 }
 
 bool is_banner(std::string_view line) {
@@ -61,20 +60,26 @@ bool is_title(std::string_view line) {
   const std::string text = remark_text(line);
   const auto words = split_fields(text);
   const auto is_control = [](char each) { return static_cast<unsigned char>(each) < ' ' && each != '\t'; };
-  if (words.empty() || line[line.find_first_not_of(" \t")] == '#' || std::ranges::any_of(line, is_control))
+  if (words.empty() || line[line.find_first_not_of(" \t\"")] == '#' || std::ranges::any_of(line, is_control))
     return false;
   return (!is_number(words[0]) || words.size() > 2) &&
          2 * std::ranges::count_if(words, is_number) <= std::ssize(words) && std::ranges::any_of(words, is_word);
 }
 
-std::string_view stands_for_banner(std::string_view line, bool title) {
+bool resembles_banner(std::string_view line) {
   const std::string text = remark_text(line);
   const bool marked = line.find("%%") != std::string_view::npos;
-  if ((marked && text.starts_with("matrix")) || names_object_and_layout(split_fields(text))) {
-    return "this looks like a banner, but a banner starts with '%%MatrixMarket' and a space";
+  return (marked && text.starts_with("matrix")) || names_object_and_layout(split_fields(text));
+}
+
+bool names_symmetry(std::string_view line) {
+  const std::string text = remark_text(line);
+  for (const std::string_view stem : {"sym", "skew", "herm", "triang", "spd"}) {
+    for (std::size_t at = text.find(stem); at != std::string::npos; at = text.find(stem, at + 1)) {
+      if (!means_otherwise(text, at)) return true;
+    }
   }
-  return title && names_symmetry(text) ? "the title names a symmetry, which only a '%%MatrixMarket' banner can declare"
-                                       : "";
+  return false;
 }
 
 }  // namespace lacuna::detail

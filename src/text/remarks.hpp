@@ -18,8 +18,10 @@ bool is_banner(std::string_view line);
 /// Mostly words, and so neither a mistyped line of numbers nor a missing value.
 bool is_title(std::string_view line);
 
-/// Why a remark cannot be passed over in a file that has no banner: that would silently drop the symmetry that it
-/// declares. Empty if it can.
-std::string_view stands_for_banner(std::string_view line, bool title);
+/// A misspelt banner. To pass over it would silently drop what it declares.
+bool resembles_banner(std::string_view line);
+
+/// Whether a remark hints that the file may list one triangle for the whole matrix.
+bool names_symmetry(std::string_view line);
 
 }  // namespace lacuna::detail

@@ -7,7 +7,7 @@
 
 namespace lacuna::detail {
 
-/// A semicolon if the line has one before any comment, else a comma if it has that, else 0.
+/// A semicolon if the line has one before any comment, else a comma if it has one outside quotes, else 0.
 char separator_in(std::string_view line);
 
 /// The line without its comment, with blanks for its separators and a line end. A line that has an empty field before

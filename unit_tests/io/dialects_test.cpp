@@ -20,6 +20,9 @@ TYPED_TEST(Dialects, SeparatorsAndDecimalCommasReadAsTheCleanFile) {
            start + "2 2 2\n1 1 5,000\n2 1 12,5D-1\n",
            "%%MatrixMarket,matrix,coordinate,real,symmetric\n,,,,\n2,2,2,,\n1,1,5,,\n,,,,\n2,1,1.25,,\n",
            "\"%%MatrixMarket matrix coordinate real symmetric\";;\n%a;b\n2;2;2\n1;1;5\n2;1;1,25\n",
+           start + "\"% saved, then edited\",,\n2,2,2\n1,1,5\n2,1,\"1,25\"\n",
+           start + "\"2\",\"2\",\"2\"\n\"1\",\"1\",\"5\"\n\"2\",\"1\",\"1.25\"\n",
+           start + "2 2 2\n\"1\";\"1\";\"5\"\n\"2\";\"1\";\"1,25\"\n",
            "Stiffness, run 7\n" + start + "2 2 2\n1 1 5\n2 1 1.25\n",
            "Matrice d'été, 2 x 2\n\nrow,col,value\n2,2,3\n1,1,5\n1,2,1.25\n2,1,1.25\n",
            "2D thermal problem (unsymmetric)\n2 2 3\n1 1 5\n1 2 1.25\n2 1 1.25\n",
@@ -48,21 +51,43 @@ TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
   EXPECT_TRUE(this->refuses(banner("coordinate integer general") + "1 1 1\n1 1 2,5\n", 3, "comma"));
   EXPECT_TRUE(this->refuses("2 2 1\n1 1 #N/A\n", 2, "'#N/A' is not a number"));
   EXPECT_TRUE(this->refuses("2 2 1\n" + banner("coordinate real symmetric") + "2 1 5\n", 2, "before the size line"));
-  for (const std::string title : {"K [symmetric]", "storage=SYM", "Matrice symétrique", "Lower triangle of K"}) {
-    EXPECT_TRUE(this->refuses(title + "\n2 2 1\n2 1 5\n", 1, "names a symmetry"));
-  }
+  EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,234\"\n", 2, "'1,234' could group thousands"));
+  EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,234.5\"\n", 2, "digits are grouped"));
+  EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,5\n", 2, "is not a number"));
+  EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"\"\n", 2, "is not a number"));
+  EXPECT_TRUE(this->refuses("row,col,value\n1,1,4\n2,2,3\n", 3, "line 2 was taken for 'rows columns entries'"));
   EXPECT_TRUE(this->refuses("MatrixMarkt matrix coordinate real general\n2 2 0\n", 1, "looks like a banner"));
   EXPECT_TRUE(this->refuses("3 3 x\n2 2 1\n1 1 1\n", 1, "'x' is not a whole number"));
   EXPECT_TRUE(this->refuses("% a\nOnly words\nand more\n", 2, "after the title 'Only words'"));
   EXPECT_TRUE(this->refuses(banner() + "A title\n2 2 0\n", 2, "'A' is not a whole number"));
 }
 
+TYPED_TEST(Dialects, ARemarkOnSymmetryNeedsBothTrianglesOrABanner) {
+  const std::string lower = "2 2 1\n2 1 5\n";
+  const PlainCsr as_listed{2, 2, {0, 0, 1}, {0}, {5}};
+  for (const std::string remark : {"K [symmetric]\n", "storage=SYM\n", "Matrice symétrique\n", "Lower triangle of K\n",
+                                   "% symmetric\n", "# SPD, upper half left out\n"}) {
+    EXPECT_TRUE(this->refuses(remark + lower, 1, "names a symmetry")) << remark;
+    EXPECT_TRUE(this->refuses(remark + "3 3 2\n2 1 5\n1 3 5\n", 1, "without their mirror images")) << remark;
+    EXPECT_EQ(this->read(remark + "2 2 3\n2 1 5\n2 2 7\n1 2 5\n"), (PlainCsr{2, 2, {0, 1, 3}, {1, 0, 1}, {5, 5, 7}}));
+    EXPECT_EQ(this->read(remark + "2 3 1\n2 1 5\n"), (PlainCsr{2, 3, {0, 0, 1}, {0}, {5}}));
+    EXPECT_EQ(this->read(remark + banner() + lower), as_listed);
+    EXPECT_EQ(download(read_vector<double>(this->exec, this->folder.write(remark + "1\n2\n"))), (Numbers{1, 2}));
+  }
+  EXPECT_TRUE(this->refuses("2 2 1\n% symmetric\n2 1 5\n", 2, "names a symmetry"));
+  for (const std::string remark :
+       {"% sherman5\n", "% not symmetric\n", "Non-Hermitian\n", "# symbolic, asymmetric\n"}) {
+    EXPECT_EQ(this->read(remark + lower), as_listed) << remark;
+  }
+}
+
 TYPED_TEST(Dialects, ListsOfNumbers) {
   const auto read = [&](const std::string& text) {
     return download(read_vector<double>(this->exec, this->folder.write(text)));
   };
-  for (const char* const text : {"Load, kN\n1.5\n2\n", "1,5;\n2,0;\n",
-                                 "%%MatrixMarket matrix array real general\n2 1\n1,5\n2\n", "1.5,\n2,\n"}) {
+  for (const char* const text :
+       {"Load, kN\n1.5\n2\n", "1,5;\n2,0;\n", "%%MatrixMarket matrix array real general\n2 1\n1,5\n2\n", "1.5,\n2,\n",
+        "\"1,5\"\n2\n", "\"x\"\n\"1.5\"\n\"2\"\n"}) {
     EXPECT_EQ(read(text), (Numbers{1.5, 2})) << text;
   }
   for (const char* const text : {"\n1,5\n2,7\n", "month,sales\n1,05\n2,12\n", "12\n1,050\n", "\n1,10\n2,20\n3\n"}) {
@@ -71,7 +96,8 @@ TYPED_TEST(Dialects, ListsOfNumbers) {
   for (const char* const text : {"1\n#DIV/0!\n2\n", "1;\n;\n2;\n", "x\n1 #N/A\n"}) {
     EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {"a.mtx:"})) << text;
   }
-  for (const std::string first : {"\u22121.5", "\u00a01.5", "NA", "null", "#N/A", "#REF!"}) {
+  for (const std::string first :
+       {"\u22121.5", "\u00a01.5", "NA", "null", "#N/A", "#REF!", "\"\"", "\"#DIV/0!\"", "\"NA\""}) {
     EXPECT_TRUE(throws<ParseError>([&] { return read(first + "\n1\n2\n"); }, {":1: "})) << first;
   }
   EXPECT_TRUE(throws<ParseError>([&] { return read("1,5.5\n2,7.5\n"); }, {":1: "}));
