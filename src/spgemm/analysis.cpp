@@ -155,7 +155,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     return recorded;
   }
 
-  /// Returns false, with nothing done, if the list does not fit its integers or the cap.
+  /// Returns false, and leaves the plan as it was, if the list does not fit its integers or the cap.
   bool list_all_products() {
     const auto C = result.pattern(factors);
     using Products = ProductList<Space, Index, Offset>;
