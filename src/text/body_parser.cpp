@@ -128,9 +128,10 @@ void BodyParser<Real>::finish() const {
   if (header_.layout != FileLayout::list && entries_ != header_.entries) refuse_count("");
   if (const auto doubt = marks_.doubt(header_.separator); doubt.line >= 0) file_.fail(doubt.line, doubt.cause);
   if (unpaired_ != 0) {
-    file_.fail(header_.symmetry_remark_line,
-               "this line names a symmetry or a triangle, and the file lists entries without their mirror images; add "
-               "a '%%MatrixMarket' banner that says symmetric to mirror them, or general to take them as they are");
+    file_.fail(
+        header_.symmetry_remark_line,
+        "this line names a symmetry or a triangle, and the entries do not pair off with their mirror images; add a "
+        "'%%MatrixMarket' banner that declares the symmetry, or says general to take them as they are");
   }
 }
 

@@ -58,6 +58,13 @@ bool can_open_bannerless(std::string_view line) {
   return fields.size() <= 3 && std::all_of(fields.begin(), fields.end(), is_number);
 }
 
+/// R and pandas put quotes around text alone, and a spreadsheet also around a number with a comma.
+bool could_name_column(std::string_view line) {
+  const std::string text = with_blanks(line, separator_in(line));
+  const Fields fields = split_fields(text);
+  return fields.size() == 1 && fields[0].starts_with('"') && to_integer(fields[0]).has_value();
+}
+
 /// Parses the line if it is a banner. `known` is the text of an earlier one.
 bool take_banner(const InputFile& file, std::string_view line, std::string& known, ParsedHeader& header) {
   if (!is_banner(line)) return false;
@@ -89,8 +96,8 @@ std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& he
     const bool passed_over = has_no_fields(*line);
     const bool title = !passed_over && !header.has_banner && titles < most_title_lines && is_title(*line);
     if (!header.has_banner && lost_banner_line == 0 && resembles_banner(*line)) lost_banner_line = file.line();
-    if (!passed_over && !title) break;
     if (!header.has_banner) note_remark(file, *line, header);
+    if (!passed_over && !title) break;
     if (title && titles++ == 0) first_title = {file.line(), quote(*line)};
   }
   if (header.has_banner) return line;
@@ -99,7 +106,12 @@ std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& he
   }
   if (titles > 0 && !(line && can_open_bannerless(*line))) {
     file.fail(first_title.first,
-              "expected a '%%MatrixMarket' banner, or a size line after the title " + first_title.second);
+              message("expected a '%%MatrixMarket' banner, or numbers after the title ", first_title.second,
+                      line ? message(", but line ", file.line(), " is ", quote(*line)) : ""));
+  }
+  if (titles == 0 && line && could_name_column(*line)) {
+    file.fail(file.line(),
+              message(quote(*line), " could name the column or be its first value; drop the line or its quotes"));
   }
   return line;
 }
@@ -109,6 +121,10 @@ void parse_sizes(const InputFile& file, const Fields& fields, ParsedHeader& head
   const std::string form = message(header.is_vector ? "length" : "rows columns", coordinate ? " entries" : "");
   const std::string expected =
       message(header.has_banner ? "expected" : "expected a '%%MatrixMarket' banner or", " the size line '", form, "'");
+  if (!header.has_banner && fields.size() == 1) {
+    file.fail(file.line(),
+              message(expected, ", or a vector's first value, but ", describe_bad_field(fields[0], "a number")));
+  }
   std::vector<std::int64_t> sizes;
   for (const std::string_view field : fields) {
     const auto size = to_integer(field);

@@ -27,6 +27,14 @@ bool is_tiny(std::string_view number) {
 
 }  // namespace
 
+bool starts_spreadsheet_error(std::string_view rest) {
+  const auto in_name = [](unsigned char each) { return (each >= 'A' && each <= 'Z') || each >= 0x80; };
+  const std::string_view name(rest.begin() + 1, std::find_if_not(rest.begin() + 1, rest.end(), in_name));
+  const char after = name.size() + 1 < rest.size() ? rest[name.size() + 1] : '\n';
+  if (name == "NV") return ends_field(after) || is_separator(after) || after == '"';
+  return !name.empty() && (after == '/' || after == '!' || after == '?');
+}
+
 std::vector<std::string_view> split_fields(std::string_view line) {
   std::vector<std::string_view> fields;
   std::size_t begin = 0;
@@ -86,7 +94,9 @@ bool is_number(std::string_view field) {
 
 std::string describe_bad_field(std::string_view field, std::string_view wanted) {
   std::string_view hint;
-  if (field.find(';') != std::string_view::npos) {
+  if (std::ranges::count(field, '"') % 2 == 1) {
+    hint = ": its quotes hold a blank or are not closed";
+  } else if (field.find(';') != std::string_view::npos) {
     hint = ": it holds a semicolon, but a field is empty or the file separates its fields in another way";
   } else if (field.find(',') != std::string_view::npos) {
     hint =

@@ -19,14 +19,15 @@ constexpr std::string_view without_quotes(std::string_view field) {
   return field.size() > 2 && field.front() == '"' && field.back() == '"' ? field.substr(1, field.size() - 2) : field;
 }
 
-/// `rest` is not empty. A spreadsheet's error, such as #N/A or #DIV/0!, stands for a value and is no comment.
-constexpr bool starts_comment(std::string_view rest) {
-  if (rest[0] != '#') return rest[0] == '%';
-  std::size_t end = 1;
-  while (end < rest.size() && rest[end] >= 'A' && rest[end] <= 'Z') ++end;
-  return end == 1 || end == rest.size() || !(rest[end] == '/' || rest[end] == '!' || rest[end] == '?');
+/// Whether text that starts with # is an error such as #N/A, #¡DIV/0! or #NV. That stands for a value and is no
+/// comment.
+bool starts_spreadsheet_error(std::string_view rest);
+
+/// `rest` is not empty.
+inline bool starts_comment(std::string_view rest) {
+  return rest[0] == '%' || (rest[0] == '#' && !starts_spreadsheet_error(rest));
 }
-constexpr bool ends_fields(std::string_view rest) { return is_line_end(rest[0]) || starts_comment(rest); }
+inline bool ends_fields(std::string_view rest) { return is_line_end(rest[0]) || starts_comment(rest); }
 /// A comment cannot start inside a field, or the `1.#INF` of old C libraries would read as 1.
 constexpr bool ends_field(char character) { return is_blank(character) || is_line_end(character); }
 

@@ -3,9 +3,18 @@
 #include "text/numbers.hpp"
 
 #include <algorithm>
+#include <initializer_list>
 
 namespace lacuna::detail {
 namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+bool is_among(std::string_view word, Words words) { return std::ranges::find(words, word) != words.end(); }
+
+bool holds_any(std::string_view word, Words parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return word.find(part) != std::string_view::npos; });
+}
 
 bool names_object(std::string_view word) { return word == "matrix" || word == "vector"; }
 
@@ -17,18 +26,20 @@ bool names_object_and_layout(const std::vector<std::string_view>& words) {
 
 /// A number with a typographic minus or space also starts beyond ASCII.
 bool is_word(std::string_view field) {
-  if (field == "na" || field == "n/a" || field == "null" || field == "none") return false;
+  if (is_among(field, {"na", "n/a", "null", "none"}) || holds_any(field, {"err:", "∞"})) return false;
   if (static_cast<unsigned char>(field[0]) >= 0x80) return std::none_of(field.begin(), field.end(), is_digit);
   return field[0] >= 'a' && field[0] <= 'z';
 }
 
-/// Whether the stem at `at` is negated, or is part of another word, such as thermal or symbolic.
-bool means_otherwise(std::string_view text, std::size_t at) {
-  const auto follows = [&](std::string_view start) { return text.substr(0, at).ends_with(start); };
-  const std::string_view rest = text.substr(at);
-  if (follows("non") || follows("non-") || follows("non ") || follows("not ")) return true;
-  if (rest.starts_with("herm")) return follows("t") || follows("s");
-  return rest.starts_with("sym") && (follows("un") || follows("a") || rest.starts_with("symbol"));
+/// Errs toward yes, since a wrong yes only asks for a banner, and a wrong no loses half a matrix.
+bool hints_at_one_triangle(std::string_view before, std::string_view word, std::string_view after) {
+  if (is_among(before, {"non", "not", "un"}) || is_among(after, {"general", "no", "false"})) return false;
+  if (word.starts_with("non") || word.starts_with("unsym") || word.starts_with("asym")) return false;
+  if (holds_any(word, {"therm", "sherman", "hermite", "symbol", "sympy", "spdiag"})) return false;
+  if (is_among(word, {"lower", "upper"})) return is_among(after, {"half", "part", "only"});
+  if (word.starts_with("triang") && is_among(after, {"mesh", "grid", "elements"})) return false;
+  return holds_any(word, {"sym", "simm", "simet", "simét", "skew", "herm", "triang", "spd"}) ||
+         is_among(word, {"tril", "triu", "undirected"});
 }
 
 }  // namespace
@@ -73,11 +84,13 @@ bool resembles_banner(std::string_view line) {
 }
 
 bool names_symmetry(std::string_view line) {
-  const std::string text = remark_text(line);
-  for (const std::string_view stem : {"sym", "skew", "herm", "triang", "spd"}) {
-    for (std::size_t at = text.find(stem); at != std::string::npos; at = text.find(stem, at + 1)) {
-      if (!means_otherwise(text, at)) return true;
-    }
+  std::string text = remark_text(line);
+  std::ranges::replace_if(
+      text, [](unsigned char each) { return each < 0x80 && (each < 'a' || each > 'z'); }, ' ');
+  const auto words = split_fields(text);
+  for (std::size_t k = 0; k < words.size(); ++k) {
+    if (hints_at_one_triangle(k > 0 ? words[k - 1] : "", words[k], k + 1 < words.size() ? words[k + 1] : ""))
+      return true;
   }
   return false;
 }

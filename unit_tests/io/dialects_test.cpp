@@ -53,8 +53,9 @@ TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
   EXPECT_TRUE(this->refuses("2 2 1\n" + banner("coordinate real symmetric") + "2 1 5\n", 2, "before the size line"));
   EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,234\"\n", 2, "'1,234' could group thousands"));
   EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,234.5\"\n", 2, "digits are grouped"));
-  EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,5\n", 2, "is not a number"));
+  EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"1,5\n", 2, "are not closed"));
   EXPECT_TRUE(this->refuses("1,1,1\n1,1,\"\"\n", 2, "is not a number"));
+  EXPECT_TRUE(this->refuses("2;2;1\n1;1;#NV\n", 2, "'#NV' is not a number"));
   EXPECT_TRUE(this->refuses("row,col,value\n1,1,4\n2,2,3\n", 3, "line 2 was taken for 'rows columns entries'"));
   EXPECT_TRUE(this->refuses("MatrixMarkt matrix coordinate real general\n2 2 0\n", 1, "looks like a banner"));
   EXPECT_TRUE(this->refuses("3 3 x\n2 2 1\n1 1 1\n", 1, "'x' is not a whole number"));
@@ -66,17 +67,19 @@ TYPED_TEST(Dialects, ARemarkOnSymmetryNeedsBothTrianglesOrABanner) {
   const std::string lower = "2 2 1\n2 1 5\n";
   const PlainCsr as_listed{2, 2, {0, 0, 1}, {0}, {5}};
   for (const std::string remark : {"K [symmetric]\n", "storage=SYM\n", "Matrice symétrique\n", "Lower triangle of K\n",
-                                   "% symmetric\n", "# SPD, upper half left out\n"}) {
+                                   "% symmetric\n", "% isHermitian=1\n", "% Shannon symmetric\n", "% tril(A)\n",
+                                   "% upper part\n", "% simétrica\n", "# SPD, upper half left out\n"}) {
     EXPECT_TRUE(this->refuses(remark + lower, 1, "names a symmetry")) << remark;
-    EXPECT_TRUE(this->refuses(remark + "3 3 2\n2 1 5\n1 3 5\n", 1, "without their mirror images")) << remark;
+    EXPECT_TRUE(this->refuses(remark + "3 3 2\n2 1 5\n1 3 5\n", 1, "do not pair off")) << remark;
     EXPECT_EQ(this->read(remark + "2 2 3\n2 1 5\n2 2 7\n1 2 5\n"), (PlainCsr{2, 2, {0, 1, 3}, {1, 0, 1}, {5, 5, 7}}));
     EXPECT_EQ(this->read(remark + "2 3 1\n2 1 5\n"), (PlainCsr{2, 3, {0, 0, 1}, {0}, {5}}));
     EXPECT_EQ(this->read(remark + banner() + lower), as_listed);
     EXPECT_EQ(download(read_vector<double>(this->exec, this->folder.write(remark + "1\n2\n"))), (Numbers{1, 2}));
   }
+  EXPECT_TRUE(this->refuses("2 2 1 % symmetric\n2 1 5\n", 1, "names a symmetry"));
   EXPECT_TRUE(this->refuses("2 2 1\n% symmetric\n2 1 5\n", 2, "names a symmetry"));
-  for (const std::string remark :
-       {"% sherman5\n", "% not symmetric\n", "Non-Hermitian\n", "# symbolic, asymmetric\n"}) {
+  for (const std::string remark : {"% sherman5\n", "% symmetry: general\n", "% spdiags, triangular mesh\n",
+                                   "% not symmetric\n", "Non-Hermitian\n", "# symbolic, asymmetric\n"}) {
     EXPECT_EQ(this->read(remark + lower), as_listed) << remark;
   }
 }
@@ -93,13 +96,17 @@ TYPED_TEST(Dialects, ListsOfNumbers) {
   for (const char* const text : {"\n1,5\n2,7\n", "month,sales\n1,05\n2,12\n", "12\n1,050\n", "\n1,10\n2,20\n3\n"}) {
     EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {":2: ", "could separate two numbers"})) << text;
   }
-  for (const char* const text : {"1\n#DIV/0!\n2\n", "1;\n;\n2;\n", "x\n1 #N/A\n"}) {
+  for (const char* const text :
+       {"1\n#DIV/0!\n2\n", "1\n#NV\n2\n", "1\n#¡DIV/0!\n2\n", "1\n#Н/Д\n2\n", "1;\n;\n2;\n", "x\n1 #N/A\n"}) {
     EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {"a.mtx:"})) << text;
   }
   for (const std::string first :
-       {"\u22121.5", "\u00a01.5", "NA", "null", "#N/A", "#REF!", "\"\"", "\"#DIV/0!\"", "\"NA\""}) {
+       {"\u22121.5", "\u00a01.5", "NA", "null", "Err:502", "∞", "#N/A", "#REF!", "\"\"", "\"#DIV/0!\"", "\"NA\""}) {
     EXPECT_TRUE(throws<ParseError>([&] { return read(first + "\n1\n2\n"); }, {":1: "})) << first;
   }
+  EXPECT_TRUE(throws<ParseError>([&] { return read("\"2024\"\n1.5\n"); }, {":1: ", "could name the column"}));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("\"x\"\nNA\n1\n"); }, {"line 2 is 'NA'"}));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("\"1,234.50\"\n1\n"); }, {"first value", "digits are grouped"}));
   EXPECT_TRUE(throws<ParseError>([&] { return read("1,5.5\n2,7.5\n"); }, {":1: "}));
   EXPECT_TRUE(throws<ParseError>([&] { return read("1.5 kg\n2\n"); }, {":1: ", "'1.5'"}));
 }
