@@ -19,8 +19,7 @@ constexpr std::string_view without_quotes(std::string_view field) {
   return field.size() > 2 && field.front() == '"' && field.back() == '"' ? field.substr(1, field.size() - 2) : field;
 }
 
-/// Whether text that starts with # is an error such as #N/A, #¡DIV/0! or #NV. That stands for a value and is no
-/// comment.
+/// `rest` starts with #. An error such as #N/A, #¡DIV/0! or #NV stands for a value, and is no comment.
 bool starts_spreadsheet_error(std::string_view rest);
 
 /// `rest` is not empty.

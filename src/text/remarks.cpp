@@ -33,7 +33,7 @@ bool is_word(std::string_view field) {
 
 /// Errs toward yes, since a wrong yes only asks for a banner, and a wrong no loses half a matrix.
 bool hints_at_one_triangle(std::string_view before, std::string_view word, std::string_view after) {
-  if (is_among(before, {"non", "not", "un"}) || is_among(after, {"general", "no", "false"})) return false;
+  if (is_among(before, {"non", "not", "un"})) return false;
   if (word.starts_with("non") || word.starts_with("unsym") || word.starts_with("asym")) return false;
   if (holds_any(word, {"therm", "sherman", "hermite", "symbol", "sympy", "spdiag"})) return false;
   if (is_among(word, {"lower", "upper"})) return is_among(after, {"half", "part", "only"});
@@ -87,7 +87,9 @@ bool names_symmetry(std::string_view line) {
   std::string text = remark_text(line);
   std::ranges::replace_if(
       text, [](unsigned char each) { return each < 0x80 && (each < 'a' || each > 'z'); }, ' ');
-  const auto words = split_fields(text);
+  auto words = split_fields(text);
+  // As in "symmetric: no". In the middle of a line these words deny nothing.
+  if (words.size() > 1 && is_among(words.back(), {"general", "no", "false"})) words.resize(words.size() - 2);
   for (std::size_t k = 0; k < words.size(); ++k) {
     if (hints_at_one_triangle(k > 0 ? words[k - 1] : "", words[k], k + 1 < words.size() ? words[k + 1] : ""))
       return true;

@@ -66,9 +66,10 @@ TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
 TYPED_TEST(Dialects, ARemarkOnSymmetryNeedsBothTrianglesOrABanner) {
   const std::string lower = "2 2 1\n2 1 5\n";
   const PlainCsr as_listed{2, 2, {0, 0, 1}, {0}, {5}};
-  for (const std::string remark : {"K [symmetric]\n", "storage=SYM\n", "Matrice symétrique\n", "Lower triangle of K\n",
-                                   "% symmetric\n", "% isHermitian=1\n", "% Shannon symmetric\n", "% tril(A)\n",
-                                   "% upper part\n", "% simétrica\n", "# SPD, upper half left out\n"}) {
+  for (const std::string remark :
+       {"K [symmetric]\n", "storage=SYM\n", "Matrice symétrique\n", "Lower triangle of K\n", "% symmetric\n",
+        "% isHermitian=1\n", "% Shannon symmetric\n", "% tril(A)\n", "% symmetric, no zeros\n", "% upper part\n",
+        "% simétrica\n", "# SPD, upper half left out\n"}) {
     EXPECT_TRUE(this->refuses(remark + lower, 1, "names a symmetry")) << remark;
     EXPECT_TRUE(this->refuses(remark + "3 3 2\n2 1 5\n1 3 5\n", 1, "do not pair off")) << remark;
     EXPECT_EQ(this->read(remark + "2 2 3\n2 1 5\n2 2 7\n1 2 5\n"), (PlainCsr{2, 2, {0, 1, 3}, {1, 0, 1}, {5, 5, 7}}));
