@@ -65,6 +65,7 @@ TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
 
 TYPED_TEST(Dialects, ARemarkOnSymmetryNeedsBothTrianglesOrABanner) {
   const std::string lower = "2 2 1\n2 1 5\n";
+  const std::string declared = banner() + lower;
   const PlainCsr as_listed{2, 2, {0, 0, 1}, {0}, {5}};
   for (const std::string remark :
        {"K [symmetric]\n", "storage=SYM\n", "Matrice symétrique\n", "Lower triangle of K\n", "% symmetric\n",
@@ -74,7 +75,7 @@ TYPED_TEST(Dialects, ARemarkOnSymmetryNeedsBothTrianglesOrABanner) {
     EXPECT_TRUE(this->refuses(remark + "3 3 2\n2 1 5\n1 3 5\n", 1, "do not pair off")) << remark;
     EXPECT_EQ(this->read(remark + "2 2 3\n2 1 5\n2 2 7\n1 2 5\n"), (PlainCsr{2, 2, {0, 1, 3}, {1, 0, 1}, {5, 5, 7}}));
     EXPECT_EQ(this->read(remark + "2 3 1\n2 1 5\n"), (PlainCsr{2, 3, {0, 0, 1}, {0}, {5}}));
-    EXPECT_EQ(this->read(remark + banner() + lower), as_listed);
+    EXPECT_EQ(this->read(remark + declared), as_listed);
     EXPECT_EQ(download(read_vector<double>(this->exec, this->folder.write(remark + "1\n2\n"))), (Numbers{1, 2}));
   }
   EXPECT_TRUE(this->refuses("2 2 1 % symmetric\n2 1 5\n", 1, "names a symmetry"));
