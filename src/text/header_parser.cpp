@@ -58,11 +58,17 @@ bool can_open_bannerless(std::string_view line) {
   return fields.size() <= 3 && std::all_of(fields.begin(), fields.end(), is_number);
 }
 
+/// Empty unless the line has exactly one.
+std::string only_field(std::string_view line, char separator) {
+  const std::string text = with_blanks(line, separator);
+  const Fields fields = split_fields(text);
+  return std::string(fields.size() == 1 ? fields[0] : "");
+}
+
 /// R and pandas put quotes around text alone, and a spreadsheet also around a number with a comma.
 bool could_name_column(std::string_view line) {
-  const std::string text = with_blanks(line, separator_in(line));
-  const Fields fields = split_fields(text);
-  return fields.size() == 1 && fields[0].starts_with('"') && to_integer(fields[0]).has_value();
+  const std::string field = only_field(line, separator_in(line));
+  return field.starts_with('"') && to_integer(field).has_value();
 }
 
 /// Parses the line if it is a banner. `known` is the text of an earlier one.
@@ -80,7 +86,8 @@ bool take_banner(const InputFile& file, std::string_view line, std::string& know
 }
 
 void note_remark(const InputFile& file, std::string_view line, ParsedHeader& header) {
-  if (header.symmetry_remark_line == 0 && names_symmetry(line)) header.symmetry_remark_line = file.line();
+  if (header.has_banner || header.symmetry_remark_line != 0) return;
+  if (names_symmetry(line)) header.symmetry_remark_line = file.line();
 }
 
 /// Skips comments, blank lines and a title, parsing the banner among them. Returns the line after.
@@ -96,7 +103,7 @@ std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& he
     const bool passed_over = has_no_fields(*line);
     const bool title = !passed_over && !header.has_banner && titles < most_title_lines && is_title(*line);
     if (!header.has_banner && lost_banner_line == 0 && resembles_banner(*line)) lost_banner_line = file.line();
-    if (!header.has_banner) note_remark(file, *line, header);
+    note_remark(file, *line, header);
     if (!passed_over && !title) break;
     if (title && titles++ == 0) first_title = {file.line(), quote(*line)};
   }
@@ -155,7 +162,7 @@ void inspect_first_entry(InputFile& file, ParsedHeader& header) {
   auto line = file.peek_line();
   for (; line && has_no_fields(*line); line = file.peek_line()) {
     if (!header.has_banner && is_banner(*line)) file.fail(file.line(), "the banner must come before the size line");
-    if (!header.has_banner) note_remark(file, *line, header);
+    note_remark(file, *line, header);
     file.skip_line();
   }
   if (!line) return;
@@ -172,12 +179,6 @@ void inspect_first_entry(InputFile& file, ParsedHeader& header) {
   if (!header.has_banner && split_fields(text).size() == 2) header.field = FileField::pattern;
 }
 
-bool is_one_number(std::string_view line, char separator) {
-  const std::string text = with_blanks(line, separator);
-  const Fields fields = split_fields(text);
-  return fields.size() == 1 && is_number(fields[0]);
-}
-
 }  // namespace
 
 ParsedHeader parse_header(InputFile& file) {
@@ -190,8 +191,8 @@ ParsedHeader parse_header(InputFile& file) {
               file.line() == 1 ? "the file is empty" : "the file ends before its size line");
   }
   header.separator = separator_in(*line);
-  const bool separated_number = is_one_number(*line, header.separator);
-  if (!header.has_banner && (separated_number || is_one_number(*line, 0))) {
+  const bool separated_number = is_number(only_field(*line, header.separator));
+  if (!header.has_banner && (separated_number || is_number(only_field(*line, 0)))) {
     if (!separated_number) header.separator = 0;
     header.layout = FileLayout::list;
     header.cols = 1;

@@ -18,41 +18,37 @@ std::string_view before_comment(std::string_view line) {
   return line;
 }
 
-/// The line without its comment, and with a letter for each comma between quotes, so that every separator left is one.
-std::string with_quoted_commas_hidden(std::string_view line) {
-  std::string text(before_comment(line));
-  bool quoted = false;
-  for (char& character : text) {
-    if (character == '"') quoted = !quoted;
-    if (quoted && character == ',') character = 'c';
-  }
-  return text;
-}
-
 bool all_digits(std::string_view text) { return std::all_of(text.begin(), text.end(), is_digit); }
 
 }  // namespace
 
 char separator_in(std::string_view line) {
-  const std::string text = with_quoted_commas_hidden(line);
-  if (text.find(';') != std::string::npos) return ';';
-  return text.find(',') != std::string::npos ? ',' : '\0';
+  char found = '\0';
+  bool quoted = false;
+  for (const char character : before_comment(line)) {
+    if (character == ';') return ';';
+    if (character == '"') quoted = !quoted;
+    if (character == ',' && !quoted) found = ',';
+  }
+  return found;
 }
 
 std::string with_blanks(std::string_view line, char separator) {
-  std::string text = std::string(before_comment(line)) + '\n';
+  const std::string_view content = before_comment(line);
+  std::string text = std::string(content) + '\n';
   if (separator == '\0') return text;
   int fields = 0;
   int separators = 0;
   bool in_field = false;
-  const std::string outline = with_quoted_commas_hidden(line);
-  for (const char character : outline) {
-    const bool was_in_field = std::exchange(in_field, !ends_field(character) && character != separator);
-    if (character == separator) ++separators;
-    if (in_field && !was_in_field && fields++ != separators) return text;
-  }
-  for (std::size_t i = 0; i < outline.size(); ++i) {
-    if (outline[i] == separator) text[i] = ' ';
+  bool quoted = false;
+  for (char& character : text) {
+    if (character == '"') quoted = !quoted;
+    if (character == separator && !(quoted && character == ',')) {
+      character = ' ';
+      ++separators;
+    }
+    const bool was_in_field = std::exchange(in_field, !ends_field(character));
+    if (in_field && !was_in_field && fields++ != separators) return std::string(content) + '\n';
   }
   return text;
 }
