@@ -55,7 +55,8 @@ SweepImplementations<Scalar, Space> lacuna_sweeps() {
   SweepImplementations<Scalar, Space> all;
   // A GPU thread that walks rows alone would take minutes.
   const SweepVariant on_csr = std::is_same_v<Space, Kokkos::HostSpace> ? SweepVariant::row_blocks : SweepVariant::tiled;
-  for (const SweepVariant variant : {SweepVariant::automatic, SweepVariant::polled, on_csr, SweepVariant::by_level}) {
+  for (const SweepVariant variant :
+       {SweepVariant::automatic, SweepVariant::polled, SweepVariant::pipelined, on_csr, SweepVariant::by_level}) {
     const std::string name =
         variant == SweepVariant::automatic ? "lacuna" : "lacuna-" + std::string(to_string(variant));
     all.push_back({name, [variant](const Problem& problem) { return prepare_solve(problem, variant); }, "trsv"});

@@ -66,10 +66,12 @@ add_library(lacuna
   sweep/block_order.cpp
   sweep/fill_slices.cpp
   sweep/gauss_seidel.cpp
+  sweep/pipelined.cpp
   sweep/row_blocks.cpp
   sweep/slice_layout.cpp
   sweep/slices.cpp
   sweep/split_matrix.cpp
+  sweep/strips.cpp
   sweep/tiled.cpp
   sweep/triangular_solve.cpp
   sweep/unknowns.cpp

@@ -36,6 +36,7 @@ lacuna_add_test_program(lacuna_unit_tests
   structure/padded_test.cpp
   structure/statistics_test.cpp
   sweep/gauss_seidel_test.cpp
+  sweep/strips_test.cpp
   sweep/sweep_contract_test.cpp
   sweep/triangular_solve_test.cpp
   sweep/waiting_test.cpp

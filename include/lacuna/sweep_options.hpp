@@ -13,8 +13,9 @@ namespace lacuna {
 enum class SweepVariant {
   automatic,
   polled,      ///< One launch on a copy sorted by level, in which a row waits for the values it needs. Suits GPUs.
-  tiled,       ///< The same with no copy: a team takes consecutive rows, one to a lane. Suits chains of rows on GPUs.
-  row_blocks,  ///< The same with no copy: a thread walks consecutive rows. Suits CPUs.
+  pipelined,   ///< The same, but a team keeps to a strip of consecutive rows. Suits many levels on GPUs.
+  tiled,       ///< One launch with no copy: a team takes consecutive rows, one to a lane. Suits chains of rows on GPUs.
+  row_blocks,  ///< One launch with no copy: a thread walks consecutive rows. Suits CPUs.
   by_level,    ///< A launch for each level or colour, on a sorted copy. Nothing spins.
 };
 

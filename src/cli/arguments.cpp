@@ -100,7 +100,7 @@ void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& vari
   parser
       ->add_option_function<std::string>(
           "--variant", [&variant](const std::string& name) { variant = parse_sweep_variant(name); },
-          "automatic (the default), polled, tiled, row_blocks or by_level")
+          "automatic (the default), polled, pipelined, tiled, row_blocks or by_level")
       ->type_name("VARIANT");
 }
 

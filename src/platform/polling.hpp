@@ -4,6 +4,7 @@
 #include "platform/backend.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <thread>
 
 namespace lacuna::detail {
@@ -28,6 +29,19 @@ template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION void store_fresh(Word* address, Word value) {
   KOKKOS_IF_ON_DEVICE((*static_cast<volatile Word*>(address) = value;))
   KOKKOS_IF_ON_HOST((std::atomic_ref<Word>(*address).store(value, std::memory_order_relaxed);))
+}
+
+/// The first 32 bits of a number. nvcc would turn a test of a shifted word into one of all 64 bits, at twice the cost.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t leading_bits(double value) {
+#ifdef __CUDA_ARCH__
+  return static_cast<std::uint32_t>(__double2hiint(value));
+#else
+  return static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(value) >> 32U);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t leading_bits(float value) {
+  return Kokkos::Experimental::bit_cast_builtin<std::uint32_t>(value);
 }
 
 /// Paces one wait. A CPU thread soon gives up its core, which the thread that it waits for may need.

@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
+
 namespace lacuna::detail {
 
 /// Shows the compiler that a pointer leads to scratch, which spares each access a test of its address.
@@ -23,6 +25,36 @@ KOKKOS_FORCEINLINE_FUNCTION Value* settled(Value* address) {
 #endif
   return address;
 }
+
+/// A place in scratch, or else a number from -1 on. On a GPU both share a register, and the address is worked out at
+/// once, so that a use after a wait takes one instruction.
+template <class Value>
+class ScratchSlot {
+ public:
+  ScratchSlot() = default;
+
+#ifdef __CUDA_ARCH__
+  __device__ __forceinline__ ScratchSlot(bool exists, Value* address, std::int32_t otherwise = -1)
+      : code_(exists ? static_cast<std::int32_t>(__cvta_generic_to_shared(address)) : -2 - otherwise) {
+    asm volatile("" : "+r"(code_));
+  }
+  __device__ __forceinline__ Value& operator*() const {
+    return *static_cast<Value*>(__cvta_shared_to_generic(static_cast<unsigned>(code_)));
+  }
+#else
+  KOKKOS_FORCEINLINE_FUNCTION ScratchSlot(bool exists, Value* address, std::int32_t otherwise = -1)
+      : code_(exists ? 0 : -2 - otherwise), address_(address) {}
+  KOKKOS_FORCEINLINE_FUNCTION Value& operator*() const { return *address_; }
+#endif
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit operator bool() const { return code_ >= 0; }
+  /// Negative for a place.
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t number() const { return -2 - code_; }
+
+ private:
+  std::int32_t code_ = -1;
+  [[maybe_unused]] Value* address_ = nullptr;
+};
 
 /// Also for workspace that only one team uses.
 KOKKOS_FORCEINLINE_FUNCTION void set_bits(unsigned* word, unsigned bits) {

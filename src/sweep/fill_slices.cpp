@@ -22,7 +22,7 @@ struct SliceFiller {
   Scalar* diagonal;
 
   KOKKOS_FORCEINLINE_FUNCTION void fill(const Slice& slice, int lane) const {
-    const Index position = slice.position + (lane >> slice.shift);
+    const Index position = slice.position_of(lane);
     const Index row = rows[position];
     const int member = lane & ((1 << slice.shift) - 1);
     if (diagonal != nullptr && member == 0 && slice.piece == 0) diagonal[position] = source[parts.splits[row]];
@@ -81,13 +81,16 @@ void fill_slices(const ExecutionSpaceOf<Space>& exec, const SplitMatrix<Scalar, 
 template <class Scalar, class Space>
 template <class Index, class Offset>
 Slices<Scalar, Space> Slices<Scalar, Space>::build(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A,
-                                                   Part part, const Stages<Space, Index>& stages, int vectors) {
+                                                   Part part, const Stages<Space, Index>& stages, int vectors,
+                                                   std::span<const StripProfile> strips) {
   const Index rows = A.matrix.rows();
   const std::int64_t longest =
       part == Part::both ? A.split.lower.longest + A.split.upper.longest : A.split.profile(part).longest;
   Slices copy;
   copy.part = part;
-  copy.layout = lay_out_slices(exec, A.parts(), part, longest, stages);
+  copy.layout = strips.empty() ? lay_out_slices(exec, A.parts(), part, longest, stages)
+                               : lay_out_strips(exec, A.parts(), part, longest, stages, strips,
+                                                strip_team(sizeof(Scalar), is_gpu<Exec>), copy.strips);
   copy.columns = allocate<Index, Space>("lacuna::slices::columns", copy.layout.slots);
   copy.values = allocate<Scalar, Space>("lacuna::slices::values", copy.layout.slots);
   if (!A.unit_diagonal) copy.diagonal = allocate<Scalar, Space>("lacuna::slices::diagonal", rows);
@@ -109,11 +112,11 @@ void Slices<Scalar, Space>::update_values(const Exec& exec, const SplitMatrix<Sc
   fill_slices<Scalar, Space, Index, Offset>(exec, A, *this, nullptr, nullptr);
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                     \
-  template Slices<Scalar, Space> Slices<Scalar, Space>::build(const ExecutionSpaceOf<Space>&,                         \
-                                                              const SplitMatrix<Scalar, Space, Index, Offset>&, Part, \
-                                                              const Stages<Space, Index>&, int);                      \
-  template void Slices<Scalar, Space>::update_values(const ExecutionSpaceOf<Space>&,                                  \
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
+  template Slices<Scalar, Space> Slices<Scalar, Space>::build(                                \
+      const ExecutionSpaceOf<Space>&, const SplitMatrix<Scalar, Space, Index, Offset>&, Part, \
+      const Stages<Space, Index>&, int, std::span<const StripProfile>);                       \
+  template void Slices<Scalar, Space>::update_values(const ExecutionSpaceOf<Space>&,          \
                                                      const SplitMatrix<Scalar, Space, Index, Offset>&) const;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 

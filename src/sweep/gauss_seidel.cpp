@@ -3,9 +3,8 @@
 #include "core/instantiate.hpp"
 #include "core/plan_members.hpp"
 #include "core/scalar.hpp"
-#include "sweep/row_blocks.hpp"
 #include "sweep/row_product.hpp"
-#include "sweep/slices.hpp"
+#include "sweep/triangles.hpp"
 #include "sweep/unknowns.hpp"
 #include "text/message.hpp"
 
@@ -68,15 +67,14 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
   /// Whether the first pass from zero may leave out its products with zero. It may not if one of them is a NaN.
   bool skips_zeros = false;
 
-  // Indexed by Part. Only those that the order and the variant need are filled.
-  Slices slices[3];
-  detail::RowBlocks<Scalar, Space, Index, Offset> blocks[2];
+  /// Indexed by Part. Only those that the order needs are filled.
+  detail::ScheduledPart<Scalar, Space, Index, Offset> parts[3];
   Vector<Index, Space> colors;
   Vector<Scalar, Space> spare;
   Vector<Scalar, Space> sums;
 
-  Slices& slices_of(Part part) { return slices[static_cast<int>(part)]; }
-  auto& blocks_of(Part part) { return blocks[static_cast<int>(part)]; }
+  Slices& slices_of(Part part) { return parts[static_cast<int>(part)].slices; }
+  auto& blocks_of(Part part) { return parts[static_cast<int>(part)].blocks; }
 
   void note_values(const Exec& exec) {
     skips_zeros = options.order == Order::natural && detail::all_finite(exec, A.matrix.values().data(), A.matrix.nnz());
@@ -91,28 +89,20 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
   }
 
   void analyse_levels(const char* call, const Exec& exec) {
-    const detail::TriangleProfile both[] = {A.split.lower, A.split.upper};
-    const detail::SweepChoice choice = detail::choose_sweep(call, options.variant, detail::sweep_device(exec), both);
-    report = {choice.variant, choice.reason};
-    const bool uses_blocks = detail::works_on_blocks(choice.variant);
-    for (const Part part : {Part::lower, Part::upper}) {
-      const auto levels = detail::find_levels(exec, A.parts(), part, A.split.profile(part));
-      (part == Part::lower ? report.forward : report.backward) = detail::report_levels(A.matrix.rows(), levels.count);
-      if (uses_blocks) {
-        blocks_of(part) = {exec, A, part, levels, choice.variant};
-      } else {
-        slices_of(part) = Slices::build(exec, A, part, levels, 1);
-      }
-    }
+    const Part both[] = {Part::lower, Part::upper};
+    const detail::SweepChoice choice = detail::schedule_triangles(call, exec, A, both, options.variant, 1, parts);
+    report = {choice.variant, choice.reason, parts[0].levels, parts[1].levels};
     spare = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::unknowns", A.matrix.rows());
-    if (!uses_blocks) sums = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::sums", A.matrix.rows());
+    if (!detail::works_on_blocks(choice.variant))
+      sums = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::sums", A.matrix.rows());
   }
 
   /// The values go back and forth between x and the spare vector, unless one thread does it all.
   void sweep_blocks(const Exec& exec, const Sweeps& asked) {
     const auto rows = asked.x.length;
     const Scalar* old = asked.from_zero ? nullptr : asked.x.data;
-    Scalar* const other = blocks[0].is_sequential() && blocks[1].is_sequential() ? asked.x.data : spare.data();
+    Scalar* const other =
+        parts[0].blocks.is_sequential() && parts[1].blocks.is_sequential() ? asked.x.data : spare.data();
     Scalar* target = asked.from_zero && asked.passes % 2 == 1 ? asked.x.data : other;
     for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
       const auto b = asked.in_place ? detail::vectors_at<Space>(old, rows) : asked.b;
@@ -214,8 +204,7 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
     state.analyse_levels(call, exec);
   }
   state.report.extra_bytes = detail::bytes_of(state.A.split.splits, state.colors, state.spare, state.sums);
-  for (const auto& slices : state.slices) state.report.extra_bytes += slices.bytes();
-  for (const auto& blocks : state.blocks) state.report.extra_bytes += blocks.bytes();
+  for (const auto& part : state.parts) state.report.extra_bytes += part.bytes();
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -257,7 +246,7 @@ void GaussSeidel<Scalar, Space, Index, Offset>::update_values(const ExecutionSpa
   state.A.check_pivots(call, exec, A);
   state.A.matrix = A;
   state.note_values(exec);
-  for (const auto& slices : state.slices) slices.update_values(exec, state.A);
+  for (const auto& part : state.parts) part.slices.update_values(exec, state.A);
 }
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -9,17 +9,6 @@
 
 namespace lacuna::detail {
 
-constexpr int widest_shift = 5;
-constexpr int in_pieces = widest_shift + 1;
-static_assert(1 << widest_shift == slice_lanes);
-
-/// The shift of a row with this many entries, or `in_pieces`.
-KOKKOS_FORCEINLINE_FUNCTION int kind_of_row(std::int64_t entries) {
-  int kind = 0;
-  while (kind < in_pieces && entries > (slice_depth << kind)) ++kind;
-  return kind;
-}
-
 template <class Index, class Offset>
 struct RowSorter {
   static constexpr int lanes = 128;
@@ -29,9 +18,10 @@ struct RowSorter {
   Index* stages;
   int kinds;
   std::int64_t keys;
+  Index strip_rows;
   Index chunk_rows;
-  std::int64_t chunks;
-  Index* cursors;       ///< For each key, one for each chunk.
+  std::int64_t chunks;  ///< Of a strip.
+  Index* cursors;       ///< For each key, one for each chunk of its strip.
   Index* first_rows;    ///< For each key, and one more.
   Index* first_slices;  ///< The same. For rows in pieces it is a cursor.
   Index* rows = nullptr;
@@ -41,7 +31,7 @@ struct RowSorter {
     const Index entries = parts.count(part, row);
     const int kind = kind_of_row(entries);
     const std::int64_t key = std::int64_t{stages[row]} * kinds + kind;
-    Kokkos::atomic_inc(cursors + key * chunks + row / chunk_rows);
+    Kokkos::atomic_inc(cursors + key * chunks + row % strip_rows / chunk_rows);
     if (kind == in_pieces)
       Kokkos::atomic_add(first_slices + key, static_cast<Index>(divide_up(entries, slice_entries)));
   }
@@ -94,9 +84,11 @@ struct RowSorter {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const std::int64_t chunk = team.league_rank();
-    const auto end = Kokkos::min<std::int64_t>(parts.pattern.rows, (chunk + 1) * chunk_rows);
-    for (std::int64_t first = chunk * chunk_rows; first < end; first += lanes) {
+    const std::int64_t chunk = team.league_rank() % chunks;
+    const std::int64_t strip_start = team.league_rank() / chunks * strip_rows;
+    const auto end = Kokkos::min<std::int64_t>(
+        parts.pattern.rows, strip_start + Kokkos::min<std::int64_t>(strip_rows, (chunk + 1) * chunk_rows));
+    for (std::int64_t first = strip_start + chunk * chunk_rows; first < end; first += lanes) {
       for_each_lane<lanes>(team, [&](int lane) {
         if (first + lane < end) place(static_cast<Index>(first + lane), chunk);
       });
@@ -134,7 +126,8 @@ std::int64_t allot_slots(const Exec& exec, Slice* slices, std::int64_t count) {
 template <class Exec, class Index, class Offset>
 SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const RowParts<Index, Offset>& parts,
                                                         Part part, std::int64_t longest,
-                                                        const Stages<typename Exec::memory_space, Index>& stages) {
+                                                        const Stages<typename Exec::memory_space, Index>& stages,
+                                                        const StripCut& strips) {
   using Space = typename Exec::memory_space;
   const std::int64_t rows = parts.pattern.rows;
   SliceLayout<Space> layout;
@@ -144,12 +137,16 @@ SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const 
   // Enough chunks to fill the device, unless their counters would outnumber the rows.
   const int kinds = kind_of_row(longest) + 1;
   const std::int64_t keys = std::int64_t{stages.count} * kinds;
-  const auto chunk_rows = static_cast<Index>(std::min(rows, std::max({keys, rows / 2048, std::int64_t{1024}})));
-  const std::int64_t chunks = divide_up(rows, chunk_rows);
+  const Index strip_rows = std::min(strips.rows, parts.pattern.rows);
+  const std::int64_t strip_count = divide_up(rows, strip_rows);
+  const auto chunk_rows = static_cast<Index>(
+      std::min<std::int64_t>(strip_rows, std::max({keys / strip_count, rows / 2048, std::int64_t{1024}})));
+  const std::int64_t chunks = divide_up(strip_rows, chunk_rows);
   const auto counters = allocate_zeros<Index, Space>(exec, "lacuna::slices::counters", (keys + 1) * (chunks + 2));
   Index* const first_rows = counters.data() + (keys + 1) * chunks;
-  RowSorter<Index, Offset> sorter{parts,      part,   stages.of_row.data(), kinds,      keys,
-                                  chunk_rows, chunks, counters.data(),      first_rows, first_rows + keys + 1};
+  RowSorter<Index, Offset> sorter{
+      parts,           part,       stages.of_row.data(), kinds, keys, strip_rows, chunk_rows, chunks,
+      counters.data(), first_rows, first_rows + keys + 1};
   const std::int64_t count = count_keys(exec, sorter);
   require_dimensions("the slices of a sweep", count, 1);
 
@@ -160,11 +157,14 @@ SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const 
   sorter.slices = layout.slices.data();
   Index* const starts = layout.stage_starts.data();
   for_each_index(
-      "lacuna::slices::start", exec, count + 1, KOKKOS_LAMBDA(std::int64_t i) {
+      "lacuna::slices::start", exec, std::max<std::int64_t>(count, stages.count) + 1, KOKKOS_LAMBDA(std::int64_t i) {
         if (i < count) sorter.slices[i] = Slice{};
-        if (i * kinds <= keys) starts[i] = sorter.first_slices[i * kinds];
+        if (i * kinds > keys) return;
+        starts[i] = sorter.first_slices[i * kinds];
+        if (strips.first_positions != nullptr) strips.first_positions[i] = sorter.first_rows[i * kinds];
       });
-  Kokkos::parallel_for("lacuna::slices::place", teams<RowSorter<Index, Offset>::lanes>(exec, chunks), sorter);
+  Kokkos::parallel_for("lacuna::slices::place", teams<RowSorter<Index, Offset>::lanes>(exec, strip_count * chunks),
+                       sorter);
   layout.slots = allot_slots(exec, sorter.slices, count);
   layout.host_stage_starts.resize(layout.stage_starts.size());
   copy_bytes<Kokkos::HostSpace, Space>(exec, layout.host_stage_starts.data(), starts, bytes_of(layout.stage_starts));
@@ -173,7 +173,7 @@ SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const 
 
 #define INSTANTIATE(Space, Index, Offset)                                                                          \
   template SliceLayout<Space> lay_out_slices(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&, Part, \
-                                             std::int64_t, const Stages<Space, Index>&);
+                                             std::int64_t, const Stages<Space, Index>&, const StripCut&);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -11,6 +11,21 @@
 
 namespace lacuna::detail {
 
+inline constexpr int widest_shift = 5;
+inline constexpr int in_pieces = widest_shift + 1;
+static_assert(1 << widest_shift == slice_lanes);
+
+/// The shift of a row with this many entries, or `in_pieces`.
+KOKKOS_FORCEINLINE_FUNCTION int kind_of_row(std::int64_t entries) {
+  int kind = 0;
+  while (kind < in_pieces && entries > (slice_depth << kind)) ++kind;
+  return kind;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t lanes_of_row(std::int64_t entries) {
+  return entries > slice_entries ? divide_up(entries, slice_entries) * slice_lanes : 1 << kind_of_row(entries);
+}
+
 struct alignas(16) Slice {
   std::int64_t first_slot;
   std::int32_t position;  ///< Of its first row in the sorted order.
@@ -23,6 +38,10 @@ struct alignas(16) Slice {
   std::uint16_t shift;  ///< A row has 2^shift lanes.
 
   KOKKOS_FORCEINLINE_FUNCTION int lanes() const { return rows << shift; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t position_of(int lane) const { return position + (lane >> shift); }
+  KOKKOS_FORCEINLINE_FUNCTION bool ends_row(int lane) const {
+    return lane < lanes() && ((lane + 1) & ((1 << shift) - 1)) == 0;
+  }
 };
 
 // A GPU loads a slice whole, so it must have no padding that is never written.
@@ -41,11 +60,18 @@ struct SliceLayout {
   std::int32_t stages() const { return static_cast<std::int32_t>(host_stage_starts.size()) - 1; }
 };
 
+/// For stages that each lie within one strip of consecutive rows.
+struct StripCut {
+  std::int32_t rows = INT32_MAX;            ///< Of each strip.
+  std::int32_t* first_positions = nullptr;  ///< Takes that of each stage, and the number of rows.
+};
+
 /// No part of a row may be longer than `longest`. For a triangle, each row's stage is replaced by its position.
 /// Waits for `exec`.
 template <class Exec, class Index, class Offset>
 SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const RowParts<Index, Offset>& parts,
                                                         Part part, std::int64_t longest,
-                                                        const Stages<typename Exec::memory_space, Index>& stages);
+                                                        const Stages<typename Exec::memory_space, Index>& stages,
+                                                        const StripCut& strips = {});
 
 }  // namespace lacuna::detail

@@ -1,8 +1,8 @@
-// A copy of one part of a matrix in slices, and the passes over it that the variants `polled` and `by_level` make.
+// A copy of one part of a matrix in slices, and the passes over it that `polled`, `pipelined` and `by_level` make.
 #pragma once
 
-#include "sweep/slice_layout.hpp"
 #include "sweep/split_matrix.hpp"
+#include "sweep/strips.hpp"
 
 namespace lacuna::detail {
 
@@ -14,7 +14,7 @@ struct SlicePass {
   /// Part::both are x.
   AnyVectors<Scalar, Space> unknowns;
   AnyVectors<const Scalar, Space> b = {};  ///< Without it no new value is formed.
-  AnyVectors<Scalar, Space> x = {};        ///< Takes the new values.
+  AnyVectors<Scalar, Space> x = {};        ///< Takes the new values. It needs b.
   const Scalar* old = nullptr;
   const Scalar* other_sums = nullptr;
   Scalar* sums = nullptr;  ///< Takes s.
@@ -36,18 +36,20 @@ struct Slices {
   Vector<Scalar, Space> piece_sums;
   Vector<std::int32_t, Space> arrivals;
   Vector<std::int32_t, Space> ticket;
-  int team_count = 1;  ///< For `polled`.
+  int team_count = 1;           ///< For `polled`.
+  StripSchedule<Space> strips;  ///< For `pipelined`.
 
   // These two wait for `exec`. The stages of a triangle are used up. A pass may have up to `vectors` vectors.
+  // With `strips`, the copy is for `pipelined`, and otherwise for the other variants.
   template <class Index, class Offset>
   static Slices build(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A, Part part,
-                      const Stages<Space, Index>& stages, int vectors);
+                      const Stages<Space, Index>& stages, int vectors, std::span<const StripProfile> strips = {});
   template <class Index, class Offset>
   void update_values(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A) const;
 
   // The passes only enqueue. There must be at least one row.
 
-  /// Over a triangle, with the variant `polled` or `by_level`.
+  /// Over a triangle.
   void solve(const Exec& exec, SweepVariant variant, const Pass& pass) const;
   /// Over the stages from `first` to `last`, both included, in either direction.
   void take_stages(const Exec& exec, int first, int last, const Pass& pass) const;
@@ -56,8 +58,13 @@ struct Slices {
 
   std::int64_t bytes() const {
     return bytes_of(layout.slices, layout.rows, layout.stage_starts, columns, values, diagonal, piece_sums, arrivals,
-                    ticket);
+                    ticket, strips.turns, strips.first_slices);
   }
 };
+
+/// Enqueues a pass of `pipelined`, whose unknowns must be pending.
+template <class Scalar, class Space>
+void sweep_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Space>& copy,
+                  const SlicePass<Scalar, Space>& pass);
 
 }  // namespace lacuna::detail

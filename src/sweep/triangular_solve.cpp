@@ -2,8 +2,7 @@
 #include "core/instantiate.hpp"
 #include "core/plan_members.hpp"
 #include "structure/transpose.hpp"
-#include "sweep/row_blocks.hpp"
-#include "sweep/slices.hpp"
+#include "sweep/triangles.hpp"
 #include "sweep/unknowns.hpp"
 
 #include <lacuna/triangular_solve.hpp>
@@ -21,8 +20,7 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State {
   detail::SplitMatrix<Scalar, Space, Index, Offset> operated;  ///< op(A).
   TriangularReport report;
 
-  detail::Slices<Scalar, Space> slices;
-  detail::RowBlocks<Scalar, Space, Index, Offset> blocks;
+  detail::ScheduledPart<Scalar, Space, Index, Offset> triangle;
   detail::Buffer<Space> workspace;
 
   bool uses_blocks() const { return detail::works_on_blocks(report.variant); }
@@ -33,11 +31,11 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State {
 
   void solve(const ExecutionSpaceOf<Space>& exec, const detail::AnyVectors<const Scalar, Space>& b,
              const detail::AnyVectors<Scalar, Space>& x, bool in_place) {
-    if (uses_blocks() && !in_place) return blocks.solve(exec, operated, {b, x});
+    if (uses_blocks() && !in_place) return triangle.blocks.solve(exec, operated, {b, x});
     const auto spare = detail::vectors_at<Space>(hold_vectors(x.count), x.length, x.count);
-    if (!uses_blocks()) return slices.solve(exec, report.variant, {spare, b, x});
+    if (!uses_blocks()) return triangle.slices.solve(exec, report.variant, {spare, b, x});
     detail::copy_unknowns(exec, b, spare);
-    blocks.solve(exec, operated, {detail::vectors_at<Space, const Scalar>(spare.data, x.length, x.count), x});
+    triangle.blocks.solve(exec, operated, {detail::vectors_at<Space, const Scalar>(spare.data, x.length, x.count), x});
   }
 };
 
@@ -63,21 +61,15 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
     part = opposite(part);
   }
 
-  const TriangleProfile& profile = state.operated.split.profile(part);
-  const SweepChoice choice = choose_sweep(call, options.variant, sweep_device(exec), std::span(&profile, 1));
+  const Part parts[] = {part};
+  const SweepChoice choice =
+      schedule_triangles(call, exec, state.operated, parts, options.variant, most_solves_per_pass, &state.triangle);
   state.report.variant = choice.variant;
   state.report.reason = choice.reason;
-  const auto levels = find_levels(exec, state.operated.parts(), part, profile);
-  state.report.levels = levels.count;
-  state.report.parallelism = report_levels(A.rows(), levels.count).parallelism;
-  if (state.uses_blocks()) {
-    state.blocks = {exec, state.operated, part, levels, choice.variant};
-  } else {
-    state.slices = Slices<Scalar, Space>::build(exec, state.operated, part, levels, most_solves_per_pass);
-  }
+  state.report.levels = state.triangle.levels.levels;
+  state.report.parallelism = state.triangle.levels.parallelism;
   state.hold_vectors(1);
-  state.report.extra_bytes +=
-      bytes_of(state.given.split.splits) + state.blocks.bytes() + state.slices.bytes() + state.workspace.bytes();
+  state.report.extra_bytes += bytes_of(state.given.split.splits) + state.triangle.bytes() + state.workspace.bytes();
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -115,7 +107,7 @@ void TriangularSolve<Scalar, Space, Index, Offset>::update_values(const Executio
   state.given.matrix = A;
   if (state.transpose) state.transpose->update_values(exec, A);
   state.operated.matrix = state.transpose ? state.transpose->matrix() : A;
-  if (!state.uses_blocks()) state.slices.update_values(exec, state.operated);
+  if (!state.uses_blocks()) state.triangle.slices.update_values(exec, state.operated);
   exec.fence("lacuna::triangular_solve::update_values");
 }
 

@@ -29,8 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_pending(const Scalar& value) {
     return is_pending(value.real()) || is_pending(value.imag());
   } else {
     // The leading 32 bits decide, which halves the instructions of a poll.
-    const auto bits = Kokkos::Experimental::bit_cast_builtin<BitsOf<Scalar>>(value);
-    return static_cast<std::uint32_t>(bits >> (8 * sizeof(Scalar) - 32)) == ~std::uint32_t{0};
+    return leading_bits(value) == ~std::uint32_t{0};
   }
 }
 

@@ -19,7 +19,8 @@ constexpr std::array<std::string_view, 10> format_names = {"auto", "csr", "coo",
                                                            "sell", "hyb", "bsr", "short_csr", "sliced_dia"};
 constexpr std::array<std::string_view, 6> variant_names = {
     "automatic", "tiled", "row_blocks", "row_per_thread", "lane_per_element", "segmented"};
-constexpr std::array<std::string_view, 5> sweep_names = {"automatic", "polled", "tiled", "row_blocks", "by_level"};
+constexpr std::array<std::string_view, 6> sweep_names = {"automatic", "polled",     "pipelined",
+                                                         "tiled",     "row_blocks", "by_level"};
 
 constexpr std::array<std::string_view, 7> spgemm_names = {"automatic", "merge",    "hash",  "bitmap",
                                                           "dense",     "recorded", "listed"};

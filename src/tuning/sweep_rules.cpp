@@ -6,8 +6,31 @@
 #include <lacuna/error.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace lacuna::detail {
+namespace {
+
+SweepChoice sorted_by_level() { return {SweepVariant::polled, "rows sorted by level wait least"}; }
+
+/// The slices of the widest strip at each level, summed over the levels, if each strip were even.
+double busiest_slices(std::span<const StripProfile> strips) {
+  std::vector<std::int32_t> bounds;
+  for (const StripProfile& strip : strips) bounds.insert(bounds.end(), {strip.first_level, strip.last_level + 1});
+  std::ranges::sort(bounds);
+  double total = 0;
+  for (std::size_t i = 1; i < bounds.size(); ++i) {
+    double widest = 0;
+    for (const StripProfile& strip : strips) {
+      if (strip.first_level >= bounds[i] || strip.last_level < bounds[i - 1]) continue;
+      widest = std::max(widest, static_cast<double>(strip.lanes) / static_cast<double>(slice_lanes * strip.levels()));
+    }
+    total += widest * (bounds[i] - bounds[i - 1]);
+  }
+  return total;
+}
+
+}  // namespace
 
 void check_sweep_options(const char* call, const TriangularOptions& options) {
   require_known(call, "triangle", options.triangle, Triangle::upper);
@@ -50,7 +73,37 @@ SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice
     return triangle.longest <= longest_tiled_row && triangle.near_entries * 32 <= triangle.entries;
   });
   if (local) return {SweepVariant::tiled, "rows are short, and need only their neighbours or rows long finished"};
-  return {SweepVariant::polled, "rows sorted by level wait least"};
+  // The pieces of a longer row meet in memory.
+  if (std::ranges::any_of(triangles, [](const TriangleProfile& each) { return each.longest > slice_entries; })) {
+    return sorted_by_level();
+  }
+  return {SweepVariant::pipelined, "levels are many, and narrow within a strip of rows"};
+}
+
+int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_t levels, const SweepDevice& device) {
+  const double slices = static_cast<double>(std::max(rows, triangle.entries / (slice_depth / 2))) / slice_lanes;
+  // Each strip adds a step through memory, and makes all of them narrower, down to a few rows a level.
+  const double wanted =
+      std::min(std::sqrt(slices / 3), 4 * slices / static_cast<double>(std::max<std::int64_t>(levels, 1)));
+  constexpr int multiprocessor_threads = 2048;
+  const int most = device.gpu ? device.threads / multiprocessor_threads : device.threads;
+  return static_cast<int>(std::clamp<double>(wanted, 1, std::max(1, most)));
+}
+
+SweepChoice weigh_strips(const SweepChoice& choice, std::span<const std::vector<StripProfile>> triangles,
+                         std::size_t scalar_bytes) {
+  if (choice.variant != SweepVariant::pipelined) return choice;
+  double levels = 0;
+  double slices = 0;
+  for (const auto& strips : triangles) {
+    if (strips.empty()) continue;
+    levels += std::ranges::max(strips, {}, &StripProfile::last_level).last_level + 1.0;
+    slices += busiest_slices(strips);
+  }
+  // A team must hold this many levels at a time to hide their loads. With 5.9, on stencil7:200, it takes 0.87 of the
+  // time of `polled`; with 4.4, on stencil27:200, it takes 1.13.
+  constexpr double least_levels_held = 5;
+  return strip_team(scalar_bytes, true).vectors * levels > least_levels_held * slices ? choice : sorted_by_level();
 }
 
 int tile_teams(std::int64_t rows, std::int64_t levels, const SweepDevice& device) {

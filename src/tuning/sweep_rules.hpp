@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace lacuna::detail {
 
@@ -41,7 +42,8 @@ struct SweepChoice {
   std::string reason;
 };
 
-/// Throws an ArgumentError that starts with `call` if the device cannot run the variant that is asked for.
+/// Throws an ArgumentError that starts with `call` if the device cannot run the variant that is asked for. An automatic
+/// choice of `pipelined` stands only if `weigh_strips` confirms it.
 SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice& device,
                          std::span<const TriangleProfile> triangles);
 
@@ -86,6 +88,39 @@ inline constexpr int gate_lag = 3;
 
 /// The teams that `polled` takes, given the first slice of each level and the number of slices.
 int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& device);
+
+/// The team that takes a strip of `pipelined`, alone on its multiprocessor.
+struct StripTeam {
+  int vectors;
+  int window;  ///< The unknowns in its scratch, a power of two.
+};
+
+/// As many vectors as leave a lane the registers for a slice; 32 spill, and gain nothing. Kokkos gives a
+/// CPU's team less scratch than a GPU's.
+constexpr StripTeam strip_team(std::size_t scalar_bytes, bool gpu) {
+  const int window = gpu ? 4096 : 2048;
+  return scalar_bytes > sizeof(double) ? StripTeam{16, window / 2} : StripTeam{28, window};
+}
+
+/// The shares that open the gate of a stage, which are enough for a team's vectors.
+inline constexpr int gate_shares = 32;
+
+/// A slice polls the unknowns that are not in scratch once its team has done the stage this far before its own.
+inline constexpr int far_lag = 3;
+
+struct StripProfile {
+  std::int32_t first_level = INT32_MAX;
+  std::int32_t last_level = -1;
+  std::int64_t lanes = 0;  ///< That its rows take in their slices.
+
+  std::int64_t levels() const { return std::int64_t{last_level} - first_level + 1; }
+};
+
+int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_t levels, const SweepDevice& device);
+
+/// Keeps a choice of `pipelined` if these strips of each triangle promise to be faster than `polled`.
+SweepChoice weigh_strips(const SweepChoice& choice, std::span<const std::vector<StripProfile>> triangles,
+                         std::size_t scalar_bytes);
 
 /// Whether a triangle's product with the guess reads the matrix, a lane to a row, and not the sorted copy, for which
 /// the vectors must be gathered and scattered.

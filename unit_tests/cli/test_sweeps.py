@@ -5,7 +5,7 @@ import unittest
 
 from program import ARRAY, ProgramTest, needs
 
-VARIANTS = ["automatic", "polled", "tiled", "row_blocks", "by_level"]
+VARIANTS = ["automatic", "polled", "pipelined", "tiled", "row_blocks", "by_level"]
 
 
 class Sweeps(ProgramTest):

@@ -14,9 +14,9 @@
 
 namespace lacuna::test {
 
-inline const std::vector<SweepVariant> sweep_variants = {SweepVariant::automatic, SweepVariant::polled,
-                                                         SweepVariant::tiled, SweepVariant::row_blocks,
-                                                         SweepVariant::by_level};
+inline const std::vector<SweepVariant> sweep_variants = {SweepVariant::automatic,  SweepVariant::polled,
+                                                         SweepVariant::pipelined,  SweepVariant::tiled,
+                                                         SweepVariant::row_blocks, SweepVariant::by_level};
 
 /// Every variant in natural order, and multicolour order.
 inline std::vector<GaussSeidelOptions> all_sweep_options(double relaxation = 1) {
