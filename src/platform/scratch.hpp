@@ -1,4 +1,5 @@
-// Updates of scratch memory that several lanes may make at once. A CPU thread has its scratch to itself.
+// Addresses in scratch memory, and updates of it that several lanes may make at once. A CPU thread has its scratch to
+// itself.
 #pragma once
 
 #include <Kokkos_Core.hpp>

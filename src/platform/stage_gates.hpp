@@ -16,7 +16,7 @@ namespace lacuna::detail {
 
 /// A stage's gate opens when the shares that have arrived add up to `Whole`, a power of two. What those vectors wrote
 /// to scratch can then be read. Stages are numbered modulo twice `gates`, and no vector may wait for one that lies
-/// `gates` or more from the latest to be opened. All lanes of a vector make each call but `close`.
+/// `gates` or more from the latest to be opened. All lanes of a vector make each arrival and each wait.
 template <int Whole>
 class StageGates {
   struct alignas(std::uint64_t) Gate {
@@ -32,6 +32,13 @@ class StageGates {
     asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(address(gates_[stage])), "n"(Whole) : "memory");
 #else
     gates_[stage].shares = 0;
+#endif
+  }
+
+  /// Undoes `close`, once the team has met after its last use of the gates.
+  KOKKOS_FORCEINLINE_FUNCTION void remove([[maybe_unused]] int stage) {
+#ifdef LACUNA_SLEEPING_GATES
+    asm volatile("mbarrier.inval.shared.b64 [%0];" : : "r"(address(gates_[stage])) : "memory");
 #endif
   }
 

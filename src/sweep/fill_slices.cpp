@@ -100,7 +100,7 @@ Slices<Scalar, Space> Slices<Scalar, Space>::build(const Exec& exec, const Split
     copy.arrivals = allocate_zeros<std::int32_t, Space>(exec, "lacuna::slices::arrivals", count * vectors);
   }
   copy.ticket = allocate<std::int32_t, Space>("lacuna::slices::ticket", 1);
-  copy.team_count = polled_teams(copy.layout.host_stage_starts, sweep_device(exec));
+  if (strips.empty()) copy.team_count = polled_teams(copy.layout.host_stage_starts, sweep_device(exec));
   fill_slices<Scalar, Space, Index, Offset>(exec, A, copy, copy.columns.data(),
                                             part == Part::both ? nullptr : stages.of_row.data());
   return copy;

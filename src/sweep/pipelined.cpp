@@ -101,6 +101,11 @@ struct StripSweep {
     for (unsigned number = first_slices[ticket % strips] + team.team_rank(); number < end; number += team.team_size()) {
       take(static_cast<std::int32_t>(number), vector, unknowns, scratch);
     }
+    // Kokkos may give the same team and scratch another turn.
+    team.team_barrier();
+    for_each_lane<vectors * slice_lanes>(team, [&](int lane) {
+      if (lane < Gates::gates) scratch.gates.remove(lane);
+    });
   }
 };
 

@@ -29,7 +29,7 @@ template <class Exec, class Index, class Offset>
 std::vector<StripProfile> survey_strips(const Exec& exec, const RowParts<Index, Offset>& parts, Part part,
                                         const Stages<typename Exec::memory_space, Index>& levels, int strips);
 
-/// As `lay_out_slices` does with levels, but strip after strip.
+/// As `lay_out_slices` does with levels, but strip after strip. It too replaces each level by a position.
 template <class Exec, class Index, class Offset>
 SliceLayout<typename Exec::memory_space> lay_out_strips(const Exec& exec, const RowParts<Index, Offset>& parts,
                                                         Part part, std::int64_t longest,

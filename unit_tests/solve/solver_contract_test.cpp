@@ -42,7 +42,7 @@ TYPED_TEST(Solvers, GainFromEachPreconditionerAndAllocateNothing) {
     const std::int64_t plain = this->expect_solves(this->solver(method, A), A, this->b);
     for (int k = 0; const auto& M : preconditioners) {
       SCOPED_TRACE(std::string(to_string(method)) + " with number " + std::to_string(k++));
-      if (runs_briefly() && method != krylov_methods.at(k % 3)) continue;
+      if (runs_briefly() && method != krylov_methods.at(k % krylov_methods.size())) continue;
       const auto solver = this->solver(method, A, M);
       const auto x = this->vector(Numbers(A.rows));
       const Events first = record([&] { solver.solve(this->exec, b, x); });

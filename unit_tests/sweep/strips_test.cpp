@@ -6,16 +6,19 @@ namespace {
 
 template <class Matrix>
 struct Strips : SweepTest<Matrix> {
-  /// Each row is coupled to one in the layer before its own and one in the layer after it.
-  PlainCsr layers(int width, int levels) const {
+  /// Each row is coupled to one in the layer before its own and one in the layer after it. Then come `chain` rows that
+  /// are each a level.
+  PlainCsr layers(int width, int levels, int chain = 0) const {
     Random random = this->random(1);
-    Rows rows(static_cast<std::size_t>(width) * levels);
-    for (int row = 0; row < std::ssize(rows); ++row) {
-      rows[row][row] = 16;
+    const int layered = width * levels;
+    Rows rows(layered + chain);
+    for (int row = 0; row < std::ssize(rows); ++row) rows[row][row] = 16;
+    for (int row = 0; row < layered; ++row) {
       for (const int level : {row / width - 1, row / width + 1}) {
         if (level >= 0 && level < levels) rows[row][level * width + random.below(width)] = random.whole();
       }
     }
+    for (int row = layered; row < std::ssize(rows); ++row) rows[row][row - 1] = rows[row - 1][row] = random.whole();
     return from_rows(rows);
   }
 
@@ -53,7 +56,15 @@ TYPED_TEST(Strips, AreAGpusChoiceForManyNarrowLevelsOnly) {
   EXPECT_EQ(chosen(this->layers(5000, 4)), on_host ? SweepVariant::row_blocks : SweepVariant::polled);
 }
 
-TYPED_TEST(Strips, HaveLevelsWiderThanScratch) { this->expect_as_polled(this->layers(5000, or_briefly(40, 4))); }
+TYPED_TEST(Strips, HaveLevelsThatFillScratchOrAreWider) {
+  // So many levels leave one strip, which then holds all the layers.
+  for (const int width : {700, 1500, 3000, 5000}) {
+    SCOPED_TRACE(width);
+    const int levels = or_briefly(20000, 10000) / width + 1;
+    this->expect_as_polled(this->layers(width, levels, width * levels / 8));
+  }
+  this->expect_as_polled(this->layers(5000, or_briefly(40, 2)));
+}
 
 }  // namespace
 }  // namespace lacuna::test
