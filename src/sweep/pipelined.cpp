@@ -58,9 +58,7 @@ struct StripSweep {
       // From this wait to the arrival is the time of a level.
       scratch.gates.wait(turn.stage - 1);
       LACUNA_UNROLL
-      for (int step = 0; step < Depth; ++step) {
-        if (sources[step]) known[step] = *sources[step];
-      }
+      for (int step = 0; step < Depth; ++step) sources[step].load_into(known[step]);
       Scalar sum = group.add(Work::multiply(entries, known), lane, slice.shift);
       const bool completes = HasPieces ? work.completes_row(slice, number, vector, last_lane, sum) : last_lane;
       const Scalar value = update(remainder - sum, work.pass.relaxation);
