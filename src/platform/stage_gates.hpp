@@ -22,6 +22,8 @@ class StageGates {
   struct alignas(std::uint64_t) Gate {
     unsigned shares;
   };
+  /// Each lane arrives for its own loads and stores. It costs nothing, and lets racecheck follow them.
+  static constexpr int counts = Whole * 32;
 
  public:
   static constexpr int gates = 64;
@@ -29,7 +31,7 @@ class StageGates {
   /// Closes the gate of one of the first `gates` stages. The team must meet before it is used.
   KOKKOS_FORCEINLINE_FUNCTION void close(int stage) {
 #ifdef LACUNA_SLEEPING_GATES
-    asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(address(gates_[stage])), "n"(Whole) : "memory");
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(address(gates_[stage])), "n"(counts) : "memory");
 #else
     gates_[stage].shares = 0;
 #endif
@@ -46,7 +48,7 @@ class StageGates {
   class Arrival {
    public:
     KOKKOS_FORCEINLINE_FUNCTION Arrival(StageGates& all, int stage, int share)
-        : gate_(lane_in_step() == 0 && share > 0, all.gates_ + (stage & (gates - 1))), share_(share) {}
+        : gate_(share > 0, all.gates_ + (stage & (gates - 1))), share_(share) {}
 
     KOKKOS_FORCEINLINE_FUNCTION void operator()() const {
       sync_lanes();
@@ -76,7 +78,7 @@ class StageGates {
         : "r"(address(gates_[stage & (gates - 1)])), "r"(round)
         : "memory");
 #else
-    KOKKOS_IF_ON_DEVICE((while (load_fresh(&gates_[stage & (gates - 1)].shares) / Whole % 2 == round){}))
+    KOKKOS_IF_ON_DEVICE((while (load_fresh(&gates_[stage & (gates - 1)].shares) / counts % 2 == round){}))
     fence_team();
 #endif
   }

@@ -128,7 +128,7 @@ constexpr bool multiplies_on_csr(std::int64_t rows, std::int64_t nnz, const Tria
   return nnz <= 10 * rows && triangle.longest <= longest_tiled_row;
 }
 
-/// A solve with several right-hand sides reads the matrix once for up to this many.
+/// A solve with several right-hand sides takes up to this many in one launch.
 inline constexpr int most_solves_per_pass = 8;
 
 /// `by_rows` says that the right-hand sides' elements of a row are adjacent.

@@ -218,8 +218,10 @@ TYPED_TEST(SpgemmPatterns, RowsOfAAtEveryLimitAreWhole) {
 TYPED_TEST(SpgemmPatterns, VeryLongRowsOfAGiveVeryLongRows) {
   // These have bitmaps in workspace, of one section and of several, and pieces that are summed in place.
   auto random = this->random(9);
-  const PlainCsr A = random.matrix({3, 70001, 17000, 0, 90000}, 90000);
-  for (const int cols : {470000, 2000000}) this->expect_product(A, random.matrix(std::vector(90000, 2), cols));
+  const PlainCsr A = random.matrix({3, 70001, or_briefly(17000, 0), 0, or_briefly(90000, 0)}, 90000);
+  for (const int cols : {470000, 2000000}) {
+    this->expect_product(A, random.matrix(std::vector(90000, or_briefly(2, 1)), cols));
+  }
 }
 
 TYPED_TEST(SpgemmPatterns, NoMatrixIsTooWide) {
