@@ -55,7 +55,8 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
     const Kokkos::DefaultHostExecutionSpace host;
-    const HostEdges edges = argc > 1 ? lacuna::FileReader(argv[1]).read_coo<double>(host) : complete_graph();
+    const lacuna::ReadOptions as_listed{.symmetry = lacuna::FileSymmetry::general};
+    const HostEdges edges = argc > 1 ? lacuna::read_coo<double>(host, argv[1], as_listed) : complete_graph();
     std::cout << "triangles: " << count_triangles(edges) << '\n';
   } catch (const lacuna::Error& error) {
     std::cerr << error.what() << '\n';

@@ -1,16 +1,36 @@
 #include "options.hpp"
 
+#include <lacuna/error.hpp>
+
 #include <benchmark/benchmark.h>
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 namespace lacuna::perf {
 namespace {
 
 std::string sized(const std::string& family, double size) {
   return "gen:" + family + ':' + std::to_string(std::max(1LL, std::llround(size)));
+}
+
+/// Google Benchmark's own flag is among `flags`, and names the partial output if there is an output.
+void protect_matrices(const Options& options, const std::vector<std::string>& flags) {
+  constexpr std::string_view prefix = "--benchmark_out=";
+  std::vector<std::string> outputs = {options.output};
+  for (const std::string& flag : flags) {
+    if (flag.starts_with(prefix)) outputs.push_back(flag.substr(prefix.size()));
+  }
+  for (const std::string& output : outputs) {
+    for (const std::string& matrix : options.matrices) {
+      if (std::error_code missing;
+          std::filesystem::equivalent(matrix == "-" ? "/dev/stdin" : matrix, output, missing)) {
+        throw ArgumentError(output + ": the output is the same file as a --matrix, which it would overwrite");
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -78,6 +98,7 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
   if (!options.output.empty()) {
     flags.insert(flags.end(), {"--benchmark_out=" + options.partial_output(), "--benchmark_out_format=json"});
   }
+  protect_matrices(options, flags);
   if (rank > 0) flags.emplace_back("--benchmark_out=");
   // Each rank would shuffle the benchmarks in its own way.
   if (ranks > 1) flags.emplace_back("--benchmark_enable_random_interleaving=false");

@@ -9,6 +9,7 @@ lacuna_add_plain_objects(lacuna_plain
   text/names.cpp
   text/numbers.cpp
   text/output_file.cpp
+  text/range.cpp
   text/remarks.cpp
   text/separators.cpp
   text/spy_image.cpp

@@ -40,6 +40,12 @@ endfunction()
 list(JOIN lacuna_features "," features)
 if("core" IN_LIST LACUNA_TEST_SUITES)
   include(Core.cmake)
+  lacuna_add_python_test(released_benchmarks released/test_benchmarks.py
+                         "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/perf_tests")
+  if(LACUNA_BUILD_CLI)
+    lacuna_add_python_test(released_matrices released/test_matrices.py ${program}
+                           "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
+  endif()
 endif()
 if("interfaces" IN_LIST LACUNA_TEST_SUITES)
   include(Interfaces.cmake)
@@ -54,13 +60,15 @@ if("headers" IN_LIST LACUNA_TEST_SUITES)
   add_subdirectory(headers)
 endif()
 
-# These two build projects of their own, with this build's tools.
+# These build projects of their own, with this build's tools.
 set(tools "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE}"
           "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "FC=${CMAKE_Fortran_COMPILER}"
           "LACUNA_BUILD=${PROJECT_BINARY_DIR}" "LACUNA_FEATURES=${features}" "LACUNA_VERSION=${PROJECT_VERSION}"
           "LACUNA_KOKKOS_DIR=${Kokkos_DIR}")
 if("install" IN_LIST LACUNA_TEST_SUITES AND LACUNA_INSTALL)
   lacuna_add_python_test(install install/test_install.py ${tools})
+  lacuna_add_python_test(released_examples released/test_examples.py ${tools}
+                         "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/install")
 endif()
 if("subproject" IN_LIST LACUNA_TEST_SUITES AND PROJECT_IS_TOP_LEVEL)
   lacuna_add_python_test(subproject install/test_subproject.py ${tools})

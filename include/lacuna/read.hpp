@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace lacuna {
@@ -20,6 +21,12 @@ struct OpenFile;
 struct ReadOptions {
   /// Called now and then, on the calling thread, with the entries read so far and those declared (0 for a list).
   std::function<void(std::int64_t done, std::int64_t declared)> progress = {};
+  /// That of a matrix with no banner. Without it, such a file is refused if it is square and keeps to one side of the
+  /// diagonal, since it could be triangular or half of a symmetric matrix. A banner takes precedence, but one that says
+  /// `general` above one triangle is refused if this says otherwise.
+  std::optional<FileSymmetry> symmetry = {};
+  /// What an error calls the contents, such as "b".
+  std::string label = {};
 };
 
 /// A file whose header has been read, so that the caller can choose types before reading its entries, once.
@@ -27,6 +34,7 @@ struct ReadOptions {
 /// Text is parsed by all threads of Kokkos's default host execution space, whatever the locale. The result is in the
 /// memory space of `exec` and is complete when the call returns. It does not depend on the thread count.
 /// Throws FileError if the file cannot be read, and ParseError, with the line and the cause, if its text is wrong.
+/// That includes a value too large for the scalar, and a vector, row or column whose nonzero values are all too small.
 class FileReader {
  public:
   /// Opens a plain or gzip file, or standard input for "-".
@@ -48,7 +56,7 @@ class FileReader {
     return to_csr<Offset>(exec, read_coo<Scalar, Index>(exec));
   }
 
-  /// Every element of a file of any layout.
+  /// Every element of a file of any layout. Each column counts as a vector, so a row may be too small for the scalar.
   template <class Scalar, class Exec>
   [[nodiscard]] Dense<Scalar, MemorySpaceOf<Exec>> read_dense(const Exec& exec);
 

@@ -30,6 +30,10 @@ void write_elements(const ExecutionSpaceOf<Space>& exec, const Scalar* data, std
                     const WriteOptions& options);
 }
 
+/// Throws the FileError that a write to `path` would start with, so that a program can fail before its work and not
+/// after it. Changes no file, and may be called before Kokkos is initialised.
+void require_writable(const std::string& path);
+
 /// Throws as `validate` does.
 template <class Scalar, class Space, class Index, class Offset>
 void write_matrix(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,

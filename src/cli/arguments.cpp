@@ -173,13 +173,8 @@ void check_files(const Arguments& arguments) {
   if (arguments.json && arguments.writes_to_standard_output()) {
     throw ArgumentError("--json and a file named - cannot share standard output");
   }
-  const std::pair<const char*, std::optional<std::string>> inputs[] = {{"the matrix", arguments.matrix},
-                                                                       {"the second matrix", arguments.second_matrix},
-                                                                       {"--mask", arguments.mask},
-                                                                       {"--b", arguments.b},
-                                                                       {"--x", arguments.x}};
   const char* reader = nullptr;
-  for (const auto& [name, path] : inputs) {
+  for (const auto& [name, path] : arguments.inputs()) {
     if (path != "-") continue;
     if (reader != nullptr) throw ArgumentError(std::string(reader) + " and " + name + " cannot share standard input");
     reader = name;
@@ -203,7 +198,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       "A matrix is a Matrix Market file (plain or gzip), - for standard input, or gen:FAMILY:SIZE with a FAMILY of\n"
       "stencil7, stencil27, fem3, mesh, rmat, chains, circuit, poisson7 or poisson27.\n"
       "Under mpirun or srun, spmv and solve spread the rows over the ranks.\n"
-      "Exit status: 0 done, 1 a failed --check, 2 bad input or usage, 3 not converged.");
+      "Exit status: 0 done, 1 a failed --check, 2 bad input or usage, 3 not converged or overflowed.");
 
   const auto add_bare_command = [&](Command command, const char* name, const char* description) {
     CLI::App* const parser = app.add_subcommand(name, description);
@@ -217,6 +212,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   const auto add_command = [&](Command command, const char* name, const char* description) {
     CLI::App* const parser = add_bare_command(command, name, description);
     parser->add_option("matrix", arguments.matrix, "The matrix A")->required();
+    add_choice(parser, "--symmetry", arguments.symmetry, {"general", "symmetric"},
+               "For a file with no banner: take the entries as they are, or mirror them");
     parser->add_flag("--check", arguments.check, "Compare with a sequential reference on the CPU");
     parser->add_option("--precision", precision, "The precision of real numbers and of the parts of complex ones")
         ->check(CLI::IsMember({"double", "float"}))
@@ -278,6 +275,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {
     throw ArgumentError("trsv needs --lower or --upper");
   }
+  if (trsv->parsed() && !arguments.symmetry) arguments.symmetry = FileSymmetry::general;
   check_files(arguments);
   check_solve_options(arguments.solve);
   arguments.on_host = space == "host";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/distributed/exchange_options.hpp>
+#include <lacuna/matrix_market.hpp>
 #include <lacuna/multigrid_options.hpp>
 #include <lacuna/preconditioner_options.hpp>
 #include <lacuna/solver_options.hpp>
@@ -12,6 +13,8 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace lacuna::cli {
 
@@ -41,6 +44,7 @@ struct Arguments {
   std::optional<std::string> output;
   std::optional<std::string> spy;
   std::optional<std::string> topology;
+  std::optional<FileSymmetry> symmetry;  ///< Of each matrix that has no banner.
   std::optional<Format> via;
   SpmvOptions plan;  ///< Its `conversion` applies to every command.
   SpgemmOptions product;
@@ -54,6 +58,11 @@ struct Arguments {
   bool check = false;
   bool on_host = false;
   bool single_precision = false;
+
+  /// Every file that a command with an output may read, and what messages call it.
+  std::vector<std::pair<const char*, std::optional<std::string>>> inputs() const {
+    return {{"the matrix", matrix}, {"the second matrix", second_matrix}, {"--mask", mask}, {"--b", b}, {"--x", x}};
+  }
 
   bool writes_to_standard_output() const {
     const auto& path = spy ? spy : output;

@@ -19,6 +19,11 @@ auto widen(const Scalar& value) {
   }
 }
 
+template <class Number>
+bool is_finite(const Number& number) {
+  return std::isfinite(std::real(number)) && std::isfinite(std::imag(number));
+}
+
 struct Comparison {
   bool any_not_finite = false;  ///< Whether real infinities and NaNs all match each other.
   std::int64_t differing = 0;
@@ -34,14 +39,12 @@ struct Comparison {
   /// A real infinity or NaN must be matched in kind. Complex arithmetic has no one rule for them, so any will do there.
   template <class Number>
   void add(const Number& result, const Number& reference, double tolerance) {
-    const auto finite = [](const Number& number) {
-      return std::isfinite(std::real(number)) && std::isfinite(std::imag(number));
-    };
     const bool both_nan = std::isnan(std::real(result)) && std::isnan(std::real(reference));
     const bool alike = result == reference || both_nan || any_not_finite || !std::is_floating_point_v<Number>;
-    if (!finite(result) && !finite(reference) && alike) return;
-    const double error = finite(result) && finite(reference) ? std::abs(result - reference) : INFINITY;
-    differing += error <= tolerance && std::isfinite(error) ? 0 : 1;
+    if (!is_finite(result) && !is_finite(reference) && alike) return;
+    const double error = is_finite(result) && is_finite(reference) ? std::abs(result - reference) : INFINITY;
+    // A tolerance that has overflowed would pass anything.
+    differing += error <= (std::isfinite(tolerance) ? tolerance : 0) ? 0 : 1;
     max_error = std::max(max_error, error);
   }
 };

@@ -23,11 +23,14 @@ void describe_size(const std::string& prefix, const Matrix& A, Report& report) {
 class Inputs {
  public:
   explicit Inputs(const Arguments& arguments)
-      : arguments_(arguments), matrix_(arguments.matrix), x_{"x", arguments.x}, b_{"b", arguments.b} {
-    if (arguments.second_matrix) second_matrix_.emplace(*arguments.second_matrix);
-    if (arguments.mask) mask_.emplace(*arguments.mask);
+      : arguments_(arguments),
+        matrix_(arguments.matrix, arguments.symmetry),
+        x_{"x", arguments.x},
+        b_{"b", arguments.b} {
+    if (arguments.second_matrix) second_matrix_.emplace(*arguments.second_matrix, arguments.symmetry);
+    if (arguments.mask) mask_.emplace(*arguments.mask, arguments.symmetry);
     for (VectorInput* vector : {&x_, &b_}) {
-      if (vector->path) vector->file.emplace(*vector->path);
+      if (vector->path) vector->file.emplace(*vector->path, ReadOptions{.label = vector->name});
     }
   }
 

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "output_check.hpp"
 
 #include <lacuna/error.hpp>
 
@@ -7,9 +8,21 @@
 namespace lacuna::cli {
 namespace {
 
-enum ExitStatus { done = 0, check_failed = 1, not_converged = 3 };
+enum ExitStatus { done = 0, check_failed = 1, no_result = 3 };
+
+/// Rank 0 alone opens files.
+void check_output_on_first_rank(const Arguments& arguments, const Session& session) {
+  const auto check = [&] {
+    if (session.rank == 0) check_output(arguments);
+  };
+#ifdef LACUNA_ENABLE_MPI
+  if (session.world) return session.world->together(check);
+#endif
+  check();
+}
 
 Report run_command(const Arguments& arguments, const Session& session) {
+  check_output_on_first_rank(arguments, session);
   session.start_kokkos();
   switch (arguments.command) {
     case Command::info: return run_info(arguments);
@@ -44,7 +57,8 @@ ExitStatus run(int argc, char** argv, const Session& session) {
   if (!out) throw FileError("standard output: cannot write");
   if (!report.unconverged().empty()) std::cerr << "lacuna: " << report.unconverged() << '\n';
   if (report.check_failed()) return check_failed;
-  return report.unconverged().empty() ? done : not_converged;
+  if (report.overflowed()) std::cerr << "lacuna: " << Report::overflow_cause << '\n';
+  return report.unconverged().empty() && !report.overflowed() ? done : no_result;
 }
 
 }  // namespace

@@ -22,12 +22,12 @@ inline std::optional<Generator> generator_named(const std::string& name) {
 /// It can be loaded once. `T` is a `Types`.
 class MatrixInput {
  public:
-  explicit MatrixInput(const std::string& name) {
+  MatrixInput(const std::string& name, std::optional<FileSymmetry> symmetry) {
     if (const auto generator = generator_named(name)) {
       generator_ = *generator;
     } else {
-      file_.emplace(
-          name, ReadOptions{[this](std::int64_t done, std::int64_t declared) { progress_.reading(done, declared); }});
+      const auto show = [this](std::int64_t done, std::int64_t declared) { progress_.reading(done, declared); };
+      file_.emplace(name, ReadOptions{.progress = show, .symmetry = symmetry});
     }
   }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -42,12 +43,17 @@ void Report::add_list(const std::string& name, const std::vector<std::string>& t
   for (int number = 0; const std::string& text : texts) add(name + '.' + std::to_string(number++), text);
 }
 
+void Report::set_overflowed() {
+  add("overflow", std::string(overflow_cause));
+  overflowed_ = true;
+}
+
 void Report::add_check(bool passed, double max_error, double seconds, double reference_seconds) {
   add("check.seconds", seconds);
   add("check.reference_seconds", reference_seconds);
-  add("check.max_error", max_error);
-  add("check.passed", passed);
-  check_failed_ = !passed;
+  check_failed_ = !passed || overflowed_;
+  add("check.max_error", overflowed_ ? INFINITY : max_error);
+  add("check.passed", !check_failed_);
 }
 
 std::string Report::to_text() const {

@@ -23,10 +23,17 @@ class Report {
 
   void add(std::string name, Value value);
   void add_list(const std::string& name, const std::vector<std::string>& texts);
+  /// For a result with an infinity or a NaN that the input did not have. Call it before `add_check`, which then fails
+  /// even if the reference has overflowed alike.
+  void set_overflowed();
   /// Adds the fields of --check.
   void add_check(bool passed, double max_error, double seconds, double reference_seconds);
   void set_unconverged(std::string cause) { unconverged_ = std::move(cause); }
 
+  static constexpr const char* overflow_cause =
+      "the result has infinities or NaNs though the input is finite: it overflows or diverges";
+
+  bool overflowed() const { return overflowed_; }
   bool check_failed() const { return check_failed_; }
   /// Why a solve did not converge, or nothing.
   const std::string& unconverged() const { return unconverged_; }
@@ -36,6 +43,7 @@ class Report {
 
  private:
   std::vector<Field> fields_;
+  bool overflowed_ = false;
   bool check_failed_ = false;
   std::string unconverged_;
 };

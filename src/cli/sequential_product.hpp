@@ -47,11 +47,12 @@ class SequentialProduct {
     int column;
     Scalar sum = Scalar(0);
     double terms = 0;
-    double magnitudes = 0;
+    long double magnitudes = 0;
 
     /// How far two roundings of the sum can lie apart.
     double tolerance() const {
-      return 2 * (terms + 2) * std::numeric_limits<Real>::epsilon() * (magnitudes + std::numeric_limits<Real>::min());
+      using Limits = std::numeric_limits<Real>;
+      return static_cast<double>(2 * (terms + 2) * Limits::epsilon() * (magnitudes + Limits::min()));
     }
   };
 

@@ -4,6 +4,7 @@
 #include "compare.hpp"
 #include "host_csr.hpp"
 #include "report.hpp"
+#include "vectors.hpp"
 
 #include <lacuna/sweep_options.hpp>
 
@@ -62,6 +63,8 @@ struct SequentialSweeps {
   GaussSeidelOptions options;
   bool in_place = false;
 
+  bool has_finite_input() const { return all_finite(A.values()) && all_finite(b) && all_finite(guess); }
+
   /// Adds the fields of --check for a result that took `seconds`.
   void check(const Host& result, double seconds, Report& report) const {
     const auto order = options.order == Order::multicolor ? order_by_color(A) : std::vector<int>();
@@ -84,14 +87,15 @@ struct SequentialSweeps {
     double share = std::sqrt(epsilon);
     for (std::size_t i = 0; i < plain.size(); ++i) {
       const auto own_error = static_cast<double>(std::abs(Number<Higher>(plain[i]) - precise[i]));
-      const double own_share = own_error / (roundings[i].terms + smallest);
+      const auto own_share = static_cast<double>(own_error / (roundings[i].terms + smallest));
       if (std::isfinite(own_share)) share = std::max(share, 100 * own_share);
     }
 
     // Whether an overflow ends as an infinity or a NaN depends on the order of a sum.
     Comparison comparison{.any_not_finite = true};
     for (std::size_t i = 0; i < plain.size(); ++i) {
-      const double tolerance = std::fmin(2 * roundings[i].bound, share * (roundings[i].terms + smallest));
+      const auto tolerance =
+          static_cast<double>(std::fmin(2 * roundings[i].bound, share * (roundings[i].terms + smallest)));
       comparison.add(widen(result(i)), Number<double>(plain[i]), tolerance);
     }
     report.add("check.differing_entries", comparison.differing);
@@ -102,9 +106,10 @@ struct SequentialSweeps {
   static constexpr double epsilon = std::numeric_limits<Real>::epsilon();
   static constexpr double smallest = std::numeric_limits<Real>::min();
 
+  /// In a wider range than the elements, since magnitudes can overflow where terms cancel.
   struct Rounding {
-    double terms = 0;  ///< The sum of the magnitudes of what an element is the sum of.
-    double bound = 0;
+    long double terms = 0;  ///< The sum of the magnitudes of what an element is the sum of.
+    long double bound = 0;
   };
 
   template <class Part>
@@ -153,7 +158,7 @@ struct SequentialSweeps {
   Rounding bound_rounding(int row, const Vector& x, const std::vector<Rounding>& roundings) const {
     Rounding sum;
     const auto add = [&](Rounding& to, double factor, int i) {
-      to.terms += factor * static_cast<double>(std::abs(x[i]));
+      to.terms += factor * static_cast<long double>(std::abs(x[i]));
       to.bound += factor * roundings[i].bound;
     };
     if (in_place) {

@@ -69,11 +69,12 @@ Report multiply(const Exec& exec, const Arguments& arguments, const Operands<Mat
   describe_size("b.", B, report);
   report.add("load_seconds", load_seconds);
   report.add("seconds", seconds);
+  if (!all_finite(exec, C) && all_finite(exec, A) && all_finite(exec, B)) report.set_overflowed();
   if (arguments.check) {
     const auto host = operands.each([&](const Matrix& M) { return copy_to<HostSpace>(exec, M); });
     SequentialProduct(host.A, host.right(), host.mask, options).check(copy_to<HostSpace>(exec, C), seconds, report);
   }
-  if (arguments.output && !report.check_failed()) {
+  if (arguments.output && !report.check_failed() && !report.overflowed()) {
     write_matrix(exec, C, *arguments.output);
     report.add("output", *arguments.output);
   }

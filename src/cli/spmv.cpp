@@ -37,12 +37,13 @@ void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation oper
   // would pass whatever its sum.
   const double longest_chain = format == Format::csr || format == Format::short_csr ? 8192 : INFINITY;
   using Limits = std::numeric_limits<RealOf<Scalar>>;
-  const auto tolerance = [&](double terms, double magnitude) {
+  const auto tolerance = [&](double terms, long double magnitude) {
     const double roundings = (std::min(terms, longest_chain) + 4) * Limits::epsilon();
-    return (roundings + terms * std::numeric_limits<double>::epsilon()) * magnitude + 4 * terms * Limits::denorm_min();
+    return static_cast<double>((roundings + terms * std::numeric_limits<double>::epsilon()) * magnitude) +
+           4 * terms * Limits::denorm_min();
   };
   std::vector<double> terms(y.size());
-  std::vector<double> magnitudes(y.size());
+  std::vector<long double> magnitudes(y.size());
   for_each_term([&](std::int32_t i, const auto& term) {
     ++terms[i];
     magnitudes[i] += std::abs(term);
@@ -80,6 +81,9 @@ void multiply(const Arguments& arguments, System& system, Report& report) {
   report.add("seconds", seconds);
   report.add("csr_gigabytes_per_second", traffic / seconds / 1e9);
   report.add("y_norm", system.norm(host_y));
+  if (!system.everywhere(all_finite(host_y)) && system.everywhere(all_finite(host_x)) && system.is_finite()) {
+    report.set_overflowed();
+  }
   if (arguments.check) {
     const auto whole_x = system.whole(host_x, of_x);
     const auto whole_y = system.whole(host_y, of_y);
@@ -87,7 +91,7 @@ void multiply(const Arguments& arguments, System& system, Report& report) {
       check(A, arguments.plan.operation, plan.report().format, whole_x, whole_y, seconds, report);
     });
   }
-  system.write(host_y, of_y, arguments.output, report);
+  if (!report.overflowed()) system.write(host_y, of_y, arguments.output, report);
 }
 
 }  // namespace

@@ -29,10 +29,11 @@ struct SpreadInputs {
   TypeChoice types{arguments};
 
   SpreadInputs(const Arguments& given, const distributed::Communicator& world) : arguments(given), comm(world) {
-    const ReadOptions options{[this](std::int64_t done, std::int64_t declared) { progress.reading(done, declared); }};
+    const auto show = [this](std::int64_t done, std::int64_t declared) { progress.reading(done, declared); };
+    const ReadOptions options{.progress = show, .symmetry = arguments.symmetry};
     if (!generator) types.note_matrix(matrix.emplace(comm, arguments.matrix, options).header());
-    if (arguments.x) types.note_vector(x.emplace(comm, *arguments.x).header());
-    if (arguments.b) types.note_vector(b.emplace(comm, *arguments.b).header());
+    if (arguments.x) types.note_vector(x.emplace(comm, *arguments.x, ReadOptions{.label = "x"}).header());
+    if (arguments.b) types.note_vector(b.emplace(comm, *arguments.b, ReadOptions{.label = "b"}).header());
   }
 };
 
@@ -58,6 +59,10 @@ class SpreadSystem {
   bool block_is_whole() const { return comm().size() == 1; }
   std::int64_t size(Side side) const { return partition(side).global_size(); }
   std::int64_t bytes() const { return comm().sum(block().bytes() + A_.ghost_block().bytes()); }
+
+  bool is_finite() const {
+    return everywhere(together([&] { return all_finite(exec_, block()) && all_finite(exec_, A_.ghost_block()); }));
+  }
 
   /// Only what `choices_for` reads.
   MatrixStatistics statistics() const {
@@ -91,6 +96,7 @@ class SpreadSystem {
     return comm().together(work, {}, A_.row_partition().first());
   }
   double max(double value) const { return comm().max(value); }
+  bool everywhere(bool holds) const { return comm().sum(std::int64_t{!holds}) == 0; }
   double norm(const HostVector& part) const {
     const double own = two_norm(part);
     // MPI does not say how a maximum treats a NaN.

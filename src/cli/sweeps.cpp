@@ -23,7 +23,8 @@ void describe_levels(const std::string& prefix, const LevelReport& levels, Repor
   report.add(prefix + "parallelism", levels.parallelism);
 }
 
-/// Times `work(b, x)` from the guess, and reports on x. `reference()` is called only for --check.
+/// Times `work(b, x)` from the guess, and reports on x. `reference()` is called only for --check, or if x
+/// is not finite.
 template <class Exec, class Scalar, class Work, class Reference>
 void run(const Exec& exec, const Arguments& arguments, const Vector<Scalar, HostSpace>& host_b,
          const Vector<Scalar, HostSpace>& guess, const Work& work, const Reference& reference, Report& report) {
@@ -34,8 +35,9 @@ void run(const Exec& exec, const Arguments& arguments, const Vector<Scalar, Host
   const auto result = copy_to<HostSpace>(exec, x);
   report.add("seconds", seconds);
   report.add("x_norm", two_norm(result));
+  if (!all_finite(result) && reference().has_finite_input()) report.set_overflowed();
   if (arguments.check) reference().check(result, seconds, report);
-  write_if_asked(result, arguments.output, report);
+  if (!report.overflowed()) write_if_asked(result, arguments.output, report);
 }
 
 template <class T>
@@ -88,7 +90,7 @@ Report solve_triangle(const Arguments& arguments, Inputs& inputs) {
     const bool forward = (options.triangle == Triangle::lower) == (options.operation == Operation::none);
     const GaussSeidelOptions one_pass{.direction = forward ? Direction::forward : Direction::backward};
     return SequentialSweeps<Scalar, typename T::Offset>{select_triangle(copy_to<HostSpace>(exec, A), options), b,
-                                                        poison, one_pass};
+                                                        filled(A.rows(), Scalar(0)), one_pass};
   };
   run(exec, arguments, b, poison, work, reference, report);
   return report;

@@ -10,6 +10,7 @@
 #include <lacuna/read.hpp>
 #include <lacuna/write.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -38,8 +39,12 @@ struct VectorInput {
     if (!file) return filled(size, each);
     const auto vector = file->read_vector<Scalar>(Kokkos::DefaultHostExecutionSpace());
     if (vector.size() != static_cast<std::size_t>(size)) {
+      const bool could_have_header = file->header().layout == FileLayout::list &&
+                                     vector.size() == static_cast<std::size_t>(size) + 1 &&
+                                     Kokkos::real(vector(0)) == std::trunc(Kokkos::real(vector(0)));
       throw ShapeError(path.value_or("") + ": " + name + " has " + std::to_string(vector.size()) +
-                       " elements, but the matrix has " + std::to_string(size) + ' ' + unit);
+                       " elements, but the matrix has " + std::to_string(size) + ' ' + unit +
+                       (could_have_header ? "; if its first line is a header, like the 0 from pandas, remove it" : ""));
     }
     return vector;
   }
@@ -68,6 +73,26 @@ double two_norm(const Vector<Scalar, HostSpace>& y) {
   long double sum = 0;
   for (std::size_t i = 0; i < y.size(); ++i) sum += std::norm(std::complex<long double>(widen(y(i))));
   return static_cast<double>(std::sqrt(sum));
+}
+
+template <class Scalar>
+bool all_finite(const Vector<Scalar, HostSpace>& values) {
+  return std::all_of(values.data(), values.data() + values.size(),
+                     [](const Scalar& each) { return is_finite(widen(each)); });
+}
+
+/// Where the matrix lives, since the host may have no room for a large product.
+template <class Exec, class Matrix>
+bool all_finite(const Exec& exec, const Matrix& A) {
+  const auto* const values = A.values().data();
+  std::int64_t others = 0;
+  Kokkos::parallel_reduce(
+      "lacuna::cli::all_finite", Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, A.nnz()),
+      KOKKOS_LAMBDA(std::int64_t k, std::int64_t & count) {
+        count += Kokkos::isfinite(Kokkos::real(values[k])) && Kokkos::isfinite(Kokkos::imag(values[k])) ? 0 : 1;
+      },
+      others);
+  return others == 0;
 }
 
 template <class Scalar>

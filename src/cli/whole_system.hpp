@@ -23,6 +23,7 @@ class WholeSystem {
   bool block_is_whole() const { return true; }
   std::int64_t size(Side side) const { return side == Side::rows ? A_.rows() : A_.cols(); }
   std::int64_t bytes() const { return A_.bytes(); }
+  bool is_finite() const { return all_finite(exec_, A_); }
   MatrixStatistics statistics() const { return lacuna::statistics(exec_, A_); }
 
   auto plan(const SpmvOptions& options) const { return SpmvPlan(exec_, A_, options); }
@@ -42,6 +43,7 @@ class WholeSystem {
     return work();
   }
   double max(double value) const { return value; }
+  bool everywhere(bool holds) const { return holds; }
   double norm(const HostVector& part) const { return two_norm(part); }
 
   HostVector whole(const HostVector& part, Side) const { return part; }

@@ -6,6 +6,7 @@
 #include <lacuna/distributed/files.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -113,6 +114,38 @@ void check_triangles(const distributed::Communicator& comm, const Dealer<Scalar>
   });
 }
 
+/// Refuses a row, column or vector whose values are all too small. `note_own(tiny)` shows it this rank's values.
+template <class Scalar, class NoteOwn>
+void check_range(const distributed::Communicator& comm, const Dealer<Scalar>& dealer, const NoteOwn& note_own) {
+  TinyValues tiny = comm.together([&] { return comm.rank() == 0 ? dealer.parser().tiny_values() : TinyValues(); });
+  const std::int64_t count = comm.sum(std::int64_t{std::ssize(tiny.suspects)});
+  if (count == 0) return;
+  comm.together([&] { tiny.suspects.resize(count); });
+  const auto numbers = static_cast<int>(2 * count);
+  check_mpi(MPI_Bcast(tiny.suspects.data(), numbers, MPI_INT64_T, 0, comm.get()), "MPI_Bcast");
+  note_own(tiny);
+  // The keys are the same on all ranks, and the line of a suspect that any rank has cleared is 0.
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, tiny.suspects.data(), numbers, MPI_INT64_T, MPI_MIN, comm.get()),
+            "MPI_Allreduce");
+  comm.together([&] {
+    if (comm.rank() == 0) dealer.file().template require_cleared<Scalar>(tiny);
+  });
+}
+
+/// On rank 0. `first` is the vector's first element.
+template <class Scalar>
+void require_length(const Dealer<Scalar>& dealer, double first, std::int64_t wanted) {
+  const OpenFile& file = dealer.file();
+  const bool is_list = file.header.layout == FileLayout::list;
+  const std::int64_t length = is_list ? dealer.parser().entries() : file.header.rows * file.header.cols;
+  if (length == wanted) return;
+  const bool could_have_header = is_list && length == wanted + 1 && first == std::trunc(first);
+  throw ShapeError(
+      message(file.input.name(), ": ", file.options.label.empty() ? "the vector" : file.options.label, " has ", length,
+              " elements but needs ", wanted, ", the size over all ranks",
+              could_have_header ? "; if its first line is a header, like the 0 from pandas, remove it" : ""));
+}
+
 /// Releases the blocks one by one.
 template <class Scalar>
 Coo<Scalar, Kokkos::HostSpace> join_blocks(std::vector<std::vector<FileEntry<Scalar>>>& blocks,
@@ -168,6 +201,11 @@ Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const
   dealer.deal([&](const FileEntry<Scalar>& entry) { return keeps_zeros || entry.value != Scalar(0); },
               [&](std::vector<FileEntry<Scalar>>&& block) { blocks.push_back(std::move(block)); });
   check_triangles(comm_, dealer, blocks);
+  check_range(comm_, dealer, [&](TinyValues& tiny) {
+    for (const auto& block : blocks) {
+      for (const auto& entry : block) note_value(tiny, entry.row, entry.column, entry.value);
+    }
+  });
 
   const auto [own, columns] = comm_.together([&] {
     auto entries = in_space<MemorySpaceOf<Exec>>(exec, join_blocks(blocks, rows, header_.cols));
@@ -191,8 +229,10 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, co
     dealer.open(host_instance(exec), take_file(file_));
   });
   const bool sums = header_.layout == FileLayout::coordinate;
+  double first = 0;
   dealer.deal(
       [&](FileEntry<Scalar>& entry) {
+        if (entry.row == 0) first = Kokkos::real(entry.value);
         // The vector may be a row.
         entry.row += entry.column;
         return entry.row < elements.global_size();
@@ -203,11 +243,12 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, co
           element = sums ? element + entry.value : entry.value;
         }
       });
-  std::int64_t length = header_.rows * header_.cols;
-  if (header_.layout == FileLayout::list) length = comm_.sum(comm_.rank() == 0 ? dealer.parser().entries() : 0);
-  const std::string name = broadcast_text(comm_.get(), 0, comm_.rank() == 0 ? dealer.file().input.name() : "");
+  // The first element lies in the vector's one row or column, and so stands for all.
+  check_range(comm_, dealer, [&](TinyValues& tiny) {
+    for (std::size_t i = 0; i < part.size(); ++i) note_value(tiny, 0, 0, part(i));
+  });
   return comm_.together([&] {
-    require_extent(name.c_str(), "the vector", length, elements.global_size(), "the size over all ranks");
+    if (comm_.rank() == 0) require_length(dealer, first, elements.global_size());
     return in_space<MemorySpaceOf<Exec>>(exec, part);
   });
 }

@@ -4,6 +4,7 @@
 #include "io/host.hpp"
 #include "text/body_parser.hpp"
 #include "text/message.hpp"
+#include "text/numbers.hpp"
 
 #include <lacuna/read.hpp>
 
@@ -20,7 +21,7 @@ struct OpenFile {
 
   OpenFile(const std::string& path, ReadOptions read_options)
       : input(path, 4 * BodyParser<double>::piece_bytes * HostExec().concurrency()),
-        header(parse_header(input)),
+        header(parse_header(input, read_options.symmetry)),
         options(std::move(read_options)) {}
 
   void require_field_fits(bool complex_scalar) const {
@@ -44,7 +45,17 @@ struct OpenFile {
                                            " x ", header.cols));
     }
   }
+
+  template <class Scalar>
+  void require_cleared(const TinyValues& tiny) const {
+    tiny.require_cleared(input, header, options.label, precision_name<RealOf<Scalar>>);
+  }
 };
+
+template <class Scalar>
+void note_value(TinyValues& tiny, std::int64_t row, std::int64_t column, const Scalar& value) {
+  tiny.note<RealOf<Scalar>>(row, column, Kokkos::real(value), Kokkos::imag(value));
+}
 
 inline std::unique_ptr<OpenFile> take_file(std::unique_ptr<OpenFile>& file) {
   if (!file) throw ArgumentError("FileReader: the entries can be read only once");

@@ -23,6 +23,7 @@ struct Listed {
   Vector<std::int32_t, HostSpace> rows;
   Vector<std::int32_t, HostSpace> columns;
   Vector<Scalar, HostSpace> values;
+  TinyValues tiny = {};
 };
 
 /// Keeps the first `used` elements. Room beyond them takes no physical memory until it is touched.
@@ -88,6 +89,7 @@ Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
   parser.finish();
   parser.check_triangles(listed.rows.data(), listed.columns.data());
   resize_all(used);
+  listed.tiny = parser.tiny_values();
   return listed;
 }
 
@@ -143,14 +145,22 @@ Listed<Scalar> nonzeros_of(const HostExec& host, const ArrayElements<Scalar>& el
   return nonzeros;
 }
 
-/// Every element, column after column. Fills in the length of a list.
 template <class Scalar>
-Vector<Scalar, HostSpace> read_elements(const HostExec& host, OpenFile& file) {
-  const auto listed = read_listed<Scalar>(host, file);
-  FileHeader& header = file.header;
-  const auto count = static_cast<std::int64_t>(listed.values.size());
+Listed<Scalar> read_entries(const HostExec& host, OpenFile& file) {
+  auto listed = read_listed<Scalar>(host, file);
+  TinyValues tiny = std::move(listed.tiny);
+  if (file.header.layout == FileLayout::array) listed = nonzeros_of<Scalar>(host, {file.header, listed.values.data()});
+  for (std::size_t k = 0; !tiny.suspects.empty() && k < listed.values.size(); ++k) {
+    note_value(tiny, listed.rows(k), listed.columns(k), listed.values(k));
+  }
+  file.require_cleared<Scalar>(tiny);
+  return listed;
+}
+
+/// Every element, column after column.
+template <class Scalar>
+Vector<Scalar, HostSpace> expand(const HostExec& host, const FileHeader& header, const Listed<Scalar>& listed) {
   const bool coordinate = header.layout == FileLayout::coordinate;
-  if (header.layout == FileLayout::list) header.rows = count;
   if (!coordinate && header.symmetry == FileSymmetry::general) return listed.values;
 
   auto all = allocate<Scalar, HostSpace>("lacuna::read::elements", header.rows * header.cols);
@@ -158,9 +168,26 @@ Vector<Scalar, HostSpace> read_elements(const HostExec& host, OpenFile& file) {
   for_each_index("lacuna::read::expand", host, header.rows * header.cols,
                  [&](std::int64_t k) { all(k) = coordinate ? Scalar(0) : elements(k % header.rows, k / header.rows); });
   host.fence("lacuna::read");
-  for (std::int64_t k = 0; coordinate && k < count; ++k) {
+  for (std::size_t k = 0; coordinate && k < listed.values.size(); ++k) {
     all(listed.rows(k) + listed.columns(k) * header.rows) += listed.values(k);
   }
+  return all;
+}
+
+/// Also fills in the length of a list.
+template <class Scalar>
+Vector<Scalar, HostSpace> read_elements(const HostExec& host, OpenFile& file) {
+  auto listed = read_listed<Scalar>(host, file);
+  FileHeader& header = file.header;
+  if (header.layout == FileLayout::list) header.rows = static_cast<std::int64_t>(listed.values.size());
+  const auto all = expand(host, header, listed);
+  TinyValues& tiny = listed.tiny;
+  for (std::int64_t k = 0; !tiny.suspects.empty() && k < header.rows * header.cols; ++k) {
+    // Vectors side by side may all decay to nothing in the same row.
+    if (header.rows > 1 && k < header.rows) tiny.clear(TinyValues::row_key(k));
+    note_value(tiny, k % header.rows, k / header.rows, all(k));
+  }
+  file.require_cleared<Scalar>(tiny);
   return all;
 }
 
@@ -180,9 +207,7 @@ template <class Scalar, class Index, class Exec>
 Coo<Scalar, MemorySpaceOf<Exec>, Index> FileReader::read_coo(const Exec& exec) {
   const auto file = detail::take_file(file_);
   file->require_matrix();
-  const auto host = detail::host_instance(exec);
-  auto listed = detail::read_listed<Scalar>(host, *file);
-  if (header_.layout == FileLayout::array) listed = detail::nonzeros_of<Scalar>(host, {header_, listed.values.data()});
+  const auto listed = detail::read_entries<Scalar>(detail::host_instance(exec), *file);
   return detail::in_space<MemorySpaceOf<Exec>>(
       exec,
       Coo<Scalar, Kokkos::HostSpace, Index>(header_.rows, header_.cols, listed.rows, listed.columns, listed.values));

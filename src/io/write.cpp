@@ -193,6 +193,8 @@ void write_elements(const ExecutionSpaceOf<Space>& exec, const Scalar* data, std
 
 }  // namespace detail
 
+void require_writable(const std::string& path) { detail::OutputFile::probe(path); }
+
 template <class Scalar, class Space, class Index, class Offset>
 void write_matrix(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                   const std::string& path, const WriteOptions& options) {

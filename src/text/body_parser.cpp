@@ -5,9 +5,6 @@
 #include "text/numbers.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <functional>
 
 namespace lacuna::detail {
 
@@ -64,11 +61,12 @@ void BodyParser<Real>::settle(Task& task) {
     piece.rows.clear();
     piece.columns.clear();
     piece.values.clear();
+    piece.extremes.clear();
   } else if (header_.layout == FileLayout::array && header_.symmetry == FileSymmetry::hermitian &&
              reals_per_value_ == 2) {
     check_array_diagonal(task);
   }
-  if (header_.symmetry_remark_line != 0) pair_off(piece);
+  range_.take(file_, header_, piece.extremes, line_, entries_);
   if (first_lower_line_ == 0 && piece.first_lower_line >= 0) first_lower_line_ = line_ + piece.first_lower_line;
   if (first_upper_line_ == 0 && piece.first_upper_line >= 0) first_upper_line_ = line_ + piece.first_upper_line;
 
@@ -101,17 +99,6 @@ void BodyParser<Real>::check_array_diagonal(const Task& task) {
 }
 
 template <class Real>
-void BodyParser<Real>::pair_off(const ParsedPiece<Real>& piece) {
-  const auto hash = [](std::int32_t i, std::int32_t j) {
-    const auto bytes = std::bit_cast<std::array<char, 8>>(std::array{i, j});
-    return std::hash<std::string_view>()({bytes.data(), bytes.size()});
-  };
-  for (std::size_t k = 0; k < piece.rows.size(); ++k) {
-    unpaired_ += hash(piece.rows[k], piece.columns[k]) - hash(piece.columns[k], piece.rows[k]);
-  }
-}
-
-template <class Real>
 void BodyParser<Real>::store(std::int64_t task, std::int32_t* rows, std::int32_t* columns,
                              Real* values) const noexcept {
   const ParsedPiece<Real>& piece = tasks_[task].piece;
@@ -127,12 +114,18 @@ void BodyParser<Real>::finish() const {
   file_.throw_if_failed(line_);
   if (header_.layout != FileLayout::list && entries_ != header_.entries) refuse_count("");
   if (const auto doubt = marks_.doubt(header_.separator); doubt.line >= 0) file_.fail(doubt.line, doubt.cause);
-  if (unpaired_ != 0) {
-    file_.fail(
-        header_.symmetry_remark_line,
-        "this line names a symmetry or a triangle, and the entries do not pair off with their mirror images; add a "
-        "'%%MatrixMarket' banner that declares the symmetry, or says general to take them as they are");
-  }
+  if (header_.refuses_triangle && (first_lower_line_ == 0) != (first_upper_line_ == 0)) refuse_triangle();
+}
+
+template <class Real>
+void BodyParser<Real>::refuse_triangle() const {
+  const char* const cure =
+      header_.has_banner
+          ? "the banner says general but the symmetry asked for does not; correct one of them"
+          : "no banner says whether the matrix is triangular or symmetric; give --symmetry general or --symmetry "
+            "symmetric (ReadOptions::symmetry in C++), or add a '%%MatrixMarket' banner";
+  file_.fail(header_.size_line,
+             message("the file lists only the ", first_lower_line_ != 0 ? "lower" : "upper", " triangle, and ", cure));
 }
 
 template <class Real>
@@ -161,10 +154,11 @@ void BodyParser<Real>::check_triangles(const std::int32_t* rows, const std::int3
 
 template <class Real>
 void BodyParser<Real>::refuse_mirror_image(std::int64_t i, std::int64_t j) const {
-  file_.fail(std::max(first_lower_line_, first_upper_line_),
-             message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
-                     "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1,
-                     "); if it lists every entry, its banner should say general"));
+  file_.fail(
+      std::max(first_lower_line_, first_upper_line_),
+      message("a ", to_string(header_.symmetry), " file stores one triangle, but from here on it uses both and ",
+              "lists (", i + 1, ", ", j + 1, ") as well as (", j + 1, ", ", i + 1, "); if it lists every entry, ",
+              header_.has_banner ? "its banner" : "the symmetry option", " should say general"));
 }
 
 template <class Real>

@@ -37,9 +37,14 @@ class BodyParser {
 
   /// A file with a symmetry may scatter its entries over both triangles. If it lists an entry and its mirror image too,
   /// though, mirroring would silently double the value. `check_triangles` looks for that in the stored positions.
-  bool uses_both_triangles() const { return first_lower_line_ != 0 && first_upper_line_ != 0; }
+  bool uses_both_triangles() const {
+    return header_.symmetry != FileSymmetry::general && first_lower_line_ != 0 && first_upper_line_ != 0;
+  }
   void check_triangles(const std::int32_t* rows, const std::int32_t* columns) const;
   [[noreturn]] void refuse_mirror_image(std::int64_t i, std::int64_t j) const;
+
+  /// For the caller to clear with the values that it has stored.
+  TinyValues tiny_values() const { return range_.tiny_values(); }
 
   std::int64_t entries() const { return entries_; }
   /// How many positions to make room for when `needed` do not fit. The header alone is not trusted with this.
@@ -56,7 +61,7 @@ class BodyParser {
   void settle(Task& task);
   [[noreturn]] void refuse_count(const char* how_many) const;
   void check_array_diagonal(const Task& task);
-  void pair_off(const ParsedPiece<Real>& piece);
+  [[noreturn]] void refuse_triangle() const;
 
   InputFile& file_;
   ParsedHeader header_;
@@ -71,8 +76,7 @@ class BodyParser {
   std::int64_t checked_diagonal_ = 0;
   std::int64_t text_bytes_ = 0;
   DecimalMarks marks_;
-  /// If a remark names a symmetry, the hashes of all positions less those of their mirror images.
-  std::size_t unpaired_ = 0;
+  RangeWatch<Real> range_;
   // Each is 0 until such a line is seen.
   std::int64_t first_surplus_line_ = 0;
   std::int64_t first_lower_line_ = 0;

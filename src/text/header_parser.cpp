@@ -26,6 +26,19 @@ Keyword parse_keyword(const InputFile& file, std::string_view word, const char* 
   file.fail(file.line(), message("the banner's ", what, " is ", quote(word), ", which is none of ", known));
 }
 
+void require_values_if_needed(const InputFile& file, std::int64_t line, const FileHeader& header) {
+  if (header.field == FileField::pattern &&
+      (header.layout == FileLayout::array || header.symmetry == FileSymmetry::skew_symmetric)) {
+    file.fail(line, "a pattern has no values, so it can be neither an array nor skew-symmetric");
+  }
+}
+
+/// The standard's word for a field that other programs name in their own way, as SciPy does unsigned integers.
+std::string_view standard_field(std::string_view word) {
+  if (word == "double") return "real";
+  return word == "unsigned-integer" ? "integer" : word;
+}
+
 void parse_banner(const InputFile& file, const Fields& words, ParsedHeader& header) {
   if (words.size() != 5) {
     file.fail(file.line(), message("the banner has ", words.size() - 1,
@@ -36,7 +49,7 @@ void parse_banner(const InputFile& file, const Fields& words, ParsedHeader& head
     file.fail(file.line(), message("the banner's object is ", quote(words[1]), ", which is neither matrix nor vector"));
   }
   header.layout = parse_keyword(file, words[2], "format", {FileLayout::coordinate, FileLayout::array});
-  header.field = parse_keyword(file, words[3] == "double" ? "real" : words[3], "field",
+  header.field = parse_keyword(file, standard_field(words[3]), "field",
                                {FileField::real, FileField::integer, FileField::pattern, FileField::complex});
   header.symmetry = parse_keyword(
       file, words[4], "symmetry",
@@ -45,10 +58,7 @@ void parse_banner(const InputFile& file, const Fields& words, ParsedHeader& head
   if (header.is_vector && header.symmetry != FileSymmetry::general) {
     file.fail(file.line(), message("a vector cannot be ", words[4]));
   }
-  if (header.field == FileField::pattern &&
-      (header.layout == FileLayout::array || header.symmetry == FileSymmetry::skew_symmetric)) {
-    file.fail(file.line(), "a pattern has no values, so it can be neither an array nor skew-symmetric");
-  }
+  require_values_if_needed(file, file.line(), header);
 }
 
 /// Whether a line could be the first one with numbers in a file that has no banner.
@@ -85,11 +95,6 @@ bool take_banner(const InputFile& file, std::string_view line, std::string& know
   return true;
 }
 
-void note_remark(const InputFile& file, std::string_view line, ParsedHeader& header) {
-  if (header.has_banner || header.symmetry_remark_line != 0) return;
-  if (names_symmetry(line)) header.symmetry_remark_line = file.line();
-}
-
 /// Skips comments, blank lines and a title, parsing the banner among them. Returns the line after.
 std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& header) {
   constexpr int most_title_lines = 8;
@@ -103,7 +108,6 @@ std::optional<std::string_view> parse_comments(InputFile& file, ParsedHeader& he
     const bool passed_over = has_no_fields(*line);
     const bool title = !passed_over && !header.has_banner && titles < most_title_lines && is_title(*line);
     if (!header.has_banner && lost_banner_line == 0 && resembles_banner(*line)) lost_banner_line = file.line();
-    note_remark(file, *line, header);
     if (!passed_over && !title) break;
     if (title && titles++ == 0) first_title = {file.line(), quote(*line)};
   }
@@ -162,7 +166,6 @@ void inspect_first_entry(InputFile& file, ParsedHeader& header) {
   auto line = file.peek_line();
   for (; line && has_no_fields(*line); line = file.peek_line()) {
     if (!header.has_banner && is_banner(*line)) file.fail(file.line(), "the banner must come before the size line");
-    note_remark(file, *line, header);
     file.skip_line();
   }
   if (!line) return;
@@ -181,7 +184,7 @@ void inspect_first_entry(InputFile& file, ParsedHeader& header) {
 
 }  // namespace
 
-ParsedHeader parse_header(InputFile& file) {
+ParsedHeader parse_header(InputFile& file, std::optional<FileSymmetry> symmetry) {
   ParsedHeader header;
   header.has_banner = false;
   const auto line = parse_comments(file, header);
@@ -196,15 +199,17 @@ ParsedHeader parse_header(InputFile& file) {
     if (!separated_number) header.separator = 0;
     header.layout = FileLayout::list;
     header.cols = 1;
-    header.symmetry_remark_line = 0;
     return header;
   }
 
+  if (!header.has_banner) header.symmetry = symmetry.value_or(FileSymmetry::general);
   const std::string sizes = with_blanks(*line, header.separator);
   parse_sizes(file, split_fields(sizes), header);
   file.skip_line();
   inspect_first_entry(file, header);
-  if (header.has_banner || header.rows != header.cols) header.symmetry_remark_line = 0;
+  if (!header.has_banner) require_values_if_needed(file, header.size_line, header);
+  const bool open = header.has_banner ? symmetry && symmetry != FileSymmetry::general : !symmetry;
+  header.refuses_triangle = open && header.symmetry == FileSymmetry::general && header.rows == header.cols;
   return header;
 }
 

@@ -6,6 +6,7 @@
 #include <lacuna/matrix_market.hpp>
 
 #include <cstdint>
+#include <optional>
 
 namespace lacuna::detail {
 
@@ -13,12 +14,12 @@ struct ParsedHeader : FileHeader {
   bool is_vector = false;  ///< The banner's object is `vector`: sizes and entries leave out the column.
   std::int64_t size_line = 1;
   char separator = 0;  ///< Between the fields of an entry, unless blanks alone are.
-  /// With no banner, the first remark that names a symmetry of a square matrix, or 0.
-  std::int64_t symmetry_remark_line = 0;
+  /// Whether the entries must not keep to one side of the diagonal, since nothing settles what the other side holds.
+  bool refuses_triangle = false;
 };
 
-/// Leaves `file` at the first line of entries. Throws ParseError.
-ParsedHeader parse_header(InputFile& file);
+/// Leaves `file` at the first line of entries. `symmetry` is that of ReadOptions. Throws ParseError.
+ParsedHeader parse_header(InputFile& file, std::optional<FileSymmetry> symmetry);
 
 /// The first row that an array file lists in a column.
 constexpr std::int64_t first_listed_row(FileSymmetry symmetry, std::int64_t column) {

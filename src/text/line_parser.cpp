@@ -3,7 +3,9 @@
 #include "text/message.hpp"
 #include "text/numbers.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace lacuna::detail {
 namespace {
@@ -124,6 +126,7 @@ class LineParser {
       return refuse(describe_bad_field(field, "a number"));
     }
     if (!to_real(field, value, piece_.fault)) return false;
+    vanished_ = vanished_ || (value == 0 && has_vanished(field));
     if (could_separate && header_.layout == FileLayout::list && header_.separator == 0) {
       return refuse(message("the comma in ", quote(field), " could separate two numbers or be a decimal mark; ",
                             "write a point, or add a '%%MatrixMarket' banner"));
@@ -139,15 +142,24 @@ class LineParser {
     std::int32_t column = 0;
     Real real = 1;
     Real imaginary = 0;
+    vanished_ = false;
     if (coordinate && !read_index("row", header_.rows, row)) return false;
     if (coordinate && !header_.is_vector && !read_index("column", header_.cols, column)) return false;
     if (header_.field != FileField::pattern && !read_real(real)) return false;
     if (header_.field == FileField::complex && !read_real(imaginary)) return false;
     if (has_field()) return refuse_field_count();
 
+    const Real size = std::max(std::abs(real), std::abs(imaginary));
+    if (is_extreme(size) || (size == 0 && vanished_)) {
+      piece_.extremes.push_back({piece_.lines, piece_.entries, row, column, real, imaginary});
+    }
     keep_value(real, imaginary);
     if (!coordinate) return true;
     keep_position(row, column);
+    if (row != column && std::min(piece_.first_lower_line, piece_.first_upper_line) < 0) {
+      std::int64_t& first_line = row > column ? piece_.first_lower_line : piece_.first_upper_line;
+      if (first_line < 0) first_line = piece_.lines;
+    }
     return header_.symmetry == FileSymmetry::general || mirror(row, column, real, imaginary);
   }
 
@@ -159,8 +171,6 @@ class LineParser {
       if (hermitian && imaginary != 0) return refuse("the diagonal of a hermitian matrix must be real");
       return true;
     }
-    std::int64_t& first_line = i > j ? piece_.first_lower_line : piece_.first_upper_line;
-    if (first_line < 0) first_line = piece_.lines;
     keep_position(j, i);
     keep_value(skew ? -real : real, skew || hermitian ? -imaginary : imaginary);
     return true;
@@ -179,6 +189,7 @@ class LineParser {
   const char* position_;
   const char* end_;
   const char* line_ = nullptr;
+  bool vanished_ = false;  ///< Whether a nonzero number of this line has become zero.
   const ParsedHeader header_;
   const bool complex_values_;
   ParsedPiece<Real>& piece_;
@@ -191,6 +202,7 @@ void parse_lines(std::string_view text, const ParsedHeader& header, bool complex
   piece.rows.clear();
   piece.columns.clear();
   piece.values.clear();
+  piece.extremes.clear();
   piece.fault.clear();
   piece.marks = {};
   piece.lines = piece.entries = 0;

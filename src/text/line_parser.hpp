@@ -2,6 +2,7 @@
 #pragma once
 
 #include "text/header_parser.hpp"
+#include "text/range.hpp"
 #include "text/separators.hpp"
 
 #include <cstdint>
@@ -22,10 +23,11 @@ struct alignas(128) ParsedPiece {
 
   std::int64_t lines = 0;    ///< All of them, or those before the faulty one.
   std::int64_t entries = 0;  ///< The lines that hold an entry.
-  /// For a file with a symmetry, the first line with an entry below the diagonal and the first with one above, or -1.
+  /// In a coordinate file, the first line with an entry below the diagonal and the first with one above, or -1.
   std::int64_t first_lower_line = -1;
   std::int64_t first_upper_line = -1;
   DecimalMarks marks;
+  std::vector<ExtremeEntry<Real>> extremes;
   std::string fault;  ///< Why parsing stopped, or empty.
 };
 

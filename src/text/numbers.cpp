@@ -35,6 +35,11 @@ bool starts_spreadsheet_error(std::string_view rest) {
   return !name.empty() && (after == '/' || after == '!' || after == '?');
 }
 
+bool stands_for_number(std::string_view field) {
+  return field == "na" || field == "n/a" || field == "null" || field == "none" || field.starts_with("err:") ||
+         field.ends_with("∞");
+}
+
 std::vector<std::string_view> split_fields(std::string_view line) {
   std::vector<std::string_view> fields;
   std::size_t begin = 0;
@@ -78,8 +83,7 @@ bool to_real(std::string_view field, Real& value, std::string& cause) {
     value = text[0] == '-' ? -Real(0) : Real(0);
     return true;
   }
-  cause =
-      message(quote(field), " is too large for ", sizeof(Real) == sizeof(float) ? "single" : "double", " precision");
+  cause = message(quote(field), " is too large for ", precision_name<Real>);
   return false;
 }
 
@@ -90,6 +94,11 @@ bool is_number(std::string_view field) {
   double number = 0;
   std::string cause;
   return to_real(field, number, cause);
+}
+
+bool has_vanished(std::string_view field) {
+  const std::size_t after_zeros = field.find_first_not_of("0.,", field.find_first_not_of("\"+-"));
+  return after_zeros != std::string_view::npos && is_digit(field[after_zeros]);
 }
 
 std::string describe_bad_field(std::string_view field, std::string_view wanted) {

@@ -22,6 +22,9 @@ constexpr std::string_view without_quotes(std::string_view field) {
 /// `rest` starts with #. An error such as #N/A, #¡DIV/0! or #NV stands for a value, and is no comment.
 bool starts_spreadsheet_error(std::string_view rest);
 
+/// Whether a field, in lower case, is what R, a database or a spreadsheet writes where it has no number to give.
+bool stands_for_number(std::string_view field);
+
 /// `rest` is not empty.
 inline bool starts_comment(std::string_view rest) {
   return rest[0] == '%' || (rest[0] == '#' && !starts_spreadsheet_error(rest));
@@ -42,12 +45,18 @@ std::vector<std::string_view> split_fields(std::string_view line);
 /// The whole field as a whole number. One beyond 64 bits gives the nearest that fits.
 std::optional<std::int64_t> to_integer(std::string_view field);
 
+template <class Real>
+constexpr const char* precision_name = sizeof(Real) == sizeof(float) ? "single precision" : "double precision";
+
 /// The whole field as a correctly rounded number, with quotes, a leading plus, a decimal comma and Fortran's exponents
 /// allowed. One too small to hold gives zero. Otherwise returns false and says why in `cause`.
 template <class Real>
 bool to_real(std::string_view field, Real& value, std::string& cause);
 
 bool is_number(std::string_view field);
+
+/// Whether a field that `to_real` has read as zero spells another number, which was too small to hold.
+bool has_vanished(std::string_view field);
 
 /// Why a field is not `wanted` ("a number"), with a hint for the usual mistakes.
 std::string describe_bad_field(std::string_view field, std::string_view wanted);

@@ -32,6 +32,17 @@ std::filesystem::path follow_links(std::filesystem::path path) {
   return path;
 }
 
+bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+/// A rename would take such a file away from whoever holds it.
+bool is_open_already(const std::string& path) {
+  return path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with(descriptors);
+}
+
+[[noreturn]] void refuse(const std::string& name, int error) {
+  throw FileError(message(name, ": cannot write: ", std::generic_category().message(error)));
+}
+
 }  // namespace
 
 template <class Create>
@@ -63,6 +74,17 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
 
 OutputFile::~OutputFile() { discard(); }
 
+void OutputFile::probe(const std::string& path) {
+  if (is_standard_output(path)) return;
+  std::error_code ignored;
+  // To open a pipe would wait for its reader, and to close it would end that reader's input.
+  if (std::filesystem::is_other(path, ignored) || is_open_already(path)) {
+    if (access(path.c_str(), W_OK) != 0) refuse(one_line(path), errno);
+    return;
+  }
+  const OutputFile never_committed(path);
+}
+
 void OutputFile::discard() {
   if (file_ != nullptr) gzclose(file_);
   if (unnamed_ >= 0) close(unnamed_);
@@ -71,14 +93,11 @@ void OutputFile::discard() {
 
 int OutputFile::open_target(const std::string& path) {
   if (path.empty()) throw FileError("cannot write: the file name is empty");
-  if (path == "-" || path == "/dev/stdout") {
+  if (is_standard_output(path)) {
     std::fflush(stdout);
     return dup(STDOUT_FILENO);
   }
-  // These lead to a file that is open already, which a rename would take away from whoever holds it.
-  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with(descriptors)) {
-    return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  }
+  if (is_open_already(path)) return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   struct stat existing {};
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) return open(path.c_str(), O_WRONLY | O_CLOEXEC);
@@ -117,8 +136,6 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
-void OutputFile::fail(int error) const {
-  throw FileError(message(name_, ": cannot write: ", std::generic_category().message(error)));
-}
+void OutputFile::fail(int error) const { refuse(name_, error); }
 
 }  // namespace lacuna::detail

@@ -18,6 +18,9 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  /// Throws what the constructor would, and leaves no trace.
+  static void probe(const std::string& path);
+
   void write(std::string_view text);
   void commit();
 

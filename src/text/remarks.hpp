@@ -21,7 +21,4 @@ bool is_title(std::string_view line);
 /// A misspelt banner. To pass over it would silently drop what it declares.
 bool resembles_banner(std::string_view line);
 
-/// Whether a remark hints that the file may list one triangle for the whole matrix.
-bool names_symmetry(std::string_view line);
-
 }  // namespace lacuna::detail

@@ -28,16 +28,17 @@ struct SpreadFiles : RanksTest<Matrix> {
     return changed(A, [](int, int, Number value) { return std::isnan(value.real() + value.imag()) ? 1e-77 : value; });
   }
 
-  void expect_read_as_by_one_process(const std::string& path, Cut how) const {
+  void expect_read_as_by_one_process(const std::string& path, Cut how, const ReadOptions& options = {}) const {
     const auto spread = outcome([&] {
-      distributed::FileReader file(this->world, path);
+      distributed::FileReader file(this->world, path, options);
       const auto rows = cut(this->world, file.header().rows, how);
       const auto cols = cut(this->world, file.header().cols, how);
       return comparable(
           to_plain(distributed::gather(this->exec, file.read_matrix<Scalar, int, Offset>(this->exec, rows, cols))));
     });
     if (this->world.rank() > 0) return;
-    EXPECT_EQ(spread, outcome([&] { return comparable(to_plain(read_csr<Scalar, int, Offset>(this->exec, path))); }))
+    EXPECT_EQ(spread,
+              outcome([&] { return comparable(to_plain(read_csr<Scalar, int, Offset>(this->exec, path, options))); }))
         << path;
   }
 
@@ -84,6 +85,18 @@ TYPED_TEST(SpreadFiles, AreReadOrRefusedAsByOneProcess) {
   this->expect_read_as_by_one_process(this->folder.path("missing.mtx"), Cut::even);
 }
 
+TYPED_TEST(SpreadFiles, SettleATriangleAndTheRangeAsOneProcessDoes) {
+  int turn = 0;
+  for (const char* const text : {"4 4 3\n4 1 2\n2 2 1\n3 2 5\n", "4 4 2\n4 1 2\n1 4 2\n",
+                                 "4 4 3\n1 1 1\n1 4 1\n4 1 1e-400\n", "4 4 3\n1 1 1\n1 4 1e-400\n4 1 1\n",
+                                 "4 4 4\n1 1 1\n1 4 1e-400\n4 4 1\n4 2 3\n", "1 1 2\n1 1 1e308\n1 1 1e308\n"}) {
+    const std::string path = this->folder.write(text);
+    this->expect_read_as_by_one_process(path, cuts[turn++ % 3]);
+    this->expect_read_as_by_one_process(path, Cut::even, {.symmetry = FileSymmetry::general});
+    this->expect_read_as_by_one_process(path, Cut::even, {.symmetry = FileSymmetry::symmetric});
+  }
+}
+
 TYPED_TEST(SpreadFiles, HoldVectorsAsOneProcessWritesAndReadsThem) {
   using Scalar = typename TestFixture::Scalar;
   // The longest takes several messages from each rank.
@@ -109,6 +122,9 @@ TYPED_TEST(SpreadFiles, HoldVectorsAsOneProcessWritesAndReadsThem) {
   EXPECT_EQ(read("%%MatrixMarket matrix coordinate real general\n1 3 2\n1 3 2\n1 3 4\n"), part_of({0, 0, 6}, three));
   EXPECT_TRUE(throws<ShapeError>([&] { return read("1\n2\n"); }, {"a.mtx", "has 2", "needs 3"}));
   EXPECT_TRUE(throws<ShapeError>([&] { return read("1\n2\n3\n4\n"); }, {"has 4"}));
+  EXPECT_TRUE(throws<ShapeError>([&] { return read("0\n1.5\n2\n3\n"); }, {"has 4", "header"}));
+  EXPECT_EQ(read("1e-400\n0\n3\n"), part_of({0, 0, 3}, three));
+  EXPECT_TRUE(throws<ParseError>([&] { return read("0\n0\n1e-400\n"); }, {"a.mtx:3:", "out of range"}));
   EXPECT_TRUE(throws<ParseError>([&] { return read("1\n2\nthree\n"); }, {"a.mtx:3:"}));
 }
 

@@ -77,6 +77,25 @@ class Lacuna(RanksTest):
         report = self.report(2, "solve", "gen:poisson7:12", "--max-iterations", 2, status=3)
         self.assertEqual(report["status"], "iteration_limit")
 
+    def test_the_output_is_checked_first_and_spares_the_inputs(self):
+        files = {"a.mtx": tridiagonal(4), "b.txt": "1\n2\n3\n4\n"}
+        for name, text in files.items():
+            (self.folder / name).write_text(text)
+        self.assert_refused(2, ["solve", "a.mtx", "-o", "./a.mtx"], "same file as the matrix")
+        self.assert_refused(2, ["spmv", "a.mtx", "--x", "b.txt", "-o", "b.txt"], "same file as --x")
+        self.assert_refused(2, ["solve", "missing.mtx", "-o", "no/x.mtx"], "no/x.mtx: cannot write")
+        self.assertEqual({path.name: path.read_text() for path in self.folder.iterdir()}, files)
+
+    def test_one_triangle_with_no_banner_needs_its_symmetry(self):
+        (self.folder / "a.txt").write_text("2 2 2\n2 1 3\n2 2 1\n")
+        self.assert_refused(2, ["spmv", "a.txt"], "--symmetry")
+        self.assertAlmostEqual(self.report(2, "spmv", "a.txt", "--symmetry", "symmetric")["y_norm"], 5)
+
+    def test_an_overflow_on_one_rank_is_no_success(self):
+        (self.folder / "a.mtx").write_text(GENERAL + "2 2 3\n1 1 1\n2 1 1e308\n2 2 1e308\n")
+        self.assertIn("overflow", self.report(2, "spmv", "a.mtx", "-o", "y.mtx", status=3))
+        self.assertFalse((self.folder / "y.mtx").exists())
+
     def test_a_script_on_one_rank_may_call_a_local_command_twice(self):
         printed = self.launch(1, "sh", "-c", '"$0" info gen:mesh:3 && "$0" info gen:mesh:3', BIN / "lacuna").stdout
         self.assertEqual(len(re.findall("^rows", printed, re.MULTILINE)), 2)

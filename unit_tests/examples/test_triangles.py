@@ -24,6 +24,9 @@ class Triangles(unittest.TestCase):
             text = f"{vertices} {vertices} {count}\n" + "".join(f"{i} {j} {i - j}\n" for i, j in listed)
             self.assertEqual(run_on(text).stdout, f"triangles: {expected}\n")
 
+    def test_each_edge_listed_once_below_the_diagonal(self):
+        self.assertEqual(run_on("3 3 3\n2 1\n3 1\n3 2\n").stdout, "triangles: 1\n")
+
     def test_a_bad_file_is_refused(self):
         result = run_on("2 2 1\n3 1 1\n")
         self.assertEqual((result.returncode, result.stdout), (1, ""))

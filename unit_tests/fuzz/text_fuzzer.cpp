@@ -35,8 +35,8 @@ struct Outcome {
 };
 
 template <class Real>
-Outcome read_entries(InputFile& file) {
-  const ParsedHeader header = parse_header(file);
+Outcome read_entries(InputFile& file, std::optional<FileSymmetry> symmetry) {
+  const ParsedHeader header = parse_header(file, symmetry);
   const int width = header.field == FileField::complex ? 2 : 1;
   const bool coordinate = header.layout == FileLayout::coordinate;
   BodyParser<Real> parser(file, header, width == 2);
@@ -66,13 +66,13 @@ Outcome read_entries(InputFile& file) {
 }
 
 template <class Real>
-Outcome read_text(std::string_view text) {
+Outcome read_text(std::string_view text, std::optional<FileSymmetry> symmetry = {}) {
   static const int descriptor = memfd_create("input", 0);
   require(ftruncate(descriptor, 0) == 0 && pwrite(descriptor, text.data(), text.size(), 0) == std::ssize(text),
           "set-up");
   try {
     InputFile file(message("/proc/self/fd/", descriptor), block_bytes);
-    return read_entries<Real>(file);
+    return read_entries<Real>(file, symmetry);
   } catch (const ParseError& error) {
     const std::string_view what = error.what();
     require(error.line() >= 1, "an error has a line");
@@ -97,6 +97,11 @@ void exercise(std::string_view text) {
   const Outcome outcome = read_text<double>(text);
   const std::size_t choice = std::hash<std::string_view>()(text);
   if (choice % 4 == 0) require(!read_text<float>(text).accepted || outcome.accepted, "double holds what float does");
+  if (choice % 4 == 2) {
+    const auto symmetry = static_cast<FileSymmetry>(choice / 4 % 4);
+    const Outcome told = read_text<double>(text, symmetry);
+    require(symmetry != FileSymmetry::general || !outcome.accepted || told == outcome, "general changes no value");
+  }
   // Signatures count at the start only.
   if (choice % 64 == 1 && text.starts_with('%') && text.find('\0') == std::string_view::npos) {
     require(read_text<double>(padding(choice / 64 % text.size()).append(text)) == outcome, "blocks do not matter");

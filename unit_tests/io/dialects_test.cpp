@@ -63,27 +63,43 @@ TYPED_TEST(Dialects, WhatCouldMeanTwoThingsIsRefused) {
   EXPECT_TRUE(this->refuses(banner() + "A title\n2 2 0\n", 2, "'A' is not a whole number"));
 }
 
-TYPED_TEST(Dialects, ARemarkOnSymmetryNeedsBothTrianglesOrABanner) {
-  const std::string lower = "2 2 1\n2 1 5\n";
-  const std::string declared = banner() + lower;
-  const PlainCsr as_listed{2, 2, {0, 0, 1}, {0}, {5}};
-  for (const std::string remark :
-       {"K [symmetric]\n", "storage=SYM\n", "Matrice symétrique\n", "Lower triangle of K\n", "% symmetric\n",
-        "% isHermitian=1\n", "% Shannon symmetric\n", "% tril(A)\n", "% symmetric, no zeros\n", "% upper part\n",
-        "% simétrica\n", "# SPD, upper half left out\n"}) {
-    EXPECT_TRUE(this->refuses(remark + lower, 1, "names a symmetry")) << remark;
-    EXPECT_TRUE(this->refuses(remark + "3 3 2\n2 1 5\n1 3 5\n", 1, "do not pair off")) << remark;
-    EXPECT_EQ(this->read(remark + "2 2 3\n2 1 5\n2 2 7\n1 2 5\n"), (PlainCsr{2, 2, {0, 1, 3}, {1, 0, 1}, {5, 5, 7}}));
+TYPED_TEST(Dialects, OneTriangleWithNoBannerNeedsItsSymmetry) {
+  const std::string lower = "2 2 2\n2 1 5\n2 2 7\n";
+  for (const std::string remark : {"%\n", "Stiffness\n", "% symmetric\n", "% not symmetric\n", "% 下三角\n"}) {
+    EXPECT_TRUE(this->refuses(remark + lower, 2, "only the lower triangle")) << remark;
+    EXPECT_TRUE(this->refuses(remark + "2 2 1\n1 2\n", 2, "only the upper triangle")) << remark;
+    EXPECT_EQ(this->read(remark + "3 3 2\n2 1 5\n1 3 7\n"), (PlainCsr{3, 3, {0, 1, 2, 2}, {2, 0}, {7, 5}}));
+    EXPECT_EQ(this->read(remark + "2 2 1\n2 2 5\n"), (PlainCsr{2, 2, {0, 0, 1}, {1}, {5}}));
     EXPECT_EQ(this->read(remark + "2 3 1\n2 1 5\n"), (PlainCsr{2, 3, {0, 0, 1}, {0}, {5}}));
-    EXPECT_EQ(this->read(remark + declared), as_listed);
-    EXPECT_EQ(download(read_vector<double>(this->exec, this->folder.write(remark + "1\n2\n"))), (Numbers{1, 2}));
   }
-  EXPECT_TRUE(this->refuses("2 2 1 % symmetric\n2 1 5\n", 1, "names a symmetry"));
-  EXPECT_TRUE(this->refuses("2 2 1\n% symmetric\n2 1 5\n", 2, "names a symmetry"));
-  for (const std::string remark : {"% sherman5\n", "% symmetry: general\n", "% spdiags, triangular mesh\n",
-                                   "% not symmetric\n", "Non-Hermitian\n", "# symbolic, asymmetric\n"}) {
-    EXPECT_EQ(this->read(remark + lower), as_listed) << remark;
-  }
+  EXPECT_TRUE(throws<ParseError>([&] { return read_dense<double>(this->exec, this->folder.write(lower)); },
+                                 {"--symmetry", "ReadOptions::symmetry"}));
+
+  const ReadOptions general{.symmetry = FileSymmetry::general};
+  const ReadOptions symmetric{.symmetry = FileSymmetry::symmetric};
+  const ReadOptions skew{.symmetry = FileSymmetry::skew_symmetric};
+  const PlainCsr as_listed{2, 2, {0, 0, 2}, {0, 1}, {5, 7}};
+  const PlainCsr mirrored{2, 2, {0, 1, 3}, {1, 0, 1}, {5, 5, 7}};
+  EXPECT_EQ(this->read(lower, general), as_listed);
+  EXPECT_EQ(this->read(lower, symmetric), mirrored);
+  EXPECT_EQ(this->read("2 2 2\n1 2 5\n2 2 7\n", symmetric), mirrored);
+  EXPECT_EQ(this->read("2 2 1\n2 1 5\n", skew).values, (Numbers{-5, 5}));
+  EXPECT_TRUE(this->refuses("2 2 1\n2 1\n", 1, "pattern has no values", skew));
+  EXPECT_TRUE(this->refuses("2 3 1\n2 1 5\n", 1, "must be square", symmetric));
+  EXPECT_TRUE(this->refuses("2 2 2\n2 1 5\n1 2 5\n", 3, "lists (1, 2) as well as (2, 1)", symmetric));
+  EXPECT_EQ(download(read_vector<double>(this->exec, this->folder.write("1\n2\n"), symmetric)), (Numbers{1, 2}));
+
+  EXPECT_EQ(this->read(banner() + lower), as_listed);
+  EXPECT_EQ(this->read(banner("coordinate real symmetric") + lower, general), mirrored);
+  EXPECT_EQ(this->read(banner() + "2 2 3\n2 1 5\n1 2 5\n2 2 7\n", symmetric), mirrored);
+  EXPECT_TRUE(this->refuses(banner() + lower, 2, "the banner says general", symmetric));
+}
+
+TYPED_TEST(Dialects, TheTrianglesAreJudgedOverTheWholeFile) {
+  std::string text = "2 2 1000001\n";
+  for (int k = 0; k < 1000000; ++k) text += "2 1 1\n";
+  EXPECT_EQ(this->read(text + "1 2 3\n").values, (Numbers{3, 1e6}));
+  EXPECT_TRUE(this->refuses(text + "1 1 3\n", 1, "only the lower triangle"));
 }
 
 TYPED_TEST(Dialects, ListsOfNumbers) {

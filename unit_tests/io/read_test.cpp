@@ -16,6 +16,9 @@ TYPED_TEST_SUITE(ReadTypes, AllMatrices, MatrixName);
 TYPED_TEST(ReadTypes, EveryRealFieldLayoutAndSymmetry) {
   EXPECT_EQ(this->elements(banner() + "2 3 2\n2 3 -1.5\n1 2 4\n"), (Numbers{0, 0, 4, 0, 0, -1.5}));
   EXPECT_EQ(this->elements(banner("coordinate integer general") + "1 2 1\n1 2 -7\n"), (Numbers{0, -7}));
+  EXPECT_EQ(this->elements(banner("coordinate unsigned-integer general") + "1 2 1\n1 2 9223372036854775808\n"),
+            (Numbers{0, 0x1p63}));
+  EXPECT_EQ(this->elements(banner("array unsigned-integer symmetric") + "2 2\n1\n2\n3\n"), (Numbers{1, 2, 2, 3}));
   EXPECT_EQ(this->elements(banner("coordinate pattern symmetric") + "2 2 2\n2 1\n2 2\n"), (Numbers{0, 1, 1, 1}));
   EXPECT_EQ(this->elements(banner("coordinate real symmetric") + "2 2 2\n1 1 5\n2 1 3\n"), (Numbers{5, 3, 3, 0}));
   EXPECT_EQ(this->elements(banner("coordinate real skew-symmetric") + "2 2 1\n2 1 3\n"), (Numbers{0, 3, -3, 0}));
@@ -45,7 +48,9 @@ TYPED_TEST(ReadTypes, ComplexFilesNeedAComplexScalar) {
 }
 
 TYPED_TEST(ReadTypes, NumbersAreRoundedOnceToTheScalar) {
-  const auto value = [&](const std::string& text) { return this->read("1 1 1\n1 1 " + text).values.at(0).real(); };
+  const auto value = [&](const std::string& text) {
+    return this->read("1 2 2\n1 2 1\n1 1 " + text).values.at(0).real();
+  };
   if constexpr (sizeof(RealOf<typename TestFixture::Scalar>) == sizeof(float)) {
     // Rounded to double first, this would land on a tie and then round down.
     EXPECT_EQ(value("1.00000005960464477539062500001"), 1 + 0x1p-23);
@@ -60,6 +65,63 @@ TYPED_TEST(ReadTypes, NumbersAreRoundedOnceToTheScalar) {
   EXPECT_TRUE(std::signbit(value("-1e-99999999999999999999")));
   EXPECT_EQ(value("0." + std::string(400, '0') + "1"), 0);
   EXPECT_TRUE(this->refuses("1 1 1\n1 1 1" + std::string(400, '0') + "e-5\n", 2, "too large"));
+}
+
+template <class Scalar>
+constexpr bool is_single = sizeof(RealOf<Scalar>) == sizeof(float);
+
+TYPED_TEST(ReadTypes, AVectorThatIsAllTooSmallIsRefused) {
+  using Scalar = typename TestFixture::Scalar;
+  const auto read = [&](const std::string& text) {
+    return download(read_vector<Scalar>(this->exec, this->folder.write(text), {.label = "b"}));
+  };
+  const std::string tiny = is_single<Scalar> ? "1e-50" : "1e-400";
+  for (const std::string& text :
+       {"%\n0\n" + tiny + "\n-" + tiny, "x\n0\n\"" + tiny + "\"\n",
+        banner("array real general") + "1 2\n" + tiny + "\n0\n", banner() + "3 1 1\n2 1 " + tiny}) {
+    EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {":3: all of b is out of range"})) << text;
+  }
+  EXPECT_EQ(read(tiny + "\n0.5\n" + tiny), (Numbers{0, 0.5, 0}));
+  EXPECT_EQ(read("0\n-0.0e-999\n+0.0-100\n0D5\n"), Numbers(4, 0));
+  if (is_single<Scalar>) {
+    EXPECT_TRUE(throws<ParseError>([&] { return read("1e-44\n1e-50\n"); }, {"too small for single precision"}));
+  } else {
+    EXPECT_EQ(read("5e-324\n"), Numbers(1, 0x1p-1074));
+  }
+
+  const auto side_by_side = [&](const std::string& values) {
+    return read_dense<Scalar>(this->exec, this->folder.write(banner("array real general") + "2 2\n" + values)).size();
+  };
+  EXPECT_EQ(side_by_side("1\n" + tiny + "\n2\n" + tiny), 4U);
+  EXPECT_TRUE(throws<ParseError>([&] { return side_by_side("1\n2\n0\n" + tiny); }, {":6: column 2 of the matrix"}));
+}
+
+TYPED_TEST(ReadTypes, ARowOrColumnThatIsAllTooSmallIsRefused) {
+  const std::string tiny = is_single<typename TestFixture::Scalar> ? "1e-50\n" : "1e-400\n";
+  EXPECT_TRUE(this->refuses("2 2 4\n1 1 1\n1 2 1\n2 2 0\n2 1 " + tiny, 5, "row 2 of the matrix is out of range"));
+  EXPECT_TRUE(this->refuses("2 2 3\n1 2 " + tiny + "1 1 1\n2 1 1\n", 2, "column 2 of the matrix is out of range"));
+  EXPECT_TRUE(this->refuses(banner("coordinate real symmetric") + "2 2 2\n2 2 1\n2 1 " + tiny, 4, "row 1 "));
+  EXPECT_TRUE(this->refuses(banner("array real general") + "3 2\n1\n0\n1\n1\n" + tiny + "1\n", 7, "row 2 "));
+  EXPECT_TRUE(this->refuses(banner("array real skew-symmetric") + "3 3\n1\n0\n" + tiny, 5, "row 3 "));
+  EXPECT_EQ(this->elements("2 2 4\n1 2 " + tiny + "1 1 1\n2 2 3\n2 1 " + tiny), (Numbers{1, 0, 0, 3}));
+  EXPECT_EQ(this->elements(banner("array real symmetric") + "2 2\n" + tiny + "2\n" + tiny), (Numbers{0, 2, 2, 0}));
+  if (is_complex<typename TestFixture::Scalar>) {
+    const std::string start = banner("coordinate complex general") + "1 1 1\n1 1 ";
+    EXPECT_TRUE(this->refuses(start + "0 " + tiny, 3, "out of range"));
+    EXPECT_EQ(this->elements(start + "2 " + tiny), Numbers(1, 2));
+  }
+
+  std::string far_apart = banner("array real general") + "400000 3\n";
+  for (int k = 0; k < 1199999; ++k) far_apart += k % 400000 == 399999 ? "0\n" : "1\n";
+  EXPECT_TRUE(this->refuses(far_apart + tiny, 1200002, "row 400000 "));
+}
+
+TYPED_TEST(ReadTypes, RepeatsThatAddUpToAnOverflowAreRefused) {
+  const std::string huge = is_single<typename TestFixture::Scalar> ? "2e38\n" : "1e308\n";
+  const std::string start = "1 2 3\n1 1 " + huge + "1 2 " + huge;
+  EXPECT_TRUE(this->refuses(start + "1 2 " + huge, 4, "the sum of the entries at (1, 2) is too large"));
+  EXPECT_EQ(this->read(start + "1 2 -" + huge).values.at(1), Number(0));
+  EXPECT_EQ(this->read(start + "1 2 inf\n").values.at(1), Number(INFINITY));
 }
 
 template <class Matrix>

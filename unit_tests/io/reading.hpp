@@ -22,10 +22,12 @@ template <class Matrix>
 struct ReadTest : MatrixTest<Matrix> {
   using Scalar = typename Matrix::scalar_type;
 
-  PlainCsr read_file(const std::string& path) const {
-    return to_plain(read_csr<Scalar, int, typename Matrix::offset_type>(this->exec, path));
+  PlainCsr read_file(const std::string& path, const ReadOptions& options = {}) const {
+    return to_plain(read_csr<Scalar, int, typename Matrix::offset_type>(this->exec, path, options));
   }
-  PlainCsr read(const std::string& text) const { return read_file(folder.write(text)); }
+  PlainCsr read(const std::string& text, const ReadOptions& options = {}) const {
+    return read_file(folder.write(text), options);
+  }
 
   /// Column after column. Reading as a sparse matrix must give the same elements.
   Numbers elements(const std::string& text) const {
@@ -41,8 +43,10 @@ struct ReadTest : MatrixTest<Matrix> {
     return all;
   }
 
-  testing::AssertionResult refuses(const std::string& text, int line, const std::string& cause) const {
-    return throws<ParseError>([&] { return read(text); }, {folder.path("a.mtx:" + std::to_string(line) + ": "), cause});
+  testing::AssertionResult refuses(const std::string& text, int line, const std::string& cause,
+                                   const ReadOptions& options = {}) const {
+    return throws<ParseError>([&] { return read(text, options); },
+                              {folder.path("a.mtx:" + std::to_string(line) + ": "), cause});
   }
 
   ScratchFolder folder;

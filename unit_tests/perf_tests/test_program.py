@@ -16,6 +16,16 @@ class Program(ReportCase):
             output = subprocess.run(command + flags, capture_output=True, text=True, check=True).stdout
             self.assertIn("spmv/mesh/lacuna ", output)
 
+    def test_the_results_never_replace_a_matrix(self):
+        matrix = self.folder / "a.partial"
+        matrix.write_text("1 1 1\n1 1 2\n")
+        for flags in (["-o", "./a.partial"], ["-o", "a"], ["--benchmark_out=a.partial"]):
+            command = [os.environ["LACUNA_PROGRAM"], "--matrix", matrix, *flags]
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn("same file", result.stderr)
+            self.assertEqual(matrix.read_text(), "1 1 1\n1 1 2\n")
+
     def test_a_fraction_of_the_suite_shows_growth(self):
         for name, fraction in (("small.json", "1e-5"), ("large.json", "1e-4")):
             command = [os.environ["LACUNA_PROGRAM"], "--fraction", fraction, "-o", self.folder / name]
