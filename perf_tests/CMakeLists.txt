@@ -4,7 +4,7 @@ endif()
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 
-lacuna_add_plain_objects(lacuna_perf_plain options.cpp)
+lacuna_add_plain_objects(lacuna_perf_plain options.cpp supervisor.cpp)
 target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmark)
 
 add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_products.cpp lacuna_spmv.cpp

@@ -6,6 +6,7 @@
 
 #include "implementation.hpp"
 #include "options.hpp"
+#include "supervisor.hpp"
 #include "timing.hpp"
 #include "workload.hpp"
 
@@ -88,11 +89,13 @@ auto* register_counting_failures(const std::string& name, int& failures, const R
     } catch (const Skipped& reason) {
       state.SkipWithError(reason.what());
     } catch (const std::exception& error) {
+      // If the failure has spoilt the GPU's context, this ends the process here and not in the next benchmark.
+      Kokkos::fence();
       ++failures;
       state.SkipWithError(error.what());
     }
   };
-  return benchmark::RegisterBenchmark(name.c_str(), guarded)->Unit(benchmark::kMicrosecond);
+  return register_supervised(name, guarded)->Unit(benchmark::kMicrosecond);
 }
 
 template <class Case, class Problem>

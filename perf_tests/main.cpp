@@ -5,6 +5,7 @@
 #include "solves.hpp"
 #include "spmv.hpp"
 #include "structure.hpp"
+#include "supervisor.hpp"
 #include "sweeps.hpp"
 #include "workload.hpp"
 
@@ -83,21 +84,40 @@ void require_writable([[maybe_unused]] const cli::Session& session, const Option
 template <class Space>
 int run(const cli::Session& session, const Options& options) {
   int failures = 0;
-  require_writable(session, options);
   register_for<Space>(session, options, failures);
   describe_machine<Space>(session);
-  const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
+  const std::size_t matched = run_supervised();
   // The benchmarks hold Views, which must go before Kokkos does.
   benchmark::ClearRegisteredBenchmarks();
-  if (session.rank == 0 && !options.output.empty()) {
-    // With a filter that matches nothing, or a mere list of the benchmarks, there are no results.
-    if (std::filesystem::file_size(options.partial_output()) > 0) {
-      std::filesystem::rename(options.partial_output(), options.output);
-    }
-    std::filesystem::remove(options.partial_output());
-  }
   if (matched == 0) return 2;
   return failures == 0 ? 0 : 1;
+}
+
+int measure(const cli::Session& session, const Options& options) {
+  session.start_kokkos();
+  return options.on_host ? run<Kokkos::HostSpace>(session, options) : run<DefaultSpace>(session, options);
+}
+
+/// The ranks of MPI cannot start afresh, and have no peers.
+bool is_alone([[maybe_unused]] const cli::Session& session) {
+#ifdef LACUNA_ENABLE_MPI
+  if (session.world) return false;
+#endif
+  return true;
+}
+
+int measure_and_write(const cli::Session& session, const Options& options) {
+  require_writable(session, options);
+  if (session.rank > 0 || options.output.empty()) return measure(session, options);
+  const std::string partial = options.partial_output();
+  const std::optional<int> status = is_alone(session) ? supervise(partial) : measure(session, options);
+  if (!status) return measure(session, options);
+  // With a filter that matches nothing, or a mere list of the benchmarks, there are no results.
+  if (std::filesystem::exists(partial) && std::filesystem::file_size(partial) > 0) {
+    std::filesystem::rename(partial, options.output);
+  }
+  std::filesystem::remove(partial);
+  return *status;
 }
 
 }  // namespace
@@ -108,9 +128,6 @@ int main(int argc, char** argv) {
   return cli::run_program("lacuna_perf_tests", [&](const cli::Session& session) {
     int status = 0;
     const auto options = perf::parse_options(argc, argv, session.rank, session.ranks, status);
-    if (!options) return status;
-    session.start_kokkos();
-    if (options->on_host) return perf::run<Kokkos::HostSpace>(session, *options);
-    return perf::run<DefaultSpace>(session, *options);
+    return options ? perf::measure_and_write(session, *options) : status;
   });
 }

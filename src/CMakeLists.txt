@@ -26,6 +26,7 @@ target_include_directories(lacuna_plain PRIVATE .)
 
 add_library(lacuna
   $<TARGET_OBJECTS:lacuna_plain>
+  platform/host_threads.cpp
   core/arguments.cpp
   core/binding.cpp
   core/filled_vector.cpp
@@ -94,6 +95,7 @@ add_library(lacuna
   spgemm/long_rows.cpp
   spgemm/listed.cpp
   spgemm/recorded.cpp
+  spgemm/searched.cpp
   core/operator.cpp
   krylov/solver.cpp
   krylov/cg.cpp
@@ -108,6 +110,7 @@ add_library(lacuna
   multigrid/aggregates.cpp
   multigrid/tentative.cpp
   multigrid/prolongator.cpp
+  multigrid/fill_in.cpp
   multigrid/coarsening.cpp
   multigrid/dense_inverse.cpp
   multigrid/multigrid.cpp)

@@ -2,6 +2,7 @@
 
 lacuna_add_plain_objects(lacuna_plain_tests topology/topology_test.cpp tuning/format_rules_test.cpp
                          tuning/spgemm_rules_test.cpp tuning/sweep_rules_test.cpp)
+target_sources(lacuna_plain_tests PRIVATE platform/environment_test.cpp tuning/fill_in_rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
@@ -15,16 +16,20 @@ lacuna_add_test_program(lacuna_unit_tests
   io/public_files_test.cpp
   io/read_test.cpp
   io/write_test.cpp
+  platform/openmp_test.cpp
+  solve/fill_in_test.cpp
   solve/krylov_test.cpp
   solve/multigrid_test.cpp
   solve/preconditioner_test.cpp
   solve/public_solves_test.cpp
   solve/solver_contract_test.cpp
+  spgemm/hubs_test.cpp
   spgemm/limits_test.cpp
   spgemm/listed_test.cpp
   spgemm/public_products_test.cpp
   spgemm/spgemm_plan_test.cpp
   spgemm/spgemm_test.cpp
+  spmv/bad_arrays_test.cpp
   spmv/contract_test.cpp
   spmv/fusion_test.cpp
   spmv/plan_test.cpp
@@ -34,6 +39,7 @@ lacuna_add_test_program(lacuna_unit_tests
   structure/convert_test.cpp
   structure/generate_test.cpp
   structure/padded_test.cpp
+  structure/scaled_in_place_test.cpp
   structure/statistics_test.cpp
   sweep/gauss_seidel_test.cpp
   sweep/strips_test.cpp
@@ -41,7 +47,7 @@ lacuna_add_test_program(lacuna_unit_tests
   sweep/triangular_solve_test.cpp
   sweep/waiting_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
-target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB)
+target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,
 # which two of the types are enough to show.
@@ -68,6 +74,8 @@ if(LACUNA_BUILD_CLI)
   lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
   lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
   lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
+  lacuna_add_python_test(command_line_threads cli/test_threads.py ${program})
+  set_tests_properties(command_line_threads PROPERTIES TIMEOUT 300)
   lacuna_add_python_test(command_line_topology cli/test_topology.py ${program} "LACUNA_FEATURES=${features}")
   foreach(cases Small Reference)
     string(TOLOWER "hpcg_${cases}" name)
@@ -79,6 +87,13 @@ if(LACUNA_BUILD_PERF_TESTS)
   foreach(part IN ITEMS compare growth model program report scaling tables)
     lacuna_add_python_test(benchmark_${part} perf_tests/test_${part}.py "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_perf_tests>")
   endforeach()
+  find_package(benchmark REQUIRED)
+  add_executable(lacuna_faulty_benchmarks perf_tests/faulty_benchmarks.cpp ../perf_tests/supervisor.cpp)
+  lacuna_configure_target(lacuna_faulty_benchmarks)
+  target_include_directories(lacuna_faulty_benchmarks PRIVATE ../perf_tests)
+  target_link_libraries(lacuna_faulty_benchmarks PRIVATE benchmark::benchmark)
+  lacuna_add_python_test(benchmark_faults perf_tests/test_faults.py
+                         "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_faulty_benchmarks>")
   # The system's packages serve the system's Python, which need not be the first on the PATH.
   function(lacuna_has_matplotlib result python)
     execute_process(COMMAND "${python}" -c "import matplotlib" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)

@@ -24,6 +24,10 @@ list(APPEND launch_settings "LACUNA_MPIEXEC=${launcher}" "LACUNA_TYPES=${types}"
 if(LACUNA_BUILD_CLI)
   list(APPEND launch_settings "LACUNA_BIN=$<TARGET_FILE_DIR:lacuna_cli>")
   lacuna_add_python_test(distributed_programs distributed/test_programs.py ${launch_settings})
+  add_library(lacuna_hidden_launcher MODULE distributed/hidden_launcher.cpp)
+  target_link_libraries(lacuna_hidden_launcher PRIVATE MPI::MPI_CXX)
+  lacuna_add_python_test(distributed_srun distributed/test_srun.py ${launch_settings}
+                         "LACUNA_HIDDEN_LAUNCHER=$<TARGET_FILE:lacuna_hidden_launcher>")
   if(LACUNA_BUILD_PERF_TESTS)
     lacuna_add_python_test(distributed_benchmarks distributed/test_benchmarks.py ${launch_settings})
   endif()

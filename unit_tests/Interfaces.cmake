@@ -12,6 +12,16 @@ add_test(NAME c_lifetime COMMAND lacuna_c_lifetime_test)
 # The library never prints, and nor may Kokkos on its behalf.
 set_tests_properties(c_lifetime PROPERTIES FAIL_REGULAR_EXPRESSION "Kokkos")
 
+if(LACUNA_ENABLE_OPENMP)
+  find_package(OpenMP REQUIRED COMPONENTS C)
+  add_executable(lacuna_c_openmp_test c/openmp_test.c)
+  target_link_libraries(lacuna_c_openmp_test PRIVATE Lacuna::c OpenMP::OpenMP_C)
+  foreach(setting IN ITEMS OMP_DYNAMIC=false OMP_DYNAMIC=true OMP_THREAD_LIMIT=1 OMP_THREAD_LIMIT=2)
+    add_test(NAME c_under_${setting} COMMAND lacuna_c_openmp_test)
+    set_tests_properties(c_under_${setting} PROPERTIES ENVIRONMENT "${setting};OMP_WAIT_POLICY=passive" TIMEOUT 300)
+  endforeach()
+endif()
+
 if(LACUNA_ENABLE_FORTRAN)
   add_executable(lacuna_fortran_tests fortran/module_test.f90)
   target_link_libraries(lacuna_fortran_tests PRIVATE Lacuna::fortran)

@@ -44,7 +44,8 @@ template <class To, class Exec, class Scalar, class From, class Index>
 
 template <class To, class Exec, class Scalar, class From, class Index>
 [[nodiscard]] Dia<Scalar, To, Index> copy_to(const Exec& exec, const Dia<Scalar, From, Index>& A) {
-  return {A.rows(), A.cols(), copy_to<To>(exec, A.offsets()), copy_to<To>(exec, A.values())};
+  return {A.rows(), A.cols(), copy_to<To>(exec, A.offsets()), copy_to<To>(exec, A.values()),
+          copy_to<To>(exec, A.entry_bits())};
 }
 
 template <class To, class Exec, class Scalar, class From, class Index>
@@ -70,7 +71,8 @@ template <class To, class Exec, class Scalar, class From, class Index, class Off
           A.block_size(),
           copy_to<To>(exec, A.offsets()),
           copy_to<To>(exec, A.columns()),
-          copy_to<To>(exec, A.values())};
+          copy_to<To>(exec, A.values()),
+          copy_to<To>(exec, A.entry_bits())};
 }
 
 }  // namespace lacuna

@@ -71,7 +71,7 @@ template <class Scalar, class Ordinal, class Device, class Traits, class Size>
       A.numRows(), A.numCols(), T::offsets(A), T::columns(A), T::values(A));
 }
 
-/// The same for blocks. A negative zero in a block counts as padding, as in any Bsr.
+/// The same for blocks. The result has no `entry_bits`, so `to_csr` leaves out the zeros in a block.
 template <class Scalar, class Ordinal, class Device, class Traits, class Size>
 [[nodiscard]] auto as_bsr(const KokkosSparse::Experimental::BsrMatrix<Scalar, Ordinal, Device, Traits, Size>& A) {
   using T = detail::NativeTypes<std::remove_cvref_t<decltype(A)>>;

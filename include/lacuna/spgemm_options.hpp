@@ -43,6 +43,8 @@ struct SpgemmRows {
   std::int64_t dense = 0;
   std::int64_t recorded = 0;
   std::int64_t listed = 0;
+  /// Under a mask, the rows that meet far longer rows of B, in which their columns are found by bisection.
+  std::int64_t searched = 0;
 };
 
 struct SpgemmReport {

@@ -21,8 +21,9 @@ void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const
 
 }  // namespace detail
 
-/// One product with no analysis and no check of the structure, which must pass `validate`; the rows of a Csr need not
-/// be sorted, though. An SpmvPlan checks, and is faster.
+/// One product with no analysis. The structure must pass `validate`, though the rows of a Csr need not be sorted. If it
+/// does not, nothing outside the arrays is touched: a row with a bad offset or column gives NaN, and on the host
+/// offsets that count from 1 are a StructureError. An SpmvPlan checks everything, and is faster.
 ///
 /// A Coo that does not promise to be sorted, alone or in a Hyb, is the one exception to the rules above: each call
 /// checks it and sorts a copy if need be, which allocates and waits. `canonicalize` does that once.

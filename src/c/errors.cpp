@@ -37,6 +37,8 @@ lacuna_status classify(const char* call, int base) {
     throw;
   } catch (const StatusError& error) {
     return record(error.status(), call, error.what());
+  } catch (const detail::ThreadError& error) {
+    return record(LACUNA_ERROR_STATE, call, error.what());
   } catch (const ArgumentError& error) {
     return record(LACUNA_ERROR_ARGUMENT, call, error.what());
   } catch (const ShapeError& error) {

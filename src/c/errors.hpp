@@ -1,6 +1,8 @@
 // From exceptions to a status and a message.
 #pragma once
 
+#include "platform/host_threads.hpp"
+
 #include <lacuna/lacuna.h>
 #include <lacuna/error.hpp>
 
@@ -30,6 +32,7 @@ template <class Body>
 lacuna_status guarded(const char* call, int base, const Body& body) noexcept {
   try {
     require_running();
+    const detail::KeepThreadSettings callers_settings;
     body();
     return LACUNA_SUCCESS;
   } catch (...) {

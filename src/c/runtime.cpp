@@ -3,6 +3,7 @@
 #include "c/errors.hpp"
 #include "text/message.hpp"
 
+#include <lacuna/threads.hpp>
 #include <lacuna/version.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -42,6 +43,8 @@ void start_kokkos(const lacuna_settings& settings) {
     }
     arguments.set_device_id(settings.device);
   }
+  detail::require_outside_parallel_region();
+  experimental::fit_threads(arguments);
   Kokkos::initialize(arguments);
 }
 
@@ -61,6 +64,7 @@ void finalize() {
       throw StatusError(LACUNA_ERROR_STATE, detail::message("destroy all matrices, plans and solvers first; ",
                                                             live_objects.load(), " left"));
     }
+    detail::require_outside_parallel_region();
     Kokkos::finalize();
   }
   --starts.count;
@@ -70,6 +74,7 @@ template <class Change>
 lacuna_status change_state(const char* call, const Change& change) noexcept {
   try {
     const std::lock_guard lock(starts.mutex);
+    const detail::KeepThreadSettings callers_settings;
     change();
     return LACUNA_SUCCESS;
   } catch (...) {

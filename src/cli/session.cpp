@@ -2,6 +2,7 @@
 
 #include <lacuna/error.hpp>
 #include <lacuna/placement.hpp>
+#include <lacuna/threads.hpp>
 
 #ifdef LACUNA_ENABLE_MPI
 #include <lacuna/distributed/placement.hpp>
@@ -74,12 +75,12 @@ void refuse_copies(const char* cause) {
 
 #ifdef LACUNA_ENABLE_MPI
 
-constexpr const char* not_joined = "MPI does not join them: use its own launcher, or srun with --mpi=pmix or pmi2";
-
 /// Starting MPI for one process takes a while, and fails on many login nodes.
 bool wants_mpi(bool distributed) {
   if (!environment("LACUNA_MPI").empty()) return environment("LACUNA_MPI") != "0";
-  if (!distributed && launched_ranks() <= 1) return false;
+  // An MPI may join the tasks of srun through Slurm's own variables. Only starting it tells.
+  if (launched_ranks() > 1) return true;
+  if (!distributed) return false;
   const auto launchers = {"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"};
   return std::any_of(launchers.begin(), launchers.end(), [](const char* name) { return !environment(name).empty(); });
 }
@@ -122,7 +123,8 @@ int run_on_ranks(const std::string& name, const std::function<int(const Session&
   if (session.rank > 0) silence.emplace();
   std::exception_ptr failure;
   const auto run = [&] {
-    if (session.ranks == 1) refuse_copies(not_joined);
+    if (session.ranks == 1)
+      refuse_copies("MPI does not join them: use its own launcher, or srun with --mpi=pmix or pmi2");
     return body(session);
   };
   int status = attempt(run, failure);
@@ -153,6 +155,7 @@ void Session::start_kokkos() const {
 #ifdef LACUNA_ENABLE_MPI
   if (world) distributed::place_rank(*world, settings);
 #endif
+  experimental::fit_threads(settings);
   Kokkos::initialize(settings);
 }
 
@@ -189,7 +192,6 @@ int run_program(const char* name, const std::function<int(const Session&)>& body
       MPI_Finalize();
       return status;
     }
-    refuse_copies(not_joined);
 #else
     refuse_copies("built without MPI");
 #endif

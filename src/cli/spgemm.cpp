@@ -48,6 +48,7 @@ void describe_plan(const Exec& exec, const Operands<Matrix>& operands, SpgemmOpt
   report.add("plan.rows_by_variant.dense", facts.rows_by_variant.dense);
   report.add("plan.rows_by_variant.recorded", facts.rows_by_variant.recorded);
   report.add("plan.rows_by_variant.listed", facts.rows_by_variant.listed);
+  report.add("plan.rows_by_variant.searched", facts.rows_by_variant.searched);
 }
 
 template <class Exec, class Matrix>

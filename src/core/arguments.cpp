@@ -22,6 +22,11 @@ void require_extent(const char* call, const char* name, std::size_t extent, std:
   }
 }
 
+void require_entry_bits(const char* call, std::size_t bytes, std::size_t values) {
+  if (bytes == 0) return;
+  require_extent(call, "entry_bits", bytes, divide_up(static_cast<std::int64_t>(values), 8), "a bit for each value");
+}
+
 void require_offsets_hold(const char* call, std::int64_t entries, std::size_t offset_bytes) {
   if (offset_bytes == sizeof(std::int32_t) && entries > std::numeric_limits<std::int32_t>::max()) {
     throw OverflowError(message(call, ": ", entries, " entries do not fit 32-bit offsets; use 64-bit offsets"));

@@ -13,7 +13,8 @@ ProcessBinding current_binding() {
   ProcessBinding binding;
   binding.threads.resize(host.concurrency());
   // A static schedule gives each thread one of as many items as there are threads.
-  Kokkos::parallel_for("lacuna::binding", detail::Range<Host>(host, 0, host.concurrency(), Kokkos::ChunkSize(1)),
+  Kokkos::parallel_for("lacuna::binding",
+                       detail::Range<Host>(detail::launchable(host), 0, host.concurrency(), Kokkos::ChunkSize(1)),
                        [&](std::int64_t thread) { binding.threads[thread] = detail::cpus_of_this_thread(); });
   host.fence("lacuna::binding");
   const auto gpus = detail::visible_gpus();

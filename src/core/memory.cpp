@@ -30,6 +30,13 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
   if (bytes == 0) return;
   // Kokkos copies between host arrays on host threads, which would not wait for a device instance.
   exec.fence("lacuna::copy");
+  if constexpr (std::is_same_v<To, Kokkos::HostSpace> && std::is_same_v<From, Kokkos::HostSpace>) {
+    if constexpr (is_gpu<Exec>) {
+      prepare_host_launch(Kokkos::DefaultHostExecutionSpace());
+    } else {
+      prepare_host_launch(exec);
+    }
+  }
   Kokkos::deep_copy(exec, Vector<char, To>(static_cast<char*>(to), bytes),
                     Vector<const char, From>(static_cast<const char*>(from), bytes));
   exec.fence("lacuna::copy");

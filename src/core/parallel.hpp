@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/backend.hpp"
+#include "platform/host_threads.hpp"
 
 #include <lacuna/detail/memory.hpp>
 
@@ -10,19 +11,20 @@
 
 namespace lacuna::detail {
 
+/// Give it `launchable(exec)`.
 template <class Exec, class... Traits>
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Traits...>;
 
 template <class Exec, class Body>
 void for_each_index(const std::string& label, const Exec& exec, std::int64_t count, const Body& body) {
-  Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), body);
+  Kokkos::parallel_for(label, Range<Exec>(launchable(exec), 0, count), body);
 }
 
 /// For items of unequal cost: a CPU thread that runs out of its own share takes `grain` items at a time from others.
 template <class Exec, class Body>
 void for_each_uneven(const std::string& label, const Exec& exec, std::int64_t count, int grain, const Body& body) {
   using Policy = Range<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(label, Policy(exec, 0, count, Kokkos::ChunkSize(grain)), body);
+  Kokkos::parallel_for(label, Policy(launchable(exec), 0, count, Kokkos::ChunkSize(grain)), body);
 }
 
 template <class Tally, class Body>
@@ -39,7 +41,8 @@ struct TallyReduction {
 template <class Tally, class Exec, class Body>
 Tally tally_indices(const std::string& label, const Exec& exec, std::int64_t count, const Body& body) {
   Tally result;
-  if (count > 0) Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), TallyReduction<Tally, Body>{body}, result);
+  if (count <= 0) return result;
+  Kokkos::parallel_reduce(label, Range<Exec>(launchable(exec), 0, count), TallyReduction<Tally, Body>{body}, result);
   return result;
 }
 

@@ -148,7 +148,7 @@ class Passes {
  private:
   auto policy() const {
     using Policy = Range<Exec, Kokkos::LaunchBounds<256, 4>, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-    return Policy(exec_, 0, layout_.threads, Kokkos::ChunkSize(1));
+    return Policy(launchable(exec_), 0, layout_.threads, Kokkos::ChunkSize(1));
   }
 
   Exec exec_;
@@ -162,7 +162,7 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Scalar> squared(const Scalar& value) {
 
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const Scalar& value) {
-  return Kokkos::isfinite(Kokkos::real(value)) && Kokkos::isfinite(Kokkos::imag(value));
+  return !has_nan(value * RealOf<Scalar>(0));
 }
 
 /// x = 0.

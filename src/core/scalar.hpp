@@ -6,6 +6,9 @@
 #include <lacuna/matrix_market.hpp>
 #include <lacuna/types.hpp>
 
+#include <cstdint>
+#include <type_traits>
+
 namespace lacuna::detail {
 
 template <class Scalar>
@@ -18,9 +21,36 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> conjugate(const Kokkos::comple
   return Kokkos::conj(value);
 }
 
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION auto bits_of(Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == sizeof(float), std::uint32_t, std::uint64_t>;
+  return Kokkos::Experimental::bit_cast_builtin<Bits>(value);
+}
+
+/// It looks at the bits, since a program that is linked with fast math compares subnormal numbers as zeros.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION bool is_zero(const Scalar& value) {
+  if constexpr (is_complex<Scalar>) {
+    return is_zero(value.real()) && is_zero(value.imag());
+  } else {
+    return bits_of(value) << 1U == 0;
+  }
+}
+
+/// It does not call std::isnan, for which the linker may take the copy of an application that is built with fast math.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION bool has_nan(const Scalar& value) {
-  return Kokkos::isnan(Kokkos::real(value)) || Kokkos::isnan(Kokkos::imag(value));
+  if constexpr (is_complex<Scalar>) {
+    return has_nan(value.real()) || has_nan(value.imag());
+  } else {
+    return value != value;  // NOLINT(misc-redundant-expression)
+  }
+}
+
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar not_a_number() {
+  constexpr auto nan = Kokkos::Experimental::quiet_NaN_v<RealOf<Scalar>>;
+  return Scalar(nan);
 }
 
 /// sum + a * b, in fixed steps, so that every kernel rounds alike.

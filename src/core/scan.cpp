@@ -11,7 +11,7 @@ std::int64_t counts_to_offsets(const Exec& exec, Integer* counts, std::int64_t c
   // A GPU's scan costs by the item, so an item is as many counts as one memory transaction brings.
   constexpr int group = is_gpu<Exec> ? 8 : 1;
   Kokkos::parallel_scan(
-      "lacuna::counts_to_offsets", Range<Exec>(exec, 0, divide_up(count + 1, group)),
+      "lacuna::counts_to_offsets", Range<Exec>(launchable(exec), 0, divide_up(count + 1, group)),
       KOKKOS_LAMBDA(std::int64_t item, std::int64_t & sum, bool last_pass) {
         Integer here[group];
         LACUNA_UNROLL

@@ -18,7 +18,7 @@ auto teams(const Exec& exec, std::int64_t count, int lanes_per_thread = vector_l
   // The hint passes a kernel of any size as an argument. Constant memory would make a launch wait for the one before.
   using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Lanes, Resident>, Kokkos::Schedule<Kokkos::Dynamic>,
                                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-  return Policy(exec, static_cast<int>(count), is_gpu<Exec> ? Lanes / lanes_per_thread : 1,
+  return Policy(launchable(exec), static_cast<int>(count), is_gpu<Exec> ? Lanes / lanes_per_thread : 1,
                 is_gpu<Exec> ? lanes_per_thread : 1);
 }
 

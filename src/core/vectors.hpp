@@ -69,7 +69,7 @@ inline constexpr int most_team_lanes = (1 << 15) / Registers / 128 * 128;
 /// Teams of `vectors` vectors with `scratch_bytes` for each team, in which a GPU lane has at most `Registers`.
 template <int Registers, class Exec>
 auto vector_teams(const Exec& exec, std::int64_t count, int vectors, int scratch_bytes) {
-  decltype(teams<most_team_lanes<Registers>, 2>(exec, 0)) policy(exec, static_cast<int>(count), vectors,
+  decltype(teams<most_team_lanes<Registers>, 2>(exec, 0)) policy(launchable(exec), static_cast<int>(count), vectors,
                                                                  lanes_in_step<Exec>);
   policy.set_chunk_size(1).set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + ScratchArrays::alignment));
   return policy;

@@ -18,6 +18,13 @@ void check_mpi(int status, const char* call) {
   throw CommunicationError(one_line(message(call, " failed: ", text.data())));
 }
 
+std::string mpi_library_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
+  int length = 0;
+  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
+  return text.data();
+}
+
 MPI_Datatype scalar_datatype(std::size_t real_bytes, bool complex) {
   if (real_bytes == sizeof(float)) return complex ? MPI_C_FLOAT_COMPLEX : MPI_FLOAT;
   return complex ? MPI_C_DOUBLE_COMPLEX : MPI_DOUBLE;

@@ -15,6 +15,8 @@ enum Tag { neighbors_tag = 1, halo_tag, collect_tag };
 
 void check_mpi(int status, const char* call);
 
+std::string mpi_library_version();
+
 /// A real or complex scalar with parts of this size.
 MPI_Datatype scalar_datatype(std::size_t real_bytes, bool complex);
 

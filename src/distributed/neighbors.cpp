@@ -101,7 +101,7 @@ distributed::Transfer choose_transfer(distributed::Transfer asked, bool on_gpu) 
   if (to_string(asked) == "unknown") {
     throw ArgumentError(message("distributed::SpmvPlan: there is no transfer ", static_cast<int>(asked)));
   }
-  const std::optional<bool> readable = on_gpu ? mpi_reads_gpu_memory() : true;
+  const std::optional<bool> readable = on_gpu ? mpi_reads_gpu_memory(mpi_library_version()) : true;
   if (asked == Transfer::direct && !readable.value_or(true)) {
     throw ArgumentError("distributed::SpmvPlan: the transfer is direct, but MPI says that it cannot read GPU memory");
   }

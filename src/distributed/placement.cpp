@@ -2,6 +2,7 @@
 #include "text/message.hpp"
 
 #include <lacuna/distributed/placement.hpp>
+#include <lacuna/threads.hpp>
 
 #include <algorithm>
 #include <array>
@@ -66,6 +67,7 @@ void place_rank(const Communicator& comm, Kokkos::InitializationSettings& settin
   if (!settings.has_num_threads() && !any_is_set({"OMP_NUM_THREADS", "KOKKOS_NUM_THREADS"})) {
     settings.set_num_threads(threads);
   }
+  experimental::fit_threads(settings);
 }
 
 }  // namespace lacuna::distributed

@@ -4,8 +4,12 @@
 // A `Slots` type has `rows`, `places` and `at(place)`. The places below `rows` hold each row once, and the rest are
 // padding. Those with strided rows also have `row_at(place)` and `side_by_side(n)`: whether each n places have adjacent
 // slots.
+//
+// The one-shot product takes arrays that nothing has checked, so a row's slots lie within the arrays whatever the
+// offsets hold. A row with bad offsets has a count of -1. A column other than -1 may be out of range, and so may a row.
 #pragma once
 
+#include "core/scalar.hpp"
 #include "formats/pattern.hpp"
 #include "formats/sliced_dia.hpp"
 #include "platform/cache_hints.hpp"
@@ -16,10 +20,34 @@
 
 namespace lacuna::detail {
 
-/// Formats that store no column for an entry tell padding from stored zeros by the sign of the zero.
+/// Whether 0 <= index < count, in one comparison.
+template <class Integer, class Count>
+KOKKOS_FORCEINLINE_FUNCTION bool in_range(Integer index, Count count) {
+  using Unsigned = std::make_unsigned_t<Integer>;
+  return static_cast<Unsigned>(index) < static_cast<Unsigned>(count);
+}
+
+/// The entries of a row, or a length of -1 if its offsets do not lie in order within the arrays.
+struct CheckedRow {
+  std::int64_t begin;
+  std::int64_t length;
+
+  KOKKOS_FORCEINLINE_FUNCTION static CheckedRow between(std::int64_t begin, std::int64_t end, std::int64_t total) {
+    const bool valid = 0 <= begin && begin <= end && end <= total;
+    return {valid ? begin : 0, valid ? end - begin : -1};
+  }
+
+  template <class Index, class Offset>
+  KOKKOS_FORCEINLINE_FUNCTION static CheckedRow of(const Pattern<Index, Offset>& pattern, std::int64_t row) {
+    return between(pattern.offsets[row], pattern.offsets[row + 1], pattern.nnz);
+  }
+};
+
+/// Formats that store no column for an entry are filled with a negative zero for padding, and a positive one for a
+/// stored zero.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION bool is_padding_mark(const Scalar& value) {
-  return value == Scalar(0) && Kokkos::signbit(Kokkos::real(value));
+  return is_zero(value) && bits_of(Kokkos::real(value)) != 0;
 }
 
 template <class Scalar>
@@ -50,6 +78,7 @@ template <class Index>
 struct ListedRow : StridedRow<Index> {
   static constexpr bool marks_padding = false;
   const Index* columns;
+  Index cols;
 
   KOKKOS_FORCEINLINE_FUNCTION Index column(Index slot) const { return column_if(true, slot, this->position(slot)); }
   KOKKOS_FORCEINLINE_FUNCTION Index column_if(bool wanted, std::int64_t /*slot*/, std::int64_t position) const {
@@ -64,6 +93,7 @@ struct DiagonalRow : StridedRow<Index> {
   const Index* offsets;
   Unsigned anchor;
   Unsigned cols;
+  const std::uint8_t* entry_bits = nullptr;
 
   KOKKOS_FORCEINLINE_FUNCTION Index column(Index slot) const { return column_if(true, slot, 0); }
   KOKKOS_FORCEINLINE_FUNCTION Index column_if(bool wanted, std::int64_t slot, std::int64_t /*position*/) const {
@@ -81,13 +111,15 @@ struct BlockedRow {
   const Index* block_columns;
   int size;
   Index cols;
+  const std::uint8_t* entry_bits;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t position(Index slot) const {
     return first + std::int64_t{slot / size} * size * size + slot % size;
   }
   KOKKOS_FORCEINLINE_FUNCTION Index column(Index slot) const {
-    const std::int64_t column = std::int64_t{block_columns[slot / size]} * size + slot % size;
-    return column < cols ? static_cast<Index>(column) : -1;
+    const std::int64_t start = std::int64_t{block_columns[slot / size]} * size;
+    if (!in_range(start, cols)) return cols;
+    return start + slot % size < cols ? static_cast<Index>(start + slot % size) : -1;
   }
 };
 
@@ -105,11 +137,12 @@ template <class Index>
 struct EllSlots : RowsInOrder {
   Index rows;
   std::int64_t places;
+  Index cols;
   Index width;
   const Index* columns;
 
   KOKKOS_FORCEINLINE_FUNCTION ListedRow<Index> at(std::int64_t place) const {
-    return {{place, width, place, places, place + short_lead, false}, columns};
+    return {{place, width, place, places, place + short_lead, false}, columns, cols};
   }
 };
 
@@ -120,6 +153,7 @@ struct DiaSlots : RowsInOrder {
   Index cols;
   Index diagonals;
   const Index* offsets;
+  const std::uint8_t* entry_bits;
   static constexpr int period = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION DiagonalRow<Index> at(std::int64_t place) const {
@@ -127,7 +161,8 @@ struct DiaSlots : RowsInOrder {
     return {{place, diagonals, place, places, place + short_lead, false},
             offsets,
             static_cast<Unsigned>(place),
-            static_cast<Unsigned>(cols)};
+            static_cast<Unsigned>(cols),
+            entry_bits};
   }
 };
 
@@ -147,7 +182,9 @@ template <class Index>
 struct SellSlots {
   Index rows;
   std::int64_t places;
+  Index cols;
   int height;
+  std::int64_t last_offset;
   const std::int64_t* slice_offsets;
   const Index* row_order;
   const Index* columns;
@@ -161,7 +198,8 @@ struct SellSlots {
     // 32-bit division is several times faster.
     const auto slice = static_cast<std::uint32_t>(place) / height;
     const auto lane = static_cast<std::uint32_t>(place) % height;
-    return {row_in_slice<Index>(row_at(place), slice_offsets[slice], slice_offsets[slice + 1], height, lane), columns};
+    const auto [begin, length] = CheckedRow::between(slice_offsets[slice], slice_offsets[slice + 1], last_offset);
+    return {row_in_slice<Index>(row_at(place), begin, begin + length, height, lane), columns, cols};
   }
 };
 
@@ -191,35 +229,39 @@ struct BsrSlots {
   Index cols;
   int size;
   Pattern<Index, Offset> blocks;
+  const std::uint8_t* entry_bits;
 
   KOKKOS_FORCEINLINE_FUNCTION BlockedRow<Index> at(std::int64_t place) const {
     const auto block_row = static_cast<std::uint32_t>(place) / size;
     const auto inner_row = static_cast<std::uint32_t>(place) % size;
-    const std::int64_t begin = blocks.offsets[block_row];
+    const auto [begin, length] = CheckedRow::of(blocks, block_row);
     return {place,
-            static_cast<Index>(blocks.length(block_row) * size),
+            static_cast<Index>(length < 0 ? -1 : length * size),
             (begin * size + inner_row) * size,
             blocks.columns + begin,
             size,
-            cols};
+            cols,
+            entry_bits};
   }
 };
 
 template <class Scalar, class Space, class Index>
 EllSlots<Index> slots_of(const Ell<Scalar, Space, Index>& A) {
-  return {{}, A.rows(), A.pitch(), A.width(), A.columns().data()};
+  return {{}, A.rows(), A.pitch(), A.cols(), A.width(), A.columns().data()};
 }
 
 template <class Scalar, class Space, class Index>
 DiaSlots<Index> slots_of(const Dia<Scalar, Space, Index>& A) {
-  return {{}, A.rows(), A.pitch(), A.cols(), A.diagonals(), A.offsets().data()};
+  return {{}, A.rows(), A.pitch(), A.cols(), A.diagonals(), A.offsets().data(), A.entry_bits().data()};
 }
 
 template <class Scalar, class Space, class Index>
 SellSlots<Index> slots_of(const Sell<Scalar, Space, Index>& A) {
   return {A.rows(),
           std::int64_t{A.slices()} * A.slice_height(),
+          A.cols(),
           A.slice_height(),
+          static_cast<std::int64_t>(A.values().size()) / A.slice_height(),
           A.slice_offsets().data(),
           A.row_order().data(),
           A.columns().data()};
@@ -242,7 +284,8 @@ BsrSlots<Index, Offset> slots_of(const Bsr<Scalar, Space, Index, Offset>& A) {
           std::int64_t{A.block_rows()} * A.block_size(),
           A.cols(),
           A.block_size(),
-          {A.block_rows(), A.block_cols(), A.blocks(), A.offsets().data(), A.columns().data()}};
+          {A.block_rows(), A.block_cols(), A.blocks(), A.offsets().data(), A.columns().data()},
+          A.entry_bits().data()};
 }
 
 /// Calls `visit(column, value)` for each of a row's slots that is not padding.
@@ -251,9 +294,16 @@ KOKKOS_FUNCTION void visit_entries(const Row& row, const Value* values, const Vi
   LACUNA_NO_UNROLL
   for (decltype(row.count) slot = 0; slot < row.count; ++slot) {
     const auto column = row.column(slot);
-    if (column < 0) continue;
-    const Value value = values[row.position(slot)];
-    if (!Row::marks_padding || !is_padding_mark(value)) visit(column, value);
+    if (column == -1) continue;
+    const std::int64_t position = row.position(slot);
+    const Value value = values[position];
+    if constexpr (Row::marks_padding) {
+      const bool padding = row.entry_bits == nullptr
+                               ? is_padding_mark(value)
+                               : is_zero(value) && (row.entry_bits[position / 8] >> position % 8 & 1) == 0;
+      if (padding) continue;
+    }
+    visit(column, value);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "core/instantiate.hpp"
 #include "core/passes.hpp"
 #include "core/vectors.hpp"
+#include "multigrid/fill_in.hpp"
 #include "tuning/solver_rules.hpp"
 
 #include <lacuna/error.hpp>
@@ -27,8 +28,10 @@ auto Coarsening<Scalar, Space, Index, Offset>::of(const Exec& exec, const Diagon
   result.smoothed = std::make_unique<Smoothed>(exec, A, largest_eigenvalue, tentative.matrix,
                                                near_null.is_constant() ? strengths.data() : nullptr);
   result.prolongator = result.smoothed->matrix();
-  result.product = std::make_unique<Product>(exec, fine, result.prolongator);
-  if (fills_in(fine.nnz(), result.product->matrix().nnz())) {
+  if (!foresees_fill_in(exec, pattern_of(fine), pattern_of(result.prolongator))) {
+    result.product = std::make_unique<Product>(exec, fine, result.prolongator);
+  }
+  if (!result.product || fills_in(fine.nnz(), result.product->matrix().nnz())) {
     result.smoothed.reset();
     result.prolongator = tentative.matrix;
     result.product.reset();

@@ -1,6 +1,7 @@
 // Where this process and its threads may run, and which GPUs it sees.
 #pragma once
 
+#include "platform/visible_devices.hpp"
 #include "topology/pci.hpp"
 
 #include <lacuna/topology.hpp>
@@ -47,7 +48,7 @@ inline experimental::CpuSet cpus_of_this_process() {
   return in_places.empty() ? cpus_of_this_thread() : experimental::CpuSet(in_places.begin(), in_places.end());
 }
 
-/// Their PCI addresses, by device number. It starts no context on any of them.
+/// Their PCI addresses, by Kokkos's device number. It starts no context on any of them.
 inline std::vector<std::string> visible_gpus() {
   std::vector<std::string> addresses;
 #ifdef KOKKOS_ENABLE_CUDA
@@ -63,7 +64,7 @@ inline std::vector<std::string> visible_gpus() {
         pci_address(part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId), part(cudaDevAttrPciDeviceId), 0));
   }
 #endif
-  return addresses;
+  return as_kokkos_numbers_them(addresses);
 }
 
 }  // namespace lacuna::detail

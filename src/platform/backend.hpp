@@ -3,6 +3,11 @@
 
 #include <lacuna/types.hpp>
 
+// cmake/Arithmetic.cmake takes the flags that it knows away.
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Lacuna's own sources need IEEE arithmetic, but are being compiled with fast math"
+#endif
+
 // Defined if the default execution space has memory of its own, so that each kernel is compiled twice.
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 #define LACUNA_SEPARATE_DEVICE

@@ -10,9 +10,13 @@
 namespace lacuna::detail {
 
 /// Nothing if it does not tell. The library that is loaded is asked, since a site may swap it for a compatible one.
-inline std::optional<bool> mpi_reads_gpu_memory() {
-  // HPE Cray MPICH.
-  if (const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED")) return std::string_view(enabled) == "1";
+/// `version` is what MPI_Get_library_version gives.
+inline std::optional<bool> mpi_reads_gpu_memory(std::string_view version) {
+  // Only this library obeys the variable, which a site may have set for all.
+  if (version.find("CRAY MPICH") != std::string_view::npos) {
+    const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+    return enabled != nullptr && std::string_view(enabled) == "1";
+  }
   // Open MPI 4 answers the query below with how it was built, even if this setting has turned that off.
   if (const auto* const enabled = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"))) {
     if (!*enabled) return false;

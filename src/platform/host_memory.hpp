@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace lacuna::detail {
 
 /// What the system has available, within the limits of this process's control groups, which is how batch systems and
-/// containers ration memory. The greatest std::int64_t where it is not known.
-std::int64_t free_host_bytes();
+/// containers ration memory. The greatest std::int64_t where it is not known. `root` holds /proc and /sys.
+std::int64_t free_host_bytes(const std::string& root = "");
 
 }  // namespace lacuna::detail

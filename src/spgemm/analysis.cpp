@@ -181,6 +181,10 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
 
   void schedule_values(std::int64_t longest) {
     if (may_list && list_all_products()) return;
+    if (const std::int64_t longest_b_row = result.masked_ ? longest_row(exec, factors.B) : 0;
+        saved_by_search(longest_b_row, 1) > 0) {
+      find_searched_rows(exec, factors, result.pattern(factors), longest_b_row, result.tags_.data());
+    }
     const RecordedRows<Index, Offset> recorded = reserve_places();
     result.piece_entries_ = piece_entries(request.scalar_bytes);
     ValueBins bins = {survey.census};
@@ -200,7 +204,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
                                               bins.census[Bin::shared_row] - bins.from_merge - bins.from_bitmap,
                                       .bitmap = bins.from_bitmap,
                                       .dense = bins.census[Bin::dense],
-                                      .recorded = bins.census[Bin::recorded]};
+                                      .recorded = bins.census[Bin::recorded],
+                                      .searched = bins.census[Bin::searched]};
   }
 };
 

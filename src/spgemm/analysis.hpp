@@ -44,6 +44,7 @@ class ProductAnalysis {
     if (census_[Bin::long_row] > 0)
       long_row_values(exec, product, rows_in(Bin::long_row, pieces_), piece_entries_, masked_);
     if (census_[Bin::short_row] > 0) short_row_values(exec, product, rows_in(Bin::short_row), masked_);
+    if (census_[Bin::searched] > 0) searched_values(exec, product, rows_in(Bin::searched));
     if (census_[Bin::recorded] > 0) recorded_values(exec, product, rows_in(Bin::recorded), places());
     if (census_[Bin::dense] > 0)
       dense_values(exec, product, rows_in(Bin::dense), windows_, window_memory_.data(), masked_);

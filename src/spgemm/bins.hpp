@@ -99,7 +99,7 @@ ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Inde
         Bin bin = tags[row].bin;
         if (recorded.holds(row)) {
           bin = Bin::recorded;
-        } else if (bin != Bin::dense && (bin != Bin::merge || !merges)) {
+        } else if (bin != Bin::dense && bin != Bin::searched && (bin != Bin::merge || !merges)) {
           tally.from_merge += bin == Bin::merge ? 1 : 0;
           tally.from_bitmap += bin == Bin::bitmap ? 1 : 0;
           const bool is_short =

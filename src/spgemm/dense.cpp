@@ -144,13 +144,28 @@ struct SumWindow {
     for (std::int64_t i = 0; masked && i < width; ++i) sums[i] = Scalar(0);
   }
 
+  /// The entries of a row of C that need a window. Each window reads all of A's row, so where a mask is wider than one,
+  /// the entries that no product can reach are left out, and set to zero.
+  KOKKOS_FORCEINLINE_FUNCTION Stretch<Offset> within_reach(std::int64_t row) const {
+    const Pattern<Index, Offset>& C = product.C;
+    const Stretch<Offset> all = {C.offsets[row], C.offsets[row + 1]};
+    if (!masked || all.begin == all.end || C.columns[all.end - 1] - C.columns[all.begin] < width) return all;
+    ColumnRange<Index> reach;
+    for (Offset k = product.factors.A.offsets[row]; k < product.factors.A.offsets[row + 1]; ++k) {
+      reach.merge(product.factors.range_after(k, -1));
+    }
+    for (Offset entry = all.begin; entry < all.end; ++entry) product.c[entry] = Scalar(0);
+    return {C.first_from(static_cast<Index>(row), reach.first), C.first_from(static_cast<Index>(row), reach.last + 1)};
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void take(std::int64_t row) const {
     const auto& [factors, C, a, b, c] = product;
     const Index* const b_columns = factors.B.columns;
     const Index* const c_columns = C.columns;
     Scalar* const window = sums;
-    const Offset row_end = C.offsets[row + 1];
-    for (Offset begin = C.offsets[row], end = 0; begin < row_end; begin = end) {
+    const Stretch<Offset> entries = within_reach(row);
+    const Offset row_end = entries.end;
+    for (Offset begin = entries.begin, end = 0; begin < row_end; begin = end) {
       const std::int64_t first = c_columns[begin];
       const auto inside = [=, limit = first + width](Offset entry) { return c_columns[entry] < limit; };
       end = inside(row_end - 1) ? row_end : partition_point(begin, row_end, inside);

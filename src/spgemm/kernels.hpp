@@ -32,7 +32,20 @@ template <class Exec, class Index, class Offset>
 void copy_pattern(const Exec& exec, const Factors<Index, Offset>& factors, RowTag* tags,
                   const GrowingPattern<Index, Offset>& C);
 
+/// In products, for one entry of A. It is negative where reading all of B's row costs less.
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t saved_by_search(std::int64_t b_length, std::int64_t mask_length) {
+  return b_length - products_per_search * (Kokkos::min(b_length, mask_length) + 1);
+}
+
+/// Moves the rows for which that pays to the bin `searched`.
+template <class Exec, class Index, class Offset>
+void find_searched_rows(const Exec& exec, const Factors<Index, Offset>& factors, const Pattern<Index, Offset>& mask,
+                        std::int64_t longest_b_row, RowTag* tags);
+
 // These compute the values.
+
+template <class Exec, class Scalar, class Index, class Offset>
+void searched_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& product, const BinRows<Index>& rows);
 
 /// Writes the columns too, if it is given an array for them.
 template <class Exec, class Scalar, class Index, class Offset>

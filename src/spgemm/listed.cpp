@@ -34,7 +34,8 @@ std::int64_t ProductList<Space, Index, Offset>::peak_bytes(std::int64_t a_count,
          sort_rows_bytes<Index, Offset>(c_count, products);
 }
 
-/// Counts a product for its entry of C and, once there are arrays, notes it at the place that the count gives.
+/// Counts a product for its entry of C and, once there are arrays, notes it at the place that the count gives. An
+/// entry of A walks the shorter of its rows of B and C, which is B's unless there is a mask.
 template <class Index, class Offset>
 struct NoteProduct {
   Factors<Index, Offset> factors;
@@ -45,9 +46,14 @@ struct NoteProduct {
   Offset* b_entries = nullptr;
 
   KOKKOS_FUNCTION void operator()(Index a_entry, std::int64_t product) const {
-    const auto b_entry = static_cast<Offset>(factors.row_for(a_entry).begin + (product - first_products[a_entry]));
-    const Offset c_entry = C.find(factors.A.row_of(a_entry), factors.B.columns[b_entry]);
-    if (c_entry < 0) return;
+    const Pattern<Index, Offset>& B = factors.B;
+    const Index row = factors.A.row_of(a_entry);
+    const Index inner = factors.A.columns[a_entry];
+    const auto step = static_cast<Offset>(product - first_products[a_entry]);
+    const bool walks_b = B.length(inner) <= C.length(row);
+    const Offset b_entry = walks_b ? B.offsets[inner] + step : B.find(inner, C.columns[C.offsets[row] + step]);
+    const Offset c_entry = walks_b ? C.find(row, B.columns[b_entry]) : C.offsets[row] + step;
+    if (b_entry < 0 || c_entry < 0) return;
     const Offset place = Kokkos::atomic_fetch_add(cursors + c_entry, Offset{1});
     if (a_entries == nullptr) return;
     a_entries[place] = a_entry;
@@ -65,9 +71,10 @@ std::optional<ProductList<Space, Index, Offset>> list_products(const ExecutionSp
   const auto sums = static_cast<Index>(C.nnz);
   auto first_products = allowance.template require<Offset>(exec, "lacuna::spgemm::first_products", terms + 1);
   Offset* const firsts = first_products.data();
-  for_each_index(
-      "lacuna::spgemm::products_by_entry", exec, terms,
-      KOKKOS_LAMBDA(std::int64_t k) { firsts[k] = factors.B.length(factors.A.columns[k]); });
+  for_each_entry(
+      "lacuna::spgemm::products_by_entry", exec, factors.A, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        firsts[k] = Kokkos::min(factors.B.length(factors.A.columns[k]), C.length(row));
+      });
   // Each entry of A as a row that holds its products.
   const Pattern<Index, Offset> products = {terms, 0, static_cast<Offset>(counts_to_offsets(exec, firsts, terms)),
                                            firsts, nullptr};

@@ -96,9 +96,10 @@ enum class Bin : std::uint8_t {
   short_row,
   long_row,
   shared_row,
-  recorded
+  recorded,
+  searched
 };
-inline constexpr int bin_count = 9;
+inline constexpr int bin_count = 10;
 
 struct alignas(2) RowTag {
   Bin bin;

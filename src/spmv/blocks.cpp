@@ -17,12 +17,12 @@ struct BlockedRowSum {
   KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> sum_row(std::int64_t row) const {
     const int size = Size > 0 ? Size : slots.size;
     const std::uint32_t block_row = static_cast<std::uint32_t>(row) / size;
-    const std::int64_t end = slots.blocks.offsets[block_row + 1];
+    const auto [begin, length] = CheckedRow::of(slots.blocks, block_row);
     Scalar sum(0);
-    bool ragged = false;
-    for (std::int64_t block = slots.blocks.offsets[block_row]; block < end; ++block) {
+    bool ragged = length < 0;
+    for (std::int64_t block = begin; block < begin + length; ++block) {
       const std::int64_t column = std::int64_t{slots.blocks.columns[block]} * size;
-      ragged = column + size > slots.cols;
+      ragged = column < 0 || column + size > slots.cols;
       if (ragged) break;
       const std::int64_t first = (block * size + (row - block_row * size)) * size;
       prefetch(values, first + 2 * long_lead);
@@ -68,13 +68,14 @@ struct LanePerElement {
   KOKKOS_FORCEINLINE_FUNCTION Scalar sum_element(std::int64_t block_row, int skipped, int element) const {
     const int area = slots.size * slots.size;
     const std::uint32_t inner_column = element % slots.size;
-    const std::int64_t first = std::int64_t{slots.blocks.offsets[block_row]} + skipped;
+    const auto [begin, length] = CheckedRow::of(slots.blocks, block_row);
+    const std::int64_t first = begin + skipped;
     const Index* columns = slots.blocks.columns + first;
     const Value* stored = values + first * area + element;
     Scalar sum(0);
+    bool valid = length >= 0;
     LACUNA_NO_UNROLL
-    for (auto left = static_cast<Index>(slots.blocks.offsets[block_row + 1] - first); left > 0;
-         left -= batch * abreast) {
+    for (auto left = static_cast<Index>(length - skipped); left > 0; left -= batch * abreast) {
       std::uint32_t wanted[batch];
       Value loaded[batch];
       LACUNA_UNROLL
@@ -86,6 +87,7 @@ struct LanePerElement {
       Scalar factors[batch];
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
+        valid &= step * abreast >= left || in_range(wanted[step], slots.blocks.cols);
         const std::uint32_t column = wanted[step] * slots.size + inner_column;
         factors[step] = load_shared_if(column < static_cast<std::uint32_t>(slots.cols), x, column);
       }
@@ -94,7 +96,7 @@ struct LanePerElement {
       columns += batch * abreast;
       stored += batch * abreast * area;
     }
-    return sum;
+    return valid ? sum : not_a_number<Scalar>();
   }
 
   template <class Team>

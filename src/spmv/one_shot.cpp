@@ -1,12 +1,34 @@
 // The public product without a plan.
 #include "core/instantiate.hpp"
-#include "formats/check_pattern.hpp"
+#include "formats/check_slots.hpp"
 #include "spmv/multiply.hpp"
 
 #include <lacuna/convert.hpp>
 #include <lacuna/spmv.hpp>
 
+#include <utility>
+
 namespace lacuna::detail {
+
+/// Whether the ends of the arrays are as they should be, which they are not if they count from 1. It reads them from
+/// the calling thread.
+template <class Matrix>
+bool ends_are_valid(const Matrix& A) {
+  const auto spans = [](const auto& offsets, std::size_t count) {
+    return offsets(0) == 0 && std::cmp_equal(offsets(offsets.size() - 1), count);
+  };
+  if constexpr (requires { A.remainder(); }) {
+    return ends_are_valid(A.remainder());
+  } else if constexpr (requires { A.row_indices(); }) {
+    return A.nnz() == 0 || (in_range(A.row_indices()(0), A.rows()) && in_range(A.row_indices()(A.nnz() - 1), A.rows()));
+  } else if constexpr (requires { A.slice_offsets(); }) {
+    return spans(A.slice_offsets(), A.columns().size() / A.slice_height());
+  } else if constexpr (requires { typename Matrix::offset_type; }) {
+    return spans(A.offsets(), A.columns().size());
+  } else {
+    return true;
+  }
+}
 
 template <class Matrix, class Scalar, class Space>
 void multiply_any(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Product<Scalar, Space>& product) {
@@ -39,7 +61,11 @@ void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const
     check_vectors("spmv", A.rows(), A.cols(), x.view(), y.view(), values...);
     const Product<Scalar, typename Matrix::memory_space> product{x.view().data(), {alpha, beta, y.view().data()}};
     const bool has_values = A.rows() > 0 && A.cols() > 0 && bytes_of(values...) > 0;
-    if (!finish_if_trivial(exec, A.rows(), has_values, product)) multiply_any(exec, A, product);
+    if (finish_if_trivial(exec, A.rows(), has_values, product)) return;
+    if constexpr (!is_gpu<typename Matrix::execution_space>) {
+      if (!ends_are_valid(A)) check_matrix("spmv", exec, A);
+    }
+    multiply_any(exec, A, product);
   };
   if constexpr (requires { A.remainder(); }) {
     run(A.ell().values(), A.remainder().values());

@@ -20,11 +20,13 @@ struct RowSum {
 };
 
 /// Kernels multiply padding like any other zero, which is right unless x or the padding is not finite. That leaves a
-/// NaN, and only then is the row summed again without its padding.
+/// NaN, and only then is the row summed again without its padding. A row with bad indices stays NaN.
 template <class Row, class Value, class Scalar>
 KOKKOS_FUNCTION Scalar sum_without_padding(const Row& row, const Value* values, const Scalar* x) {
-  Scalar sum(0);
-  visit_entries(row, values, [&](auto column, const Value& value) { sum += Scalar(value) * x[column]; });
+  Scalar sum = row.count < 0 ? not_a_number<Scalar>() : Scalar(0);
+  visit_entries(row, values, [&](auto column, const Value& value) {
+    sum += in_range(column, row.cols) ? Scalar(value) * x[column] : not_a_number<Scalar>();
+  });
   return sum;
 }
 
@@ -44,7 +46,7 @@ struct RowPerThread {
       const std::int64_t place = std::int64_t{team.league_rank()} * lanes + lane;
       if (place >= rows) return;
       const RowSum<Scalar> result = sum_at(place);
-      finish(result.row, result.sum, dots);
+      if (in_range(result.row, rows)) finish(result.row, result.sum, dots);
     });
     finish.template store<lanes>(team, team.league_rank(), dots);
   }

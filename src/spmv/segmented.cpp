@@ -1,7 +1,7 @@
 // The product in COO, as a segmented sum. A row belongs to the team in whose share it starts, so no sum is carried
 // between teams, and the kernel needs neither workspace nor atomics.
 #include "core/instantiate.hpp"
-#include "formats/pattern.hpp"
+#include "formats/slots.hpp"
 #include "platform/cache_hints.hpp"
 #include "spmv/multiply.hpp"
 
@@ -41,7 +41,11 @@ struct SegmentedSum {
     return load_shared_if(k >= 0 && k < coordinates.nnz, coordinates.row_indices, k, -1);
   }
 
-  /// The products of the entries from `first` on; zero from `end` on.
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_row(Index row, const Scalar& sum) const {
+    if (in_range(row, coordinates.rows)) y[row] += alpha * sum;
+  }
+
+  /// The products of the entries from `first` on; zero from `end` on, and NaN for a column that is out of range.
   KOKKOS_FORCEINLINE_FUNCTION void multiply(std::int64_t first, std::int64_t end, Scalar (&products)[batch]) const {
     Index columns[batch];
     Value stored[batch];
@@ -51,7 +55,10 @@ struct SegmentedSum {
       stored[step] = load_shared_if(first + step < end, values, first + step);
     }
     LACUNA_UNROLL
-    for (int step = 0; step < batch; ++step) products[step] = load_shared_if(columns[step] >= 0, x, columns[step]);
+    for (int step = 0; step < batch; ++step) {
+      const Scalar otherwise = first + step < end ? not_a_number<Scalar>() : Scalar(0);
+      products[step] = load_shared_if(in_range(columns[step], coordinates.cols), x, columns[step], otherwise);
+    }
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) products[step] *= Scalar(stored[step]);
   }
@@ -69,7 +76,7 @@ struct SegmentedSum {
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) {
       if (rows[step + 1] != rows[step]) {
-        if (owns && rows[step] != rows[0]) y[rows[step]] += alpha * sum;
+        if (owns && rows[step] != rows[0]) add_to_row(rows[step], sum);
         sum = Scalar(0);
       }
       sum += products[step];
@@ -98,7 +105,7 @@ struct SegmentedSum {
     });
     const Scalar total = sum_over_lanes<lanes>(team, part);
     team.team_barrier();
-    Kokkos::single(Kokkos::PerTeam(team), [&] { y[row] += alpha * total; });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { add_to_row(row, total); });
   }
 
   template <class Team>
@@ -117,7 +124,7 @@ struct SegmentedSum {
         sum += scratch.leads[next];
         if (!scratch.passes[next]) break;
       }
-      y[row] += alpha * sum;
+      add_to_row(row, sum);
     });
     if (runs_on) add_rest_of_row(team, last_row, first + span);
   }

@@ -27,7 +27,11 @@ struct SlotBlockProduct {
       prefetch(row.columns, row.to_prefetch(slot, group));
       for (int i = 0; i < group; ++i) {
         const Index column = row.columns[position + i];
-        if (column >= 0) sums[i] += Scalar(values[position + i]) * x[column];
+        if (in_range(column, row.cols)) {
+          sums[i] += Scalar(values[position + i]) * x[column];
+        } else if (column != -1) {
+          sums[i] = not_a_number<Scalar>();
+        }
       }
     }
   }
@@ -50,6 +54,8 @@ struct SlotBlockProduct {
       for (int i = 0; i < group; ++i) in_registers[i] += Scalar(mirrored(mirror, upper[i])) * factors[i];
     }
     for (const Value* stored = values + row.position(slot); slot < end; ++slot, stored += row.stride) {
+      // Only diagonals that are out of order fail this.
+      if (column_at(slot) < 0 || column_at(slot) + group > row.cols) return false;
       const Scalar* const factors = x + column_at(slot);
       prefetch(values, row.to_prefetch(slot, group));
       for (int i = 0; i < group; ++i) in_registers[i] += Scalar(stored[i]) * factors[i];
@@ -79,13 +85,14 @@ struct SlotBlockProduct {
     Dots<Scalar> dots;
     for (std::int64_t first = item * block; first < end; first += group) {
       const auto row = slots.at(first);
-      const bool whole = first + group <= end && slots.side_by_side(group);
+      const bool whole = first + group <= end && slots.side_by_side(group) && row.count >= 0;
       Scalar sums[group] = {};
       if (whole) sum_group(row, sums);
       for (int i = 0; i < group && first + i < end; ++i) {
         const bool again = !whole || has_nan(sums[i]);
-        own_finish(slots.row_at(first + i), again ? sum_without_padding(slots.at(first + i), values, x) : sums[i],
-                   dots);
+        const std::int64_t target = slots.row_at(first + i);
+        if (!in_range(target, slots.rows)) continue;
+        own_finish(target, again ? sum_without_padding(slots.at(first + i), values, x) : sums[i], dots);
       }
     }
     finish.store(item, dots);

@@ -44,7 +44,16 @@ struct SlotSum {
         columns[step] = row.column_if(step < count, std::int64_t{first} + step, position + step * row.stride);
       }
     }
-    return sum_products(stored, columns, x);
+    bool valid = true;
+    if constexpr (!Row::marks_padding) {
+      LACUNA_UNROLL
+      for (auto& column : columns) {
+        valid &= column >= -1 && column < row.cols;
+        column = column < row.cols ? column : -1;
+      }
+    }
+    const Scalar sum = sum_products(stored, columns, x);
+    return valid ? sum : not_a_number<Scalar>();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> operator()(std::int64_t place) const {
@@ -52,7 +61,7 @@ struct SlotSum {
     Scalar sum(0);
     LACUNA_NO_UNROLL
     for (int first = 0; first < row.count; first += batch) sum += sum_batch(row, first, row.count - first);
-    return {row.row, has_nan(sum) ? sum_without_padding(row, values, x) : sum};
+    return {row.row, has_nan(sum) || row.count < 0 ? sum_without_padding(row, values, x) : sum};
   }
 };
 

@@ -1,6 +1,8 @@
 // The product on CSR without a plan. Only the mean row length is known, so that sets the lanes that share a row. A team
-// finds its own long rows and puts all its lanes on each, which bounds the harm that they do.
+// finds its own long rows and puts all its lanes on each, which bounds the harm that they do. Nothing has
+// checked the arrays, so a row with a bad offset or column gives NaN.
 #include "core/instantiate.hpp"
+#include "formats/slots.hpp"
 #include "platform/cache_hints.hpp"
 #include "spmv/csr_operands.hpp"
 #include "spmv/multiply.hpp"
@@ -22,14 +24,19 @@ struct VectorPerRowProduct {
   int rows_per_team;
 
   template <class NestedRange>
-  KOKKOS_FORCEINLINE_FUNCTION Scalar sum_row(std::int64_t row, const NestedRange& range) const {
-    const auto* const columns = operands.pattern.columns + operands.pattern.offsets[row];
-    const auto* const values = operands.values + operands.pattern.offsets[row];
+  KOKKOS_FORCEINLINE_FUNCTION Scalar sum_row(const CheckedRow& row, const NestedRange& range) const {
+    const auto* const columns = operands.pattern.columns + row.begin;
+    const auto* const values = operands.values + row.begin;
     Scalar total(0);
     Kokkos::parallel_reduce(
-        range, [&](std::int64_t k, Scalar& sum) { sum += Scalar(values[k]) * load_shared(operands.x + columns[k]); },
+        range,
+        [&](std::int64_t k, Scalar& sum) {
+          const auto column = columns[k];
+          sum += Scalar(values[k]) *
+                 load_shared_if(in_range(column, operands.pattern.cols), operands.x, column, not_a_number<Scalar>());
+        },
         total);
-    return total;
+    return row.length < 0 ? not_a_number<Scalar>() : total;
   }
 
   template <class Team>
@@ -39,17 +46,19 @@ struct VectorPerRowProduct {
     const std::int64_t first = std::int64_t{team.league_rank()} * rows_per_team;
     const auto end = Kokkos::min<std::int64_t>(first + rows_per_team, pattern.rows);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, static_cast<int>(end - first)), [&](int i) {
-      const auto length = pattern.length(first + i);
-      if (length > long_row) return;
-      const Scalar sum = sum_row(first + i, Kokkos::ThreadVectorRange(team, static_cast<int>(length)));
+      const auto entries = CheckedRow::of(pattern, first + i);
+      if (entries.length > long_row) return;
+      const Scalar sum =
+          sum_row(entries, Kokkos::ThreadVectorRange(team, Kokkos::max(0, static_cast<int>(entries.length))));
       Kokkos::single(Kokkos::PerThread(team), [&] { operands.finish(first + i, sum, unused); });
     });
 
-    if (pattern.offsets[end] - pattern.offsets[first] <= long_row) return;
+    if (in_range(CheckedRow::between(pattern.offsets[first], pattern.offsets[end], pattern.nnz).length, long_row + 1))
+      return;
     for (std::int64_t row = first; row < end; ++row) {
-      const std::int64_t length = pattern.length(row);
-      if (length <= long_row) continue;
-      const Scalar sum = sum_row(row, Kokkos::TeamVectorRange(team, length));
+      const auto entries = CheckedRow::of(pattern, row);
+      if (entries.length <= long_row) continue;
+      const Scalar sum = sum_row(entries, Kokkos::TeamVectorRange(team, entries.length));
       Kokkos::single(Kokkos::PerTeam(team), [&] { operands.finish(row, sum, unused); });
     }
   }

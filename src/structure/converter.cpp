@@ -36,6 +36,31 @@ Vector<Offset, Space> narrowed(const ExecutionSpaceOf<Space>& exec, const Vector
   return offsets;
 }
 
+/// Notes which of the values that `fill_slots` has just written are entries, if the matrix has bits for that.
+template <class Exec, class Matrix>
+void note_entries(const Exec& exec, const Matrix& B) {
+  if (B.entry_bits().size() == 0) return;
+  const auto* const values = B.values().data();
+  const auto count = static_cast<std::int64_t>(B.values().size());
+  std::uint8_t* const bytes = B.entry_bits().data();
+  for_each_index(
+      "lacuna::note_entries", exec, B.entry_bits().size(), KOKKOS_LAMBDA(std::int64_t byte) {
+        unsigned bits = 0;
+        LACUNA_UNROLL
+        for (int bit = 0; bit < 8; ++bit) {
+          const std::int64_t k = 8 * byte + bit;
+          bits |= k < count && !is_padding_mark(values[k]) ? 1U << bit : 0U;
+        }
+        bytes[byte] = static_cast<std::uint8_t>(bits);
+      });
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Vector<std::uint8_t, Space> Converter<Scalar, Space, Index, Offset>::allocate_entry_bits(std::int64_t values) const {
+  if (!with_entry_bits) return {};
+  return allocate<std::uint8_t, Space>("lacuna::entry_bits", divide_up(values, 8));
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 void Converter<Scalar, Space, Index, Offset>::admit(Format format, double bytes) const {
   const MemoryRequest request{call, message("in the format ", to_string(format), " this matrix"), bytes, max_bytes};
@@ -72,7 +97,8 @@ Dia<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::dia() const {
   const auto outline = outlines().dia();
   admit(Format::dia, outline.bytes);
   const auto values = allocate<Scalar, Space>("lacuna::dia::values", outline.offsets.size() * outline.pitch);
-  return filled(Dia<Scalar, Space, Index>(A.rows(), A.cols(), outline.offsets, values));
+  return filled(
+      Dia<Scalar, Space, Index>(A.rows(), A.cols(), outline.offsets, values, allocate_entry_bits(values.size())));
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -108,7 +134,8 @@ Bsr<Scalar, Space, Index, Offset> Converter<Scalar, Space, Index, Offset>::bsr()
   return filled(
       Bsr<Scalar, Space, Index, Offset>(A.rows(), A.cols(), size, narrowed<Offset, Space>(exec, counts.offsets),
                                         groups.list("lacuna::bsr::columns", counts),
-                                        allocate<Scalar, Space>("lacuna::bsr::values", counts.total * size * size)));
+                                        allocate<Scalar, Space>("lacuna::bsr::values", counts.total * size * size),
+                                        allocate_entry_bits(counts.total * size * size)));
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -133,6 +160,7 @@ void Converter<Scalar, Space, Index, Offset>::refill(const Ell<Scalar, Space, In
 template <class Scalar, class Space, class Index, class Offset>
 void Converter<Scalar, Space, Index, Offset>::refill(const Dia<Scalar, Space, Index>& B) const {
   fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), padding_mark<Scalar>());
+  note_entries(exec, B);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -149,6 +177,7 @@ void Converter<Scalar, Space, Index, Offset>::refill(const Hyb<Scalar, Space, In
 template <class Scalar, class Space, class Index, class Offset>
 void Converter<Scalar, Space, Index, Offset>::refill(const Bsr<Scalar, Space, Index, Offset>& B) const {
   fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), padding_mark<Scalar>());
+  note_entries(exec, B);
 }
 
 template <class Scalar, class Space, class Index, class Offset>

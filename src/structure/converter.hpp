@@ -18,6 +18,8 @@ struct Converter {
   Csr<Scalar, Space, Index, Offset> A;
   ConversionOptions options = {};
   std::int64_t max_bytes = std::numeric_limits<std::int64_t>::max();  ///< More is a MemoryError.
+  /// For a Dia or Bsr whose values a caller may change. In others the sign of a zero tells padding from an entry.
+  bool with_entry_bits = false;
 
   /// Shares the matrix's columns and values.
   Coo<Scalar, Space, Index> coo() const;
@@ -37,13 +39,17 @@ struct Converter {
   void refill(const Bsr<Scalar, Space, Index, Offset>& B) const;
   void refill(const SlicedDia<Scalar, Space, Index>& B) const;
 
-  Outlines<Space, Index, Offset> outlines() const { return {call, exec, pattern_of(A), sizeof(Scalar), options}; }
+  Outlines<Space, Index, Offset> outlines() const {
+    return {call, exec, pattern_of(A), sizeof(Scalar), options, with_entry_bits};
+  }
 
   /// Throws PaddingError or MemoryError unless this much may be allocated.
   void admit(Format format, double bytes) const;
 
  private:
   Ell<Scalar, Space, Index> ell_indices(const typename Outlines<Space, Index, Offset>::Ell& outline) const;
+
+  Vector<std::uint8_t, Space> allocate_entry_bits(std::int64_t values) const;
 
   template <class Matrix>
   Matrix filled(const Matrix& B) const {

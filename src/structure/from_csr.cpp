@@ -20,7 +20,7 @@ Converter<Scalar, Space, Index, Offset> checked_converter(const char* call, cons
                                                           const ConversionOptions& options = {}) {
   check_options(call, options);
   check_pattern(call, exec, pattern_of(A));
-  return {call, exec, A, options};
+  return {.call = call, .exec = exec, .A = A, .options = options, .with_entry_bits = true};
 }
 
 /// The coordinates must ascend, and lie beyond the first `skipped` entries of their rows.

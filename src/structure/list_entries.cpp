@@ -8,6 +8,17 @@
 
 namespace lacuna::detail {
 
+/// A caller's arrays that come without entry bits say nothing of their zeros that would outlast a change of sign.
+template <class Row, class Scalar, class Visit>
+KOKKOS_FUNCTION void visit_listed(const Row& row, const Scalar* stored, const Visit& visit) {
+  visit_entries(row, stored, [&](auto column, const Scalar& value) {
+    if constexpr (Row::marks_padding) {
+      if (row.entry_bits == nullptr && is_zero(value)) return;
+    }
+    visit(column, value);
+  });
+}
+
 /// The entries of the slots in row order, and then those of `more`.
 template <class Slots, class Scalar, class Space, class Index>
 Coo<Scalar, Space, Index> list_slots(const ExecutionSpaceOf<Space>& exec, const Slots& slots, Index cols,
@@ -17,7 +28,7 @@ Coo<Scalar, Space, Index> list_slots(const ExecutionSpaceOf<Space>& exec, const 
       "lacuna::list_entries::count", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t place) {
         const auto row = slots.at(place);
         std::int64_t count = 0;
-        visit_entries(row, stored, [&](Index, const Scalar&) { ++count; });
+        visit_listed(row, stored, [&](Index, const Scalar&) { ++count; });
         starts(row.row) = count;
       });
   const std::int64_t listed = counts_to_offsets(exec, starts.data(), slots.rows);
@@ -32,7 +43,7 @@ Coo<Scalar, Space, Index> list_slots(const ExecutionSpaceOf<Space>& exec, const 
       "lacuna::list_entries::list", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t place) {
         const auto row = slots.at(place);
         std::int64_t k = starts(row.row);
-        visit_entries(row, stored, [&](Index column, const Scalar& value) {
+        visit_listed(row, stored, [&](Index column, const Scalar& value) {
           row_indices(k) = static_cast<Index>(row.row);
           columns(k) = column;
           values(k++) = value;

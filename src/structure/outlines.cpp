@@ -10,6 +10,8 @@
 
 #include <algorithm>
 
+#include <cmath>
+
 namespace lacuna::detail {
 namespace {
 
@@ -87,10 +89,17 @@ auto Outlines<Space, Index, Offset>::ell() const -> Ell {
 }
 
 template <class Space, class Index, class Offset>
+double Outlines<Space, Index, Offset>::entry_bits_bytes(double values) const {
+  return with_entry_bits ? std::ceil(values / 8) : 0;
+}
+
+template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::dia() const -> Dia {
   const auto offsets = find_diagonals(exec, pattern, summarize_rows(exec, pattern));
   const std::int64_t pitch = pitch_for(pattern.rows);
-  return {product(offsets.size(), pitch * scalar_bytes + sizeof(Index)), offsets, pitch};
+  return {
+      product(offsets.size(), pitch * scalar_bytes + sizeof(Index)) + entry_bits_bytes(product(offsets.size(), pitch)),
+      offsets, pitch};
 }
 
 template <class Exec, class Index, class Offset>
@@ -141,7 +150,7 @@ auto Outlines<Space, Index, Offset>::bsr() const -> Grouped {
   const Groups groups{exec, pattern, Grouping::blocks(size)};
   const auto counts = groups.count();
   return {product(counts.total, size * size * scalar_bytes + sizeof(Index)) +
-              product(counts.offsets.size(), sizeof(Offset)),
+              product(counts.offsets.size(), sizeof(Offset)) + entry_bits_bytes(product(counts.total, size * size)),
           groups, counts};
 }
 

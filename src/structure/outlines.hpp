@@ -24,6 +24,7 @@ struct Outlines {
   Pattern<Index, Offset> pattern;
   std::size_t scalar_bytes;
   ConversionOptions options;
+  bool with_entry_bits = false;  ///< For DIA and BSR.
 
   struct Ell {
     double bytes;
@@ -65,6 +66,7 @@ struct Outlines {
 
  private:
   Ell ell_of_width(std::int64_t width) const;
+  double entry_bits_bytes(double values) const;
 };
 
 }  // namespace lacuna::detail

@@ -109,7 +109,7 @@ Index find_runs(const Exec& exec, const RowParts<Index, Offset>& parts, Part par
                 Index* ticket) {
   Index runs = 0;
   Kokkos::parallel_scan(
-      "lacuna::wavefront::runs", Range<Exec>(exec, 0, parts.pattern.rows),
+      "lacuna::wavefront::runs", Range<Exec>(launchable(exec), 0, parts.pattern.rows),
       KOKKOS_LAMBDA(std::int64_t i, Index & before, bool last_pass) {
         const auto place = static_cast<Index>(i);
         const auto span = parts.span(part, parts.row_at(part, place));

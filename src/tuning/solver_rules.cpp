@@ -96,6 +96,15 @@ bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows 
 
 bool fills_in(std::int64_t nnz, std::int64_t coarse_nnz) { return coarse_nnz > 2 * nnz + 100000; }
 
+bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, std::array<std::int32_t, sampled_columns> lengths) {
+  // The estimate errs low, since a level that passes it is still judged by its true size. The longest quarter count as
+  // no longer than the rest, lest one hub speak for a whole mesh, and a fifth is taken off for the scatter.
+  std::ranges::sort(lengths);
+  std::int64_t sum = 0;
+  for (const std::int32_t length : lengths) sum += std::min(length, lengths[sampled_columns * 3 / 4 - 1]);
+  return fills_in(nnz, sum / sampled_columns * coarse_rows / 5 * 4);
+}
+
 std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz) {
   return std::max<std::int64_t>(64, 10 * nnz / std::max<std::int64_t>(rows, 1));
 }

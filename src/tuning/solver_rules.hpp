@@ -5,6 +5,7 @@
 #include <lacuna/preconditioner_options.hpp>
 #include <lacuna/solver_options.hpp>
 
+#include <array>
 #include <cstddef>
 
 namespace lacuna::detail {
@@ -44,6 +45,9 @@ bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections);
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows);
 /// Whether a smoothed prolongator has made the next level too dense, as it does on graphs with no geometry.
 bool fills_in(std::int64_t nnz, std::int64_t coarse_nnz);
+inline constexpr int sampled_columns = 32;
+/// Whether the lengths of some of the next level's columns leave no doubt of that.
+bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, std::array<std::int32_t, sampled_columns> lengths);
 /// A longer row is left out of the smoothing of a prolongator, since it would couple all the aggregates that it meets.
 std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz);
 

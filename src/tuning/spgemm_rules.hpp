@@ -94,6 +94,10 @@ int piece_entries(std::size_t scalar_bytes);
 /// A team shares each piece of a row of A that is longer. It takes every row whose pieces can outgrow scratch.
 std::int64_t longest_unshared_row(std::int64_t products);
 
+/// Under a mask, finding a column by bisection costs at most as much as this many products do, and so does starting on
+/// an entry of A. Rows that are not searched thus cost at most this multiple of the shorter rows' lengths.
+inline constexpr int products_per_search = 32;
+
 struct DenseWindows {
   static constexpr std::int64_t header_bytes = 64;
   int workers = 0;

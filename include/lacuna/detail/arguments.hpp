@@ -12,6 +12,7 @@ namespace lacuna::detail {
 /// Each throws an Error that starts with `call` unless the condition in its name holds.
 void require_dimensions(const char* call, std::int64_t rows, std::int64_t cols);
 void require_extent(const char* call, const char* name, std::size_t extent, std::int64_t wanted, const char* reason);
+void require_entry_bits(const char* call, std::size_t bytes, std::size_t values);
 void require_offsets_hold(const char* call, std::int64_t entries, std::size_t offset_bytes);
 void require_size(const char* call, const char* name, std::int64_t rows, std::int64_t cols, std::int64_t wanted_rows,
                   std::int64_t wanted_cols);

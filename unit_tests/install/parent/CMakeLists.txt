@@ -5,6 +5,9 @@ enable_testing()
 
 # Lacuna is not written for these, so neither its sources nor its headers may be held to them.
 add_compile_options(-Wconversion -Wsign-conversion -Wfloat-equal -Werror)
+# Nor for this, with which the application has its own copies of inline functions, and flushes subnormal numbers.
+add_compile_options(-ffast-math)
+add_link_options(-ffast-math)
 
 function(describe result)
   get_directory_property(options COMPILE_OPTIONS)

@@ -69,6 +69,8 @@ class Lacuna(CMakePackage, CudaPackage):
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     depends_on("cuda@12.2:", when="+cuda")
+    # The benchmarks call cusparseSpMV_preprocess.
+    depends_on("cuda@12.4:", when="+cuda +perf_tests")
     conflicts("^kokkos cxxstd=17", msg="Lacuna is C++20, and Kokkos must be too")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, as in cuda_arch=90")
     requires(
