@@ -5,7 +5,7 @@ set(lacuna_package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Lacuna")
 
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
 install(EXPORT LacunaTargets NAMESPACE Lacuna:: DESTINATION "${lacuna_package_dir}")
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
+install(FILES "${PROJECT_SOURCE_DIR}/CHANGELOG.md" "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
 
 get_target_property(lacuna_library_type lacuna TYPE)
 # A Kokkos that shares the prefix moves with it.

@@ -13,7 +13,8 @@ block()
   endforeach()
   set(CPACK_SOURCE_IGNORE_FILES "/__pycache__/" "/\\.spack-env/" "/spack\\.lock$")
 
-  set(files .clang-format .clang-tidy .gitignore CMakeLists.txt CMakePresets.json LICENSE README.md pyproject.toml)
+  set(files .clang-format .clang-tidy .gitignore CHANGELOG.md CMakeLists.txt CMakePresets.json LICENSE README.md
+            pyproject.toml)
   foreach(file IN LISTS files)
     # A copy of the sources may lack those that a build does not need.
     if(EXISTS "${PROJECT_SOURCE_DIR}/${file}")

@@ -1,4 +1,5 @@
-// The ways in which Lacuna is timed: the default plan, each format pinned, and the one-shot call.
+// The ways in which Lacuna is timed: the default plan, with and without the promise of fixed values, each format
+// pinned, and the one-shot call.
 #include "spmv.hpp"
 
 #include <lacuna/error.hpp>
@@ -41,8 +42,9 @@ std::vector<SpmvImplementation<Scalar, Space>> lacuna_spmv(bool several) {
   std::vector<SpmvImplementation<Scalar, Space>> all = {{"lacuna", planned({})}};
   if (several) return all;
 
+  all.push_back({"lacuna-fixed", planned({.fixed_values = true})});
   all.push_back({"lacuna-inplace", planned({.in_place = true})});
-  for (const char* format : {"short_csr", "sliced_dia", "dia", "bsr", "ell", "sell", "hyb", "coo"}) {
+  for (const char* format : {"row_patterns", "short_csr", "sliced_dia", "dia", "bsr", "ell", "sell", "hyb", "coo"}) {
     // A format that pads this much cannot be the fastest.
     const SpmvOptions options{.format = parse_format(format), .conversion = {.padding_limit = 3}};
     all.push_back({std::string("lacuna-") + format, planned(options)});

@@ -1,4 +1,5 @@
-// The ways in which Lacuna's solves and sweeps are timed: the default plan, each variant pinned, and multicolour order.
+// The ways in which Lacuna's solves and sweeps are timed: the default plan, with and without the promise of fixed
+// values, each variant pinned, and multicolour order.
 #include "sweeps.hpp"
 
 #include <lacuna/copy.hpp>
@@ -19,10 +20,9 @@ Prepared describe(const std::shared_ptr<Plan>& plan, const Matrix& A, const Appl
 }
 
 template <class Scalar, class Space>
-Prepared prepare_solve(const SweepProblem<Scalar, Space>& problem, SweepVariant variant) {
+Prepared prepare_solve(const SweepProblem<Scalar, Space>& problem, const TriangularOptions& options) {
   const ExecutionSpaceOf<Space> exec;
-  const auto plan =
-      std::make_shared<TriangularSolve<Scalar, Space>>(exec, problem.lower, TriangularOptions{.variant = variant});
+  const auto plan = std::make_shared<TriangularSolve<Scalar, Space>>(exec, problem.lower, options);
   return describe(plan, problem.lower, [=] { plan->apply(exec, problem.b, problem.x); });
 }
 
@@ -52,6 +52,9 @@ SweepImplementations<Scalar, Space> lacuna_sweeps() {
   const auto sweep = [](const GaussSeidelOptions& options) {
     return [options](const Problem& problem) { return prepare_sweep(problem, options); };
   };
+  const auto solve = [](const TriangularOptions& options) {
+    return [options](const Problem& problem) { return prepare_solve(problem, options); };
+  };
   SweepImplementations<Scalar, Space> all;
   // A GPU thread that walks rows alone would take minutes.
   const SweepVariant on_csr = std::is_same_v<Space, Kokkos::HostSpace> ? SweepVariant::row_blocks : SweepVariant::tiled;
@@ -59,10 +62,13 @@ SweepImplementations<Scalar, Space> lacuna_sweeps() {
        {SweepVariant::automatic, SweepVariant::polled, SweepVariant::pipelined, on_csr, SweepVariant::by_level}) {
     const std::string name =
         variant == SweepVariant::automatic ? "lacuna" : "lacuna-" + std::string(to_string(variant));
-    all.push_back({name, [variant](const Problem& problem) { return prepare_solve(problem, variant); }, "trsv"});
+    all.push_back({name, solve({.variant = variant}), "trsv"});
     all.push_back({name, sweep({.variant = variant}), "symgs"});
   }
+  all.push_back({"lacuna-fixed", solve({.fixed_values = true}), "trsv"});
+  all.push_back({"lacuna-fixed", sweep({.fixed_values = true}), "symgs"});
   all.push_back({"lacuna-multicolor", sweep({.order = Order::multicolor}), "symgs"});
+  all.push_back({"lacuna-multicolor-fixed", sweep({.order = Order::multicolor, .fixed_values = true}), "symgs"});
   return all;
 }
 

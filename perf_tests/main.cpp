@@ -95,7 +95,8 @@ int run(const cli::Session& session, const Options& options) {
 
 int measure(const cli::Session& session, const Options& options) {
   session.start_kokkos();
-  return options.on_host ? run<Kokkos::HostSpace>(session, options) : run<DefaultSpace>(session, options);
+  if (options.on_host) return run<Kokkos::HostSpace>(session, options);
+  return run<DefaultSpace>(session, options);
 }
 
 /// The ranks of MPI cannot start afresh, and have no peers.

@@ -123,11 +123,14 @@ void register_solves(const std::vector<Workload>& for_cg, const std::vector<Work
                      int& failures) {
   using Problem = SolveProblem<Space>;
   using Implementations = std::vector<Implementation<Problem>>;
-  const auto jacobi = [](const Problem& problem) {
-    return prepare_cg<Space>(problem, SpmvPlan<double, Space>({}, problem.A), Jacobi<double, Space>({}, problem.A),
-                             {.relative_tolerance = 0, .max_iterations = cg_iterations});
+  const auto jacobi = [](bool fixed) {
+    return [fixed](const Problem& problem) {
+      return prepare_cg<Space>(problem, SpmvPlan<double, Space>({}, problem.A, {.fixed_values = fixed}),
+                               Jacobi<double, Space>({}, problem.A),
+                               {.relative_tolerance = 0, .max_iterations = cg_iterations});
+    };
   };
-  Implementations cg = {{"lacuna", jacobi, "cg"}};
+  Implementations cg = {{"lacuna", jacobi(false), "cg"}, {"lacuna-fixed", jacobi(true), "cg"}};
 #ifdef LACUNA_PEER_CUSPARSE
   if constexpr (std::is_same_v<Space, DefaultSpace>) {
     for (auto& peer : cusparse_cg()) cg.push_back(std::move(peer));
@@ -135,12 +138,14 @@ void register_solves(const std::vector<Workload>& for_cg, const std::vector<Work
 #endif
   register_benchmarks<SolveCase<Space>>(for_cg, cg, options, failures);
 
-  const auto multigrid = [](const Problem& problem) {
-    Multigrid<double, Space> M({}, problem.A);
-    const auto A = M.matrix_operator();
-    return prepare_cg<Space>(problem, A, std::move(M), {.relative_tolerance = amg_tolerance});
+  const auto multigrid = [](bool fixed) {
+    return [fixed](const Problem& problem) {
+      Multigrid<double, Space> M({}, problem.A, {.fixed_values = fixed});
+      return prepare_cg<Space>(problem, M.matrix_operator(), M, {.relative_tolerance = amg_tolerance});
+    };
   };
-  register_benchmarks<SolveCase<Space>>(for_amg, Implementations{{"lacuna", multigrid, "amg"}}, options, failures);
+  const Implementations amg = {{"lacuna", multigrid(false), "amg"}, {"lacuna-fixed", multigrid(true), "amg"}};
+  register_benchmarks<SolveCase<Space>>(for_amg, amg, options, failures);
 }
 
 #define INSTANTIATE(Scalar, Space)                                                                                 \

@@ -49,7 +49,8 @@ class Results {
     if (head_.empty()) head_ = text.substr(0, begin);
     const std::size_t last = text.rfind(closing);
     if (last == std::string::npos || last < begin) return;
-    runs_ += (runs_.empty() ? "" : ",") + text.substr(begin, last + closing.size() - begin);
+    if (!runs_.empty()) runs_ += ',';
+    runs_.append(text, begin, last + closing.size() - begin);
   }
 
   void write(const std::string& path) const {

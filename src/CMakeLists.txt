@@ -1,4 +1,5 @@
 lacuna_add_plain_objects(lacuna_plain
+  krylov/progress.cpp
   platform/host_memory.cpp
   text/body_parser.cpp
   text/generator_name.cpp
@@ -32,6 +33,7 @@ add_library(lacuna
   core/filled_vector.cpp
   core/memory.cpp
   core/scan.cpp
+  core/value_watch.cpp
   formats/check_pattern.cpp
   formats/fingerprint.cpp
   formats/validate.cpp
@@ -56,12 +58,15 @@ add_library(lacuna
   spmv/one_shot.cpp
   spmv/partition.cpp
   spmv/partitioned_csr.cpp
+  spmv/patterned_product.cpp
   spmv/plan.cpp
+  spmv/row_patterns.cpp
   spmv/segmented.cpp
   spmv/several_vectors.cpp
   spmv/short_columns.cpp
   spmv/slots.cpp
   spmv/storage.cpp
+  spmv/survey_rows.cpp
   spmv/vector_per_row.cpp
   structure/row_parts.cpp
   structure/stages.cpp
@@ -98,6 +103,10 @@ add_library(lacuna
   spgemm/searched.cpp
   core/operator.cpp
   krylov/solver.cpp
+  krylov/solve.cpp
+  krylov/residual.cpp
+  krylov/null_space.cpp
+  krylov/cycle.cpp
   krylov/cg.cpp
   krylov/bicgstab.cpp
   krylov/gmres.cpp

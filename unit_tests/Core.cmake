@@ -1,8 +1,8 @@
 # The suite `core`: the C++ API, the programs and the examples.
 
-lacuna_add_plain_objects(lacuna_plain_tests topology/topology_test.cpp tuning/format_rules_test.cpp
-                         tuning/spgemm_rules_test.cpp tuning/sweep_rules_test.cpp)
-target_sources(lacuna_plain_tests PRIVATE platform/environment_test.cpp tuning/fill_in_rules_test.cpp)
+lacuna_add_plain_objects(lacuna_plain_tests platform/environment_test.cpp topology/topology_test.cpp
+                         tuning/fill_in_rules_test.cpp tuning/format_rules_test.cpp tuning/spgemm_rules_test.cpp
+                         tuning/sweep_rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
@@ -17,11 +17,14 @@ lacuna_add_test_program(lacuna_unit_tests
   io/read_test.cpp
   io/write_test.cpp
   platform/openmp_test.cpp
+  solve/current_values_test.cpp
+  solve/failed_solves_test.cpp
   solve/fill_in_test.cpp
   solve/krylov_test.cpp
   solve/multigrid_test.cpp
   solve/preconditioner_test.cpp
   solve/public_solves_test.cpp
+  solve/row_units_test.cpp
   solve/solver_contract_test.cpp
   spgemm/hubs_test.cpp
   spgemm/limits_test.cpp
@@ -33,6 +36,7 @@ lacuna_add_test_program(lacuna_unit_tests
   spmv/contract_test.cpp
   spmv/fusion_test.cpp
   spmv/plan_test.cpp
+  spmv/row_patterns_test.cpp
   spmv/several_vectors_test.cpp
   spmv/spmv_test.cpp
   structure/assembly_plan_test.cpp
@@ -69,6 +73,7 @@ if(LACUNA_BUILD_CLI)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
   lacuna_add_python_test(command_line cli/test_cli.py ${program})
   lacuna_add_python_test(command_line_files cli/test_files.py ${program})
+  lacuna_add_python_test(command_line_hard_solves cli/test_hard_solves.py ${program})
   lacuna_add_python_test(command_line_overflow cli/test_overflow.py ${program})
   lacuna_add_python_test(command_line_resources cli/test_resources.py ${program} "LACUNA_FEATURES=${features}")
   lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})

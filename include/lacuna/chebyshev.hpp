@@ -5,6 +5,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/preconditioner_options.hpp>
 
 #include <cstdint>
@@ -12,7 +13,8 @@
 
 namespace lacuna {
 
-/// It holds an SpmvPlan of the matrix, whose rules on sharing and on simultaneous calls apply.
+/// It holds an SpmvPlan of the matrix, whose rules on sharing and on simultaneous calls apply. The bound on
+/// the eigenvalues is estimated again by `update_values`, and by a solver that finds the values changed.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Chebyshev {
  public:
@@ -20,9 +22,8 @@ class Chebyshev {
   Chebyshev(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
             const ChebyshevOptions& options = {});
   /// A plan that has been moved from can only be assigned to or destroyed.
-  Chebyshev(Chebyshev&&) noexcept;
-  Chebyshev& operator=(Chebyshev&&) noexcept;
-  ~Chebyshev();
+  Chebyshev(Chebyshev&&) noexcept = default;
+  Chebyshev& operator=(Chebyshev&&) noexcept = default;
 
   /// Enqueues on `exec`, and never reads x. Throws ShapeError if the extents disagree or x overlaps b or the matrix.
   void apply(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
@@ -37,8 +38,9 @@ class Chebyshev {
   double largest_eigenvalue() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  LACUNA_DETAIL_PLAN_MEMBERS(Chebyshev);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(Chebyshev);
 
 }  // namespace lacuna

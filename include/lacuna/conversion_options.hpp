@@ -15,9 +15,10 @@ enum class Format {
   sell,
   hyb,
   bsr,
-  // These two exist only inside an SpmvPlan, and their layouts may change.
-  short_csr,   ///< The values of the CSR matrix, with 16-bit codes for its columns.
-  sliced_dia,  ///< Each slice of rows stores the diagonals that it has, and no columns.
+  // These exist only inside an SpmvPlan, and their layouts may change.
+  short_csr,     ///< The values of the CSR matrix, with 16-bit codes for its columns.
+  sliced_dia,    ///< Each slice of rows stores the diagonals that it has, and no columns.
+  row_patterns,  ///< The values of the CSR matrix, with a table of the ways in which rows lie about the diagonal.
 };
 
 /// The enumerator's name, but "auto" for `automatic`.

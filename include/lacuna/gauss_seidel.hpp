@@ -7,6 +7,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/sweep_options.hpp>
 
 #include <cstdint>
@@ -14,8 +15,8 @@
 
 namespace lacuna {
 
-/// The plan shares the matrix's arrays, whose offsets and columns must not change while it lives. It may also keep a
-/// copy, so a change of the values must be followed by `update_values`.
+/// The plan shares the matrix's arrays, whose offsets and columns must not change while it lives. A call uses
+/// the values that are in them when it runs, unless the options promise `fixed_values`.
 ///
 /// It owns a workspace, so two calls on one plan must not run at the same time; separate plans of one matrix may.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
@@ -26,9 +27,8 @@ class GaussSeidel {
   GaussSeidel(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
               const GaussSeidelOptions& options = {});
   /// A plan that has been moved from can only be assigned to or destroyed.
-  GaussSeidel(GaussSeidel&&) noexcept;
-  GaussSeidel& operator=(GaussSeidel&&) noexcept;
-  ~GaussSeidel();
+  GaussSeidel(GaussSeidel&&) noexcept = default;
+  GaussSeidel& operator=(GaussSeidel&&) noexcept = default;
 
   /// Enqueues the sweeps that the options ask for, starting from x. b may be x itself: each row then takes x[i], as it
   /// stands, for b[i]. Throws ShapeError if the extents disagree, or if x overlaps b in another way or the matrix.
@@ -57,8 +57,9 @@ class GaussSeidel {
   Vector<const Index, Space> colors() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  LACUNA_DETAIL_PLAN_MEMBERS(GaussSeidel);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(GaussSeidel);
 
 }  // namespace lacuna

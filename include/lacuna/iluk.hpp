@@ -19,6 +19,8 @@ class Iluk : public IncompleteFactors<Scalar, Space, Index, Offset> {
        const IlukOptions& options = {});
 };
 
+LACUNA_DETAIL_SHARED_PLAN(Iluk);
+
 }  // namespace lacuna
 
 #endif

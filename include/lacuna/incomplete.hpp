@@ -4,6 +4,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/preconditioner_options.hpp>
 
 #include <cstdint>
@@ -25,6 +26,7 @@ struct FilledPattern {
 }  // namespace detail
 
 /// The base of Ilu0, Ic0 and Iluk. It may share the matrix's offsets and columns, which must not change while it lives.
+/// The factors are those of the values that it was last given; a change in place reaches them through `update_values`.
 /// It owns a workspace, so two calls on one plan must not run at the same time.
 ///
 /// The constructors wait for `exec`. They throw as `validate` does; ShapeError unless A is square; ArgumentError for a
@@ -33,9 +35,8 @@ template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, 
 class IncompleteFactors {
  public:
   /// A plan that has been moved from can only be assigned to or destroyed.
-  IncompleteFactors(IncompleteFactors&&) noexcept;
-  IncompleteFactors& operator=(IncompleteFactors&&) noexcept;
-  ~IncompleteFactors();
+  IncompleteFactors(IncompleteFactors&&) noexcept = default;
+  IncompleteFactors& operator=(IncompleteFactors&&) noexcept = default;
 
   /// Enqueues the solves with both factors. x may be b itself. Throws ShapeError if the extents disagree, or if x
   /// overlaps b in another way or the factors.
@@ -58,9 +59,10 @@ class IncompleteFactors {
                     const std::optional<detail::FilledPattern<Space, Index, Offset>>& filled = {});
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  LACUNA_DETAIL_PLAN_MEMBERS(IncompleteFactors);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(IncompleteFactors);
 
 /// A ~ L * U, in which L has ones on its diagonal. Rows are not exchanged.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
@@ -80,5 +82,8 @@ class Ic0 : public IncompleteFactors<Scalar, Space, Index, Offset> {
       const IncompleteOptions& options = {})
       : Ic0::IncompleteFactors(exec, A, detail::Factorization::cholesky, options) {}
 };
+
+LACUNA_DETAIL_SHARED_PLAN(Ilu0);
+LACUNA_DETAIL_SHARED_PLAN(Ic0);
 
 }  // namespace lacuna

@@ -4,13 +4,14 @@
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
 #include <lacuna/detail/operator_model.hpp>
+#include <lacuna/detail/plan_state.hpp>
 
 #include <cstdint>
 #include <memory>
 
 namespace lacuna {
 
-/// A change of the matrix's values must be followed by `update_values`. CG applies it within its own passes.
+/// It shares the matrix's arrays, and a call uses the diagonal that is in them. CG applies it within its own passes.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Jacobi {
  public:
@@ -18,9 +19,8 @@ class Jacobi {
   /// or a gap; and MemoryError.
   Jacobi(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
   /// A plan that has been moved from can only be assigned to or destroyed.
-  Jacobi(Jacobi&&) noexcept;
-  Jacobi& operator=(Jacobi&&) noexcept;
-  ~Jacobi();
+  Jacobi(Jacobi&&) noexcept = default;
+  Jacobi& operator=(Jacobi&&) noexcept = default;
 
   /// Enqueues on `exec`. x may be b itself. Throws ShapeError if the extents disagree, or if x overlaps b in another
   /// way or the matrix.
@@ -33,12 +33,14 @@ class Jacobi {
 
   Index rows() const;
   Index cols() const { return rows(); }
+  /// As of the latest call.
   Vector<const Scalar, Space> inverse_diagonal() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  LACUNA_DETAIL_PLAN_MEMBERS(Jacobi);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(Jacobi);
 
 namespace detail {
 

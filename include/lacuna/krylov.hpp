@@ -13,8 +13,8 @@ namespace lacuna {
 
 /// The base of Cg, Bicgstab and Gmres, and by itself a solver whose method is chosen at run time.
 ///
-/// It owns its workspace and uses that of its plans, so two solves that share any of them must not run at the same
-/// time.
+/// It shares the ownership of Lacuna's plans, and a solve first brings them up to date with the values of their
+/// matrices. It uses their workspaces, so two solves that share any of them must not run at the same time.
 ///
 /// If A is distributed, the vectors are this process's parts. Every process then makes the same calls with the same
 /// options, but for the monitor, and what is thrown on one, by a caller's function too, is thrown on all.
@@ -30,8 +30,10 @@ class KrylovSolver {
   KrylovSolver& operator=(KrylovSolver&&) noexcept;
   ~KrylovSolver();
 
-  /// Improves the guess in x, and waits for `exec`. If b is zero, x becomes zero. Whatever the status, x is the last
-  /// iterate that could be formed. Throws ShapeError if the extents disagree or x overlaps b.
+  /// Improves the guess in x, and waits for `exec`. If b is zero, x becomes zero. Unless it converges, x is the best
+  /// that it has checked, and its residual is no larger than that of the guess. Throws ShapeError if the extents
+  /// disagree or x overlaps b, and PivotError if a change in place has put a zero on the diagonal of Chebyshev or
+  /// Multigrid.
   SolveResult solve(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
                     const OutputVector<Scalar, Space>& x) const;
 
@@ -41,11 +43,33 @@ class KrylovSolver {
   /// A is a Csr, or a distributed::Matrix, of which a local preconditioner gets the local block.
   void update_values(const ExecutionSpaceOf<Space>& exec, const detail::NewMatrix<Scalar, Space>& A);
 
+  /// For a singular A: a vector that it annihilates, or a rank-2 View with up to 64 of them in its columns. They are
+  /// copied. Without any, or once A no longer annihilates them, a solve looks for the constant vector by itself. Waits
+  /// for `exec`. Throws ShapeError if the extents disagree; and ArgumentError if a vector is not finite, depends on the
+  /// others, or is not annihilated.
+  template <class Vectors>
+  void set_null_space(const ExecutionSpaceOf<Space>& exec, const Vectors& vectors) {
+    if constexpr (Vectors::rank() == 2) {
+      take_null_space(exec, vectors);
+    } else {
+      take_null_space(
+          exec, Kokkos::View<typename Vectors::value_type**, Kokkos::LayoutStride, typename Vectors::memory_space>(
+                    vectors.data(), Kokkos::LayoutStride(vectors.extent(0), vectors.stride(0), 1, 1)));
+    }
+  }
+
+  /// For a matrix-free A: numbers whose magnitudes are about those of the largest entry of each row, such as the
+  /// diagonal. The View is shared, and read in each solve, which finds them from three products if there are none or
+  /// one is zero. Throws ShapeError if the extents disagree.
+  void set_row_sizes(const InputVector<Scalar, Space>& sizes);
+
   const SolverOptions& options() const;
   /// For later solves. Throws ArgumentError for a bad option, or for another `restart` than GMRES was built with.
   void set_options(const SolverOptions& options);
 
  private:
+  void take_null_space(const ExecutionSpaceOf<Space>& exec, const detail::AnyVectors<const Scalar, Space>& vectors);
+
   struct State;
   std::unique_ptr<State> state_;
 };
@@ -70,9 +94,9 @@ class KrylovSolver {
 // Each is built as Name(exec, A, M, options), in which M and the options may be left out. An iteration of each passes
 // through the dot hook twice.
 
-/// Conjugate gradients, for A and M that are symmetric (Hermitian) and definite. It holds 3 vectors.
+/// Conjugate gradients, for A and M that are symmetric (Hermitian) and definite. It holds 5 vectors.
 LACUNA_DETAIL_SOLVER(Cg, cg)
-/// BiCGStab, for any A, preconditioned on the right. An iteration applies A and M twice. It holds 5 vectors, or 7 with
+/// BiCGStab, for any A, preconditioned on the right. An iteration applies A and M twice. It holds 7 vectors, or 9 with
 /// M. If it breaks down after some progress, it starts afresh, as GMRES does.
 LACUNA_DETAIL_SOLVER(Bicgstab, bicgstab)
 /// Restarted flexible GMRES, for any A, preconditioned on the right. M may differ from one application to the next.

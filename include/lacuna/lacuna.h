@@ -109,6 +109,9 @@ enum {
   LACUNA_STOP_BREAKDOWN = 203,  ///< For CG, the matrix or the preconditioner is not definite.
   LACUNA_STOP_NOT_FINITE = 204,
   LACUNA_STOP_STAGNATED = 205,  ///< The true residual no longer falls.
+  LACUNA_STOP_DIVERGED = 206,
+  LACUNA_STOP_NOT_SYMMETRIC = 207,  ///< CG has found that the matrix is not.
+  LACUNA_STOP_INCONSISTENT = 208,   ///< The matrix is singular, and x leaves only the part of b outside its range.
 };
 
 /// @name Errors and versions
@@ -268,17 +271,18 @@ void lacuna_spgemm_plan_destroy(lacuna_spgemm_plan* plan);
 
 /// A preconditioner ignores the options that are not its own.
 typedef struct lacuna_solver_options {
-  /// Times the norm of b. A solve has converged when the norm of b - A * x is within either tolerance. If both are 0,
-  /// this is 1e-8, or 1e-5 in single precision.
+  /// A solve has converged when it meets either tolerance. This one is for the result's `scaled_residual`, and for its
+  /// `relative_residual` unless rounding puts that out of reach. If both are 0, it is 1e-8, or 1e-5 in single
+  /// precision.
   double relative_tolerance;
-  double absolute_tolerance;
-  int64_t max_iterations;  ///< 20000 by default.
-  int restart;             ///< GMRES: 30 by default.
-  int sweeps;              ///< Gauss-Seidel: 1 by default. Multigrid: of its smoother.
-  int degree;              ///< Chebyshev: 3 by default.
-  lacuna_order order;      ///< Gauss-Seidel, also as a smoother: LACUNA_NATURAL by default.
-  int fill_level;          ///< ILU: above 0 it needs LACUNA_ENABLE_KOKKOS_KERNELS. IC: 0.
-  double shift;            ///< ILU and IC factor A + shift * I + relative_shift * diag(A).
+  double absolute_tolerance;  ///< For `residual_norm`.
+  int64_t max_iterations;     ///< 20000 by default.
+  int restart;                ///< GMRES: 30 by default.
+  int sweeps;                 ///< Gauss-Seidel: 1 by default. Multigrid: of its smoother.
+  int degree;                 ///< Chebyshev: 3 by default.
+  lacuna_order order;         ///< Gauss-Seidel, also as a smoother: LACUNA_NATURAL by default.
+  int fill_level;             ///< ILU: above 0 it needs LACUNA_ENABLE_KOKKOS_KERNELS. IC: 0.
+  double shift;               ///< ILU and IC factor A + shift * I + relative_shift * diag(A).
   double relative_shift;
   lacuna_preconditioner smoother;  ///< Multigrid: LACUNA_CHEBYSHEV, the default, LACUNA_JACOBI or LACUNA_GAUSS_SEIDEL.
   int unknowns_per_node;           ///< Multigrid: the consecutive rows that are aggregated together, 1 by default.
@@ -287,6 +291,8 @@ typedef struct lacuna_solver_options {
   /// Called before the first iteration and after each, with the method's estimate. It must not use the solver.
   void (*monitor)(void* context, int64_t iteration, double relative_residual);
   void* monitor_context;
+  /// 1 to 64 vectors that a singular matrix annihilates, one after another. The constant one is found without this.
+  lacuna_array null_space;
 } lacuna_solver_options;
 
 typedef struct lacuna_solve_result {
@@ -294,14 +300,15 @@ typedef struct lacuna_solve_result {
   int64_t iterations;
   double residual_norm;      ///< Of b - A * x, computed afresh from the x that is returned.
   double relative_residual;  ///< Over the norm of b, or 0 if b is zero.
+  double scaled_residual;    ///< The same with each row divided by its largest entry in A.
 } lacuna_solve_result;
 
 typedef struct lacuna_solver lacuna_solver;
 
 lacuna_status lacuna_solver_create(const lacuna_matrix* A, lacuna_method method, lacuna_preconditioner preconditioner,
                                    const lacuna_solver_options* options, lacuna_solver** solver);
-/// Improves the guess in x. `result` may be null. After new values it first refreshes the preconditioner, so it can
-/// meet a bad pivot; the solver then still serves for later values.
+/// Improves the guess in x, or leaves the best x that it has checked. `result` may be null. After new values it first
+/// refreshes the preconditioner, so it can meet a bad pivot; the solver then still serves for later values.
 lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_array x, lacuna_solve_result* result);
 void lacuna_solver_destroy(lacuna_solver* solver);
 

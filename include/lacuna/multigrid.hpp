@@ -4,6 +4,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/multigrid_options.hpp>
 #include <lacuna/operator.hpp>
 
@@ -13,7 +14,9 @@
 
 namespace lacuna {
 
-/// It holds an SpmvPlan of the matrix, whose rules on sharing and on simultaneous calls apply.
+/// It holds an SpmvPlan of the matrix, whose rules on sharing and on simultaneous calls apply. The levels are computed
+/// again by `update_values`, and by a solver that finds the values changed. Until then the coarse ones, and a level
+/// that is solved exactly, lag behind the matrix.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Multigrid {
  public:
@@ -33,9 +36,8 @@ class Multigrid {
       : Multigrid(exec, A, options, std::make_unique<NearNull>(near_null_space).get()) {}
 
   /// A plan that has been moved from can only be assigned to or destroyed.
-  Multigrid(Multigrid&&) noexcept;
-  Multigrid& operator=(Multigrid&&) noexcept;
-  ~Multigrid();
+  Multigrid(Multigrid&&) noexcept = default;
+  Multigrid& operator=(Multigrid&&) noexcept = default;
 
   /// Enqueues one cycle from x = 0, and never reads x. If A is symmetric (Hermitian), so is this. Throws ShapeError if
   /// the extents disagree or x overlaps b or the matrix.
@@ -52,7 +54,7 @@ class Multigrid {
   const MultigridReport& report() const;
 
   /// A itself, through the SpmvPlan that the cycle uses. It saves a solver the time and memory of a second plan, and
-  /// shares the ownership of this one. New values must reach it through this class's `update_values`, or the solver's.
+  /// shares the ownership of this one.
   Operator<Scalar, Space> matrix_operator();
 
   /// For reading only. Level 0 is A, and the next is P^H * A * P, except that a diagonal entry of which only rounding
@@ -66,8 +68,9 @@ class Multigrid {
   Multigrid(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
             const MultigridOptions& options, const NearNull* near_null_space);
 
-  struct State;
-  std::unique_ptr<State> state_;
+  LACUNA_DETAIL_PLAN_MEMBERS(Multigrid);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(Multigrid);
 
 }  // namespace lacuna

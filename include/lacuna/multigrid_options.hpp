@@ -35,6 +35,7 @@ struct MultigridOptions {
   int coarse_rows = 300;
   /// If there are this many, or the coarsening stalls, a last level that is larger is only smoothed.
   int max_levels = 20;
+  bool fixed_values = false;  ///< As in SpmvOptions.
 };
 
 struct MultigridLevel {

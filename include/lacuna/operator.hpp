@@ -36,14 +36,18 @@ class Operator {
   /// No operator at all. A solver takes it for no preconditioner.
   Operator() = default;
 
-  /// From anything with `rows()`, `cols()` and `apply(exec, x, y)`. A temporary is moved in. Anything else is referred
-  /// to, and must outlive the operator and every solver that holds it. A distributed plan is shared, and brings its
-  /// hooks.
+  /// From anything with `rows()`, `cols()` and `apply(exec, x, y)`. One of Lacuna's plans is shared, and a distributed
+  /// one brings its hooks. An object of another class is moved in if it is a temporary. Otherwise it is referred to,
+  /// and must outlive the operator and every solver that holds it.
   template <class Plan, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<Plan>, Operator> &&
                                                  detail::Applies<std::remove_reference_t<Plan>, Scalar, Space>>>
   Operator(Plan&& plan) {
     if constexpr (detail::is_distributed_plan<std::remove_cvref_t<Plan>>) {
       *this = plan.to_operator();
+    } else if constexpr (detail::is_shared_plan<std::remove_cvref_t<Plan>>) {
+      using Shared = decltype(detail::PlanAccess::share(plan));
+      using Held = std::conditional_t<std::is_const_v<std::remove_reference_t<Plan>>, const Shared, Shared>;
+      model_ = std::make_shared<detail::PlanModel<Held, Scalar, Space>>(detail::PlanAccess::share(plan));
     } else {
       model_ = std::make_shared<detail::PlanModel<Plan, Scalar, Space>>(std::forward<Plan>(plan));
     }

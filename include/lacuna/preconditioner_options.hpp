@@ -14,6 +14,7 @@ struct ChebyshevOptions {
   double eigenvalue_ratio = 30;
   /// An upper bound on those eigenvalues. Unless it is set, it is 1.1 times an estimate from a few Lanczos steps.
   std::optional<double> largest_eigenvalue = {};
+  bool fixed_values = false;  ///< As in SpmvOptions.
 };
 
 /// What is factored is A + shift * I + relative_shift * diag(A).

@@ -18,11 +18,12 @@ struct SolveProgress {
   double relative_residual = 0;  ///< Over the norm of b.
 };
 
-/// A solve has converged when the norm of its residual is within either tolerance.
+/// A solve has converged when it meets either tolerance.
 struct SolverOptions {
-  /// Times the norm of b. Unless it is set, 1e-8 in double precision and 1e-5 in single.
+  /// For both `scaled_residual` and `relative_residual`; the second is excused if rounding in A * x puts it out of
+  /// reach. If neither tolerance is set, 1e-8 in double precision and 1e-5 in single.
   std::optional<double> relative_tolerance = {};
-  double absolute_tolerance = 0;
+  double absolute_tolerance = 0;  ///< For `residual_norm`, in the units of b.
   std::int64_t max_iterations = 20000;
   /// GMRES: the iterations after which it starts afresh. It holds a vector for each, or two with a preconditioner.
   int restart = 30;
@@ -37,6 +38,9 @@ enum class SolveStatus {
   breakdown,        ///< The method cannot go on. For CG, the matrix or the preconditioner is not definite.
   not_finite,       ///< An infinity or a NaN was in the input, or arose.
   stagnated,        ///< The true residual no longer falls, mostly because the tolerance is finer than rounding allows.
+  diverged,         ///< The residual has grown far beyond the best, as it does if there is no solution.
+  not_symmetric,    ///< CG makes no headway, and has found that the matrix is not symmetric (Hermitian).
+  inconsistent,     ///< A is singular, and what is left of the residual is the part of b that lies outside its range.
 };
 
 struct SolveResult {
@@ -44,6 +48,9 @@ struct SolveResult {
   std::int64_t iterations = 0;
   double residual_norm = 0;      ///< Of b - A * x, computed afresh from the x that is returned.
   double relative_residual = 0;  ///< Over the norm of b, or 0 if b is zero.
+  /// The same with each row of the residual and of b divided by the largest entry of that row of A. It does not depend
+  /// on the units of the rows.
+  double scaled_residual = 0;
 
   bool converged() const { return status == SolveStatus::converged; }
 };

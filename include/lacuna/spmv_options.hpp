@@ -15,16 +15,16 @@ namespace lacuna {
 /// The kernels. Every variant runs on every backend and gives the same result to rounding.
 enum class SpmvVariant {
   automatic,
-  tiled,             ///< csr, short_csr: a team stages the products of a tile in scratch, then sums rows. Suits GPUs.
-  row_blocks,        ///< csr, ell, dia, sell, hyb, sliced_dia: a thread walks and prefetches rows. Suits CPUs.
+  tiled,             ///< csr, short_csr, row_patterns: a team sums the rows of a tile through scratch. Suits GPUs.
+  row_blocks,        ///< All but short_csr, bsr and coo: a thread walks and prefetches rows. Suits CPUs.
   row_per_thread,    ///< ell, dia, sell, hyb, sliced_dia: suits GPUs. bsr: suits CPUs.
   lane_per_element,  ///< bsr with blocks up to 16 x 16: a lane takes one element of many blocks. Suits GPUs.
   segmented,         ///< coo: each lane sums a few entries by row, and hands on the parts of rows that it shares.
 };
 
 struct SpmvOptions {
-  /// Work on the matrix's own arrays and keep no copy, so that a product sees values changed since the last one.
-  /// It implies the format csr, and excludes a transposed operation.
+  /// Work on the matrix's own arrays, and hold nothing but a table of tiles. It implies the format csr, and excludes a
+  /// transposed operation.
   bool in_place = false;
   /// Must be one of the format's. Given without a format, it implies csr.
   SpmvVariant variant = SpmvVariant::automatic;
@@ -41,6 +41,10 @@ struct SpmvOptions {
   bool tune = false;
   /// For a format that is pinned or timed. The automatic choice heeds only a padding limit that is set.
   ConversionOptions conversion = {};
+  /// A promise that the values change only through `update_values`. It admits the formats that copy them, and spares a
+  /// transposed plan its look for a change. Pinning such a format (ell, dia, sell, hyb, bsr, sliced_dia) promises the
+  /// same.
+  bool fixed_values = false;
 };
 
 /// A format that the plan weighed.

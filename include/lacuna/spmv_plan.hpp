@@ -4,6 +4,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/spmv_fusion.hpp>
 #include <lacuna/spmv_options.hpp>
 
@@ -12,8 +13,8 @@
 
 namespace lacuna {
 
-/// The plan shares the matrix's arrays, whose offsets and columns must not change while it lives. It may also keep a
-/// copy, so unless it is `in_place`, a change of the values must be followed by `update_values`.
+/// The plan shares the matrix's arrays, whose offsets and columns must not change while it lives. A product uses
+/// the values that are in them when it runs, unless the options promise `fixed_values`.
 ///
 /// It owns a workspace, so two products of one plan must not run at the same time; separate plans of one matrix may.
 /// The first product with several vectors, with a fusion or with wider vectors may enlarge that workspace, for which it
@@ -26,9 +27,8 @@ class SpmvPlan {
   SpmvPlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
            const SpmvOptions& options = {});
   /// A plan that has been moved from can only be assigned to or destroyed.
-  SpmvPlan(SpmvPlan&&) noexcept;
-  SpmvPlan& operator=(SpmvPlan&&) noexcept;
-  ~SpmvPlan();
+  SpmvPlan(SpmvPlan&&) noexcept = default;
+  SpmvPlan& operator=(SpmvPlan&&) noexcept = default;
 
   /// x and y are vectors, or rank-2 Views of any layout with a vector in each column. Several vectors are
   /// mostly multiplied from the CSR arrays, whatever the format, so their rounding may differ from that of one.
@@ -77,8 +77,11 @@ class SpmvPlan {
                         const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
                         const std::type_identity_t<detail::AnyVectors<Element, Space>>& y) const;
 
-  struct State;
-  std::unique_ptr<State> state_;
+  const Csr<Scalar, Space, Index, Offset>& operated_matrix() const;
+
+  LACUNA_DETAIL_PLAN_MEMBERS(SpmvPlan);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(SpmvPlan);
 
 }  // namespace lacuna

@@ -29,6 +29,9 @@ struct MatrixStatistics {
   bool symmetric = false;
   bool skew_symmetric = false;
   bool hermitian = false;
+  /// The largest |a(i, j) - conj(a(j, i))|, over the larger of those two or the geometric mean of their diagonal
+  /// entries. Assembly leaves a few units of rounding here. Infinite unless the matrix is square.
+  double asymmetry = 0;
 
   bool operator==(const MatrixStatistics&) const = default;
 };

@@ -31,6 +31,9 @@ struct TriangularOptions {
   /// A transposed plan stores the transpose of A.
   Operation operation = Operation::none;
   SweepVariant variant = SweepVariant::automatic;
+  /// A promise that the values change only through `update_values`. Without it, a plan that keeps a copy reads the
+  /// values in each call to look for a change.
+  bool fixed_values = false;
 };
 
 /// `natural` takes the rows by their index. `multicolor` takes them by colour, which is faster but changes the
@@ -48,6 +51,7 @@ struct GaussSeidelOptions {
   double relaxation = 1;
   /// Multicolour order runs `by_level`.
   SweepVariant variant = SweepVariant::automatic;
+  bool fixed_values = false;  ///< As in TriangularOptions.
 };
 
 /// A row's level is one more than the highest among the rows that it needs, so the rows of a level are independent.

@@ -3,6 +3,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/sweep_options.hpp>
 
 #include <cstdint>
@@ -11,7 +12,8 @@
 namespace lacuna {
 
 /// Entries of A outside the triangle are ignored. The plan shares the matrix's arrays, whose offsets and columns must
-/// not change while it lives. It may also keep a copy, so a change of the values must be followed by `update_values`.
+/// not change while it lives. A call uses the values that are in them when it runs, unless the options promise
+/// `fixed_values`.
 ///
 /// It owns a workspace, so two solves of one plan must not run at the same time; separate plans of one matrix may. A
 /// solve with more right-hand sides than any before it may enlarge that workspace, for which it allocates and waits.
@@ -23,9 +25,8 @@ class TriangularSolve {
   TriangularSolve(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                   const TriangularOptions& options = {});
   /// A plan that has been moved from can only be assigned to or destroyed.
-  TriangularSolve(TriangularSolve&&) noexcept;
-  TriangularSolve& operator=(TriangularSolve&&) noexcept;
-  ~TriangularSolve();
+  TriangularSolve(TriangularSolve&&) noexcept = default;
+  TriangularSolve& operator=(TriangularSolve&&) noexcept = default;
 
   /// Enqueues the solve on `exec`. b and x are vectors, or rank-2 Views of any layout with a vector in each column.
   /// x may be b itself. Throws ShapeError if the extents disagree, or if x overlaps b in another way or the matrix.
@@ -52,8 +53,9 @@ class TriangularSolve {
   void apply_to_several(const ExecutionSpaceOf<Space>& exec, const detail::AnyVectors<const Scalar, Space>& b,
                         const detail::AnyVectors<Scalar, Space>& x) const;
 
-  struct State;
-  std::unique_ptr<State> state_;
+  LACUNA_DETAIL_PLAN_MEMBERS(TriangularSolve);
 };
+
+LACUNA_DETAIL_SHARED_PLAN(TriangularSolve);
 
 }  // namespace lacuna

@@ -10,6 +10,8 @@ from markup import ABSENT, Strong, Text
 from results import DEFAULT_PLAN, Measurement, Run
 
 MULTICOLOR = "lacuna-multicolor"
+# What the name of a plan gains if it is promised fixed values.
+FIXED = "-fixed"
 # Peers that work on a converted copy of the matrix. All others read the CSR arrays in place.
 CONVERTING_PEERS = {"cusparse-sell", "cusparse-bsr"}
 
@@ -58,12 +60,12 @@ def pairings(
     ]
 
 
-def sweep_pairings(run: Run) -> dict[str, list[Pairing]]:
+def sweep_pairings(run: Run, suffix: str = "") -> dict[str, list[Pairing]]:
     """A sweep meets the peers that take the rows in the same kind of order."""
     return {
-        "Lower solve": pairings(run, "trsv"),
-        "Symmetric sweep": pairings(run, "symgs", admits=lambda name: "multicolor" not in name),
-        "Multicolour sweep": pairings(run, "symgs", MULTICOLOR, lambda name: "multicolor" in name),
+        "Lower solve": pairings(run, "trsv", DEFAULT_PLAN + suffix),
+        "Symmetric sweep": pairings(run, "symgs", DEFAULT_PLAN + suffix, lambda name: "multicolor" not in name),
+        "Multicolour sweep": pairings(run, "symgs", MULTICOLOR + suffix, lambda name: "multicolor" in name),
     }
 
 
@@ -106,3 +108,8 @@ def verdict(lead: str, pairs: list[Pairing]) -> Text:
         f", worst {min(ratios):.2f}.",
         f" This leaves out {alone} on which no peer was run." if alone else "",
     )
+
+
+def with_promise(pairs: list[Pairing]) -> list[Text]:
+    """The verdict on the plans that were promised fixed values, if any were timed."""
+    return [verdict("With fixed values", pairs)] if pairs else []

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from markup import Block, Bullets, Table, microseconds
-from pairings import Pairing, family, multigrid_pairings, pairings, verdict
-from results import Measurement, Run
+from pairings import FIXED, Pairing, family, multigrid_pairings, pairings, verdict, with_promise
+from results import DEFAULT_PLAN, Measurement, Run
 
 
 def per_iteration(measured: Measurement) -> str:
@@ -19,11 +19,13 @@ def setup_and_solve(measured: Measurement) -> str:
     return f"{milliseconds(measured.setup_microseconds)} + {milliseconds(measured.microseconds)}"
 
 
-def cg_blocks(pairs: list[Pairing], *, summary_only: bool) -> list[Block]:
+def cg_blocks(run: Run, *, summary_only: bool) -> list[Block]:
+    pairs = pairings(run, "cg")
     if not pairs:
         return []
     rows = [[each.matrix, per_iteration(each.ours), *each.cells(per_iteration)] for each in pairs]
-    summary = Bullets([verdict(f"An iteration of CG with Jacobi, over {len(pairs)} matrices", pairs)])
+    fixed = with_promise(pairings(run, "cg", DEFAULT_PLAN + FIXED))
+    summary = Bullets([verdict(f"An iteration of CG with Jacobi, over {len(pairs)} matrices", pairs), *fixed])
     header = ["CG with Jacobi", "Iteration, µs", "Fastest peer, µs", "Ratio"]
     return [summary] if summary_only else [Table(header, rows), summary]
 
@@ -53,4 +55,4 @@ def amg_blocks(pairs: list[Pairing]) -> list[Block]:
 
 
 def solve_blocks(run: Run, *, summary_only: bool) -> list[Block]:
-    return cg_blocks(pairings(run, "cg"), summary_only=summary_only) + amg_blocks(multigrid_pairings(run))
+    return cg_blocks(run, summary_only=summary_only) + amg_blocks(multigrid_pairings(run))

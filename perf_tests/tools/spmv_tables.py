@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Dict
 
 from markup import ABSENT, Block, Bullets, Table, microseconds
-from pairings import CONVERTING_PEERS, Pairing, pairings, verdict
+from pairings import CONVERTING_PEERS, FIXED, Pairing, pairings, verdict, with_promise
 from results import DEFAULT_PLAN, Measurement, ReportError, Run
 
 IN_PLACE = "lacuna-inplace"
 ONE_SHOT = "lacuna-oneshot"
+PROMISED = DEFAULT_PLAN + FIXED
 CLOSE_TO_BEST = 0.1
 
 # Everything that was timed on one matrix, by implementation.
@@ -17,7 +18,8 @@ Timed = Dict[str, Measurement]
 
 
 def pinned_times(timed: Timed) -> list[float]:
-    return [each.microseconds for name, each in timed.items() if name.startswith("lacuna-") and name != ONE_SHOT]
+    pinned = (name for name in timed if name.startswith("lacuna-") and name not in (ONE_SHOT, PROMISED))
+    return [timed[name].microseconds for name in pinned]
 
 
 def repaid_after(timed: Timed) -> str:
@@ -59,12 +61,15 @@ def summary(run: Run, pairs: list[Pairing], matrices: dict[str, Timed]) -> Bulle
         return pairings(run, "spmv", ours, lambda name: name not in CONVERTING_PEERS)
 
     items = [verdict(f"Over {len(pairs)} matrices, against the fastest peer", pairs)]
+    items += with_promise(pairings(run, "spmv", PROMISED))
     if any(CONVERTING_PEERS & timed.keys() for timed in matrices.values()):
         items.append(verdict("Against the fastest peer on CSR", on_csr(DEFAULT_PLAN)))
     if any(each.peer for each in pairs) and all(IN_PLACE in timed for timed in matrices.values()):
         items.append(verdict("In place, against the fastest peer on CSR", on_csr(IN_PLACE)))
     if all(len(pinned_times(timed)) > 1 for timed in matrices.values()):
-        losses = [timed[DEFAULT_PLAN].microseconds / min(pinned_times(timed)) - 1 for timed in matrices.values()]
+        # Pinning a format promises fixed values, so the choice that is judged is the one with that promise.
+        chosen = [timed.get(PROMISED, timed[DEFAULT_PLAN]) for timed in matrices.values()]
+        losses = [plan.microseconds / min(pinned_times(timed)) - 1 for plan, timed in zip(chosen, matrices.values())]
         close = sum(loss <= CLOSE_TO_BEST for loss in losses)
         items.append(
             f"The automatic choice is within {CLOSE_TO_BEST:.0%} of the best pinned format on {close} of them, "

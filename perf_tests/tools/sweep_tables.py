@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from markup import ABSENT, Block, Bullets, Table, microseconds
-from pairings import Pairing, sweep_pairings, verdict
+from pairings import FIXED, Pairing, sweep_pairings, verdict, with_promise
 from results import Run
 
 
@@ -21,17 +21,18 @@ def row(pairing: Pairing) -> list[str]:
     ]
 
 
-def table(title: str, pairs: list[Pairing], *, summary_only: bool) -> list[Block]:
+def table(title: str, pairs: list[Pairing], fixed: list[Pairing], *, summary_only: bool) -> list[Block]:
     if not pairs:
         return []
     header = [title, "Schedule", "Plan, µs", "Fastest peer, µs", "Ratio", "Set-up, ms", "Peer's, ms", "Update, ms"]
-    summary = Bullets([verdict(f"{title}, over {len(pairs)} matrices", pairs)])
+    summary = Bullets([verdict(f"{title}, over {len(pairs)} matrices", pairs), *with_promise(fixed)])
     return [summary] if summary_only else [Table([*header, "Extra memory"], [row(each) for each in pairs]), summary]
 
 
 def sweep_blocks(run: Run, *, summary_only: bool) -> list[Block]:
+    fixed = sweep_pairings(run, FIXED)
     return [
         block
         for title, pairs in sweep_pairings(run).items()
-        for block in table(title, pairs, summary_only=summary_only)
+        for block in table(title, pairs, fixed[title], summary_only=summary_only)
     ]

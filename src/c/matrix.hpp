@@ -38,7 +38,8 @@ struct Handle : Counted {
 
 inline int base_of(const Handle* handle) { return handle != nullptr ? handle->base : 0; }
 
-/// A plan that is brought up to date with its matrix before each use, and the way of its two vectors.
+/// A plan that is brought up to date with its matrix before each use, and the way of its two vectors. Nothing else can
+/// change the values, so it may be promised `fixed_values`.
 template <class Matrix, class Plan>
 class Follower {
  public:

@@ -26,8 +26,7 @@ KrylovMethod method_of(lacuna_method method) {
 
 SolverOptions solver_options(const lacuna_solver_options& given) {
   SolverOptions options;
-  if (given.relative_tolerance != 0 || given.absolute_tolerance != 0)
-    options.relative_tolerance = given.relative_tolerance;
+  if (given.relative_tolerance != 0) options.relative_tolerance = given.relative_tolerance;
   options.absolute_tolerance = given.absolute_tolerance;
   options.max_iterations = or_default(given.max_iterations, options.max_iterations);
   options.restart = or_default(given.restart, options.restart);
@@ -43,7 +42,7 @@ MultigridOptions multigrid_options(const lacuna_solver_options& given) {
   require_one_of(
       "smoother", or_default(given.smoother, LACUNA_CHEBYSHEV),
       {LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_JACOBI), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL)});
-  MultigridOptions options;
+  MultigridOptions options{.fixed_values = true};
   if (given.smoother == LACUNA_JACOBI) options.smoother = Smoother::jacobi;
   if (given.smoother == LACUNA_GAUSS_SEIDEL) {
     const bool natural = order_of(given.order) == Order::natural;
@@ -54,18 +53,24 @@ MultigridOptions multigrid_options(const lacuna_solver_options& given) {
   return options;
 }
 
-template <class Matrix>
-PlanFor<Multigrid, Matrix> make_multigrid(const Matrix& A, const lacuna_solver_options& given) {
+/// Returns `use(columns)`, for an array that holds vectors one after another.
+template <class Matrix, class Use>
+auto with_columns(const char* name, const lacuna_array& vectors, const Matrix& A, const Use& use) {
   using Scalar = typename Matrix::scalar_type;
   using Space = typename Matrix::memory_space;
-  const typename Matrix::execution_space exec;
-  const lacuna_array& vectors = given.near_null_space;
-  if (vectors.size == 0) return {exec, A, multigrid_options(given)};
-
   const std::int64_t count = std::max<std::int64_t>(1, vectors.size / std::max(1, A.rows()));
-  check_array("near_null_space", vectors, type_of<Scalar>, count * A.rows(), "or another multiple of the rows of A");
+  check_array(name, vectors, type_of<Scalar>, count * A.rows(), "or another multiple of the rows of A");
   Staging<Scalar, Space> staging;
-  return {exec, A, Dense<Scalar, Space>(staging.open(vectors).data(), A.rows(), count), multigrid_options(given)};
+  return use(Dense<Scalar, Space>(staging.open(vectors).data(), A.rows(), count));
+}
+
+template <class Matrix>
+PlanFor<Multigrid, Matrix> make_multigrid(const Matrix& A, const lacuna_solver_options& given) {
+  const typename Matrix::execution_space exec;
+  if (given.near_null_space.size == 0) return {exec, A, multigrid_options(given)};
+  return with_columns("near_null_space", given.near_null_space, A, [&](const auto& columns) {
+    return PlanFor<Multigrid, Matrix>(exec, A, columns, multigrid_options(given));
+  });
 }
 
 template <class Matrix>
@@ -92,10 +97,14 @@ OperatorFor<Matrix> make_one_level(const Matrix& A, lacuna_preconditioner kind, 
   switch (kind) {
     case LACUNA_JACOBI: return Jacobi(exec, A);
     case LACUNA_CHEBYSHEV:
-      return Chebyshev(exec, A, ChebyshevOptions{or_default(given.degree, ChebyshevOptions().degree)});
+      return Chebyshev(
+          exec, A,
+          ChebyshevOptions{.degree = or_default(given.degree, ChebyshevOptions().degree), .fixed_values = true});
     case LACUNA_GAUSS_SEIDEL:
-      return GaussSeidel(exec, A,
-                         GaussSeidelOptions{order_of(given.order), Direction::symmetric, or_default(given.sweeps, 1)});
+      return GaussSeidel(
+          exec, A,
+          GaussSeidelOptions{
+              .order = order_of(given.order), .sweeps = or_default(given.sweeps, 1), .fixed_values = true});
     case LACUNA_ILU: return make_ilu(A, given);
     case LACUNA_IC:
       if (given.fill_level != 0) throw ArgumentError("fill_level must be 0 for LACUNA_IC, which has no fill");
@@ -105,14 +114,25 @@ OperatorFor<Matrix> make_one_level(const Matrix& A, lacuna_preconditioner kind, 
 }
 
 template <class Matrix>
-SolverFor<Matrix> make_solver(const Matrix& A, KrylovMethod method, lacuna_preconditioner kind,
-                              const lacuna_solver_options& given) {
+SolverFor<Matrix> assemble_solver(const Matrix& A, KrylovMethod method, lacuna_preconditioner kind,
+                                  const lacuna_solver_options& given) {
   const typename Matrix::execution_space exec;
   if (kind != LACUNA_MULTIGRID)
-    return {exec, method, SpmvPlan(exec, A), make_one_level(A, kind, given), solver_options(given)};
+    return {exec, method, SpmvPlan(exec, A, {.fixed_values = true}), make_one_level(A, kind, given),
+            solver_options(given)};
   auto multigrid = make_multigrid(A, given);
   const auto product = multigrid.matrix_operator();
   return {exec, method, product, std::move(multigrid), solver_options(given)};
+}
+
+template <class Matrix>
+SolverFor<Matrix> make_solver(const Matrix& A, KrylovMethod method, lacuna_preconditioner kind,
+                              const lacuna_solver_options& given) {
+  auto solver = assemble_solver(A, method, kind, given);
+  if (given.null_space.size != 0) {
+    with_columns("null_space", given.null_space, A, [&](const auto& columns) { solver.set_null_space({}, columns); });
+  }
+  return solver;
 }
 
 template <class Matrix>
@@ -141,6 +161,9 @@ lacuna_stop_reason constant_of(SolveStatus status) {
     case SolveStatus::iteration_limit: return LACUNA_STOP_ITERATION_LIMIT;
     case SolveStatus::breakdown: return LACUNA_STOP_BREAKDOWN;
     case SolveStatus::not_finite: return LACUNA_STOP_NOT_FINITE;
+    case SolveStatus::diverged: return LACUNA_STOP_DIVERGED;
+    case SolveStatus::not_symmetric: return LACUNA_STOP_NOT_SYMMETRIC;
+    case SolveStatus::inconsistent: return LACUNA_STOP_INCONSISTENT;
     case SolveStatus::stagnated: break;
   }
   return LACUNA_STOP_STAGNATED;
@@ -167,11 +190,13 @@ lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_
   return guarded(__func__, base_of(solver), [&] {
     const lacuna::SolveResult found = required("solver", solver).solve(b, x);
     if (result != nullptr)
-      *result = {constant_of(found.status), found.iterations, found.residual_norm, found.relative_residual};
+      *result = {constant_of(found.status), found.iterations, found.residual_norm, found.relative_residual,
+                 found.scaled_residual};
     if (found.converged()) return;
     throw StatusError(LACUNA_NOT_CONVERGED,
                       lacuna::detail::message("not converged: ", to_string(found.status), " after ", found.iterations,
-                                              " iterations, at the relative residual ", found.relative_residual));
+                                              " iterations, at the relative residual ", found.relative_residual,
+                                              ", or ", found.scaled_residual, " with the rows scaled"));
   });
 }
 

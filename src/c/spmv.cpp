@@ -53,7 +53,7 @@ lacuna_status lacuna_spmv_plan_create(const lacuna_matrix* A, const lacuna_spmv_
                                       lacuna_spmv_plan** plan) {
   return guarded(__func__, base_of(A), [&] {
     const lacuna_spmv_options given = or_defaults(options);
-    lacuna::SpmvOptions chosen;
+    lacuna::SpmvOptions chosen{.fixed_values = true};
     chosen.operation = operation_of("operation", given.operation);
     chosen.expected_products = or_default(given.expected_products, chosen.expected_products);
     create_for<TypedSpmv>(A, required("plan", plan), chosen);

@@ -52,7 +52,7 @@ GaussSeidelOptions options_of(const lacuna_gauss_seidel_options& given) {
   require_one_of("direction", or_default(given.direction, LACUNA_SYMMETRIC_SWEEP),
                  {LACUNA_CONSTANT(LACUNA_SYMMETRIC_SWEEP), LACUNA_CONSTANT(LACUNA_FORWARD_SWEEP),
                   LACUNA_CONSTANT(LACUNA_BACKWARD_SWEEP)});
-  GaussSeidelOptions options;
+  GaussSeidelOptions options{.fixed_values = true};
   options.order = order_of(given.order);
   if (given.direction == LACUNA_FORWARD_SWEEP) options.direction = Direction::forward;
   if (given.direction == LACUNA_BACKWARD_SWEEP) options.direction = Direction::backward;
@@ -67,7 +67,7 @@ TriangularOptions options_of(lacuna_triangle triangle, const lacuna_triangular_o
                  {LACUNA_CONSTANT(LACUNA_STORED_DIAGONAL), LACUNA_CONSTANT(LACUNA_UNIT_DIAGONAL)});
   return {triangle == LACUNA_LOWER ? Triangle::lower : Triangle::upper,
           given.diagonal == LACUNA_UNIT_DIAGONAL ? Diagonal::unit : Diagonal::stored,
-          operation_of("operation", given.operation)};
+          operation_of("operation", given.operation), SweepVariant::automatic, true};
 }
 
 }  // namespace

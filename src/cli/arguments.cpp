@@ -17,7 +17,12 @@ void add_conversion_options(CLI::App* parser, ConversionOptions& options) {
                      "The edge of a block where bsr is asked for; by default the best from 2 to 6");
 }
 
+void add_promise(CLI::App* parser, bool& fixed_values) {
+  parser->add_flag("--fixed-values", fixed_values, "Promise the plan that the values do not change under it");
+}
+
 void add_plan_options(CLI::App* parser, SpmvOptions& options) {
+  add_promise(parser, options.fixed_values);
   parser->add_option("--expected-products", options.expected_products, "How many products must repay a conversion")
       ->capture_default_str();
   parser->add_option("--max-extra-bytes", options.max_extra_bytes, "The most memory to hold beside the matrix");
@@ -107,6 +112,7 @@ void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& vari
 void add_symgs_options(CLI::App* parser, Arguments& arguments) {
   GaussSeidelOptions& options = arguments.sweeps;
   add_sweep_basics(parser, arguments, options.variant);
+  add_promise(parser, options.fixed_values);
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
   parser->add_option("--sweeps", options.sweeps, "How many")->capture_default_str();
   add_choice(parser, "--order", options.order, {"natural", "multicolor"}, "In which a forward sweep takes the rows");
@@ -120,6 +126,7 @@ void add_symgs_options(CLI::App* parser, Arguments& arguments) {
 void add_trsv_options(CLI::App* parser, Arguments& arguments) {
   TriangularOptions& options = arguments.triangular;
   add_sweep_basics(parser, arguments, options.variant);
+  add_promise(parser, options.fixed_values);
   CLI::Option* const lower = parser->add_flag_callback(
       "--lower", [&options] { options.triangle = Triangle::lower; }, "Use the lower triangle of A");
   parser
@@ -135,12 +142,15 @@ void add_solve_options(CLI::App* parser, Arguments& arguments) {
   SolveArguments& solve = arguments.solve;
   add_system_files(parser, arguments);
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
+  add_file(parser, "--null-space", arguments.null_space,
+           "Columns that a singular A annihilates; the constant vector is found without this");
   add_transfer(parser, arguments.transfer);
   add_choice(parser, "--solver", solve.method, {"cg", "bicgstab", "gmres"}, "By default chosen from the matrix");
   add_choice(parser, "--precond", solve.preconditioner, {preconditioner_names.begin(), preconditioner_names.end()},
              "By default chosen from the matrix");
   parser->add_option("--rtol", solve.options.relative_tolerance,
-                     "The residual's norm over that of b at which to stop; 1e-8, or 1e-5 in float");
+                     "The relative residual, plain and with scaled rows, at which to stop; without --atol, 1e-8, or "
+                     "1e-5 in float");
   parser->add_option("--atol", solve.options.absolute_tolerance, "The residual's norm at which to stop");
   parser->add_option("--max-iterations", solve.options.max_iterations, "The most to make")->capture_default_str();
   parser->add_option("--restart", solve.restart,
@@ -243,7 +253,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_file(spmv, "-o,--output", arguments.output, "Where to write y; .gz compresses, - is standard output");
   spmv->add_option_function<std::string>(
           "--format", [&](const std::string& name) { arguments.plan.format = parse_format(name); },
-          "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr or sliced_dia")
+          "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr, sliced_dia or row_patterns")
       ->type_name("FORMAT");
   add_operation_flags(spmv, arguments.plan.operation, "Multiply by");
   add_conversion_options(spmv, arguments.plan.conversion);

@@ -41,6 +41,7 @@ struct Arguments {
   std::optional<std::string> mask;
   std::optional<std::string> x;
   std::optional<std::string> b;
+  std::optional<std::string> null_space;
   std::optional<std::string> output;
   std::optional<std::string> spy;
   std::optional<std::string> topology;
@@ -61,7 +62,8 @@ struct Arguments {
 
   /// Every file that a command with an output may read, and what messages call it.
   std::vector<std::pair<const char*, std::optional<std::string>>> inputs() const {
-    return {{"the matrix", matrix}, {"the second matrix", second_matrix}, {"--mask", mask}, {"--b", b}, {"--x", x}};
+    return {{"the matrix", matrix},      {"the second matrix", second_matrix}, {"--mask", mask}, {"--b", b}, {"--x", x},
+            {"--null-space", null_space}};
   }
 
   bool writes_to_standard_output() const {

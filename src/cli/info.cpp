@@ -28,6 +28,14 @@ MatrixStatistics sequential_statistics(const Csr<Scalar, HostSpace, std::int32_t
   s.zeros_on_diagonal = std::min(s.rows, s.cols);
   s.pattern_symmetric = s.symmetric = s.skew_symmetric = s.hermitian = square;
 
+  s.asymmetry = square ? 0 : HUGE_VAL;
+  const auto entry = [&](std::int64_t i, std::int64_t j) -> std::optional<std::complex<double>> {
+    const auto [found, after] = std::equal_range(columns + offsets[i], columns + offsets[i + 1], j);
+    if (found == after) return std::nullopt;
+    return widen(A.values()(found - columns));
+  };
+  const auto root_of_diagonal = [&](std::int64_t i) { return std::sqrt(std::abs(entry(i, i).value_or(0))); };
+
   std::vector<bool> occupied(s.rows + s.cols);
   long double squares = 0;
   for (std::int64_t i = 0; i < s.rows; ++i) {
@@ -45,12 +53,15 @@ MatrixStatistics sequential_statistics(const Csr<Scalar, HostSpace, std::int32_t
       s.upper_bandwidth = std::max(s.upper_bandwidth, j - i);
       occupied[s.rows + j - i] = true;
       if (!square) continue;
-      const auto [found, after] = std::equal_range(columns + offsets[j], columns + offsets[j + 1], i);
-      const std::complex<double> mirror = found != after ? widen(A.values()(found - columns)) : 0.0;
-      s.pattern_symmetric &= found != after;
+      const auto stored = entry(j, i);
+      const std::complex<double> mirror = stored.value_or(0);
+      s.pattern_symmetric &= stored.has_value();
       s.symmetric &= value == mirror;
       s.skew_symmetric &= value == -mirror;
       s.hermitian &= value == std::conj(mirror);
+      if (value == std::conj(mirror)) continue;
+      const double size = std::max({std::abs(value), std::abs(mirror), root_of_diagonal(i) * root_of_diagonal(j)});
+      s.asymmetry = std::fmax(s.asymmetry, std::abs(value - std::conj(mirror)) / size);
     }
   }
   s.diagonals = std::count(occupied.begin(), occupied.end(), true);
@@ -63,10 +74,12 @@ void check(const Matrix& A, const MatrixStatistics& found, double seconds, Repor
   const Kokkos::Timer timer;
   MatrixStatistics reference = sequential_statistics(A);
   Comparison comparison;
-  // The deviation is the one figure that is rounded, and its square root magnifies that near zero.
+  // Two figures are rounded, and the deviation's square root magnifies that near zero.
   comparison.add(found.row_length_deviation, reference.row_length_deviation,
                  1e-7 * static_cast<double>(found.max_row_length));
   reference.row_length_deviation = found.row_length_deviation;
+  comparison.add(found.asymmetry, reference.asymmetry, 1e-5 * reference.asymmetry);
+  reference.asymmetry = found.asymmetry;
   if (reference != found) comparison.add_mismatch();
   report.add_check(comparison.passed(), comparison.max_error, seconds, timer.seconds());
 }
@@ -94,6 +107,7 @@ void describe(const MatrixStatistics& s, Report& report) {
   report.add("symmetric", s.symmetric);
   report.add("skew_symmetric", s.skew_symmetric);
   report.add("hermitian", s.hermitian);
+  if (s.rows == s.cols) report.add("asymmetry", s.asymmetry);
 }
 
 template <class T>

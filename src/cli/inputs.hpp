@@ -26,10 +26,11 @@ class Inputs {
       : arguments_(arguments),
         matrix_(arguments.matrix, arguments.symmetry),
         x_{"x", arguments.x},
-        b_{"b", arguments.b} {
+        b_{"b", arguments.b},
+        null_space_{"the null space", arguments.null_space} {
     if (arguments.second_matrix) second_matrix_.emplace(*arguments.second_matrix, arguments.symmetry);
     if (arguments.mask) mask_.emplace(*arguments.mask, arguments.symmetry);
-    for (VectorInput* vector : {&x_, &b_}) {
+    for (VectorInput* vector : {&x_, &b_, &null_space_}) {
       if (vector->path) vector->file.emplace(*vector->path, ReadOptions{.label = vector->name});
     }
   }
@@ -39,6 +40,7 @@ class Inputs {
   std::optional<MatrixInput>& mask() { return mask_; }
   VectorInput& x() { return x_; }
   VectorInput& b() { return b_; }
+  VectorInput& null_space() { return null_space_; }
 
   /// Returns `command(Types<...>{})`.
   template <class Command>
@@ -48,7 +50,7 @@ class Inputs {
          {&matrix_, second_matrix_ ? &*second_matrix_ : nullptr, mask_ ? &*mask_ : nullptr}) {
       if (input != nullptr && input->file()) choice.note_matrix(input->file()->header());
     }
-    for (const VectorInput* vector : {&x_, &b_}) {
+    for (const VectorInput* vector : {&x_, &b_, &null_space_}) {
       if (vector->file) choice.note_vector(vector->file->header());
     }
     return choice.run(command);
@@ -79,6 +81,7 @@ class Inputs {
   std::optional<MatrixInput> mask_;
   VectorInput x_;
   VectorInput b_;
+  VectorInput null_space_;
 };
 
 }  // namespace lacuna::cli

@@ -34,7 +34,8 @@ class Report {
       "the result has infinities or NaNs though the input is finite: it overflows or diverges";
 
   bool overflowed() const { return overflowed_; }
-  bool check_failed() const { return check_failed_; }
+  /// A solve that says itself that it has not converged keeps its own exit status, and its output.
+  bool check_failed() const { return check_failed_ && unconverged_.empty(); }
   /// Why a solve did not converge, or nothing.
   const std::string& unconverged() const { return unconverged_; }
   std::string to_text() const;

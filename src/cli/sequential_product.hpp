@@ -61,12 +61,24 @@ class SequentialProduct {
     entries_.push_back({column});
   }
 
+  /// Visits a row of B. Where that is far longer than the mask's, only the mask's columns are looked up in it.
+  template <class Visit>
+  void visit_factors(int row, const Visit& visit) const {
+    const int* const begin = B_.columns().data() + B_.offsets()(row);
+    const int* const end = B_.columns().data() + B_.offsets()(row + 1);
+    if (!mask_ || end - begin <= 16 * std::ssize(entries_)) return visit_row(B_, row, visit);
+    for (const Entry& entry : entries_) {
+      const int* const found = std::lower_bound(begin, end, entry.column);
+      if (found != end && *found == entry.column) visit(entry.column, B_.values()(found - B_.columns().data()));
+    }
+  }
+
   template <bool WithBounds>
   void form_row(int row) {
     entries_.clear();
     if (mask_) visit_row(*mask_, row, [&](int column, const Scalar&) { open(column); });
     visit_row(A_, row, [&](int inner, const Scalar& a) {
-      visit_row(B_, inner, [&](int column, const Scalar& b) {
+      visit_factors(inner, [&](int column, const Scalar& b) {
         if (places_[column] < 0 && mask_) return;
         if (places_[column] < 0) open(column);
         Entry& entry = entries_[places_[column]];

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <complex>
+#include <limits>
 
 namespace lacuna::cli {
 namespace {
@@ -29,6 +30,32 @@ void add_to(std::vector<Number>& y, Number factor, const std::vector<Number>& x)
   for (std::size_t i = 0; i < y.size(); ++i) y[i] += factor * x[i];
 }
 
+/// One over the largest magnitude in each row.
+template <class Number>
+std::vector<double> row_weights(const SequentialSystem<Number>& system) {
+  std::vector<double> weights(system.b.size());
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    double largest = 0;
+    for (std::int64_t k = system.offsets[row]; k < system.offsets[row + 1]; ++k) {
+      largest = std::max(largest, std::abs(system.values[k]));
+    }
+    weights[row] = largest == 0 ? 1 : 1 / std::max(largest, std::numeric_limits<double>::min());
+  }
+  return weights;
+}
+
+/// The norms that a residual must meet: the first, or both of the others.
+struct Goal {
+  double absolute;
+  double plain;
+  double scaled;
+  std::int64_t max_iterations;
+
+  bool is_met(double plain_norm, double scaled_norm) const {
+    return plain_norm <= absolute || (plain_norm <= plain && scaled_norm <= scaled);
+  }
+};
+
 /// Jacobi stands in for Chebyshev and multigrid. ILU(0) stands in for IC(0), which it equals on a Hermitian matrix.
 template <class Number>
 class Textbook {
@@ -37,8 +64,12 @@ class Textbook {
 
   std::int64_t iterations = 0;
 
-  Textbook(const SequentialSystem<Number>& system, const SolveClaim& claim, double tolerance)
-      : system_(system), claim_(claim), tolerance_(tolerance), rows_(static_cast<int>(system.b.size())) {
+  Textbook(const SequentialSystem<Number>& system, const SolveClaim& claim, const Goal& goal)
+      : system_(system),
+        claim_(claim),
+        goal_(goal),
+        weights_(row_weights(system)),
+        rows_(static_cast<int>(system.b.size())) {
     const Preconditioner asked = claim.preconditioner;
     for (int row = 0; row < rows_; ++row) diagonal_.push_back(find(row, row));
     const bool full = std::find(diagonal_.begin(), diagonal_.end(), -1) == diagonal_.end();
@@ -73,11 +104,21 @@ class Textbook {
       for (std::int64_t k = system_.offsets[row]; k < diagonal_[row]; ++k) {
         const int earlier = system_.columns[k];
         factors_[k] /= factors_[diagonal_[earlier]];
-        for (std::int64_t j = k + 1; eliminates && j < system_.offsets[row + 1]; ++j) {
-          const std::int64_t above = find(earlier, system_.columns[j]);
-          if (above >= 0) factors_[j] -= factors_[k] * factors_[above];
-        }
+        if (eliminates) eliminate(row, k);
       }
+    }
+  }
+
+  /// It walks the shorter of the two rows, so that a hub costs no more than its entries.
+  void eliminate(int row, std::int64_t entry) {
+    const int earlier = system_.columns[entry];
+    const std::int64_t own_count = system_.offsets[row + 1] - entry - 1;
+    const std::int64_t earlier_count = system_.offsets[earlier + 1] - diagonal_[earlier] - 1;
+    const bool walks_own = own_count <= earlier_count;
+    for (std::int64_t step = 1; step <= std::min(own_count, earlier_count); ++step) {
+      const std::int64_t own = walks_own ? entry + step : find(row, system_.columns[diagonal_[earlier] + step]);
+      const std::int64_t above = walks_own ? find(earlier, system_.columns[own]) : diagonal_[earlier] + step;
+      if (own >= 0 && above >= 0) factors_[own] -= factors_[entry] * factors_[above];
     }
   }
 
@@ -105,9 +146,16 @@ class Textbook {
     return z;
   }
 
+  /// A NaN ends the solve too.
+  bool suffices(const Numbers& r) const {
+    double squares = 0;
+    for (int i = 0; i < rows_; ++i) squares += std::norm(weights_[i] * r[i]);
+    return std::isnan(squares) || goal_.is_met(length(r), std::sqrt(squares));
+  }
+
   /// Counts the iteration, if there is to be one.
   bool iterates(const Numbers& r) {
-    const bool wanted = length(r) > tolerance_ && iterations < claim_.options.max_iterations;
+    const bool wanted = !suffices(r) && iterations < goal_.max_iterations;
     iterations += wanted ? 1 : 0;
     return wanted;
   }
@@ -135,7 +183,7 @@ class Textbook {
       const Number alpha = dot(shadow, r) / dot(shadow, v);
       add_to(x, alpha, y);
       add_to(r, -alpha, v);
-      if (length(r) <= tolerance_) return;
+      if (suffices(r)) return;
       const Numbers z = precondition(r);
       const Numbers t = multiply(z);
       const Number omega = dot(t, r) / dot(t, t);
@@ -172,7 +220,8 @@ class Textbook {
 
   const SequentialSystem<Number>& system_;
   const SolveClaim& claim_;
-  double tolerance_;
+  Goal goal_;
+  std::vector<double> weights_;
   int rows_;
   std::vector<std::int64_t> diagonal_;
   bool preconditioned_ = false;
@@ -186,22 +235,24 @@ struct Norms {
 };
 
 template <class Number>
-Norms measure(const SequentialSystem<Number>& system, const std::vector<Number>& x, const SolveClaim& claim) {
+Norms measure(const SequentialSystem<Number>& system, const std::vector<double>& weights, const std::vector<Number>& x,
+              const SolveClaim& claim) {
   using Wide = std::complex<long double>;
   long double b = 0;
   long double residual = 0;
   long double rounding = 0;
   for (std::size_t row = 0; row < x.size(); ++row) {
     Wide left(system.b[row]);
-    b += std::norm(left);
+    const long double weight = weights[row];
+    b += std::norm(weight * left);
     long double terms = std::abs(system.b[row]);
     for (std::int64_t k = system.offsets[row]; k < system.offsets[row + 1]; ++k) {
       left -= Wide(system.values[k]) * Wide(x[system.columns[k]]);
       terms += std::abs(system.values[k]) * std::abs(x[system.columns[k]]);
     }
-    residual += std::norm(left);
+    residual += std::norm(weight * left);
     const auto roundings = static_cast<double>(system.offsets[row + 1] - system.offsets[row] + 4);
-    rounding += std::norm(roundings * claim.epsilon * (terms + claim.smallest));
+    rounding += std::norm(weight * roundings * claim.epsilon * (terms + claim.smallest));
   }
   const auto root = [](long double sum) { return static_cast<double>(std::sqrt(sum)); };
   return {root(b), root(residual), root(rounding) + claim.epsilon * static_cast<double>(x.size()) * root(residual)};
@@ -212,17 +263,31 @@ Norms measure(const SequentialSystem<Number>& system, const std::vector<Number>&
 template <class Number>
 void SequentialSystem<Number>::check(const SolveClaim& claim, const std::vector<Number>& guess,
                                      const std::vector<Number>& x, Report& report) const {
-  const Norms norms = measure(*this, x, claim);
-  const double relative = claim.options.relative_tolerance.value_or(claim.epsilon > 1e-10 ? 1e-5 : 1e-8);
-  const double tolerance = std::max(relative * norms.b, claim.options.absolute_tolerance);
-  const bool agrees = std::abs(norms.residual - claim.result.residual_norm) <= norms.rounding ||
-                      claim.result.status == SolveStatus::not_finite;
-  // Rounding excuses a claim of convergence only so far: on a singular system it can be as large as b.
-  const double excused = std::min(norms.rounding, 100 * tolerance + std::sqrt(claim.epsilon) * norms.b);
-  const bool passed = agrees && (!claim.result.converged() || norms.residual <= tolerance + excused);
+  const std::vector<double> ones(b.size(), 1);
+  const Norms norms = measure(*this, ones, x, claim);
+  const Norms scaled = measure(*this, row_weights(*this), x, claim);
+  const double absolute = claim.options.absolute_tolerance;
+  const double by_default = claim.epsilon > 1e-10 ? 1e-5 : 1e-8;
+  const double relative = claim.options.relative_tolerance.value_or(absolute > 0 ? 0 : by_default);
+  const bool agrees = std::abs(norms.residual - claim.result.residual_norm) <= norms.rounding &&
+                      std::abs(scaled.residual - claim.result.scaled_residual * scaled.b) <= scaled.rounding;
+  // Rounding excuses a residual only so far: on a singular system it can be as large as b.
+  const auto with_rounding = [&](double tolerance, const Norms& of) {
+    return tolerance + std::min(of.rounding, 100 * tolerance + std::sqrt(claim.epsilon) * of.b);
+  };
+  const Goal lenient{absolute > 0 ? with_rounding(absolute, norms) : 0, relative * norms.b + 4 * norms.rounding,
+                     with_rounding(relative * scaled.b, scaled), 0};
+  const bool passed = claim.result.converged() && agrees && lenient.is_met(norms.residual, scaled.residual);
 
   const auto start = std::chrono::steady_clock::now();
-  Textbook<Number> textbook(*this, claim, tolerance);
+  const double attainable = norms.residual > relative * norms.b ? norms.rounding : 0;
+  // The reference may never converge where the library has. Only a weaker preconditioner earns it many more iterations.
+  const bool weaker = claim.preconditioner == Preconditioner::amg || claim.preconditioner == Preconditioner::chebyshev;
+  const std::int64_t patience =
+      claim.result.converged() ? (claim.result.iterations + 20) * (weaker ? 50 : 3) : claim.result.iterations;
+  Textbook<Number> textbook(*this, claim,
+                            {absolute, std::max(relative * norms.b, attainable), relative * scaled.b,
+                             std::min(claim.options.max_iterations, patience)});
   const auto reference = norms.b == 0 ? b : textbook.solve(guess);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   double max_error = 0;
@@ -232,8 +297,9 @@ void SequentialSystem<Number>::check(const SolveClaim& claim, const std::vector<
   }
   const auto over_b = [&](double norm) { return norm == 0 ? 0 : norm / norms.b; };
   report.add("check.relative_residual", over_b(norms.residual));
+  report.add("check.scaled_residual", scaled.residual == 0 ? 0 : scaled.residual / scaled.b);
   report.add("check.reference_iterations", textbook.iterations);
-  report.add("check.reference_relative_residual", over_b(measure(*this, reference, claim).residual));
+  report.add("check.reference_relative_residual", over_b(measure(*this, ones, reference, claim).residual));
   report.add_check(passed, max_error, claim.seconds, elapsed.count());
 }
 

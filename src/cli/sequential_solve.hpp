@@ -28,8 +28,9 @@ struct SequentialSystem {
   std::vector<Number> values;
   std::vector<Number> b;
 
-  /// Adds the fields of --check. It passes if x has the residual that is claimed, to rounding. The distance from the
-  /// reference's own solution is reported but cannot be judged, since it grows with the condition of the matrix.
+  /// Adds the fields of --check. It passes if x meets the tolerance and has the residuals that are claimed, to
+  /// rounding. The distance from the reference's own solution is reported but cannot be judged, since it grows with the
+  /// condition of the matrix.
   void check(const SolveClaim& claim, const std::vector<Number>& guess, const std::vector<Number>& x,
              Report& report) const;
 };

@@ -13,14 +13,16 @@ namespace lacuna::cli {
 struct SolveChoice {
   KrylovMethod method;
   Preconditioner preconditioner;
-  bool shifted = false;  ///< By just enough to stand in for the zeros on the diagonal, which elimination mostly fills.
+  bool shifted = false;  ///< If need be, by just enough to stand in for the zeros on the diagonal.
 };
 
 /// In order. The next is tried after a bad pivot, or a result that is not final.
 inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const MatrixStatistics& matrix) {
   const bool full_diagonal = matrix.zeros_on_diagonal == 0;
   std::vector<KrylovMethod> methods = {asked.method.value_or(KrylovMethod::gmres)};
-  if (!asked.method && matrix.hermitian && full_diagonal) methods.insert(methods.begin(), KrylovMethod::cg);
+  // Assembly, single precision and files of six digits all leave less asymmetry than this, and CG does not mind it.
+  const bool symmetric = matrix.asymmetry <= 1e-5;
+  if (!asked.method && symmetric && full_diagonal) methods.insert(methods.begin(), KrylovMethod::cg);
 
   std::vector<SolveChoice> choices;
   for (const KrylovMethod method : methods) {
@@ -39,8 +41,9 @@ inline std::vector<SolveChoice> choices_for(const SolveArguments& asked, const M
 
 /// Whether no other choice is likely to do better. A solve that stagnates this far down has met the limit of rounding.
 inline bool is_final(const SolveChoice& choice, const SolveResult& result) {
-  if (result.status == SolveStatus::stagnated) return result.relative_residual < 0.01;
-  return result.converged() || (result.status == SolveStatus::iteration_limit && !choice.shifted);
+  if (result.status == SolveStatus::stagnated) return result.scaled_residual < 0.01;
+  return result.converged() || result.status == SolveStatus::inconsistent ||
+         (result.status == SolveStatus::iteration_limit && !choice.shifted);
 }
 
 /// GMRES stalls far less with a long basis, which on a small matrix costs little.

@@ -10,6 +10,7 @@
 #include <lacuna/statistics.hpp>
 
 #include <array>
+#include <complex>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -26,6 +27,7 @@ struct SpreadInputs {
   std::optional<distributed::FileReader> matrix;
   std::optional<distributed::FileReader> x;
   std::optional<distributed::FileReader> b;
+  std::optional<distributed::FileReader> null_space;
   TypeChoice types{arguments};
 
   SpreadInputs(const Arguments& given, const distributed::Communicator& world) : arguments(given), comm(world) {
@@ -34,6 +36,10 @@ struct SpreadInputs {
     if (!generator) types.note_matrix(matrix.emplace(comm, arguments.matrix, options).header());
     if (arguments.x) types.note_vector(x.emplace(comm, *arguments.x, ReadOptions{.label = "x"}).header());
     if (arguments.b) types.note_vector(b.emplace(comm, *arguments.b, ReadOptions{.label = "b"}).header());
+    if (arguments.null_space) {
+      types.note_vector(
+          null_space.emplace(comm, *arguments.null_space, ReadOptions{.label = "the null space"}).header());
+    }
   }
 };
 
@@ -67,9 +73,8 @@ class SpreadSystem {
   /// Only what `choices_for` reads.
   MatrixStatistics statistics() const {
     const auto local = together([&] { return lacuna::statistics(exec_, block()); });
-    const std::int64_t unmatched = comm().sum(together([&] { return ghost_hashes(); })) % hash_modulus;
     return {.zeros_on_diagonal = comm().sum(local.zeros_on_diagonal),
-            .hermitian = comm().sum(std::int64_t{!local.hermitian}) == 0 && unmatched == 0};
+            .asymmetry = std::max(max(local.asymmetry), ghost_asymmetry())};
   }
 
   auto plan(const SpmvOptions& options) const {
@@ -85,6 +90,10 @@ class SpreadSystem {
 
   HostVector read_x(Scalar each, Side side, const char*) { return read_or(inputs_.x, each, side); }
   HostVector read_b(Scalar each) { return read_or(inputs_.b, each, Side::rows); }
+  Dense<Scalar, HostSpace> read_null_space() {
+    auto& file = inputs_.null_space;
+    return file ? file->template read_dense<Scalar>(host_, A_.row_partition()) : Dense<Scalar, HostSpace>();
+  }
   void write(const HostVector& part, Side side, const std::optional<std::string>& path, Report& report) const {
     if (!path) return;
     distributed::write_vector(host_, partition(side), part, *path);
@@ -145,26 +154,29 @@ class SpreadSystem {
     return together([&] { return filled(partition(side).local_size(), each); });
   }
 
-  /// A sum of hashes in which each ghost entry cancels its conjugate mirror image on another rank. It is cut to 40
-  /// bits, so that the total over the ranks cannot overflow, but is a multiple of 2^40 if the whole of it vanishes.
-  std::int64_t ghost_hashes() const {
-    const auto ghost = copy_to<HostSpace>(exec_, A_.ghost_block());
-    const auto boundary = copy_to<HostSpace>(exec_, A_.boundary_rows());
-    std::uint64_t sum = 0;
-    visit_entries(ghost, [&](int place, int column, const Scalar& value) {
-      if (value == Scalar(0)) return;
-      const std::int64_t i = A_.row_partition().first() + boundary(place);
-      const std::int64_t j = A_.ghost_columns()[column];
-      // Adding zero makes a negative zero positive.
-      const std::array<double, 4> entry = {static_cast<double>(std::min(i, j)), static_cast<double>(std::max(i, j)),
-                                           Kokkos::real(value) + 0.0, (i < j ? 1.0 : -1.0) * Kokkos::imag(value) + 0.0};
-      const std::uint64_t hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(&entry), sizeof(entry)});
-      sum += i < j ? hash : -hash;
+  /// An estimate of how much the entries between ranks differ from their conjugate mirror images, relative to their
+  /// norm. Both of a pair get the same random weight, so they cancel in a sum with no exchange of entries.
+  double ghost_asymmetry() const {
+    std::complex<long double> difference = 0;
+    long double squares = 0;
+    together([&] {
+      const auto boundary = copy_to<HostSpace>(exec_, A_.boundary_rows());
+      visit_entries(copy_to<HostSpace>(exec_, A_.ghost_block()), [&](int place, int column, const Scalar& value) {
+        const std::int64_t i = A_.row_partition().first() + boundary(place);
+        const std::int64_t j = A_.ghost_columns()[column];
+        const std::array pair = {std::min(i, j), std::max(i, j)};
+        const auto hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(&pair), sizeof(pair)});
+        const long double weight = static_cast<std::int32_t>(hash) / static_cast<long double>(INT32_MAX);
+        const std::complex<long double> entry(widen(value));
+        difference += weight * (i < j ? entry : -std::conj(entry));
+        squares += std::norm(entry);
+      });
     });
-    return static_cast<std::int64_t>(sum % hash_modulus);
+    const double size = norm(filled(1, Scalar(static_cast<RealOf<Scalar>>(std::sqrt(squares)))));
+    if (size == 0) return 0;
+    return std::hypot(comm().sum(static_cast<double>(difference.real() / size)),
+                      comm().sum(static_cast<double>(difference.imag() / size)));
   }
-
-  static constexpr std::int64_t hash_modulus = std::int64_t{1} << 40U;
 
   typename T::Exec exec_;
   Kokkos::DefaultHostExecutionSpace host_;

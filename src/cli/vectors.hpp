@@ -38,15 +38,29 @@ struct VectorInput {
   Vector<Scalar, HostSpace> read_or(Scalar each, std::int64_t size, const char* unit) {
     if (!file) return filled(size, each);
     const auto vector = file->read_vector<Scalar>(Kokkos::DefaultHostExecutionSpace());
-    if (vector.size() != static_cast<std::size_t>(size)) {
-      const bool could_have_header = file->header().layout == FileLayout::list &&
-                                     vector.size() == static_cast<std::size_t>(size) + 1 &&
-                                     Kokkos::real(vector(0)) == std::trunc(Kokkos::real(vector(0)));
-      throw ShapeError(path.value_or("") + ": " + name + " has " + std::to_string(vector.size()) +
-                       " elements, but the matrix has " + std::to_string(size) + ' ' + unit +
-                       (could_have_header ? "; if its first line is a header, like the 0 from pandas, remove it" : ""));
-    }
+    require_length(vector, size, unit);
     return vector;
+  }
+
+  /// A vector in each column, or none if there is no file.
+  template <class Scalar>
+  Dense<Scalar, HostSpace> read_columns(std::int64_t rows) {
+    if (!file) return {};
+    const auto columns = file->read_dense<Scalar>(Kokkos::DefaultHostExecutionSpace());
+    require_length(Vector<Scalar, HostSpace>(columns.data(), columns.size() == 0 ? 0 : columns.extent(0)), rows,
+                   "rows");
+    return columns;
+  }
+
+  template <class Scalar>
+  void require_length(const Vector<Scalar, HostSpace>& vector, std::int64_t size, const char* unit) const {
+    if (std::cmp_equal(vector.size(), size)) return;
+    const bool could_have_header = file && file->header().layout == FileLayout::list &&
+                                   std::cmp_equal(vector.size(), size + 1) &&
+                                   Kokkos::real(vector(0)) == std::trunc(Kokkos::real(vector(0)));
+    throw ShapeError(path.value_or("") + ": " + name + " has " + std::to_string(vector.size()) +
+                     " elements, but the matrix has " + std::to_string(size) + ' ' + unit +
+                     (could_have_header ? "; if its first line is a header, like the 0 from pandas, remove it" : ""));
   }
 };
 
@@ -83,7 +97,7 @@ bool all_finite(const Vector<Scalar, HostSpace>& values) {
 
 /// Where the matrix lives, since the host may have no room for a large product.
 template <class Exec, class Matrix>
-bool all_finite(const Exec& exec, const Matrix& A) {
+static bool all_finite(const Exec& exec, const Matrix& A) {
   const auto* const values = A.values().data();
   std::int64_t others = 0;
   Kokkos::parallel_reduce(

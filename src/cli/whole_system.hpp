@@ -33,6 +33,7 @@ class WholeSystem {
   /// This process's part. `unit` says what the matrix has as many of.
   HostVector read_x(Scalar each, Side side, const char* unit) { return inputs_.x().read_or(each, size(side), unit); }
   HostVector read_b(Scalar each) { return inputs_.b().read_or(each, A_.rows(), "rows"); }
+  Dense<Scalar, HostSpace> read_null_space() { return inputs_.null_space().template read_columns<Scalar>(A_.rows()); }
   void write(const HostVector& part, Side, const std::optional<std::string>& path, Report& report) const {
     write_if_asked(part, path, report);
   }

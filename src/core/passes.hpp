@@ -30,6 +30,14 @@ struct OrOnes {
   KOKKOS_FORCEINLINE_FUNCTION Value operator[](std::int64_t i) const { return data == nullptr ? Value(1) : data[i]; }
 };
 
+/// The same with zeros.
+template <class Value>
+struct OrZeros {
+  const Value* data;
+
+  KOKKOS_FORCEINLINE_FUNCTION Value operator[](std::int64_t i) const { return data == nullptr ? Value(0) : data[i]; }
+};
+
 /// The elements of one thread: consecutive on a CPU, and interleaved with those of the others on a GPU.
 template <bool Interleaved>
 struct Stripe {
@@ -167,7 +175,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const Scalar& value) {
 
 /// x = 0.
 template <class Exec, class Scalar>
-void clear_vector(const Passes<Exec>& passes, Scalar* x) {
+static void clear_vector(const Passes<Exec>& passes, Scalar* x) {
   passes.update(
       "lacuna::vector::clear",
       KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) { stripe.each([&](std::int64_t i) { x[i] = Scalar(0); }); });
@@ -175,8 +183,8 @@ void clear_vector(const Passes<Exec>& passes, Scalar* x) {
 
 /// y = factor * weights .* x, in which `weights` may be null and y may be x.
 template <class Exec, class Scalar>
-void scale_vector(const Passes<Exec>& passes, RealOf<Scalar> factor, const Scalar* weights, const Scalar* x,
-                  Scalar* y) {
+static void scale_vector(const Passes<Exec>& passes, RealOf<Scalar> factor, const Scalar* weights, const Scalar* x,
+                         Scalar* y) {
   passes.update(
       "lacuna::vector::scale", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
         stripe.each([&](std::int64_t i, Scalar weight, Scalar value) { y[i] = weight * (factor * value); },

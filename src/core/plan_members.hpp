@@ -9,4 +9,10 @@
   Plan<Scalar, Space, Index, Offset>& Plan<Scalar, Space, Index, Offset>::operator=(Plan&&) noexcept = default; \
   template <class Scalar, class Space, class Index, class Offset>                                               \
   Plan<Scalar, Space, Index, Offset>::~Plan() = default;
+
+#define LACUNA_DEFINE_PLAN_STATE(Plan)                                               \
+  template <class Scalar, class Space, class Index, class Offset>                    \
+  detail::PlanState<Space>& Plan<Scalar, Space, Index, Offset>::plan_state() const { \
+    return *state_;                                                                  \
+  }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -75,4 +75,14 @@ KOKKOS_FORCEINLINE_FUNCTION Value sum_over_lanes(const Team& team, const Value& 
   return total;
 }
 
+/// The same over the lanes of the caller's vector alone.
+template <class Team, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value sum_over_vector(const Team& team, const Value& part) {
+  Value total(0);
+  Kokkos::parallel_reduce(
+      Kokkos::ThreadVectorRange(team, is_gpu<typename Team::execution_space> ? vector_lanes : 1),
+      [&](int, Value& sum) { sum += part; }, total);
+  return total;
+}
+
 }  // namespace lacuna::detail

@@ -62,6 +62,18 @@ void add_to_targets(const Passes<Exec>& passes, Scalar alpha, const Index* targe
       });
 }
 
+template <class Exec, class Scalar, class Index>
+void merge_largest(const Passes<Exec>& passes, const Index* targets, const Scalar* found, Scalar* largest) {
+  passes.update(
+      "lacuna::distributed::merge_largest", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
+        stripe.each(
+            [&](std::int64_t, Index row, Scalar size) {
+              if (Kokkos::real(size) > Kokkos::real(largest[row])) largest[row] = size;
+            },
+            targets, found);
+      });
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 class Coupling {
  public:
@@ -84,13 +96,14 @@ class Coupling {
       list_bytes_ = picked_.size() * sizeof(Index);
       picked_values_ = halo_.outgoing();
       targets_ = A.boundary_rows();
+      largest_ = allocate<Scalar, Space>("lacuna::distributed::largest", targets_.size());
     }
     sums_ = allocate<Scalar, Space>("lacuna::distributed::sums", targets_.size());
   }
 
   /// What it holds beside the matrix, but for a few numbers.
   std::int64_t bytes() const {
-    const std::int64_t scalars = sums_.size() + (transposed_ ? picked_values_.size() : 0);
+    const std::int64_t scalars = sums_.size() + largest_.size() + (transposed_ ? picked_values_.size() : 0);
     return halo_.bytes() + ghost_plan_.report().extra_bytes + scalars * sizeof(Scalar) + list_bytes_;
   }
   bool changes_y() const { return targets_.size() > 0; }
@@ -109,6 +122,16 @@ class Coupling {
     (adder_ ? *adder_ : ghost_plan_).apply(exec, halo_.incoming(), sums_);
     add_to_targets(Passes(exec, targets_.size()), alpha, targets_.data(), sums_.data(), y, dots);
   }
+
+  /// Adds the ghost block to the survey of the local one. It is not for the transpose.
+  void survey_rows(const Exec& exec, Scalar* largest, Scalar* sums) const {
+    const Passes passes(exec, targets_.size());
+    detail::survey_rows(exec, PlanAccess::matrix(ghost_plan_), largest_.data(), sums_.data());
+    merge_largest(passes, targets_.data(), largest_.data(), largest);
+    add_to_targets(passes, Scalar(1), targets_.data(), sums_.data(), sums, {});
+  }
+
+  PlanState<Space>& plan_state() const { return PlanAccess::state(ghost_plan_); }
 
   void update_values(const Exec& exec, const Matrix& A) { ghost_plan_.update_values(exec, A.ghost_block()); }
 
@@ -147,6 +170,7 @@ class Coupling {
   Vector<Scalar, Space> picked_values_;
   Vector<const Index, Space> targets_;
   Vector<Scalar, Space> sums_;
+  Vector<Scalar, Space> largest_;
   std::int64_t list_bytes_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 namespace lacuna {
 namespace detail {
@@ -134,10 +135,10 @@ void check_range(const distributed::Communicator& comm, const Dealer<Scalar>& de
 
 /// On rank 0. `first` is the vector's first element.
 template <class Scalar>
-void require_length(const Dealer<Scalar>& dealer, double first, std::int64_t wanted) {
+void require_length(const Dealer<Scalar>& dealer, bool single, double first, std::int64_t wanted) {
   const OpenFile& file = dealer.file();
   const bool is_list = file.header.layout == FileLayout::list;
-  const std::int64_t length = is_list ? dealer.parser().entries() : file.header.rows * file.header.cols;
+  const std::int64_t length = is_list ? dealer.parser().entries() : file.header.rows * (single ? file.header.cols : 1);
   if (length == wanted) return;
   const bool could_have_header = is_list && length == wanted + 1 && first == std::trunc(first);
   throw ShapeError(
@@ -216,16 +217,18 @@ Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const
 }
 
 template <class Scalar, class Exec>
-Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, const Partition& elements) {
+Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_columns(const Exec& exec, const Partition& rows, bool single) {
   using namespace detail;
-  Dealer<Scalar> dealer(elements);
+  const std::int64_t length = rows.local_size();
+  const std::int64_t count = single ? 1 : header_.cols;
+  Dealer<Scalar> dealer(rows);
   Vector<Scalar, Kokkos::HostSpace> part;
   comm_.together([&] {
-    require_same_ranks("FileReader", comm_, elements.communicator());
-    part = allocate<Scalar, Kokkos::HostSpace>("lacuna::read::elements", elements.local_size());
+    require_same_ranks("FileReader", comm_, rows.communicator());
+    part = allocate<Scalar, Kokkos::HostSpace>("lacuna::read::elements", length * count);
     std::fill_n(part.data(), part.size(), Scalar(0));
     if (comm_.rank() != 0) return;
-    if (file_) file_->require_vector();
+    if (file_ && single) file_->require_vector();
     dealer.open(host_instance(exec), take_file(file_));
   });
   const bool sums = header_.layout == FileLayout::coordinate;
@@ -233,23 +236,41 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, co
   dealer.deal(
       [&](FileEntry<Scalar>& entry) {
         if (entry.row == 0) first = Kokkos::real(entry.value);
-        // The vector may be a row.
-        entry.row += entry.column;
-        return entry.row < elements.global_size();
+        if (single) entry.row += std::exchange(entry.column, 0);
+        return entry.row < rows.global_size();
       },
       [&](const std::vector<FileEntry<Scalar>>& block) {
         for (const auto& entry : block) {
-          Scalar& element = part(entry.row - elements.first());
+          Scalar& element = part(entry.row - rows.first() + entry.column * length);
           element = sums ? element + entry.value : entry.value;
         }
       });
-  // The first element lies in the vector's one row or column, and so stands for all.
   check_range(comm_, dealer, [&](TinyValues& tiny) {
-    for (std::size_t i = 0; i < part.size(); ++i) note_value(tiny, 0, 0, part(i));
+    // Vectors side by side may all decay to nothing in the same row.
+    for (std::int64_t i = 0; count > 1 && i < length; ++i) tiny.clear(TinyValues::row_key(rows.first() + i));
+    // The first element lies in a single vector's one row or column, and so stands for all.
+    for (std::int64_t k = 0; k < length * count; ++k) note_value(tiny, 0, k / length, part(k));
   });
   return comm_.together([&] {
-    if (comm_.rank() == 0) require_length(dealer, first, elements.global_size());
+    if (comm_.rank() == 0) require_length(dealer, single, first, rows.global_size());
     return in_space<MemorySpaceOf<Exec>>(exec, part);
+  });
+}
+
+template <class Scalar, class Exec>
+Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, const Partition& elements) {
+  return read_columns<Scalar>(exec, elements, true);
+}
+
+template <class Scalar, class Exec>
+Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec, const Partition& rows) {
+  using Space = MemorySpaceOf<Exec>;
+  const auto elements = read_columns<Scalar>(exec, rows, false);
+  return comm_.together([&] {
+    Dense<Scalar, Space> columns(Kokkos::view_alloc(Kokkos::WithoutInitializing, "lacuna::read::columns"),
+                                 rows.local_size(), header_.cols);
+    detail::copy_bytes<Space, Space>(exec, columns.data(), elements.data(), elements.size() * sizeof(Scalar));
+    return columns;
   });
 }
 
@@ -258,8 +279,9 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_vector(const Exec& exec, co
       const ExecutionSpaceOf<Space>&, const Partition&, const Partition&);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
-#define INSTANTIATE_VECTOR(Scalar, Space, Index) \
-  template Vector<Scalar, Space> FileReader::read_vector<Scalar>(const ExecutionSpaceOf<Space>&, const Partition&);
+#define INSTANTIATE_VECTOR(Scalar, Space, Index)                                                                    \
+  template Vector<Scalar, Space> FileReader::read_vector<Scalar>(const ExecutionSpaceOf<Space>&, const Partition&); \
+  template Dense<Scalar, Space> FileReader::read_dense<Scalar>(const ExecutionSpaceOf<Space>&, const Partition&);
 LACUNA_FOR_EACH_COO(INSTANTIATE_VECTOR)
 
 }  // namespace distributed

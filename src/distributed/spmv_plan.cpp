@@ -9,7 +9,8 @@
 namespace lacuna::distributed {
 
 template <class Scalar, class Space, class Index, class Offset>
-class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::OperatorModel<Scalar, Space> {
+class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::OperatorModel<Scalar, Space>,
+                                                            public detail::PlanState<Space> {
  public:
   using Exec = ExecutionSpaceOf<Space>;
   using Input = Vector<const Scalar, Space>;
@@ -20,6 +21,7 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
 
   Whole matrix;
   bool agrees;
+  bool transposed;
   ExchangeReport report;
   std::optional<Coupling> coupling;  ///< Unless the rank has no neighbours.
   lacuna::SpmvPlan<Scalar, Space, Index, Offset> local;
@@ -29,10 +31,13 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
         const ExchangeOptions& exchange)
       : matrix(A),
         agrees(exchange.agree_on_arguments),
+        transposed(options.operation != Operation::none),
         report{detail::choose_transfer(exchange.transfer, detail::is_gpu<Exec>), neighbors.count()},
         coupling(couple(exec, neighbors, options)),
         local(exec, A.local_block(), left_for_local_block(options)) {
+    this->parts.push_back(&detail::PlanAccess::state(local));
     if (!coupling) return;
+    this->parts.push_back(&coupling->plan_state());
     report.sent_bytes = coupling->sent() * sizeof(Scalar);
     report.received_bytes = coupling->received() * sizeof(Scalar);
     report.extra_bytes = coupling->bytes();
@@ -75,6 +80,15 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     return true;
   }
 
+  /// The rows of the transpose lie on many ranks.
+  bool survey_rows(const Exec& exec, Scalar* largest, Scalar* sums) override {
+    if (transposed) return false;
+    detail::survey_rows(exec, matrix.local_block(), largest, sums);
+    if (coupling) coupling->survey_rows(exec, largest, sums);
+    return true;
+  }
+  detail::PlanState<Space>* plan_state() override { return this; }
+
   bool takes(const detail::NewMatrix<Scalar, Space>& A) const override {
     return A.distributed != nullptr && std::holds_alternative<const typename Whole::Block*>(A.block);
   }
@@ -92,7 +106,8 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
                                  .format = limited ? Format::csr : Format::automatic,
                                  .operation = options.operation,
                                  .expected_products = options.expected_products,
-                                 .max_extra_bytes = options.max_extra_bytes};
+                                 .max_extra_bytes = options.max_extra_bytes,
+                                 .fixed_values = options.fixed_values};
     return std::optional<Coupling>(std::in_place, exec, matrix, neighbors, for_ghosts, report.transfer);
   }
 

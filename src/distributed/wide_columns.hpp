@@ -7,8 +7,8 @@ namespace lacuna::detail {
 
 /// Waits for `exec`.
 template <class Exec>
-Vector<std::int64_t, typename Exec::memory_space> widen_columns(const Exec& exec, const std::int32_t* columns,
-                                                                std::int64_t count) {
+static Vector<std::int64_t, typename Exec::memory_space> widen_columns(const Exec& exec, const std::int32_t* columns,
+                                                                       std::int64_t count) {
   const auto wide = allocate<std::int64_t, typename Exec::memory_space>("lacuna::distributed::columns", count);
   for_each_index(
       "lacuna::distributed::widen_columns", exec, count, KOKKOS_LAMBDA(std::int64_t k) { wide(k) = columns[k]; });

@@ -25,7 +25,7 @@ struct OneProcess {
     return {sample.count(), sample.box.grid.points(), rows.offsets, rows.columns, rows.values};
   }
   static const Block& block(const Matrix& A) { return A; }
-  Plan plan(const Matrix& A) const { return {exec, A}; }
+  Plan plan(const Matrix& A) const { return {exec, A, {.fixed_values = true}}; }
 
   /// Returns `work()`, which does not communicate.
   template <class Work>
@@ -53,7 +53,7 @@ struct SeveralProcesses {
   }
   static const Block& block(const Matrix& A) { return A.local_block(); }
   /// The benchmark's only reductions are those of CG.
-  Plan plan(const Matrix& A) const { return {exec, A, {}, {.agree_on_arguments = false}}; }
+  Plan plan(const Matrix& A) const { return {exec, A, {.fixed_values = true}, {.agree_on_arguments = false}}; }
 
   template <class Work>
   auto together(const Work& work) const {

@@ -18,8 +18,9 @@ class VCycle {
   using Exec = ExecutionSpaceOf<Space>;
 
   VCycle(const Domain& domain, const Box& box, const typename Domain::Matrix& A, Order order, int depth = levels)
-      : even_{box, 2},
-        smoother_(domain.together([&] { return Smoother(domain.exec, domain.block(A), {.order = order}); })) {
+      : even_{box, 2}, smoother_(domain.together([&] {
+          return Smoother(domain.exec, domain.block(A), {.order = order, .fixed_values = true});
+        })) {
     if (depth == 1) return;
     // Injection reads the residual at an eighth of the points, so only those rows are multiplied.
     even_rows_ = domain.plan(domain.matrix(even_));

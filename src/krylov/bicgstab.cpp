@@ -27,12 +27,11 @@ struct BicgstabVectors {
 };
 
 template <class Exec, class Scalar>
-void bicgstab_start(const Passes<Exec>& passes, const BicgstabVectors<Scalar>& at, RealOf<Scalar> scale, Scalar rho,
-                    Scalar* rho_place) {
+void bicgstab_start(const Passes<Exec>& passes, const BicgstabVectors<Scalar>& at, Scalar rho, Scalar* rho_place) {
   passes.update(
       "lacuna::bicgstab::start", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
         if (stripe.leads) *rho_place = rho;
-        stripe.each([&](std::int64_t i, Scalar r) { at.r[i] = at.shadow[i] = at.p[i] = scale * r; }, at.r);
+        stripe.each([&](std::int64_t i, Scalar r) { at.shadow[i] = at.p[i] = r; }, at.r);
       });
 }
 
@@ -101,20 +100,20 @@ template <class Scalar, class Space>
 void run_bicgstab(Cycle<Scalar, Space>& cycle) {
   const auto& workspace = cycle.workspace;
   const auto r = workspace.vector(0);
-  const auto shadow = workspace.vector(1);
-  const auto p = workspace.vector(2);
-  const auto v = workspace.vector(3);
-  const auto t = workspace.vector(4);
+  const auto t = workspace.vector(1);
+  const auto shadow = workspace.vector(2);
+  const auto p = workspace.vector(3);
+  const auto v = workspace.vector(4);
   const auto y = cycle.M ? workspace.vector(5) : p;
   const auto z = cycle.M ? workspace.vector(6) : r;
   const BicgstabVectors<Scalar> at{r.data(), shadow.data(), p.data(), v.data(), t.data(), y.data(), z.data()};
   BicgstabScalars<Scalar> scalars{cycle.scalars(), cycle.scalars() + 2, cycle.scalars() + 7, cycle.scalars() + 8};
 
-  bicgstab_start(cycle.passes, at, cycle.scale, Scalar(cycle.first_norm * cycle.first_norm), scalars.rho);
+  bicgstab_start(cycle.passes, at, Scalar(cycle.first_norm * cycle.first_norm), scalars.rho);
   do {
-    cycle.multiply_and_dot(cycle.precondition(p, y), v, shadow, scalars.shadow_v);
+    cycle.product_and_dot(cycle.precondition(p, y, v), v, shadow, scalars.shadow_v);
     bicgstab_half_step(cycle.passes, scalars, at);
-    cycle.multiply(cycle.precondition(r, z), t);
+    cycle.product(cycle.precondition(r, z, t), t);
     bicgstab_measure(cycle.passes, at, scalars.sums);
     cycle.combine(scalars.sums, 5);
     bicgstab_finish(cycle.passes, scalars, at, 1 / cycle.scale, cycle.x, cycle.workspace.mailbox.open());

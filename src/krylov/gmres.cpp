@@ -54,12 +54,21 @@ struct Hessenberg {
     return Kokkos::abs(target()[j + 1]);
   }
 
-  /// Leaves in `target` what to subtract of each of the first `count` directions.
-  KOKKOS_FUNCTION void solve(int count) const {
-    for (int j = count - 1; j >= 0; --j) {
-      const Scalar weight = target()[j] / Kokkos::real(column(j)[j]);
-      for (int k = 0; k < j; ++k) target()[k] -= weight * column(j)[k];
-      target()[j] = -weight;
+  /// Leaves in `first_sums` what to subtract of each of the first `count` directions. It leaves out the last ones if
+  /// their weights are so large that rounding would undo the gain, as where a singular A annihilates one.
+  KOKKOS_FUNCTION void solve(int count, Real first_norm) const {
+    Scalar* const weights = first_sums();
+    const Real size = count > 0 ? Kokkos::real(column(0)[0]) : 0;
+    for (int used = count; used >= 0; --used) {
+      Real largest = 0;
+      for (int j = 0; j < count; ++j) weights[j] = j < used ? target()[j] : Scalar(0);
+      for (int j = used - 1; j >= 0; --j) {
+        const Scalar weight = weights[j] / Kokkos::real(column(j)[j]);
+        for (int k = 0; k < j; ++k) weights[k] -= weight * column(j)[k];
+        weights[j] = -weight;
+        largest = Kokkos::max(largest, Kokkos::abs(weight));
+      }
+      if (10 * Kokkos::Experimental::epsilon_v<Real> * size * largest <= first_norm) return;
     }
   }
 };
@@ -67,7 +76,7 @@ struct Hessenberg {
 inline std::int64_t hessenberg_pitch(int restart) { return std::int64_t{restart} + widest_pass; }
 
 WorkspaceSize gmres_workspace(bool preconditioned, int restart) {
-  return {std::int64_t{restart} * (preconditioned ? 2 : 1) + 1,
+  return {std::max<std::int64_t>(std::int64_t{restart} * (preconditioned ? 2 : 1) + 1, 3),
           (std::int64_t{restart} + Hessenberg<float>::lines) * hessenberg_pitch(restart)};
 }
 
@@ -123,18 +132,18 @@ void run_gmres(Cycle<Scalar, Space>& cycle) {
   const auto& passes = cycle.passes;
   const Passes one_thread(passes.exec(), 0);
   auto& workspace = cycle.workspace;
-  const int restart = cycle.options.restart;
+  const int restart = cycle.restart;
   const std::int64_t first_direction = cycle.M ? std::int64_t{restart} + 1 : 0;
   const Hessenberg<Scalar> H{cycle.scalars(), hessenberg_pitch(restart)};
-  const auto basis = [&](int count) { return Basis<Scalar>{workspace.vectors.data(), workspace.pitch, count}; };
+  Scalar* const r = workspace.vector(0).data();
+  const auto basis = [&](int count) { return Basis<Scalar>{r, workspace.pitch, count}; };
   const auto first_norm = cycle.first_norm;
   const std::int64_t earlier_iterations = cycle.iterations;
 
-  Scalar* const r = workspace.vectors.data();
-  scale_vector<Exec, Scalar>(passes, cycle.scale / first_norm, nullptr, r, r);
+  scale_vector<Exec, Scalar>(passes, 1 / first_norm, nullptr, r, r);
   for (int j = 0; j < restart; ++j) {
     const auto w = workspace.vector(j + 1);
-    cycle.multiply(cycle.precondition(workspace.vector(j), workspace.vector(first_direction + j)), w);
+    cycle.product(cycle.precondition(workspace.vector(j), workspace.vector(first_direction + j), w), w);
     project_on_basis(passes, basis(j + 1), w.data(), H.first_sums());
     cycle.combine(H.first_sums(), j + 1);
     subtract_basis<Exec, Scalar>(passes, basis(j + 1), H.first_sums(), 1, nullptr, w.data());
@@ -150,8 +159,8 @@ void run_gmres(Cycle<Scalar, Space>& cycle) {
 
   const auto done = static_cast<int>(cycle.iterations - earlier_iterations);
   one_thread.update(
-      "lacuna::gmres::back_substitute", KOKKOS_LAMBDA(const StripeOf<Exec>&) { H.solve(done); });
-  subtract_basis<Exec, Scalar>(passes, {r + first_direction * workspace.pitch, workspace.pitch, done}, H.target(),
+      "lacuna::gmres::back_substitute", KOKKOS_LAMBDA(const StripeOf<Exec>&) { H.solve(done, first_norm); });
+  subtract_basis<Exec, Scalar>(passes, {r + first_direction * workspace.pitch, workspace.pitch, done}, H.first_sums(),
                                1 / cycle.scale, nullptr, cycle.x);
 }
 

@@ -1,7 +1,7 @@
 #include "core/instantiate.hpp"
 #include "core/overlap.hpp"
 #include "krylov/cycle.hpp"
-#include "krylov/norm.hpp"
+#include "krylov/solve.hpp"
 #include "platform/free_memory.hpp"
 #include "text/message.hpp"
 #include "text/numbers.hpp"
@@ -10,88 +10,29 @@
 #include <lacuna/error.hpp>
 #include <lacuna/krylov.hpp>
 
-#include <cmath>
-#include <limits>
-#include <numbers>
+#include <optional>
 
 namespace lacuna {
 namespace detail {
 
-template <class Scalar, class Space>
-void Cycle<Scalar, Space>::multiply_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots) {
-  bool fused = true;
-  keep_in_step([&] {
-    fused = OperatorAccess::model(A)->apply_fused(passes.exec(), from, to, {.u = u, .dots = Output(dots, 2)});
-  });
-  if (!fused) {
-    multiply(from, to);
-    const Scalar* const left = u.data();
-    const Scalar* const right = to.data();
-    passes.template sum<1>(
-        "lacuna::krylov::dot", dots, KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 1>& sums) {
-          stripe.each([&](std::int64_t, Scalar a, Scalar b) { sums[0] += conjugate(a) * b; }, left, right);
-        });
+/// Holds a plan for as long as it lives.
+template <class Space>
+class Hold {
+ public:
+  template <class Scalar>
+  Hold(const ExecutionSpaceOf<Space>& exec, const Operator<Scalar, Space>& map)
+      : state_(map ? OperatorAccess::model(map)->plan_state() : nullptr) {
+    if (state_ != nullptr) state_->hold(exec);
   }
-  combine(dots, 1);
-}
-
-template <class Scalar, class Space>
-bool Cycle<Scalar, Space>::goes_on() {
-  const double posted = workspace.mailbox.wait(passes.exec());
-  if (posted < 0) {
-    end = posted == posted_breakdown ? CycleEnd::breakdown : CycleEnd::not_finite;
-    return false;
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() {
+    if (state_ != nullptr) state_->release();
   }
-  ++iterations;
-  tell_monitor(posted / scale);
-  return posted > goal && iterations < options.max_iterations;
-}
 
-/// r = factor * b - r, with the parts of the norms of the new r and of b. It takes as many sums as any pass, so that
-/// Kokkos has the scratch for all of them after it.
-template <class Exec, class Scalar>
-void subtract_from_b(const Passes<Exec>& passes, RealOf<Scalar> factor, const Scalar* b, Scalar* r, Scalar* totals) {
-  passes.template sum<widest_pass>(
-      "lacuna::krylov::residual", totals,
-      KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, widest_pass>& sums) {
-        NormParts<RealOf<Scalar>> of_r;
-        NormParts<RealOf<Scalar>> of_b;
-        stripe.each(
-            [&](std::int64_t i, Scalar wanted, Scalar product) {
-              const Scalar left = factor * wanted - product;
-              r[i] = left;
-              of_r.add(left);
-              of_b.add(wanted);
-            },
-            b, r);
-        of_r.store(&sums[0]);
-        of_b.store(&sums[norm_parts]);
-      });
-}
-
-/// Leaves factor * b - A * x in the first vector and returns its norm. Notes the norm of b.
-template <class Scalar, class Space>
-double measure_residual(Cycle<Scalar, Space>& cycle, const Scalar* b, const Vector<Scalar, Space>& x,
-                        RealOf<Scalar> factor = 1) {
-  const auto r = cycle.workspace.vector(0);
-  cycle.multiply(x, r);
-  subtract_from_b(cycle.passes, factor, b, r.data(), cycle.scalars());
-  cycle.combine(cycle.scalars(), 2 * norm_parts);
-  Scalar totals[2 * norm_parts];
-  copy_bytes<Kokkos::HostSpace, Space>(cycle.passes.exec(), totals, cycle.scalars(), sizeof(totals));
-  cycle.b_norm = NormParts<RealOf<Scalar>>::norm(totals + norm_parts);
-  return NormParts<RealOf<Scalar>>::norm(totals);
-}
-
-/// The norm of the residual again, with every product rounded differently. On a singular system x can grow so large
-/// that A * x is all rounding, which in a small one may equal b by chance.
-template <class Scalar, class Space>
-double measure_again(Cycle<Scalar, Space>& cycle, const Scalar* b) {
-  constexpr auto factor = std::numbers::ln2_v<RealOf<Scalar>>;
-  const auto scaled = cycle.workspace.vector(1);
-  scale_vector<ExecutionSpaceOf<Space>, Scalar>(cycle.passes, factor, nullptr, cycle.x, scaled.data());
-  return measure_residual(cycle, b, scaled, factor) / factor;
-}
+ private:
+  PlanState<Space>* state_;
+};
 
 /// What processes must have in common to make the same reductions.
 static std::string settings_of(KrylovMethod method, const SolverOptions& options) {
@@ -110,13 +51,13 @@ static std::string settings_of(KrylovMethod method, const SolverOptions& options
 
 template <class Scalar, class Space>
 struct KrylovSolver<Scalar, Space>::State {
-  using Limits = std::numeric_limits<RealOf<Scalar>>;
-
   KrylovMethod method;
   Operator<Scalar, Space> A;
   Operator<Scalar, Space> M;
   SolverOptions options;
   detail::Workspace<Scalar, Space> workspace = {};
+  detail::NullSpace<Scalar, Space> null_space = {};
+  detail::RowSizes<Scalar, Space> row_sizes = {};
 
   std::string call(const char* member = "") const { return detail::solver_name(method) + std::string(member); }
 
@@ -128,7 +69,8 @@ struct KrylovSolver<Scalar, Space>::State {
 
   void allocate(const ExecutionSpaceOf<Space>& exec) {
     using namespace detail;
-    const WorkspaceSize size = workspace_size();
+    WorkspaceSize size = workspace_size();
+    size.vectors += workspace.own_vectors;
     workspace.length = A.rows();
     // An odd number of cache lines apart, so that vectors of a round length do not fall on the same sets of a cache.
     workspace.pitch = (divide_up(A.rows(), 32) | 1) * 32;
@@ -137,78 +79,24 @@ struct KrylovSolver<Scalar, Space>::State {
                                        (elements + static_cast<double>(size.scalars)) * sizeof(Scalar)});
     workspace.vectors = detail::allocate<Scalar, Space>("lacuna::krylov::vectors", size.vectors * workspace.pitch);
     workspace.scalars = detail::allocate<Scalar, Space>("lacuna::krylov::scalars", size.scalars);
+    workspace.sums = detail::allocate<Scalar, Space>("lacuna::krylov::sums", workspace.most_sums);
     const Passes passes(exec, workspace.length);
-    for (std::int64_t k = 0; k < size.vectors; ++k) clear_vector(passes, workspace.vector(k).data());
+    for (std::int64_t k = 0; k < size.vectors; ++k)
+      clear_vector(passes, workspace.vectors.data() + k * workspace.pitch);
+  }
+
+  detail::System<Scalar, Space> system(const ExecutionSpaceOf<Space>& exec) {
+    return {detail::Passes(exec, workspace.length), A, M, workspace};
   }
 
   /// Kokkos and a plan allocate for their first reduction, which should not be that of a solve.
   void warm_up(const ExecutionSpaceOf<Space>& exec) {
-    using namespace detail;
-    const Passes passes(exec, workspace.length);
+    auto on = system(exec);
+    detail::Residuals<Scalar, Space>{on}.warm_up();
     const auto zeros = workspace.vector(1);
     const Vector<Scalar, Space> dots(workspace.scalars.data(), 2);
-    subtract_from_b(passes, 1, zeros.data(), workspace.vectors.data(), dots.data());
-    OperatorAccess::model(A)->apply_fused(exec, zeros, workspace.vector(0), {.u = zeros, .dots = dots});
+    detail::OperatorAccess::model(A)->apply_fused(exec, zeros, workspace.vector(0), {.u = zeros, .dots = dots});
     exec.fence("lacuna::krylov");
-  }
-
-  void run(detail::Cycle<Scalar, Space>& cycle, double norm, double tolerance) const {
-    const int exponent = std::clamp(std::ilogb(norm), Limits::min_exponent, -Limits::min_exponent);
-    cycle.scale = std::ldexp(RealOf<Scalar>(1), -exponent);
-    cycle.first_norm = static_cast<RealOf<Scalar>>(norm * cycle.scale);
-    // A cycle must end well before the squares that it sums underflow.
-    cycle.goal = std::max(tolerance * cycle.scale, std::pow(double{Limits::min()}, 0.375));
-    const std::int64_t earlier_iterations = cycle.iterations;
-    try {
-      switch (method) {
-        case KrylovMethod::cg: return detail::run_cg(cycle);
-        case KrylovMethod::bicgstab: detail::run_bicgstab(cycle); break;
-        case KrylovMethod::gmres: detail::run_gmres(cycle); break;
-      }
-    } catch (...) {
-      // A caller's function threw, and the caller is about to have x back.
-      cycle.passes.exec().fence("lacuna::krylov");
-      throw;
-    }
-    // Another cycle has another basis or shadow residual.
-    if (cycle.end == detail::CycleEnd::breakdown && cycle.iterations > earlier_iterations) {
-      cycle.end = detail::CycleEnd::finished;
-    }
-  }
-
-  SolveResult iterate(detail::Cycle<Scalar, Space>& cycle, const Scalar* b, const Vector<Scalar, Space>& x) const {
-    using namespace detail;
-    double norm = measure_residual(cycle, b, x);
-    if (cycle.b_norm == 0) {
-      clear_vector(cycle.passes, cycle.x);
-      cycle.passes.exec().fence("lacuna::krylov");
-      norm = 0;
-    }
-    cycle.tell_monitor(norm);
-    const double relative = options.relative_tolerance.value_or(default_tolerance(sizeof(RealOf<Scalar>)));
-    const double tolerance = std::max(relative * cycle.b_norm, options.absolute_tolerance);
-    const auto result = [&](SolveStatus status) {
-      return SolveResult{status, cycle.iterations, norm, norm == 0 ? 0 : norm / cycle.b_norm};
-    };
-    double least = INFINITY;
-    for (int idle_cycles = 0;; norm = measure_residual(cycle, b, x)) {
-      if (!std::isfinite(norm) || !std::isfinite(cycle.b_norm)) return result(SolveStatus::not_finite);
-      if (norm <= tolerance) {
-        const double again = cycle.iterations == 0 ? norm : measure_again(cycle, b);
-        if (again <= 100 * tolerance + std::sqrt(Limits::epsilon()) * cycle.b_norm) {
-          return result(SolveStatus::converged);
-        }
-        norm = again;
-        return result(SolveStatus::stagnated);
-      }
-      if (cycle.end == CycleEnd::not_finite) return result(SolveStatus::not_finite);
-      if (cycle.end == CycleEnd::breakdown) return result(SolveStatus::breakdown);
-      if (cycle.iterations >= options.max_iterations) return result(SolveStatus::iteration_limit);
-      idle_cycles = norm < least ? 0 : idle_cycles + 1;
-      least = std::min(least, norm);
-      if (idle_cycles == most_idle_cycles) return result(SolveStatus::stagnated);
-      run(cycle, norm, tolerance);
-    }
   }
 };
 
@@ -241,19 +129,47 @@ SolveResult KrylovSolver<Scalar, Space>::solve(const ExecutionSpaceOf<Space>& ex
   State& state = *state_;
   const char* const call = solver_name(state.method);
   const std::int64_t rows = state.workspace.length;
-  const auto& agree = state.A.agreement_hook();
-  together(agree, [&] {
+  std::optional<Hold<Space>> holds[2];
+  together(state.A.agreement_hook(), [&] {
     require_size(call, "the matrix", state.A.rows(), state.A.cols(), rows, rows);
     if (state.M) require_size(call, "the preconditioner", state.M.rows(), state.M.cols(), rows, rows);
     require_extent(call, "b", b.view().size(), rows, "one for each row");
     require_extent(call, "x", x.view().size(), rows, "one for each row");
     if (overlap(b.view(), x.view())) throw ShapeError(message(call, ": x overlaps b"));
+    holds[0].emplace(exec, state.M);
+    holds[1].emplace(exec, state.A);
   });
+  return solve_system<Scalar, Space>(
+      state.system(exec), {state.method, state.options, state.null_space, state.row_sizes, b.view().data(), x.view()});
+}
 
-  Cycle<Scalar, Space> cycle{Passes(exec, rows), state.A, state.M, state.options, state.workspace, x.view().data()};
-  const SolveResult result = state.iterate(cycle, b.view().data(), x.view());
-  if (agree) agree(cycle.failure, {});
-  return result;
+template <class Scalar, class Space>
+void KrylovSolver<Scalar, Space>::take_null_space(const ExecutionSpaceOf<Space>& exec,
+                                                  const detail::AnyVectors<const Scalar, Space>& vectors) {
+  using namespace detail;
+  State& state = *state_;
+  const std::string call = state.call("::set_null_space");
+  constexpr int most = NullSpace<Scalar, Space>::most_vectors;
+  Vector<Scalar, Space> storage;
+  const auto prepare = [&] {
+    if (vectors.count > 0)
+      require_extent(call.c_str(), "a vector", vectors.length, state.workspace.length, "one for each row");
+    if (vectors.count > most)
+      throw ShapeError(message(call, ": there are ", vectors.count, " vectors, but at most ", most, " fit"));
+    storage = allocate<Scalar, Space>("lacuna::krylov::null_space", vectors.count * state.workspace.length);
+  };
+  together(state.A.agreement_hook(), prepare, message("a null space of ", vectors.count, " vectors"));
+  auto system = state.system(exec);
+  state.null_space = NullSpace<Scalar, Space>::of(call.c_str(), system, state.row_sizes, vectors, storage);
+}
+
+template <class Scalar, class Space>
+void KrylovSolver<Scalar, Space>::set_row_sizes(const InputVector<Scalar, Space>& sizes) {
+  detail::together(state_->A.agreement_hook(), [&] {
+    detail::require_extent(state_->call("::set_row_sizes").c_str(), "sizes", sizes.view().size(),
+                           state_->workspace.length, "one for each row");
+  });
+  state_->row_sizes = sizes.view();
 }
 
 template <class Scalar, class Space>
@@ -292,9 +208,7 @@ KrylovSolver<Scalar, Space>& KrylovSolver<Scalar, Space>::operator=(KrylovSolver
 template <class Scalar, class Space>
 KrylovSolver<Scalar, Space>::~KrylovSolver() = default;
 
-#define INSTANTIATE(Scalar, Space)              \
-  template struct detail::Cycle<Scalar, Space>; \
-  template class KrylovSolver<Scalar, Space>;
+#define INSTANTIATE(Scalar, Space) template class KrylovSolver<Scalar, Space>;
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna

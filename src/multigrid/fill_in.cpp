@@ -9,14 +9,24 @@
 
 namespace lacuna::detail {
 
-struct SampledLengths {
+struct SampleTally {
   std::int32_t of[sampled_columns] = {};
 
-  KOKKOS_FUNCTION void merge(const SampledLengths& other) {
+  KOKKOS_FUNCTION void merge(const SampleTally& other) {
     LACUNA_UNROLL
     for (int bit = 0; bit < sampled_columns; ++bit) of[bit] += other.of[bit];
   }
 };
+
+template <class Exec>
+SampledLengths count_samples(const Exec& exec, const unsigned* words, std::int64_t rows) {
+  const auto add_row = KOKKOS_LAMBDA(std::int64_t row, SampleTally & tally) {
+    if (words[row] == 0) return;
+    LACUNA_UNROLL
+    for (int bit = 0; bit < sampled_columns; ++bit) tally.of[bit] += static_cast<int>(words[row] >> bit & 1U);
+  };
+  return std::to_array(tally_indices<SampleTally>("lacuna::multigrid::count_samples", exec, rows, add_row).of);
+}
 
 /// Few rows come near a sampled column unless the level fills in, and then most words soon have all their bits.
 KOKKOS_FORCEINLINE_FUNCTION void add_samples(unsigned* word, unsigned bits) {
@@ -25,7 +35,7 @@ KOKKOS_FORCEINLINE_FUNCTION void add_samples(unsigned* word, unsigned bits) {
 
 template <class Exec, class Index, class Offset>
 bool foresees_fill_in(const Exec& exec, const Pattern<Index, Offset>& A, const Pattern<Index, Offset>& P) {
-  if (!fills_in(A.nnz, std::int64_t{P.cols} * P.cols)) return false;
+  if (P.cols < sampled_columns || !fills_in(A.nnz, std::int64_t{P.rows} * P.cols)) return false;
   const std::int64_t count = 2 * (std::int64_t{P.cols} + P.rows);
   const auto words = allocate<unsigned, typename Exec::memory_space>("lacuna::multigrid::samples", count);
   // Which of the sampled columns of I, P, A P and P^T A P each row has.
@@ -50,12 +60,7 @@ bool foresees_fill_in(const Exec& exec, const Pattern<Index, Offset>& A, const P
   for_each_entry(
       "lacuna::multigrid::sample_coarse", exec, P,
       KOKKOS_LAMBDA(Index row, std::int64_t k) { add_samples(in_coarse + P.columns[k], in_ap[row]); });
-  const auto lengths = tally_indices<SampledLengths>(
-      "lacuna::multigrid::count_samples", exec, P.cols, KOKKOS_LAMBDA(std::int64_t row, SampledLengths & tally) {
-        LACUNA_UNROLL
-        for (int bit = 0; bit < sampled_columns; ++bit) tally.of[bit] += static_cast<int>(in_coarse[row] >> bit & 1U);
-      });
-  return sample_fills_in(A.nnz, P.cols, std::to_array(lengths.of));
+  return sample_fills_in(A.nnz, P.cols, count_samples(exec, in_ap, P.rows), count_samples(exec, in_coarse, P.cols));
 }
 
 #define INSTANTIATE_PATTERN(Space, Index, Offset)                                               \

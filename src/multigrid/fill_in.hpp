@@ -5,8 +5,8 @@
 
 namespace lacuna::detail {
 
-/// Whether P^T A P is sure to be too dense. It counts the entries of a few of its columns exactly, in one pass over A
-/// and two over P, and waits for `exec`.
+/// Whether P^T A P or A P is sure to be too dense. It counts the entries of a few of their columns exactly, in one pass
+/// over A and two over P, and waits for `exec`.
 template <class Exec, class Index, class Offset>
 bool foresees_fill_in(const Exec& exec, const Pattern<Index, Offset>& A, const Pattern<Index, Offset>& P);
 

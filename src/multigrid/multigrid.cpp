@@ -16,7 +16,7 @@
 namespace lacuna {
 
 template <class Scalar, class Space, class Index, class Offset>
-struct Multigrid<Scalar, Space, Index, Offset>::State {
+struct Multigrid<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   using Exec = ExecutionSpaceOf<Space>;
   using Matrix = Csr<Scalar, Space, Index, Offset>;
   using Plan = SpmvPlan<Scalar, Space, Index, Offset>;
@@ -25,18 +25,6 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
 
   /// What a few solves take, which decides whether a conversion is repaid.
   static constexpr std::int64_t expected_cycles = 50;
-
-  struct SharedPlan {
-    std::shared_ptr<Plan> plan;
-
-    Index rows() const { return plan->rows(); }
-    Index cols() const { return plan->cols(); }
-    template <class... Arguments>
-    void apply(const Arguments&... arguments) const {
-      plan->apply(arguments...);
-    }
-    void update_values(const Exec& exec, const Matrix& A) const { plan->update_values(exec, A); }
-  };
 
   struct Transfer {
     detail::Coarsening<Scalar, Space, Index, Offset> coarsening;
@@ -59,18 +47,22 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
   std::deque<Level> levels;
   MultigridReport report;
 
-  void prepare_smoother(const Exec& exec, Level& level) const {
+  void prepare_smoother(const Exec& exec, Level& level) {
     level.largest_eigenvalue = level.A.estimate_largest_eigenvalue(exec);
     if (options.smoother == Smoother::chebyshev || options.smoother == Smoother::jacobi) return;
     if (level.sweeps) return level.sweeps->update_values(exec, level.A.matrix());
     const Order order = options.smoother == Smoother::gauss_seidel ? Order::natural : Order::multicolor;
-    level.sweeps.emplace(exec, level.A.matrix(),
-                         GaussSeidelOptions{.order = order, .sweeps = detail::smoother_sweeps(options)});
+    level.sweeps.emplace(
+        exec, level.A.matrix(),
+        GaussSeidelOptions{.order = order, .sweeps = detail::smoother_sweeps(options), .fixed_values = !level.A.watch});
+    if (level.A.watch) this->parts.push_back(&detail::PlanAccess::state(*level.sweeps));
   }
 
   /// Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
   static SpmvOptions coarse_plan(std::int64_t products_a_cycle, bool has_blocks) {
-    return {.in_place = !detail::is_gpu<Exec> && !has_blocks, .expected_products = products_a_cycle * expected_cycles};
+    return {.in_place = !detail::is_gpu<Exec> && !has_blocks,
+            .expected_products = products_a_cycle * expected_cycles,
+            .fixed_values = true};
   }
 
   void add_level(const Exec& exec, const Matrix& A, const Scalar* magnitudes, const SpmvOptions& plan_options) {
@@ -101,7 +93,19 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
     }
   }
 
-  void update_values(const Exec& exec, Matrix A) {
+  void update_values(const Exec& exec, const Matrix& A) {
+    refresh_levels(exec, A);
+    for (std::size_t k = 0; k < levels.size(); ++k) report.levels[k].largest_eigenvalue = levels[k].largest_eigenvalue;
+    exec.fence("lacuna::multigrid::update_values");
+  }
+
+  void follow_values(const Exec& exec) override {
+    auto& finest = levels.front().A;
+    if (finest.has_changed(exec)) return update_values(exec, finest.matrix());
+    finest.follow_diagonal(exec);
+  }
+
+  void refresh_levels(const Exec& exec, Matrix A) {
     for (Level& level : levels) {
       level.A.update_values("Multigrid::update_values", exec, A);
       if (level.exact) return level.exact->update_values(exec, level.A.diagonal, level.magnitudes);
@@ -121,7 +125,7 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
     for (const Level& level : levels) {
       const Matrix& A = level.A.matrix();
       const auto* const coarsening = level.transfer ? &level.transfer->coarsening : nullptr;
-      report.levels.push_back({A.rows(), A.nnz(), level.A.plan->report().format, level.largest_eigenvalue,
+      report.levels.push_back({A.rows(), A.nnz(), level.A.plan.report().format, level.largest_eigenvalue,
                                coarsening != nullptr ? coarsening->prolongator.nnz() : 0,
                                coarsening != nullptr && coarsening->smoothed != nullptr});
       if (&A == &first) continue;
@@ -149,7 +153,7 @@ struct Multigrid<Scalar, Space, Index, Offset>::State {
     smooth(exec, level, b, x, other, from_zero);
     if (level.transfer) {
       const Transfer& transfer = *level.transfer;
-      level.A.plan->apply(exec, Scalar(-1), x, Scalar(0), other, {.b = b});
+      level.A.plan.apply(exec, Scalar(-1), x, Scalar(0), other, {.b = b});
       transfer.restriction.apply(exec, other, transfer.coarse_b);
       cycle(exec, depth + 1, transfer.coarse_b, transfer.coarse_x, true);
       if (options.cycle == MultigridCycle::w && !levels[depth + 1].exact) {
@@ -172,11 +176,12 @@ template <class Scalar, class Space, class Index, class Offset>
 Multigrid<Scalar, Space, Index, Offset>::Multigrid(const ExecutionSpaceOf<Space>& exec,
                                                    const Csr<Scalar, Space, Index, Offset>& A,
                                                    const MultigridOptions& options, const NearNull* near_null_space)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   constexpr const char* call = "Multigrid";
   detail::check_solver_options(call, options);
   state_->options = options;
-  state_->add_level(exec, A, nullptr, {.expected_products = 5 * State::expected_cycles});
+  state_->add_level(exec, A, nullptr,
+                    {.expected_products = 5 * State::expected_cycles, .fixed_values = options.fixed_values});
   state_->build(
       exec, detail::NearNullSpace<Scalar, Space>::of(call, exec, A.rows(), options.unknowns_per_node, near_null_space));
   state_->describe();
@@ -188,6 +193,7 @@ void Multigrid<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space
                                                     const InputVector<Scalar, Space>& b,
                                                     const OutputVector<Scalar, Space>& x) const {
   state_->levels.front().A.diagonal.check_vectors("Multigrid::apply", b.view(), x.view(), false);
+  if (!state_->held()) state_->levels.front().A.follow_diagonal(exec);
   state_->cycle(exec, 0, b.view(), x.view(), true);
 }
 
@@ -195,10 +201,6 @@ template <class Scalar, class Space, class Index, class Offset>
 void Multigrid<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                             const Csr<Scalar, Space, Index, Offset>& A) {
   state_->update_values(exec, A);
-  for (std::size_t k = 0; k < state_->levels.size(); ++k) {
-    state_->report.levels[k].largest_eigenvalue = state_->levels[k].largest_eigenvalue;
-  }
-  exec.fence("lacuna::multigrid::update_values");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -208,7 +210,7 @@ Index Multigrid<Scalar, Space, Index, Offset>::rows() const {
 
 template <class Scalar, class Space, class Index, class Offset>
 Operator<Scalar, Space> Multigrid<Scalar, Space, Index, Offset>::matrix_operator() {
-  return typename State::SharedPlan{state_->levels.front().A.plan};
+  return state_->levels.front().A.plan;
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -227,7 +229,7 @@ const Csr<Scalar, Space, Index, Offset>& Multigrid<Scalar, Space, Index, Offset>
       .transfer->coarsening.prolongator;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(Multigrid)
+LACUNA_DEFINE_PLAN_STATE(Multigrid)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class Multigrid<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

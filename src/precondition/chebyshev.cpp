@@ -7,10 +7,25 @@
 namespace lacuna {
 
 template <class Scalar, class Space, class Index, class Offset>
-struct Chebyshev<Scalar, Space, Index, Offset>::State {
+struct Chebyshev<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   ChebyshevOptions options;
   detail::ScaledMatrix<Scalar, Space, Index, Offset> scaled;
   double upper = 0;
+
+  State(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, const ChebyshevOptions& given)
+      : options(given), scaled("Chebyshev", exec, A, {.fixed_values = given.fixed_values}) {
+    find_bound(exec);
+  }
+
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
+    scaled.update_values("Chebyshev::update_values", exec, A);
+    find_bound(exec);
+  }
+
+  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
+    if (scaled.has_changed(exec)) return update_values(exec, scaled.matrix());
+    scaled.follow_diagonal(exec);
+  }
 
   void find_bound(const ExecutionSpaceOf<Space>& exec) {
     upper = options.largest_eigenvalue ? *options.largest_eigenvalue
@@ -23,16 +38,18 @@ Chebyshev<Scalar, Space, Index, Offset>::Chebyshev(const ExecutionSpaceOf<Space>
                                                    const Csr<Scalar, Space, Index, Offset>& A,
                                                    const ChebyshevOptions& options) {
   detail::check_solver_options("Chebyshev", options);
-  state_ = std::make_unique<State>(State{options, {"Chebyshev", exec, A, SpmvOptions()}});
-  state_->find_bound(exec);
+  state_ = std::make_shared<State>(exec, A, options);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 void Chebyshev<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
                                                     const InputVector<Scalar, Space>& b,
                                                     const OutputVector<Scalar, Space>& x) const {
-  const auto& [options, scaled, upper] = *state_;
+  const auto& options = state_->options;
+  const auto& scaled = state_->scaled;
+  const double upper = state_->upper;
   scaled.diagonal.check_vectors("Chebyshev::apply", b.view(), x.view(), false);
+  if (!state_->held()) scaled.follow_diagonal(exec);
   Vector<Scalar, Space> newest = x.view();
   Vector<Scalar, Space> other = scaled.work[0];
   if (options.degree % 2 == 1) std::swap(newest, other);
@@ -42,8 +59,7 @@ void Chebyshev<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space
 template <class Scalar, class Space, class Index, class Offset>
 void Chebyshev<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                             const Csr<Scalar, Space, Index, Offset>& A) {
-  state_->scaled.update_values("Chebyshev::update_values", exec, A);
-  state_->find_bound(exec);
+  state_->update_values(exec, A);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -56,7 +72,7 @@ double Chebyshev<Scalar, Space, Index, Offset>::largest_eigenvalue() const {
   return state_->upper;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(Chebyshev)
+LACUNA_DEFINE_PLAN_STATE(Chebyshev)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class Chebyshev<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

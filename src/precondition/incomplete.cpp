@@ -120,7 +120,7 @@ struct Factorizer {
         });
   }
 
-  void check_pivots(const char* call, const Exec& exec) const {
+  void check_pivots(const char* call, const Exec& exec, const Matrix& A) const {
     const Offset* const places = factors.split.splits.data();
     const Scalar* const values = draft.data();
     const bool positive = kind == Factorization::cholesky;
@@ -141,13 +141,18 @@ struct Factorizer {
     if (options.shift == 0 && first.index == gap.index) refuse("no diagonal entry", "; a shift would add one");
     if (!is_finite(pivot)) refuse("a pivot that is not finite", "");
     if (pivot == Scalar(0)) refuse("a zero pivot", "; a shift may get past it");
+    const Offset place = fetch(exec, splits.data() + first.index);
+    if (const auto entry = Kokkos::real(place < 0 ? Scalar(0) : fetch(exec, A.values().data() + place)); entry < 0) {
+      refuse(message("the negative diagonal entry ", entry),
+             "; the matrix must be positive definite, so negate a negative definite one and its b, or use Ilu0");
+    }
     refuse(message("the negative pivot ", Kokkos::real(pivot)), "; a relative shift may get past it");
   }
 
   void factor(const char* call, const Exec& exec, const Matrix& A) {
     load(exec, A);
     factor_rows(exec, kind, schedule, factors.parts(), draft.data());
-    check_pivots(call, exec);
+    check_pivots(call, exec, A);
     copy_bytes<Space, Space>(exec, factors.matrix.values().data(), draft.data(), draft.size() * sizeof(Scalar));
   }
 };
@@ -155,13 +160,16 @@ struct Factorizer {
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
-struct IncompleteFactors<Scalar, Space, Index, Offset>::State {
+struct IncompleteFactors<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   using Solve = TriangularSolve<Scalar, Space, Index, Offset>;
 
   detail::Factorizer<Scalar, Space, Index, Offset> factorizer;
   const detail::IncompleteCalls& calls;
   std::vector<Solve> solves = {};
   Vector<Scalar, Space> between = {};
+
+  State(detail::Factorizer<Scalar, Space, Index, Offset>&& made, const detail::IncompleteCalls& names)
+      : factorizer(std::move(made)), calls(names) {}
 };
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -172,15 +180,18 @@ IncompleteFactors<Scalar, Space, Index, Offset>::IncompleteFactors(
   const auto& calls = filled ? detail::iluk_calls : lu ? detail::ilu0_calls : detail::ic0_calls;
   const char* const call = calls.construct;
   detail::check_solver_options(call, options);
-  state_ = std::make_unique<State>(State{{call, exec, A, kind, options, filled}, calls});
+  state_ = std::make_shared<State>(
+      detail::Factorizer<Scalar, Space, Index, Offset>{call, exec, A, kind, options, filled}, calls);
   state_->factorizer.factor(call, exec, A);
   state_->solves.emplace_back(
       exec, factors(),
-      TriangularOptions{.diagonal = lu ? Diagonal::unit : Diagonal::stored, .variant = options.variant});
+      TriangularOptions{
+          .diagonal = lu ? Diagonal::unit : Diagonal::stored, .variant = options.variant, .fixed_values = true});
   state_->solves.emplace_back(exec, factors(),
                               TriangularOptions{.triangle = lu ? Triangle::upper : Triangle::lower,
                                                 .operation = lu ? Operation::none : Operation::conjugate_transpose,
-                                                .variant = options.variant});
+                                                .variant = options.variant,
+                                                .fixed_values = true});
   state_->between = detail::allocate<Scalar, Space>("lacuna::incomplete::between", A.rows());
 }
 
@@ -217,7 +228,7 @@ const Csr<Scalar, Space, Index, Offset>& IncompleteFactors<Scalar, Space, Index,
   return state_->factorizer.factors.matrix;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(IncompleteFactors)
+LACUNA_DEFINE_PLAN_STATE(IncompleteFactors)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class IncompleteFactors<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -20,6 +20,8 @@ struct InverseDiagonal {
   /// Changes nothing if it throws.
   void update_values(const char* call, const Exec& exec, const Matrix& given);
   void invert(const char* call, const Exec& exec, const Matrix& given);
+  /// Enqueues the reciprocals of the diagonal as it is now, unchecked.
+  void refill(const Exec& exec) const;
 
   /// Throws ShapeError unless the vectors suit the matrix. x may be b only if `in_place`.
   void check_vectors(const char* call, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x,

@@ -30,13 +30,19 @@ template <class Scalar, class Space, class Index, class Offset>
 void InverseDiagonal<Scalar, Space, Index, Offset>::invert(const char* call, const Exec& exec, const Matrix& given) {
   A.check_pivots(call, exec, given);
   A.matrix = given;
+  refill(exec);
+  exec.fence("lacuna::jacobi::invert");
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void InverseDiagonal<Scalar, Space, Index, Offset>::refill(const Exec& exec) const {
+  static const std::string label = "lacuna::jacobi::invert";
   const Offset* const places = A.split.splits.data();
-  const Scalar* const entries = given.values().data();
+  const Scalar* const entries = A.matrix.values().data();
   Scalar* const inverse = values.data();
   for_each_index(
-      "lacuna::jacobi::invert", exec, given.rows(),
+      label, exec, A.matrix.rows(),
       KOKKOS_LAMBDA(std::int64_t row) { inverse[row] = Scalar(1) / entries[places[row]]; });
-  exec.fence("lacuna::jacobi::invert");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -51,20 +57,28 @@ void InverseDiagonal<Scalar, Space, Index, Offset>::check_vectors(const char* ca
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
-struct Jacobi<Scalar, Space, Index, Offset>::State {
+struct Jacobi<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   detail::InverseDiagonal<Scalar, Space, Index, Offset> diagonal;
+
+  State(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A)
+      : diagonal("Jacobi", exec, A) {}
+
+  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
+    if (!this->held()) diagonal.refill(exec);
+  }
 };
 
 template <class Scalar, class Space, class Index, class Offset>
 Jacobi<Scalar, Space, Index, Offset>::Jacobi(const ExecutionSpaceOf<Space>& exec,
                                              const Csr<Scalar, Space, Index, Offset>& A)
-    : state_(std::make_unique<State>(State{{"Jacobi", exec, A}})) {}
+    : state_(std::make_shared<State>(exec, A)) {}
 
 template <class Scalar, class Space, class Index, class Offset>
 void Jacobi<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
                                                  const InputVector<Scalar, Space>& b,
                                                  const OutputVector<Scalar, Space>& x) const {
   state_->diagonal.check_vectors("Jacobi::apply", b.view(), x.view(), true);
+  state_->follow_values(exec);
   detail::scale_vector(detail::Passes(exec, rows()), 1, inverse_diagonal().data(), b.view().data(), x.view().data());
 }
 
@@ -84,7 +98,7 @@ Vector<const Scalar, Space> Jacobi<Scalar, Space, Index, Offset>::inverse_diagon
   return state_->diagonal.values;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(Jacobi)
+LACUNA_DEFINE_PLAN_STATE(Jacobi)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                        \
   template struct detail::InverseDiagonal<Scalar, Space, Index, Offset>; \

@@ -77,23 +77,44 @@ struct LanczosPasses {
   }
 };
 
+struct LargestSum {
+  double value = 0;
+
+  KOKKOS_FUNCTION void merge(const LargestSum& other) { value = other.value > value ? other.value : value; }
+};
+
+/// No eigenvalue of D^-1 * A is larger, whatever the units of the rows.
+template <class Exec, class Matrix, class Scalar>
+double gershgorin_bound(const Exec& exec, const Matrix& A, const Scalar* inverse) {
+  const auto pattern = pattern_of(A);
+  const Scalar* const values = A.values().data();
+  const auto add_row = KOKKOS_LAMBDA(std::int64_t row, LargestSum & largest) {
+    double sum = 0;
+    for (auto k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) sum += Kokkos::abs(inverse[row] * values[k]);
+    largest.merge({sum});
+  };
+  return tally_indices<LargestSum>("lacuna::lanczos::gershgorin", exec, A.rows(), add_row).value;
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 ScaledMatrix<Scalar, Space, Index, Offset>::ScaledMatrix(const char* call, const Exec& exec, const Matrix& A,
                                                          const SpmvOptions& options)
     : diagonal(call, exec, A),
-      plan(std::make_shared<SpmvPlan<Scalar, Space, Index, Offset>>(exec, A, options)),
+      plan(exec, A, options),
       work{allocate<Scalar, Space>("lacuna::smoother::work", A.rows()),
            allocate<Scalar, Space>("lacuna::smoother::work", A.rows())},
       sums(allocate<Scalar, Space>("lacuna::lanczos::sums", 2)) {
+  if (!options.fixed_values) known_values = watch.emplace(exec, A.values()).read(exec, A.values());
   // A plan may allocate for its first fused product.
-  plan->apply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
+  plan.apply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
   exec.fence("lacuna::smoother");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 void ScaledMatrix<Scalar, Space, Index, Offset>::update_values(const char* call, const Exec& exec, const Matrix& A) {
   diagonal.update_values(call, exec, A);
-  plan->update_values(exec, A);
+  plan.update_values(exec, A);
+  if (watch) known_values = watch->read(exec, A.values());
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -110,8 +131,8 @@ double ScaledMatrix<Scalar, Space, Index, Offset>::estimate_largest_eigenvalue(c
     const Output& v = work[k % 2];
     const Output& u = work[1 - k % 2];
     const auto scale = static_cast<Real>(1 / norm);
-    plan->apply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
-                {.weights = diagonal.values});
+    plan.apply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
+               {.weights = diagonal.values});
     const auto found = Lanczos::orthogonalize(passes, inverse, scale, v.data(), u.data(), sums.data());
     earlier_norm = std::exchange(norm, std::sqrt(Kokkos::real(found[1])));
     T.on[k] = Kokkos::real(found[0]);
@@ -119,8 +140,10 @@ double ScaledMatrix<Scalar, Space, Index, Offset>::estimate_largest_eigenvalue(c
     ++T.rows;
     if (norm < std::sqrt(std::numeric_limits<Real>::epsilon())) break;
   }
-  // The eigenvalues' mean is 1.
-  return std::max(T.largest_eigenvalue(), 1.0);
+  // The eigenvalues' mean is 1. If A is far from symmetric, as rows of other units make it, Lanczos can overshoot
+  // without limit. Up to 2, the bound of a dominant diagonal, that is not worth a pass over the matrix.
+  const double estimate = std::max(T.largest_eigenvalue(), 1.0);
+  return estimate <= 2 ? estimate : std::min(estimate, gershgorin_bound(exec, matrix(), inverse));
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -140,8 +163,8 @@ void ScaledMatrix<Scalar, Space, Index, Offset>::relax(const Exec& exec, const P
       scale_vector<Exec, Scalar>(Passes(exec, matrix().rows()), length, diagonal.values.data(), b.data(), other.data());
       continue;
     }
-    plan->apply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
-                {.b = b, .gamma = length, .weights = diagonal.values, .z = x, .delta = real(gain)});
+    plan.apply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
+               {.b = b, .gamma = length, .weights = diagonal.values, .z = x, .delta = real(gain)});
   }
 }
 

@@ -28,12 +28,13 @@ void multiply_stored(const ExecutionSpaceOf<Space>& exec, const Storage<Value, S
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
-struct SpmvPlan<Scalar, Space, Index, Offset>::State {
+struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   Csr<Scalar, Space, Index, Offset> given;
   detail::Fingerprint fingerprint;
   std::optional<detail::Transpose<Scalar, Space, Index, Offset>> transpose;
   detail::Storage<Scalar, Space, Index, Offset> storage;
   std::int64_t spare_bytes = 0;
+  std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If the transpose must follow the values.
 
   detail::Buffer<Space> dot_slots;
   detail::Buffer<Space> row_sums;
@@ -41,6 +42,10 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State {
 
   /// op(A).
   const Csr<Scalar, Space, Index, Offset>& matrix() const { return transpose ? transpose->matrix() : given; }
+
+  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
+    if (watch && !this->held()) transpose->refill(exec, given.values().data(), watch->look(exec, given.values()));
+  }
 
   template <class Element>
   void multiply(const ExecutionSpaceOf<Space>& exec, const detail::Product<Element, Space>& product) {
@@ -56,7 +61,7 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State {
 template <class Scalar, class Space, class Index, class Offset>
 SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& exec,
                                                  const Csr<Scalar, Space, Index, Offset>& A, const SpmvOptions& options)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   State& state = *state_;
   SpmvOptions resolved = detail::resolve_options(options);
   detail::check_options("SpmvPlan", options.conversion);
@@ -66,6 +71,7 @@ SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& 
   if (options.operation != Operation::none) {
     state.transpose.emplace("SpmvPlan", exec, A, options.operation == Operation::conjugate_transpose,
                             options.max_extra_bytes);
+    if (!resolved.fixed_values) state.watch.emplace(exec, A.values());
     resolved.max_extra_bytes -= state.transpose->bytes();
   }
   state.storage = detail::make_storage(exec, state.matrix(), resolved);
@@ -88,6 +94,7 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_one(
   detail::Product<Element, Space> product{x.view().data(), {alpha, beta, y.view().data()}};
   product.dot_buffer = &state_->dot_slots;
   detail::fuse(call, fusion, x.view(), y.view(), state_->given.values(), product);
+  state_->follow_values(exec);
   state_->multiply(exec, product);
 }
 
@@ -107,6 +114,7 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
     throw ShapeError(detail::message(call, ": y overlaps the values of the matrix"));
   }
   if (y.length == 0) return;
+  state.follow_values(exec);
 
   const auto method =
       detail::choose_several(detail::SeveralProblem{.vectors = x.count,
@@ -136,6 +144,7 @@ void SpmvPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceO
                                state.fingerprint);
   state.given = A;
   if (state.transpose) state.transpose->update_values(exec, A);
+  if (state.watch) state.watch->look(exec, A.values());
   state.storage.update_values(exec, state.matrix());
   exec.fence("lacuna::spmv::update_values");
 }
@@ -155,7 +164,12 @@ const SpmvReport& SpmvPlan<Scalar, Space, Index, Offset>::report() const {
   return state_->storage.report;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(SpmvPlan)
+template <class Scalar, class Space, class Index, class Offset>
+const Csr<Scalar, Space, Index, Offset>& SpmvPlan<Scalar, Space, Index, Offset>::operated_matrix() const {
+  return state_->matrix();
+}
+
+LACUNA_DEFINE_PLAN_STATE(SpmvPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
   template class SpmvPlan<Scalar, Space, Index, Offset>;                                      \

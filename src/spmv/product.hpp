@@ -4,6 +4,7 @@
 #include "core/buffer.hpp"
 #include "core/scalar.hpp"
 #include "core/teams.hpp"
+#include "platform/cache_hints.hpp"
 
 #include <lacuna/spmv_options.hpp>
 
@@ -34,12 +35,14 @@ struct Finish {
   const Scalar* u = nullptr;
   Dots<Scalar>* dot_slots = nullptr;  ///< One for each unit of work, so that the order of the sums is fixed.
 
+  KOKKOS_FORCEINLINE_FUNCTION void without_fusion(std::int64_t row, const Scalar& sum) const {
+    const Scalar result = alpha * sum;
+    y[row] = beta == Scalar(0) ? result : result + beta * y[row];
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row, const Scalar& sum, Dots<Scalar>& dots) const {
+    if (!fused) return without_fusion(row, sum);
     Scalar result = alpha * sum;
-    if (!fused) {
-      y[row] = beta == Scalar(0) ? result : result + beta * y[row];
-      return;
-    }
     if (b != nullptr) result += gamma * b[row];
     if (weights != nullptr) result *= weights[row];
     if (beta != Scalar(0)) result += beta * y[row];
@@ -47,6 +50,15 @@ struct Finish {
     if (u != nullptr) dots.with_u += conjugate(u[row]) * result;
     dots.with_self += Kokkos::real(conjugate(result) * result);
     y[row] = result;
+  }
+
+  /// Starts to fetch what a fusion will read for a row, so that a GPU's team does not end on a wait for memory.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(std::int64_t row) const {
+    if (b != nullptr) prefetch_on_device(b + row);
+    if (weights != nullptr) prefetch_on_device(weights + row);
+    if (beta != Scalar(0)) prefetch_on_device(y + row);
+    if (z != nullptr) prefetch_on_device(z + row);
+    if (u != nullptr) prefetch_on_device(u + row);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(std::int64_t slot, const Dots<Scalar>& dots) const {
@@ -60,6 +72,15 @@ struct Finish {
     const Scalar with_u = sum_over_lanes<Lanes>(team, dots.with_u);
     const Scalar with_self = sum_over_lanes<Lanes>(team, dots.with_self);
     Kokkos::single(Kokkos::PerTeam(team), [&] { dot_slots[slot] = {with_u, with_self}; });
+  }
+
+  /// The same where only the first `vectors` of a team have finished rows. Each has a slot, so none waits for another.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void store_by_vector(const Team& team, int vectors, const Dots<Scalar>& dots) const {
+    if (dot_slots == nullptr || team.team_rank() >= vectors) return;
+    const Dots<Scalar> total{sum_over_vector(team, dots.with_u), sum_over_vector(team, dots.with_self)};
+    const std::int64_t slot = std::int64_t{team.league_rank()} * vectors + team.team_rank();
+    Kokkos::single(Kokkos::PerThread(team), [&] { dot_slots[slot] = total; });
   }
 };
 

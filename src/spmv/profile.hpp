@@ -7,12 +7,12 @@
 
 namespace lacuna::detail {
 
-/// The pattern must be valid. Waits for `exec`.
+/// Only the formats that copy the values need more than the longest row. The pattern must be valid. Waits for `exec`.
 template <class Space, class Index, class Offset>
 SpmvProfile profile_pattern(const ExecutionSpaceOf<Space>& exec, const Pattern<Index, Offset>& pattern,
-                            std::size_t scalar_bytes) {
+                            std::size_t scalar_bytes, bool for_copies) {
   SpmvProfile profile{.longest_row = longest_row(exec, pattern)};
-  if (profile.longest_row > longest_padded_row) return profile;
+  if (!for_copies || profile.longest_row > longest_padded_row) return profile;
 
   const auto at_most = [&](std::int64_t slots, double fill) {
     return static_cast<double>(slots) <= fill * static_cast<double>(pattern.nnz);

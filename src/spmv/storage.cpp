@@ -38,6 +38,21 @@ struct StorageMaker {
              .extra_bytes = layout.bytes()}};
   }
 
+  Result patterned(const StorageRecipe& recipe, const Converter<Value, Space, Index, Offset>& convert) const {
+    const auto refuse = [&](const auto&... what) {
+      return PaddingError(message("SpmvPlan: the format row_patterns takes no matrix with ", what...), A.bytes());
+    };
+    if (recipe.longest_row > longest_padded_row) throw refuse("a row of over ", longest_padded_row, " entries");
+    const auto patterns =
+        find_row_patterns<Space>(exec, pattern_of(A), pattern_tiles(recipe.longest_row, problem.complex),
+                                 recipe.most_patterns, [&](double bytes) { convert.admit(recipe.format, bytes); });
+    if (!patterns) throw refuse("over ", RowPatterns<Space>::most_patterns, " patterns");
+    return {typename Result::Patterned{A, *patterns},
+            {.format = recipe.format,
+             .variant = schedule_csr(problem, options.variant).variant,
+             .extra_bytes = patterns->bytes()}};
+  }
+
   Result build(const StorageRecipe& recipe) const {
     const Converter<Value, Space, Index, Offset> convert{"SpmvPlan", exec, A, recipe.conversion,
                                                          options.max_extra_bytes};
@@ -64,6 +79,7 @@ struct StorageMaker {
         const auto blocks = convert.bsr();
         return stored(blocks, bsr_variant(options.variant, blocks.block_size(), problem.gpu));
       }
+      case Format::row_patterns: return patterned(recipe, convert);
       default: return partitioned(recipe.format, convert);
     }
   }
@@ -73,7 +89,7 @@ struct StorageMaker {
     try {
       return build(recipe);
     } catch (const PaddingError&) {
-      refusal = Refusal::padding;
+      refusal = recipe.format == Format::row_patterns ? Refusal::irregular : Refusal::padding;
     } catch (const MemoryError&) {
       if (recipe.format == Format::csr) throw;
       refusal = Refusal::memory;
@@ -83,9 +99,9 @@ struct StorageMaker {
 
   /// As the options describe it.
   StorageRecipe recipe_for(Format format) const {
-    const int period =
-        format == Format::sliced_dia ? profile_pattern<Space>(exec, pattern_of(A), sizeof(Value)).period : 1;
-    return {format, options.conversion, period};
+    if (format != Format::sliced_dia && format != Format::row_patterns) return {format, options.conversion};
+    const SpmvProfile profile = profile_pattern<Space>(exec, pattern_of(A), sizeof(Value), copies_values(format));
+    return {format, options.conversion, profile.period, profile.longest_row};
   }
 
   Result pinned() const {
@@ -96,7 +112,9 @@ struct StorageMaker {
 
   Result by_rules() const {
     std::optional<SpmvProfile> profile;
-    if (may_repay_conversion(problem, options)) profile = profile_pattern<Space>(exec, pattern_of(A), sizeof(Value));
+    if (may_repay_conversion(problem, options)) {
+      profile = profile_pattern<Space>(exec, pattern_of(A), sizeof(Value), options.fixed_values);
+    }
     if (profile && profile->diagonals > 0) profile->mirrored = seems_mirrored(exec, A);
     const std::vector<RankedFormat> ranking = rank_formats(problem, profile, options);
     // The ranking always holds csr, which is never refused.
@@ -142,6 +160,7 @@ struct StorageMaker {
     std::optional<Result> best;
     std::vector<SpmvCandidate> timed;
     for (const Format format : stored_formats) {
+      if (copies_values(format) && !options.fixed_values) continue;
       Refusal ignored{};
       auto result = try_build(recipe_for(format), ignored);
       if (!result) continue;

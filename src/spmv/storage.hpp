@@ -4,6 +4,7 @@
 #include "spmv/mirror.hpp"
 #include "spmv/multiply.hpp"
 #include "spmv/partitioned_csr.hpp"
+#include "spmv/row_patterns.hpp"
 #include "structure/converter.hpp"
 
 #include <variant>
@@ -14,10 +15,12 @@ template <class Value, class Space, class Index, class Offset>
 struct Storage {
   using Matrix = Csr<Value, Space, Index, Offset>;
   using Partitioned = PartitionedCsr<Value, Space, Index, Offset>;
+  using Patterned = PatternedCsr<Value, Space, Index, Offset>;
   using Coordinates = Coo<Value, Space, Index>;
 
-  std::variant<Partitioned, Coordinates, Ell<Value, Space, Index>, Dia<Value, Space, Index>, Sell<Value, Space, Index>,
-               Hyb<Value, Space, Index>, Bsr<Value, Space, Index, Offset>, SlicedDia<Value, Space, Index>>
+  std::variant<Partitioned, Patterned, Coordinates, Ell<Value, Space, Index>, Dia<Value, Space, Index>,
+               Sell<Value, Space, Index>, Hyb<Value, Space, Index>, Bsr<Value, Space, Index, Offset>,
+               SlicedDia<Value, Space, Index>>
       layout;
   SpmvReport report;
   Mirror mirror = Mirror::none;
@@ -35,7 +38,7 @@ struct Storage {
   /// A must have the original pattern. Work may still be running on `exec` afterwards.
   void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A) {
     const auto update = [&]<class Layout>(Layout& stored) {
-      if constexpr (std::is_same_v<Layout, Partitioned>) {
+      if constexpr (std::is_same_v<Layout, Partitioned> || std::is_same_v<Layout, Patterned>) {
         stored.matrix = A;
       } else if constexpr (std::is_same_v<Layout, Coordinates>) {
         stored = {A.rows(), A.cols(), stored.row_indices(), A.columns(), A.values(), CooOrder::sorted};

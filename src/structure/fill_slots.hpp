@@ -131,8 +131,8 @@ struct SlotMatches {
 
 /// The pattern must be valid, and have as many rows as the slots. Waits for `exec`.
 template <class Exec, class Slots, class Index, class Offset>
-SlotMatches match_slots(const Exec& exec, const Slots& slots, std::int64_t stored,
-                        const Pattern<Index, Offset>& pattern) {
+static SlotMatches match_slots(const Exec& exec, const Slots& slots, std::int64_t stored,
+                               const Pattern<Index, Offset>& pattern) {
   const int lanes = lanes_to_copy_row<Exec>(slots, stored);
   return tally_indices<SlotMatches>(
       "lacuna::match_slots", exec, std::int64_t{slots.rows} * lanes,

@@ -33,8 +33,8 @@ struct GeneratedRows {
 };
 
 template <class Space, class Index, class Offset, class Rows>
-GeneratedRows<Space, Index, Offset> list_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t first,
-                                              std::int64_t rows, const Rows& list_row) {
+static GeneratedRows<Space, Index, Offset> list_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t first,
+                                                     std::int64_t rows, const Rows& list_row) {
   const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + 1);
   for_each_index(
       "lacuna::generate::count", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
@@ -77,8 +77,8 @@ auto with_edges(const Generator& generator, std::int64_t size, const Use& use) {
 
 /// Waits for `exec`.
 template <class Scalar, class Space, class Index, class Offset>
-Vector<Scalar, Space> generate_values(const ExecutionSpaceOf<Space>& exec, const Generator& generator,
-                                      const GeneratedRows<Space, Index, Offset>& part) {
+static Vector<Scalar, Space> generate_values(const ExecutionSpaceOf<Space>& exec, const Generator& generator,
+                                             const GeneratedRows<Space, Index, Offset>& part) {
   const auto nnz = static_cast<Offset>(part.columns.size());
   const Pattern<Index, Offset> pattern{part.rows(), 0, nnz, part.offsets.data(), part.columns.data()};
   const auto values = allocate<Scalar, Space>("lacuna::csr::values", nnz);

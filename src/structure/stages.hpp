@@ -25,7 +25,7 @@ Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const R
 
 /// One more than the greatest.
 template <class Exec, class Index>
-Index count_stages(const Exec& exec, const Index* stages, Index rows) {
+static Index count_stages(const Exec& exec, const Index* stages, Index rows) {
   return static_cast<Index>(
       tally_indices<Greatest>(
           "lacuna::stages::count", exec, rows,

@@ -18,6 +18,7 @@ struct ValueTally {
   bool symmetric = true;
   bool skew_symmetric = true;
   bool hermitian = true;
+  double asymmetry = 0;
 
   KOKKOS_FUNCTION void merge(const ValueTally& other) {
     zeros += other.zeros;
@@ -26,6 +27,7 @@ struct ValueTally {
     symmetric = symmetric && other.symmetric;
     skew_symmetric = skew_symmetric && other.skew_symmetric;
     hermitian = hermitian && other.hermitian;
+    asymmetry = other.asymmetry > asymmetry ? other.asymmetry : asymmetry;
   }
 };
 
@@ -38,8 +40,17 @@ ValueTally tally_values(const Exec& exec, const Pattern<Index, Offset>& pattern,
         const Offset mirror_entry = pattern.rows == pattern.cols ? pattern.find(column, row) : -1;
         const Scalar mirror = mirror_entry < 0 ? Scalar(0) : values[mirror_entry];
         const bool zero = value == Scalar(0);
+        const auto root_of_diagonal = [&](Index i) -> double {
+          const Offset place = pattern.find(i, i);
+          return place < 0 ? 0 : Kokkos::sqrt(Kokkos::abs(values[place]));
+        };
+        double asymmetry = pattern.rows == pattern.cols ? Kokkos::abs(value - conjugate(mirror)) : 0;
+        if (asymmetry > 0) {
+          asymmetry /= Kokkos::fmax(static_cast<double>(Kokkos::fmax(Kokkos::abs(value), Kokkos::abs(mirror))),
+                                    root_of_diagonal(row) * root_of_diagonal(column));
+        }
         tally.merge({zero ? 1 : 0, row == column && !zero ? 1 : 0, mirror_entry >= 0, value == mirror, value == -mirror,
-                     value == conjugate(mirror)});
+                     value == conjugate(mirror), asymmetry});
       });
 }
 
@@ -71,7 +82,8 @@ MatrixStatistics statistics(const ExecutionSpaceOf<Space>& exec, const Csr<Scala
           .pattern_symmetric = square && values.pattern_symmetric,
           .symmetric = square && values.symmetric,
           .skew_symmetric = square && values.skew_symmetric,
-          .hermitian = square && values.hermitian};
+          .hermitian = square && values.hermitian,
+          .asymmetry = square ? values.asymmetry : HUGE_VAL};
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) \

@@ -1,12 +1,20 @@
 #include "structure/transpose.hpp"
 
 #include "core/instantiate.hpp"
+#include "core/passes.hpp"
 #include "platform/free_memory.hpp"
 #include "structure/assembly.hpp"
-#include "structure/gather.hpp"
 #include "structure/sort_rows.hpp"
 
 namespace lacuna::detail {
+
+template <class Scalar, class Offset>
+struct Gathered {
+  const Scalar* values;
+  const Offset* sources;
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator[](std::int64_t k) const { return values[sources[k]]; }
+};
 
 /// Notes where each entry's mirror image is stored, and returns whether all of them are.
 template <class Exec, class Index, class Offset>
@@ -61,7 +69,22 @@ template <class Scalar, class Space, class Index, class Offset>
 void Transpose<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A,
                                                             const Scalar* values) {
   if (shares_pattern_) matrix_ = {A.rows(), A.cols(), A.offsets(), A.columns(), matrix_.values()};
-  gather_values<Scalar, Space, Offset>(exec, sources_.data(), nullptr, values, matrix_.values(), conjugated_);
+  refill(exec, values, {});
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void Transpose<Scalar, Space, Index, Offset>::refill(const ExecutionSpaceOf<Space>& exec, const Scalar* values,
+                                                     Change change) const {
+  const Gathered<Scalar, Offset> gathered{values, sources_.data()};
+  Scalar* const copy = matrix_.values().data();
+  const bool conjugated = conjugated_;
+  Passes(exec, matrix_.nnz())
+      .update(
+          "lacuna::transpose::refill", KOKKOS_LAMBDA(const StripeOf<ExecutionSpaceOf<Space>>& stripe) {
+            if (!change.happened()) return;
+            stripe.each([&](std::int64_t k, Scalar value) { copy[k] = conjugated ? conjugate(value) : value; },
+                        gathered);
+          });
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class Transpose<Scalar, Space, Index, Offset>;

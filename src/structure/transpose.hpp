@@ -1,6 +1,8 @@
 // The transpose of a matrix, with the map that refreshes its values.
 #pragma once
 
+#include "core/value_watch.hpp"
+
 #include <lacuna/csr.hpp>
 
 #include <algorithm>
@@ -24,6 +26,8 @@ class Transpose {
   }
   /// The same with other values than A's own.
   void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Scalar* values);
+  /// Enqueues the copy of the values, which does nothing unless they have changed.
+  void refill(const ExecutionSpaceOf<Space>& exec, const Scalar* values, Change change) const;
 
   const Matrix& matrix() const { return matrix_; }
   /// The entry of A that each entry is.

@@ -20,6 +20,7 @@ struct SliceFiller {
   Index* columns;          ///< Null if they are already there.
   Scalar* values;
   Scalar* diagonal;
+  Change change;
 
   KOKKOS_FORCEINLINE_FUNCTION void fill(const Slice& slice, int lane) const {
     const Index position = slice.position_of(lane);
@@ -54,28 +55,34 @@ struct SliceFiller {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    for_each_thread<slices_per_team>(team, team.league_rank(), count, [&](std::int64_t i) {
-      const Slice slice = slices[i];
-      play_lanes(slice.lanes(), [&](int lane) {
-        if (lane < slice.lanes()) fill(slice, lane);
+    if (!change.happened()) return;
+    for (std::int64_t share = team.league_rank(); share * slices_per_team < count; share += team.league_size()) {
+      for_each_thread<slices_per_team>(team, share, count, [&](std::int64_t i) {
+        const Slice slice = slices[i];
+        play_lanes(slice.lanes(), [&](int lane) {
+          if (lane < slice.lanes()) fill(slice, lane);
+        });
       });
-    });
+    }
   }
 };
 
 template <class Scalar, class Space, class Index, class Offset>
 void fill_slices(const ExecutionSpaceOf<Space>& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A,
-                 const Slices<Scalar, Space>& copy, Index* columns, const Index* positions) {
+                 const Slices<Scalar, Space>& copy, Index* columns, const Index* positions, Change change) {
   using Filler = SliceFiller<Scalar, Index, Offset>;
   const auto count = static_cast<std::int64_t>(copy.layout.slices.size());
   if (count == 0) return;
+  static const std::string label = "lacuna::slices::fill";
+  constexpr int lanes = Filler::slices_per_team * slice_lanes;
+  // Mostly nothing has changed, and then a GPU should have few teams to start and end.
+  const std::int64_t most_teams = is_gpu<ExecutionSpaceOf<Space>> ? exec.concurrency() / lanes : count;
   Kokkos::parallel_for(
-      "lacuna::slices::fill",
-      teams<Filler::slices_per_team * slice_lanes>(exec, divide_up(count, Filler::slices_per_team),
-                                                   lanes_in_step<ExecutionSpaceOf<Space>>),
+      label,
+      teams<lanes>(exec, std::min(divide_up(count, Filler::slices_per_team), most_teams),
+                   lanes_in_step<ExecutionSpaceOf<Space>>),
       Filler{A.parts(), copy.part, A.matrix.values().data(), copy.layout.slices.data(), count, copy.layout.rows.data(),
-             positions, columns, copy.values.data(), A.unit_diagonal ? nullptr : copy.diagonal.data()});
-  exec.fence("lacuna::slices::fill");
+             positions, columns, copy.values.data(), A.unit_diagonal ? nullptr : copy.diagonal.data(), change});
 }
 
 template <class Scalar, class Space>
@@ -102,22 +109,24 @@ Slices<Scalar, Space> Slices<Scalar, Space>::build(const Exec& exec, const Split
   copy.ticket = allocate<std::int32_t, Space>("lacuna::slices::ticket", 1);
   if (strips.empty()) copy.team_count = polled_teams(copy.layout.host_stage_starts, sweep_device(exec));
   fill_slices<Scalar, Space, Index, Offset>(exec, A, copy, copy.columns.data(),
-                                            part == Part::both ? nullptr : stages.of_row.data());
+                                            part == Part::both ? nullptr : stages.of_row.data(), {});
+  exec.fence("lacuna::slices::fill");
   return copy;
 }
 
 template <class Scalar, class Space>
 template <class Index, class Offset>
-void Slices<Scalar, Space>::update_values(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A) const {
-  fill_slices<Scalar, Space, Index, Offset>(exec, A, *this, nullptr, nullptr);
+void Slices<Scalar, Space>::refill(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A,
+                                   Change change) const {
+  fill_slices<Scalar, Space, Index, Offset>(exec, A, *this, nullptr, nullptr, change);
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
   template Slices<Scalar, Space> Slices<Scalar, Space>::build(                                \
       const ExecutionSpaceOf<Space>&, const SplitMatrix<Scalar, Space, Index, Offset>&, Part, \
       const Stages<Space, Index>&, int, std::span<const StripProfile>);                       \
-  template void Slices<Scalar, Space>::update_values(const ExecutionSpaceOf<Space>&,          \
-                                                     const SplitMatrix<Scalar, Space, Index, Offset>&) const;
+  template void Slices<Scalar, Space>::refill(const ExecutionSpaceOf<Space>&,                 \
+                                              const SplitMatrix<Scalar, Space, Index, Offset>&, Change) const;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

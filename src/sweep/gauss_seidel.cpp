@@ -11,6 +11,8 @@
 #include <lacuna/error.hpp>
 #include <lacuna/gauss_seidel.hpp>
 
+#include <optional>
+
 namespace lacuna {
 namespace detail {
 
@@ -54,7 +56,7 @@ void multiply_rows(const Exec& exec, const RowParts<Index, Offset>& parts, const
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
-struct GaussSeidel<Scalar, Space, Index, Offset>::State {
+struct GaussSeidel<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   using Exec = ExecutionSpaceOf<Space>;
   using Sweeps = detail::Sweeps<Scalar, Space>;
   using Slices = detail::Slices<Scalar, Space>;
@@ -72,9 +74,18 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
   Vector<Index, Space> colors;
   Vector<Scalar, Space> spare;
   Vector<Scalar, Space> sums;
+  std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If the slices must follow the values.
 
   Slices& slices_of(Part part) { return parts[static_cast<int>(part)].slices; }
   auto& blocks_of(Part part) { return parts[static_cast<int>(part)].blocks; }
+
+  void refill(const Exec& exec, detail::Change change) const {
+    for (const auto& part : parts) part.slices.refill(exec, A, change);
+  }
+
+  void follow_values(const Exec& exec) override {
+    if (watch && !this->held()) refill(exec, watch->look(exec, A.matrix.values()));
+  }
 
   void note_values(const Exec& exec) {
     skips_zeros = options.order == Order::natural && detail::all_finite(exec, A.matrix.values().data(), A.matrix.nnz());
@@ -170,6 +181,7 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State {
       throw ShapeError(detail::message(call, ": x is b, so it cannot start from zero; sweep works in place"));
     }
     if (A.matrix.rows() == 0) return;
+    follow_values(exec);
     if (from_zero && (count == 0 || !skips_zeros)) {
       detail::copy_unknowns(exec, {}, asked.x);
       asked.from_zero = false;
@@ -188,7 +200,7 @@ template <class Scalar, class Space, class Index, class Offset>
 GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Space>& exec,
                                                        const Csr<Scalar, Space, Index, Offset>& A,
                                                        const GaussSeidelOptions& options)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   constexpr const char* call = "GaussSeidel";
   using Split = detail::SplitMatrix<Scalar, Space, Index, Offset>;
   State& state = *state_;
@@ -203,6 +215,7 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
   } else {
     state.analyse_levels(call, exec);
   }
+  if (!options.fixed_values && !detail::works_on_blocks(state.report.variant)) state.watch.emplace(exec, A.values());
   state.report.extra_bytes = detail::bytes_of(state.A.split.splits, state.colors, state.spare, state.sums);
   for (const auto& part : state.parts) state.report.extra_bytes += part.bytes();
 }
@@ -246,7 +259,9 @@ void GaussSeidel<Scalar, Space, Index, Offset>::update_values(const ExecutionSpa
   state.A.check_pivots(call, exec, A);
   state.A.matrix = A;
   state.note_values(exec);
-  for (const auto& part : state.parts) part.slices.update_values(exec, state.A);
+  if (state.watch) state.watch->look(exec, A.values());
+  state.refill(exec, {});
+  exec.fence("lacuna::gauss_seidel::update_values");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -264,7 +279,7 @@ Vector<const Index, Space> GaussSeidel<Scalar, Space, Index, Offset>::colors() c
   return state_->colors;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(GaussSeidel)
+LACUNA_DEFINE_PLAN_STATE(GaussSeidel)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class GaussSeidel<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -1,6 +1,7 @@
 // A copy of one part of a matrix in slices, and the passes over it that `polled`, `pipelined` and `by_level` make.
 #pragma once
 
+#include "core/value_watch.hpp"
 #include "sweep/split_matrix.hpp"
 #include "sweep/strips.hpp"
 
@@ -39,13 +40,14 @@ struct Slices {
   int team_count = 1;           ///< For `polled`.
   StripSchedule<Space> strips;  ///< For `pipelined`.
 
-  // These two wait for `exec`. The stages of a triangle are used up. A pass may have up to `vectors` vectors.
-  // With `strips`, the copy is for `pipelined`, and otherwise for the other variants.
+  /// Waits for `exec`. The stages of a triangle are used up. A pass may have up to `vectors` vectors.
+  /// With `strips`, the copy is for `pipelined`, and otherwise for the other variants.
   template <class Index, class Offset>
   static Slices build(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A, Part part,
                       const Stages<Space, Index>& stages, int vectors, std::span<const StripProfile> strips = {});
+  /// Enqueues the copy of A's values, which does nothing unless they have changed.
   template <class Index, class Offset>
-  void update_values(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A) const;
+  void refill(const Exec& exec, const SplitMatrix<Scalar, Space, Index, Offset>& A, Change change = {}) const;
 
   // The passes only enqueue. There must be at least one row.
 

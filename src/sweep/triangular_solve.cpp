@@ -13,7 +13,7 @@
 namespace lacuna {
 
 template <class Scalar, class Space, class Index, class Offset>
-struct TriangularSolve<Scalar, Space, Index, Offset>::State {
+struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
   detail::Fingerprint fingerprint;
   std::optional<detail::Transpose<Scalar, Space, Index, Offset>> transpose;
   detail::SplitMatrix<Scalar, Space, Index, Offset> given;
@@ -22,8 +22,16 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State {
 
   detail::ScheduledPart<Scalar, Space, Index, Offset> triangle;
   detail::Buffer<Space> workspace;
+  std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If a copy must follow the values.
 
   bool uses_blocks() const { return detail::works_on_blocks(report.variant); }
+
+  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
+    if (!watch || this->held()) return;
+    const detail::Change change = watch->look(exec, given.matrix.values());
+    if (transpose) transpose->refill(exec, given.matrix.values().data(), change);
+    triangle.slices.refill(exec, operated, change);
+  }
 
   Scalar* hold_vectors(std::int64_t count) {
     return workspace.template hold<Scalar>("lacuna::triangular_solve::unknowns", count * operated.matrix.rows());
@@ -43,7 +51,7 @@ template <class Scalar, class Space, class Index, class Offset>
 TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSpaceOf<Space>& exec,
                                                                const Csr<Scalar, Space, Index, Offset>& A,
                                                                const TriangularOptions& options)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   using namespace detail;
   constexpr const char* call = "TriangularSolve";
   using Split = SplitMatrix<Scalar, Space, Index, Offset>;
@@ -69,6 +77,7 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   state.report.levels = state.triangle.levels.levels;
   state.report.parallelism = state.triangle.levels.parallelism;
   state.hold_vectors(1);
+  if (!options.fixed_values && (state.transpose || !state.uses_blocks())) state.watch.emplace(exec, A.values());
   state.report.extra_bytes += bytes_of(state.given.split.splits) + state.triangle.bytes() + state.workspace.bytes();
 }
 
@@ -86,6 +95,7 @@ void TriangularSolve<Scalar, Space, Index, Offset>::apply_to_several(const Execu
   const bool in_place =
       detail::check_sweep_vectors("TriangularSolve::apply", rows(), state_->given.matrix.values(), b, x);
   if (rows() == 0) return;
+  state_->follow_values(exec);
   const int per_pass = detail::solves_per_pass(report(), b.vector_stride == 1 && x.vector_stride == 1);
   for (std::int64_t first = 0; first < x.count; first += per_pass) {
     const auto some = [&](auto vectors) {
@@ -107,7 +117,8 @@ void TriangularSolve<Scalar, Space, Index, Offset>::update_values(const Executio
   state.given.matrix = A;
   if (state.transpose) state.transpose->update_values(exec, A);
   state.operated.matrix = state.transpose ? state.transpose->matrix() : A;
-  if (!state.uses_blocks()) state.triangle.slices.update_values(exec, state.operated);
+  state.triangle.slices.refill(exec, state.operated);
+  if (state.watch) state.watch->look(exec, A.values());
   exec.fence("lacuna::triangular_solve::update_values");
 }
 
@@ -121,7 +132,7 @@ const TriangularReport& TriangularSolve<Scalar, Space, Index, Offset>::report() 
   return state_->report;
 }
 
-LACUNA_DEFINE_PLAN_MOVES(TriangularSolve)
+LACUNA_DEFINE_PLAN_STATE(TriangularSolve)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class TriangularSolve<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -15,8 +15,8 @@ namespace lacuna {
 namespace {
 
 // Each in the order of the enumerators.
-constexpr std::array<std::string_view, 10> format_names = {"auto", "csr", "coo", "ell",       "dia",
-                                                           "sell", "hyb", "bsr", "short_csr", "sliced_dia"};
+constexpr std::array<std::string_view, 11> format_names = {
+    "auto", "csr", "coo", "ell", "dia", "sell", "hyb", "bsr", "short_csr", "sliced_dia", "row_patterns"};
 constexpr std::array<std::string_view, 6> variant_names = {
     "automatic", "tiled", "row_blocks", "row_per_thread", "lane_per_element", "segmented"};
 constexpr std::array<std::string_view, 6> sweep_names = {"automatic", "polled",     "pipelined",
@@ -25,8 +25,9 @@ constexpr std::array<std::string_view, 6> sweep_names = {"automatic", "polled", 
 constexpr std::array<std::string_view, 7> spgemm_names = {"automatic", "merge",    "hash",  "bitmap",
                                                           "dense",     "recorded", "listed"};
 constexpr std::array<std::string_view, 3> method_names = {"cg", "bicgstab", "gmres"};
-constexpr std::array<std::string_view, 5> status_names = {"converged", "iteration_limit", "breakdown", "not_finite",
-                                                          "stagnated"};
+constexpr std::array<std::string_view, 8> status_names = {"converged",     "iteration_limit", "breakdown",
+                                                          "not_finite",    "stagnated",       "diverged",
+                                                          "not_symmetric", "inconsistent"};
 constexpr std::array<std::string_view, 4> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
                                                             "multicolor_gauss_seidel"};
 constexpr std::array<std::string_view, 2> order_names = {"natural", "multicolor"};

@@ -13,7 +13,8 @@ namespace {
 bool has_variant(Format format, SpmvVariant variant) {
   using enum SpmvVariant;
   switch (format) {
-    case Format::csr: return variant == tiled || variant == row_blocks;
+    case Format::csr:
+    case Format::row_patterns: return variant == tiled || variant == row_blocks;
     case Format::short_csr: return variant == tiled;
     case Format::coo: return variant == segmented;
     case Format::bsr: return variant == row_per_thread || variant == lane_per_element;
@@ -49,6 +50,21 @@ class CostModel {
     const double bytes = nnz_ * (scalar_ + 2) + rows_ * 2;
     const StorageRecipe recipe{Format::short_csr, {.padding_limit = options_.conversion.padding_limit}};
     return {recipe, bytes + vectors_, least_setup() + products(1.06 * (bytes + vectors_))};
+  }
+
+  RankedFormat row_patterns(std::int64_t longest_row) const {
+    const PatternTiles tiles = pattern_tiles(longest_row, problem_.complex);
+    // The table must stay in the cache, and be small beside the columns that it replaces.
+    const double table_bytes = std::min(1e6, nnz_ * index / 8);
+    const StorageRecipe recipe{.format = Format::row_patterns,
+                               .conversion = {.padding_limit = options_.conversion.padding_limit},
+                               .longest_row = longest_row,
+                               .most_patterns = static_cast<std::int64_t>(table_bytes / (tiles.width * index))};
+    const double traffic = nnz_ * scalar_ + rows_ * (problem_.gpu ? index : 2 * index) + vectors_;
+    // Tiles are sized for the longest row. If most rows are far shorter, a GPU lane has too few bytes in flight.
+    const double least_traffic = rows_ / tiles.rows * PatternTiles::entries * 0.625 * scalar_;
+    const double time = problem_.gpu ? std::max(traffic, least_traffic) : 1.1 * traffic;
+    return {recipe, traffic, least_setup() + products(time)};
   }
 
   /// A copy of `bytes`, whose kernel takes `slowness` times what moving them does.
@@ -105,12 +121,18 @@ const char* merit(Format format) {
     case Format::dia: return "the entries lie on few diagonals, which need no columns";
     case Format::sliced_dia: return "each slice of rows has few diagonals, which need no columns";
     case Format::bsr: return "the entries form dense blocks, each of which needs one column";
+    case Format::row_patterns: return "the rows have few patterns, which need no columns";
     case Format::short_csr: return "neighbouring rows use few pages of x, so 16 bits hold a column";
     default: return "the rows are of nearly equal length, so a thread can sum each with no staging";
   }
 }
 
 }  // namespace
+
+bool copies_values(Format format) {
+  using enum Format;
+  return format != automatic && format != csr && format != short_csr && format != row_patterns && format != coo;
+}
 
 SpmvOptions resolve_options(SpmvOptions options) {
   const auto refuse = [](const auto&... parts) { throw ArgumentError(message("SpmvPlan: ", parts...)); };
@@ -133,6 +155,7 @@ SpmvOptions resolve_options(SpmvOptions options) {
   if (forces_variant && !has_variant(options.format, options.variant)) {
     refuse("the format ", to_string(options.format), " has no variant ", to_string(options.variant));
   }
+  options.fixed_values = options.fixed_values || copies_values(options.format);
   return options;
 }
 
@@ -151,7 +174,8 @@ std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::op
   if (!profile) return ranking;
   // Decoding columns costs a CPU core more than it saves.
   if (problem.gpu) ranking.push_back(model.short_csr());
-  model.add_padded(*profile, ranking);
+  if (profile->longest_row <= longest_padded_row) ranking.push_back(model.row_patterns(profile->longest_row));
+  if (options.fixed_values) model.add_padded(*profile, ranking);
   std::ranges::stable_sort(ranking, {}, &RankedFormat::cost);
   return ranking;
 }
@@ -163,9 +187,9 @@ bool short_columns_pay(std::int64_t coded_entries, std::int64_t nnz) {
 
 std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& options,
                            const std::vector<RankedFormat>& ranking, const std::vector<Refusal>& refusals) {
-  constexpr std::array why = {" pads more than a sample suggested or the limit allows; ",
-                              " does not fit the memory allowed; ",
-                              " finds the columns too scattered or the rows too long; "};
+  constexpr std::array why = {
+      " pads more than a sample suggested or the limit allows; ", " does not fit the memory allowed; ",
+      " finds the columns too scattered or the rows too long; ", " finds too many different rows; "};
   const std::size_t rank = refusals.size();
   const Format format = ranking[rank].recipe.format;
   std::string reason;
@@ -178,7 +202,8 @@ std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& option
   }
   const auto leaner = [&](const RankedFormat& other) { return other.traffic < ranking[rank].traffic; };
   if (may_repay_conversion(problem, options) && std::none_of(ranking.begin() + rank, ranking.end(), leaner)) {
-    return reason + "no other format that suits the matrix and the device would move fewer bytes";
+    return reason + message("no other format that suits the matrix and the device",
+                            options.fixed_values ? "" : ", and leaves the values in place,", " would move fewer bytes");
   }
   return reason + message("no ", rank > 0 ? "other " : "", "conversion would be repaid within ",
                           options.expected_products, options.expected_products == 1 ? " product" : " products");

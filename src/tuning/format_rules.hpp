@@ -10,14 +10,19 @@
 
 namespace lacuna::detail {
 
-inline constexpr std::array stored_formats = {Format::csr,  Format::short_csr, Format::sliced_dia,
-                                              Format::dia,  Format::bsr,       Format::ell,
-                                              Format::sell, Format::hyb,       Format::coo};
+inline constexpr std::array stored_formats = {Format::csr, Format::short_csr, Format::row_patterns, Format::sliced_dia,
+                                              Format::dia, Format::bsr,       Format::ell,          Format::sell,
+                                              Format::hyb, Format::coo};
 
-/// Spells out the format that other options imply. Throws ArgumentError if they conflict or are out of range.
+/// Whether a plan in this format multiplies by a copy of the values, and not by the caller's.
+bool copies_values(Format format);
+
+/// Spells out the format and the promise that other options imply. Throws ArgumentError if they conflict or are out of
+/// range.
 SpmvOptions resolve_options(SpmvOptions options);
 
-/// What padding would cost. A count is 0 where it was not taken, because an earlier one ruled its format out.
+/// What padding would cost. A count is 0 where it was not taken, because the options or an earlier count ruled its
+/// format out.
 struct SpmvProfile {
   std::int64_t longest_row = 0;
   std::int64_t sell_slots = 0;  ///< With the rows in their own order.
@@ -29,8 +34,6 @@ struct SpmvProfile {
   bool mirrored = false;  ///< Whether the values seem symmetric or Hermitian.
 };
 
-/// A padded format gives a row to one thread, so a longer row rules them all out.
-inline constexpr std::int64_t longest_padded_row = 1024;
 /// Slots for each entry. Above the first, a format without columns moves more bytes than CSR does in any precision.
 /// Up to the second, no format with columns can gain on it.
 inline constexpr double promising_fill = 2;
@@ -40,7 +43,9 @@ inline constexpr double unbeatable_fill = 1.05;
 struct StorageRecipe {
   Format format;
   ConversionOptions conversion;
-  int period = 1;  ///< Of sliced_dia.
+  int period = 1;                ///< Of sliced_dia.
+  std::int64_t longest_row = 0;  ///< For row_patterns, as is the next.
+  std::int64_t most_patterns = INT64_MAX;
 };
 
 struct RankedFormat {
@@ -59,7 +64,7 @@ std::vector<RankedFormat> rank_formats(const SpmvProblem& problem, const std::op
 /// Known only once the columns have been coded.
 bool short_columns_pay(std::int64_t coded_entries, std::int64_t nnz);
 
-enum class Refusal { padding, memory, scattered };
+enum class Refusal { padding, memory, scattered, irregular };
 
 /// The first of the ranking were refused, and the next was built.
 std::string explain_choice(const SpmvProblem& problem, const SpmvOptions& options,

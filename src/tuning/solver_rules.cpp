@@ -72,8 +72,6 @@ void check_solver_options(const char* call, const MultigridOptions& options) {
   require_at_least(call, "max_levels", options.max_levels, 1);
 }
 
-double default_tolerance(std::size_t real_bytes) { return real_bytes == sizeof(float) ? 1e-5 : 1e-8; }
-
 int smoother_sweeps(const MultigridOptions& options) {
   const bool polynomial = options.smoother == Smoother::chebyshev || options.smoother == Smoother::jacobi;
   return options.sweeps.value_or(polynomial ? 2 : 1);
@@ -96,13 +94,18 @@ bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows 
 
 bool fills_in(std::int64_t nnz, std::int64_t coarse_nnz) { return coarse_nnz > 2 * nnz + 100000; }
 
-bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, std::array<std::int32_t, sampled_columns> lengths) {
+bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, const SampledLengths& of_ap,
+                     const SampledLengths& of_coarse) {
   // The estimate errs low, since a level that passes it is still judged by its true size. The longest quarter count as
   // no longer than the rest, lest one hub speak for a whole mesh, and a fifth is taken off for the scatter.
-  std::ranges::sort(lengths);
-  std::int64_t sum = 0;
-  for (const std::int32_t length : lengths) sum += std::min(length, lengths[sampled_columns * 3 / 4 - 1]);
-  return fills_in(nnz, sum / sampled_columns * coarse_rows / 5 * 4);
+  const auto entries = [&](SampledLengths lengths) {
+    std::ranges::sort(lengths);
+    std::int64_t sum = 0;
+    for (const std::int32_t length : lengths) sum += std::min(length, lengths[sampled_columns * 3 / 4 - 1]);
+    return sum / sampled_columns * coarse_rows / 5 * 4;
+  };
+  // On a mesh A * P has about as many entries as A, so the same limit serves for it.
+  return fills_in(nnz, entries(of_coarse)) || fills_in(nnz, entries(of_ap));
 }
 
 std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz) {

@@ -20,8 +20,6 @@ void check_solver_options(const char* call, const IncompleteOptions& options);
 void check_solver_options(const char* call, const IlukOptions& options);
 void check_solver_options(const char* call, const MultigridOptions& options);
 
-double default_tolerance(std::size_t real_bytes);
-
 /// Lanczos approaches the largest eigenvalue from below. An eigenvalue that passes the bound would be amplified.
 inline constexpr int lanczos_steps = 10;
 inline constexpr double eigenvalue_margin = 1.1;
@@ -46,8 +44,11 @@ bool coarsens(std::int64_t rows, std::int64_t coarse_rows);
 /// Whether a smoothed prolongator has made the next level too dense, as it does on graphs with no geometry.
 bool fills_in(std::int64_t nnz, std::int64_t coarse_nnz);
 inline constexpr int sampled_columns = 32;
-/// Whether the lengths of some of the next level's columns leave no doubt of that.
-bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, std::array<std::int32_t, sampled_columns> lengths);
+using SampledLengths = std::array<std::int32_t, sampled_columns>;
+/// Whether the lengths of some columns of the next level leave no doubt of that, or those of A * P show that even a
+/// small level would cost many times the entries of A to form.
+bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, const SampledLengths& of_ap,
+                     const SampledLengths& of_coarse);
 /// A longer row is left out of the smoothing of a prolongator, since it would couple all the aggregates that it meets.
 std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz);
 

@@ -54,6 +54,13 @@ CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant) {
           streams_from_memory(problem)};
 }
 
+PatternTiles pattern_tiles(std::int64_t longest_row, bool complex) {
+  const int depth = PatternTiles::depth_for(complex);
+  const auto longest = static_cast<int>(longest_row);
+  const int lanes_per_row = std::max((longest + depth - 1) / depth, 1);
+  return {longest, lanes_per_row, PatternTiles::lanes_for(complex) / lanes_per_row, lanes_per_row * depth};
+}
+
 bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,
                        std::int64_t piece_teams) {
   // Pieces need no scratch, so by themselves they leave the whole L1 cache to x: 4% on spmv/rmat, where they are half
@@ -96,7 +103,8 @@ SeveralMethod choose_several(const SeveralProblem& problem) {
   // A scattered read of x fetches a whole sector for each vector, unless the vectors are interleaved. Packing them
   // costs about what that does for five entries a column, and gains nothing where neighbouring rows read neighbouring
   // elements.
-  const bool regular = problem.format == Format::dia || problem.format == Format::sliced_dia;
+  const bool regular =
+      problem.format == Format::dia || problem.format == Format::sliced_dia || problem.format == Format::row_patterns;
   const auto packed_bytes = problem.cols * vectors_per_pass * static_cast<std::int64_t>(problem.scalar_bytes);
   const bool packs =
       !problem.x_by_rows && !regular && problem.nnz > 5 * problem.cols && packed_bytes <= problem.spare_bytes;

@@ -51,6 +51,27 @@ struct TiledSizes {
   }
 };
 
+/// How the format row_patterns cuts up the work: into tiles of equally many rows, each of which has equally many lanes.
+struct PatternTiles {
+  /// On spmv/stencil27, tiles of twice the size take 7% longer.
+  static constexpr int entries = 1024;
+  static constexpr int depth_for(bool complex) { return TiledSizes::entries_per_lane(complex); }
+  static constexpr int lanes_for(bool complex) { return entries / depth_for(complex); }
+  /// As many as fit without spilling registers, by the size of the vectors' scalar.
+  static constexpr int resident_lanes(std::size_t bytes) { return bytes > sizeof(double) ? 1024 : 1280; }
+
+  int longest_row;
+  int lanes_per_row;
+  int rows;
+  int width;  ///< The entries of a row's lanes.
+};
+
+/// No row may be longer than `longest_padded_row`.
+PatternTiles pattern_tiles(std::int64_t longest_row, bool complex);
+
+/// A padded format gives a row to one thread, and row_patterns to one team, so a longer row rules them all out.
+inline constexpr std::int64_t longest_padded_row = PatternTiles::entries;
+
 struct CsrSchedule {
   SpmvVariant variant;
   TileShape shape;

@@ -198,5 +198,34 @@ TYPED_TEST(CResults, EveryMethodAndPreconditionerSolvesBeforeAndAfterNewValues) 
   }
 }
 
+TYPED_TEST(CResults, APenaltyHidesNoError) {
+  const KnownSystem system = penalty_system(8, 1e20);
+  const auto matrix = this->c_matrix(system.A);
+  for (const lacuna_method method : {LACUNA_CG, LACUNA_BICGSTAB, LACUNA_GMRES}) {
+    const auto solver =
+        created(lacuna_solver_destroy, lacuna_solver_create, matrix.get(), method, LACUNA_JACOBI, nullptr);
+    const auto x = this->array(Numbers(system.A.rows));
+    lacuna_solve_result result{};
+    EXPECT_TRUE(succeeds(lacuna_solver_solve(solver.get(), this->array(system.b), x, &result))) << method;
+    EXPECT_LE(result.scaled_residual, this->default_tolerance);
+    EXPECT_LE(error_in(x.elements(), system.x), 100 * this->default_tolerance);
+  }
+}
+
+TYPED_TEST(CResults, ANullSpaceGivesTheAttainableResidual) {
+  const auto matrix = this->c_matrix(from_table({{4, -2}, {-2, 1}}));
+  const auto null_vector = this->array({1, 2});
+  lacuna_solver_options options{};
+  options.null_space = null_vector;
+  const auto solver =
+      created(lacuna_solver_destroy, lacuna_solver_create, matrix.get(), LACUNA_CG, LACUNA_JACOBI, &options);
+  const auto x = this->array({0, 0});
+  lacuna_solve_result result{};
+  EXPECT_TRUE(fails(lacuna_solver_solve(solver.get(), this->array({11, -3}), x, &result), LACUNA_NOT_CONVERGED,
+                    "inconsistent"));
+  EXPECT_EQ(result.stop_reason, LACUNA_STOP_INCONSISTENT);
+  EXPECT_TRUE(this->matches(x.elements(), {2, -1}));
+}
+
 }  // namespace
 }  // namespace lacuna::test

@@ -25,7 +25,7 @@ class CommandLine(ProgramTest):
         self.assertEqual((report["row_length"]["min"], report["row_length"]["max"]), (0, 2))
         self.assertEqual((report["symmetric"], report["skew_symmetric"]), (True, False))
         self.assertEqual(
-            report["bytes"], {"csr": 64, "coo": 64, "ell": 72, "dia": 84, "sell": 796, "hyb": 72, "bsr": 84}
+            report["bytes"], {"csr": 64, "coo": 64, "ell": 72, "dia": 86, "sell": 796, "hyb": 72, "bsr": 86}
         )
         self.assertEqual((report["file"]["entries"], report["plan"]["format"]), (3, "csr"))
         self.assertRegex(self.lacuna("info", "a.mtx").stdout.decode(), r"\nrow length max +2\n")
@@ -159,7 +159,7 @@ class CommandLine(ProgramTest):
             (["spmv", "a.mtx", "--x", "short.txt", "--transpose"], "3 rows and is transposed"),
             (["spmv", "a.mtx", "--format", "jad"], "no format 'jad'; the formats are auto, csr"),
             (["spmv", "gen:rmat:15", "--format", "ell"], "passes the padding limit of 8"),
-            (["convert", "a.mtx", "--via", "dia", "--padding-limit", "1", "-o", "y.mtx"], "would take 84 bytes"),
+            (["convert", "a.mtx", "--via", "dia", "--padding-limit", "1", "-o", "y.mtx"], "would take 86 bytes"),
             (["convert", "a.mtx", "--via", "auto", "-o", "y.mtx"], "auto not in"),
             (["convert", "a.mtx", "--via", "coo", "--padding-limit", "0.5", "-o", "y.mtx"], "limit of 0.5"),
             (["info", "a.mtx", "--block-size", "0"], "block_size is 0"),

@@ -36,6 +36,15 @@ struct SpreadSolves : RanksTest<Matrix> {
     }
     return result.iterations;
   }
+
+  /// Judges this rank's part of x by the largest element of the whole.
+  SolveResult expect_near(const Solver& with, const KnownSystem& system, const Partition& rows) const {
+    const auto [result, part] = this->solved(with, part_of(system.b, rows));
+    Numbers x = system.x;
+    std::ranges::copy(part, x.begin() + rows.first());
+    EXPECT_LE(error_in(x, system.x), 1e-6);
+    return result;
+  }
 };
 TYPED_TEST_SUITE(SpreadSolves, AllMatrices, MatrixName);
 
@@ -64,6 +73,55 @@ TYPED_TEST(SpreadSolves, ByEveryMethodWithEveryPreconditioner) {
     }
     ++turn;
   }
+}
+
+TYPED_TEST(SpreadSolvers, DoNotDependOnTheUnitsOfTheRows) {
+  const KnownSystem system = penalty_system(12, 1e30);
+  for (const Cut how : cuts) {
+    const auto A = this->spread(system.A, how);
+    for (const KrylovMethod method : krylov_methods) {
+      const auto solver = this->solver_for(method, A, block_jacobi<Ilu0>(this->exec, A));
+      EXPECT_TRUE(this->expect_near(solver, system, A.row_partition()).converged());
+    }
+  }
+  // The largest entry of a row lies in another rank's column.
+  const PlainCsr corners = from_table({{1, 0, 0, 8}, {0, 1, 0, 0}, {0, 0, 1, 0}, {4, 0, 0, 1}});
+  const auto A = this->spread(corners, Cut::even);
+  const auto solver = this->solver_for(KrylovMethod::gmres, A, {}, {.max_iterations = 0});
+  const auto found =
+      this->solved(solver, part_of({8, 1, 1, 4}, A.row_partition()), part_of({0, 1, 1, 0}, A.row_partition()));
+  EXPECT_NEAR(found.result.scaled_residual, std::sqrt(0.5), 1e-14);
+}
+
+TYPED_TEST(SpreadSolvers, FindOrTakeANullSpace) {
+  const PlainCsr whole = from_rows(neumann_rows(12, 12));
+  const Numbers x = without_mean(this->random(1).wholes(whole.rows));
+  const KnownSystem system{whole, plus(multiply(whole, x), 1e-4, Numbers(whole.rows, 1)), x};
+  for (const Cut how : cuts) {
+    const auto A = this->spread(whole, how);
+    for (const KrylovMethod method : krylov_methods) {
+      auto solver = this->solver_for(method, A, block_jacobi<Jacobi>(this->exec, A));
+      EXPECT_EQ(this->expect_near(solver, system, A.row_partition()).status, SolveStatus::inconsistent);
+      solver.set_null_space(this->exec, this->vector(Numbers(A.local_rows(), 3)));
+      EXPECT_EQ(this->expect_near(solver, system, A.row_partition()).status, SolveStatus::inconsistent);
+    }
+  }
+}
+
+TYPED_TEST(SpreadSolvers, UseTheValuesThatTheMatrixHasNow) {
+  const PlainCsr first = generated("poisson7:30");
+  const PlainCsr second = changed(first, [](int i, int j, Number value) { return (i == j ? 3.0 : 2.0) * value; });
+  const Numbers x = this->random(1).wholes(first.rows);
+  const Numbers b = multiply(second, x);
+  auto A = this->spread(first, Cut::even);
+  const Partition rows = A.row_partition();
+  const distributed::SpmvPlan plan(this->exec, A);
+  const distributed::SpmvPlan transposed(this->exec, A, {.operation = Operation::transpose});
+  const Cg cg(this->exec, plan, block_jacobi<Multigrid>(this->exec, A));
+  A.update_values(this->exec, this->vector(rows_of(second, rows).values));
+  EXPECT_EQ(this->applied(plan, part_of(x, rows)), part_of(b, rows));
+  EXPECT_EQ(this->applied(transposed, part_of(x, rows)), part_of(b, rows));
+  EXPECT_TRUE(this->expect_near(cg, {second, b, x}, rows).converged());
 }
 
 TYPED_TEST(SpreadSolvers, MakeTwoReductionsAnIterationAndAllocateNothing) {

@@ -56,10 +56,21 @@ class Lacuna(RanksTest):
             self.assertTrue(report["check"]["passed"])
 
     def test_the_defaults_see_an_asymmetry_between_two_ranks(self):
-        for upper, expected in ((-1, ("cg", "amg")), (-1.5, ("gmres", "ilu0"))):
+        for upper, expected in ((-1, ("cg", "amg")), (-1 + 2**-53, ("cg", "amg")), (-1.5, ("gmres", "ilu0"))):
             report = self.report(2, "solve", "-", "--check", stdin=tridiagonal(40, upper))
             self.assertEqual((report["solver"], report["preconditioner"]), expected)
             self.assertTrue(report["converged"] and report["check"]["passed"])
+
+    def test_a_null_space_is_spread_with_the_rows(self):
+        pairs = [f"{i + k} {j + k} {1 if i == j else -1}\n" for k in (0, 2) for i in (1, 2) for j in (1, 2)]
+        (self.folder / "a.mtx").write_text(GENERAL + "4 4 8\n" + "".join(pairs))
+        (self.folder / "b.txt").write_text("3\n-1\n-1\n-1\n")
+        (self.folder / "null.mtx").write_text(GENERAL + "4 2 4\n1 1 1\n2 1 1\n3 2 1\n4 2 1\n")
+        arguments = ("solve", "a.mtx", "--b", "b.txt", "--null-space", "null.mtx", "--json")
+        report = json.loads(self.launch(3, BIN / "lacuna", *arguments, status=3).stdout)
+        self.assertEqual(report["status"], "inconsistent")
+        self.assertAlmostEqual(report["x_norm"], math.sqrt(2))
+        self.assert_refused(2, ["solve", "gen:poisson7:2", "--null-space", "null.mtx"], "the null space has 4")
 
     @unittest.skipUnless("complex_double" in os.environ["LACUNA_TYPES"], "built without complex_double")
     def test_a_hermitian_file_on_more_ranks_than_rows(self):

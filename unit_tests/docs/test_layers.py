@@ -56,6 +56,14 @@ class Layers(unittest.TestCase):
         for path, text in sources(*(f"src/{folder}" for folder in PLAIN)):
             self.assertEqual([name for name in reached(text, set()) if "Kokkos" in name], [], path)
 
+    def test_a_kernel_lambda_that_several_sources_see_is_in_a_static_function(self):
+        seen = [reached(text, set()) for path, text in sources("src") if path.suffix == ".cpp"]
+        for path, text in sources("src"):
+            names = {path.relative_to(ROOT / "src").as_posix(), path.name}
+            if sum(bool(names & each) for each in seen) > 1:
+                for function in re.findall(r"^(\w.*)\n(?:(?: .*)?\n)*? .*KOKKOS_LAMBDA", text, re.MULTILINE):
+                    self.assertRegex(function, "^static ", path)
+
     def test_only_platform_knows_of_backends(self):
         backend = re.compile(r"__CUDA_ARCH__|KOKKOS_ENABLE_(CUDA|OPENMP)|\bcuda[A-Z]|\bomp_")
         forbidden = re.compile(r"__global__|<<<|#pragma omp|cusparse|cublas|thrust")

@@ -21,7 +21,7 @@ def anchors(page):
 
 class Pages(unittest.TestCase):
     def test_links_lead_somewhere(self):
-        for page in PAGES:
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]:
             for path, anchor in re.findall(r"\]\((?!https:)([^)# ]*)#?([^) ]*)\)", text_of(page)):
                 with self.subTest(page=page.name, link=f"{path}#{anchor}"):
                     target = page.parent / path if path else page

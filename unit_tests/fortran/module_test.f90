@@ -144,6 +144,16 @@ contains
     call must(lacuna_matrix_update_values(a, [1d0, 2d0, 1d0, 0d0, 2d0]))
     call refused(lacuna_solver_solve(solver, b, x), LACUNA_ERROR_PIVOT, 'row 2 ')
     call expect(lacuna_error_row() == 2, 'the row of a bad pivot')
+    ! The first row in other units hides the others from the plain residual.
+    call must(lacuna_matrix_update_values(a, values*[1d20, 1d20, 1d0, 1d0, 1d0]))
+    x = 0
+    call must(lacuna_solver_solve(solver, b*[1d20, 1d0, 1d0], x, result))
+    call expect_near(x, [1., 1., 1.], 'a solve in other units')
+    x = 0.5d0
+    call lacuna_destroy(solver)
+    call must(lacuna_solver_create(a, LACUNA_GMRES, LACUNA_JACOBI, solver, lacuna_solver_options(0.9d0)))
+    call must(lacuna_solver_solve(solver, b*[1d20, 1d0, 1d0], x, result))
+    call expect(abs(result%scaled_residual - 0.5d0) < 1d-12, 'the scaled residual')
     call must(lacuna_matrix_update_values(a, values))
     call lacuna_destroy(solver)
 
@@ -159,6 +169,8 @@ contains
     call bad(LACUNA_MULTIGRID, lacuna_solver_options(unknowns_per_node=-1), 'unknowns_per_node is -1')
     options = lacuna_solver_options(near_null_space=lacuna_device_array(LACUNA_FLOAT, c_loc(x), 3))
     call bad(LACUNA_MULTIGRID, options, 'near_null_space has the type LACUNA_FLOAT')
+    options = lacuna_solver_options(null_space=lacuna_device_array(LACUNA_FLOAT, c_loc(x), 3))
+    call bad(LACUNA_JACOBI, options, ' null_space has the type LACUNA_FLOAT')
     options = lacuna_solver_options(shift=-4, relative_shift=1)
     call refused(lacuna_solver_create(a, LACUNA_CG, LACUNA_ILU, solver, options), LACUNA_ERROR_PIVOT, 'zero pivot')
 

@@ -77,7 +77,7 @@ TYPED_TEST(ReadTypes, AVectorThatIsAllTooSmallIsRefused) {
   };
   const std::string tiny = is_single<Scalar> ? "1e-50" : "1e-400";
   for (const std::string& text :
-       {"%\n0\n" + tiny + "\n-" + tiny, "x\n0\n\"" + tiny + "\"\n",
+       {("%\n0\n" + tiny + "\n-").append(tiny), "x\n0\n\"" + tiny + "\"\n",
         banner("array real general") + "1 2\n" + tiny + "\n0\n", banner() + "3 1 1\n2 1 " + tiny}) {
     EXPECT_TRUE(throws<ParseError>([&] { return read(text); }, {":3: all of b is out of range"})) << text;
   }

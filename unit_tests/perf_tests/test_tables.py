@@ -1,6 +1,7 @@
 """The subcommand `tables` of the benchmark report."""
 
 import json
+import re
 import unittest
 
 from report_case import ReportCase, failure, runs, stencil_on_two_ranks
@@ -34,6 +35,15 @@ class Tables(ReportCase):
         self.assertIn("Against the fastest peer on CSR: geometric mean **2.00**, worst 1.00", text)
         self.assertIn("In place, against the fastest peer on CSR: geometric mean **1.41**", text)
         self.assertIn("pinned format on 1 of them, and at most 25% slower", text)
+
+    def test_the_promise_of_fixed_values_has_a_verdict_of_its_own(self):
+        self.assertNotIn("fixed values", self.tables())
+        self.benchmarks = []
+        for kernel, suffix, time in (("spmv", "", 50), ("trsv", "", 40), ("symgs", "-multicolor", 20), ("cg", "", 10)):
+            for name, each in ((f"lacuna{suffix}", 100), (f"lacuna{suffix}-fixed", time), (f"kk{suffix}", 200)):
+                self.benchmarks += runs("a", name, each, kernel=kernel, solver_iterations=1)
+        found = re.findall(r"With fixed values: geometric mean \*\*([\d.]+)", self.tables())
+        self.assertEqual(found, ["4.00", "5.00", "10.00", "20.00"])
 
     def test_a_sweep_is_set_against_peers_of_the_same_order(self):
         times = {"lacuna": 100, "lacuna-polled": 1, "cusparse-spsv": 300, "kk-exact": 900}

@@ -1,5 +1,6 @@
 """The report opens the results that the release's benchmark program wrote."""
 
+import os
 import unittest
 from pathlib import Path
 
@@ -23,9 +24,17 @@ class ReleasedBenchmarks(ReportCase):
             self.assertIn(f"| {time} | {peer} | **{ratio}** |", text)
         self.assertIn("| poisson27 | 2,097,152 | 10 |", text)
 
+    @unittest.skipUnless(os.environ.get("LACUNA_TEST_DATA"), "LACUNA_TEST_DATA is not set")
+    def test_the_stored_runs_open(self):
+        stored = sorted(Path(os.environ["LACUNA_TEST_DATA"]).glob("released/*.json"))
+        self.assertTrue(stored)
+        for path in stored:
+            self.assertIn("geometric mean", self.report("tables", path))
+
     def test_a_new_run_is_compared_with_it(self):
         self.assertIn(": 0 slower, 0 faster.", self.report("compare", RESULTS, RESULTS, "--fail-on-regression"))
-        slower = self.write("new.json", runs("stencil7", "lacuna", 1210, 1211, 1212, rows=8e6, nnz=55.76e6))
+        sizes = {"rows": 8e6, "nnz": 55.76e6, "matrix_bytes": 701120004}
+        slower = self.write("new.json", runs("stencil7", "lacuna", 1210, 1211, 1212, **sizes))
         self.assertIn(
             ": 1 slower, 0 faster.", self.report("compare", RESULTS, slower, "--fail-on-regression", status=1)
         )

@@ -220,8 +220,8 @@ TYPED_TEST(Multigrids, EndTheirLevelsAsAskedAndSaySo) {
   const PlainCsr small = generated("poisson7:6");
   EXPECT_EQ(this->iterations(small), 1);
   EXPECT_EQ(summary(small, {}),
-            "level        rows       entries  per row      format\n"
-            "    0         216          1296      6.0         csr  solved exactly\n"
+            "level        rows       entries  per row        format\n"
+            "    0         216          1296      6.0           csr  solved exactly\n"
             "grid complexity 1.00, operator complexity 1.00\n");
   EXPECT_TRUE(summary(small, {.coarse_rows = 0, .max_levels = 2}).find("csr  only smoothed\ngrid") !=
               std::string::npos);

@@ -15,17 +15,21 @@ struct PublicFilesSolved : PublicFiles<Matrix> {
     return this->read(FileReader(this->data + "/matrices/" + name + ".mtx.gz"));
   }
 
-  /// For b = A * v, from zero.
+  /// For b = A * v, from zero, until the plain residual is met, as the index counts them.
   template <class Preconditioner>
   double iterations(KrylovMethod method, const Matrix& A, const Preconditioner& M) const {
     const PlainCsr plain = to_plain(A);
     const Numbers b = multiply(plain, index_vector(A.rows()));
     const auto x = this->vector(Numbers(b.size()));
-    const auto result =
-        KrylovSolver(this->exec, method, SpmvPlan(this->exec, A), M).solve(this->exec, this->vector(b), x);
+    std::int64_t needed = INT64_MAX;
+    const auto monitor = [&](const SolveProgress& now) {
+      if (now.relative_residual <= 1e-8) needed = std::min(needed, now.iteration);
+    };
+    const KrylovSolver solver(this->exec, method, SpmvPlan(this->exec, A), M, {.monitor = monitor});
+    const auto result = solver.solve(this->exec, this->vector(b), x);
     EXPECT_TRUE(result.converged());
     EXPECT_LE(relative_residual(plain, b, download(x)), 1.001e-8);
-    return static_cast<double>(result.iterations);
+    return static_cast<double>(std::min(needed, result.iterations));
   }
 };
 TYPED_TEST_SUITE(PublicFilesSolved, DoubleMatrices, MatrixName);

@@ -54,6 +54,68 @@ inline double relative_residual(const PlainCsr& A, const Numbers& b, const Numbe
   return norm_of(multiply(-1, A, x, 1, b)) / norm_of(b);
 }
 
+/// The largest difference, over the largest element of `exact`.
+inline double error_in(const Numbers& x, const Numbers& exact) {
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    error = std::isnan(std::abs(x[i])) ? INFINITY : std::max(error, std::abs(x[i] - exact[i]));
+    size = std::max(size, std::abs(exact[i]));
+  }
+  return error / size;
+}
+
+inline Numbers without_mean(const Numbers& v) {
+  const Numbers ones(v.size(), 1);
+  return plus(v, -dot(ones, v) / static_cast<double>(v.size()), ones);
+}
+
+/// Finite volumes on a grid with no flux through its walls, so that the matrix annihilates constants. The cells are
+/// numbered along `width` first.
+template <class Conductivity>
+Rows neumann_rows(int width, int height, const Conductivity& of_cell) {
+  Rows rows(static_cast<std::size_t>(width) * height);
+  const auto join = [&](int i, int j) {
+    const double face = 2 / (1 / of_cell(i) + 1 / of_cell(j));
+    rows[i][j] = rows[j][i] = -face;
+    rows[i][i] += face;
+    rows[j][j] += face;
+  };
+  for (int cell = 0; cell < width * height; ++cell) {
+    if (cell % width > 0) join(cell, cell - 1);
+    if (cell >= width) join(cell, cell - width);
+  }
+  return rows;
+}
+
+inline Rows neumann_rows(int width, int height) {
+  return neumann_rows(width, height, [](int) { return 1.0; });
+}
+
+/// A system with its exact solution.
+struct KnownSystem {
+  PlainCsr A;
+  Numbers b;
+  Numbers x;
+};
+
+/// A uniform load on a square, whose first line of cells a penalty holds at 1.
+inline KnownSystem penalty_system(int side, double penalty) {
+  constexpr double load = 1e-3;
+  Rows rows = neumann_rows(side, side);
+  KnownSystem system{{}, Numbers(rows.size(), load), Numbers(rows.size())};
+  for (int cell = 0; cell < side * side; ++cell) {
+    const int line = cell / side;
+    // The flux between two lines is the load on all that lie beyond them.
+    system.x[cell] = line == 0 ? 1 + load * (side - 1) / penalty : system.x[cell - side] + load * (side - line);
+    if (line > 0) continue;
+    rows[cell][cell] += penalty;
+    system.b[cell] = penalty;
+  }
+  system.A = from_rows(rows);
+  return system;
+}
+
 struct Solved {
   SolveResult result;
   Numbers x;

@@ -24,13 +24,17 @@ struct Contract : MatrixTest<Matrix> {
 TYPED_TEST_SUITE(Contract, DoubleMatrices, MatrixName);
 
 TYPED_TEST(Contract, AWarmProductOnlyLaunchesKernelsOnItsInstance) {
-  const auto products = all_products(this->A);
-  ASSERT_EQ(products.size(), all_product_count);
-  for (const auto& product : products) {
-    for (const double alpha : {0.0, 2.0}) {
-      const auto apply = [&](const auto& instance) { product.apply(instance, alpha, this->x, 0.0, this->y); };
-      EXPECT_EQ(contract_breaches(this->instance, apply), Breaches{}) << product.name;
-      EXPECT_EQ(download(this->y), multiply(alpha, this->plain, this->input, 0, Numbers(this->plain.rows)));
+  // The format row_patterns takes no long rows.
+  const PlainCsr short_rows = this->random(1).matrix({3, 0, 200, 900, 7}, 9000);
+  for (const PlainCsr* each : {&this->plain, &short_rows}) {
+    const auto products = all_products(this->matrix(*each));
+    ASSERT_EQ(products.size(), all_product_count - (each == &short_rows ? 0 : 2));
+    for (const auto& product : products) {
+      for (const double alpha : {0.0, 2.0}) {
+        const auto apply = [&](const auto& instance) { product.apply(instance, alpha, this->x, 0.0, this->y); };
+        EXPECT_EQ(contract_breaches(this->instance, apply), Breaches{}) << product.name;
+        EXPECT_EQ(download(this->y), multiply(alpha, *each, this->input, 0, Numbers(each->rows)));
+      }
     }
   }
 }

@@ -143,7 +143,8 @@ TYPED_TEST_SUITE(PlanChoice, DoubleMatrices, MatrixName);
 
 TYPED_TEST(PlanChoice, StencilsLoseTheirColumnsAndMeshesKeepThem) {
   const auto A = this->large(MatrixFamily::stencil27, 27);
-  const SpmvReport stencil = this->report_of(A, this->eager);
+  EXPECT_EQ(this->report_of(A, this->eager).format, Format::row_patterns);
+  const SpmvReport stencil = this->report_of(A, {.expected_products = 1000000, .fixed_values = true});
   EXPECT_TRUE(stencil.format == Format::dia || stencil.format == Format::sliced_dia) << stencil.reason;
   EXPECT_FALSE(stencil.in_place);
   EXPECT_NE(stencil.reason.find("diagonals"), std::string::npos);
@@ -166,16 +167,18 @@ TYPED_TEST(PlanChoice, FewProductsOrLittleMemoryKeepItInPlace) {
   EXPECT_TRUE(few.in_place);
   EXPECT_NE(few.reason.find("within 3 products"), std::string::npos) << few.reason;
 
-  const SpmvReport capped = this->report_of(A, {.expected_products = 1000000, .max_extra_bytes = A.bytes() / 20});
+  const SpmvReport capped =
+      this->report_of(A, {.expected_products = 1000000, .max_extra_bytes = A.bytes() / 100, .fixed_values = true});
   EXPECT_TRUE(capped.in_place);
-  EXPECT_LE(capped.extra_bytes, A.bytes() / 20);
+  EXPECT_LE(capped.extra_bytes, A.bytes() / 100);
   EXPECT_NE(capped.reason.find("dia does not fit"), std::string::npos) << capped.reason;
 }
 
 TYPED_TEST(PlanChoice, AFormatThatTurnsOutWorseThanItsEstimateIsPassedOver) {
   const auto A = this->large(MatrixFamily::stencil27, 27);
-  const SpmvReport limited = this->report_of(A, {.expected_products = 1000000, .conversion = {.padding_limit = 0.1}});
-  EXPECT_TRUE(limited.in_place);
+  const SpmvReport limited =
+      this->report_of(A, {.expected_products = 1000000, .conversion = {.padding_limit = 0.1}, .fixed_values = true});
+  EXPECT_EQ(limited.format, Format::row_patterns);
   EXPECT_NE(limited.reason.find("dia pads more"), std::string::npos) << limited.reason;
 
   const auto scattered = this->matrix(this->random(1).matrix(std::vector<int>(300000, 4), 1000000));
@@ -186,8 +189,9 @@ TYPED_TEST(PlanChoice, AFormatThatTurnsOutWorseThanItsEstimateIsPassedOver) {
 
 TYPED_TEST(PlanChoice, TuningTimesWhatFitsAndKeepsTheFastest) {
   const auto A = generate<double>(this->exec, {.family = MatrixFamily::stencil7, .size = 12});
-  const SpmvReport tuned = this->report_of(A, {.tune = true});
-  ASSERT_EQ(tuned.candidates.size(), 9U);
+  EXPECT_EQ(this->report_of(A, {.tune = true}).candidates.size(), 4U);
+  const SpmvReport tuned = this->report_of(A, {.tune = true, .fixed_values = true});
+  ASSERT_EQ(tuned.candidates.size(), 10U);
   EXPECT_EQ(tuned.format, tuned.candidates[0].format);
   EXPECT_GT(tuned.candidates[0].seconds, 0);
   EXPECT_TRUE(std::ranges::is_sorted(tuned.candidates, {}, &SpmvCandidate::seconds));

@@ -19,14 +19,16 @@ template <class Matrix>
 using PlanFor =
     SpmvPlan<typename Matrix::scalar_type, typename Matrix::memory_space, int, typename Matrix::offset_type>;
 
-/// Every format, with each of its variants and a spread of its sizes. The last is the automatic choice at its most
-/// eager.
+/// Every format, with each of its variants and a spread of its sizes. The last two are the automatic choice at its most
+/// eager, without and with the promise.
 inline std::vector<SpmvOptions> all_plan_options() {
   using Variant = SpmvVariant;
   std::vector<SpmvOptions> all = {
       {.in_place = true, .variant = Variant::tiled},
       {.in_place = true, .variant = Variant::row_blocks},
       {.format = Format::short_csr},
+      {.variant = Variant::tiled, .format = Format::row_patterns},
+      {.variant = Variant::row_blocks, .format = Format::row_patterns},
       {.format = Format::coo},
       {.variant = Variant::lane_per_element, .format = Format::bsr, .conversion = {.block_size = 3}},
       {.variant = Variant::row_per_thread, .format = Format::bsr, .conversion = {.block_size = 2}}};
@@ -37,6 +39,7 @@ inline std::vector<SpmvOptions> all_plan_options() {
     all.push_back({.variant = variant, .format = Format::sell, .conversion = {.slice_height = 5, .sort_window = 1}});
   }
   all.push_back({.expected_products = INT64_MAX});
+  all.push_back({.expected_products = INT64_MAX, .fixed_values = true});
   return all;
 }
 
@@ -140,6 +143,6 @@ std::vector<ProductFor<Matrix, Scalar>> all_products(const Matrix& A) {
 }
 
 /// If no format refuses the matrix.
-inline constexpr std::size_t all_product_count = 26;
+inline constexpr std::size_t all_product_count = 29;
 
 }  // namespace lacuna::test

@@ -30,8 +30,18 @@ TYPED_TEST(Statistics, OfASmallMatrix) {
                                      .lower_bandwidth = 2,
                                      .upper_bandwidth = 3,
                                      .diagonals = 4,
-                                     .zeros_on_diagonal = 2}));
-  EXPECT_EQ(statistics(this->exec, TypeParam(0, 3, {}, {}, {})), MatrixStatistics{.cols = 3});
+                                     .zeros_on_diagonal = 2,
+                                     .asymmetry = HUGE_VAL}));
+  EXPECT_EQ(statistics(this->exec, TypeParam(0, 3, {}, {}, {})), (MatrixStatistics{.cols = 3, .asymmetry = HUGE_VAL}));
+}
+
+TYPED_TEST(Statistics, MeasureAnAsymmetryAgainstThePairOrItsDiagonal) {
+  const auto asymmetry = [&](const Numbers& values) {
+    return statistics(this->exec, this->matrix({2, 2, {0, 2, 4}, {0, 1, 0, 1}, values})).asymmetry;
+  };
+  EXPECT_EQ(asymmetry({4, 1, 1, 16}), 0);
+  EXPECT_EQ(asymmetry({4, 1, 0, 16}), 0.125);
+  EXPECT_EQ(asymmetry({0, 4, 3, 16}), 0.25);
 }
 
 TYPED_TEST(Statistics, TellsTheSymmetriesApart) {

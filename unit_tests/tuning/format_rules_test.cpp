@@ -19,8 +19,20 @@ SpmvProblem on_gpu(std::int64_t rows, std::int64_t nnz) {
           .threads = 270000};
 }
 
-Format first(const SpmvProblem& problem, const SpmvProfile& profile, const SpmvOptions& options = {}) {
-  return rank_formats(problem, profile, options).at(0).recipe.format;
+/// With the promise of fixed values, for rows that turn out to have too many patterns.
+Format first(const SpmvProblem& problem, const SpmvProfile& profile, SpmvOptions options = {}) {
+  options.fixed_values = true;
+  const auto ranking = rank_formats(problem, profile, options);
+  return ranking.at(ranking.at(0).recipe.format == Format::row_patterns ? 1 : 0).recipe.format;
+}
+
+TEST(FormatRules, NoneCopiesTheValuesWithoutThePromise) {
+  const SpmvProfile banded{.longest_row = 27, .diagonals = 27, .mirrored = true};
+  const auto ranking = rank_formats(on_gpu(million, 27 * million), banded, {});
+  EXPECT_EQ(ranking.at(0).recipe.format, Format::row_patterns);
+  for (const RankedFormat& each : ranking) EXPECT_FALSE(copies_values(each.recipe.format));
+  EXPECT_EQ(rank_formats(on_gpu(million, 27 * million), banded, {.fixed_values = true}).at(0).recipe.format,
+            Format::dia);
 }
 
 TEST(FormatRules, TheFewestBytesWin) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/plan_state.hpp>
 #include <lacuna/spmv_fusion.hpp>
 
 #include <cstdint>
@@ -33,6 +34,11 @@ template <class Plan, class Scalar, class Space>
 concept Fuses = requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& x,
                          const Vector<Scalar, Space>& y, const experimental::SpmvFusion<Scalar, Space>& fusion) {
   plan.apply(exec, Scalar(1), x, Scalar(0), y, fusion);
+};
+
+template <class Plan>
+concept HasMatrix = requires(const Plan& plan) {
+  PlanAccess::matrix(plan);
 };
 
 /// Another class's `inverse_diagonal` need not be all that it applies, so a class has to be named here.
@@ -80,6 +86,11 @@ void together(const AgreementHook& agree, const Work& work, const std::string& s
   agree(failure, settings);
 }
 
+/// Enqueues the largest magnitude in each row of A, and the sum of each row.
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void survey_rows(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A, Scalar* largest,
+                 Scalar* sums);
+
 template <class Scalar, class Space>
 class OperatorModel {
  public:
@@ -98,6 +109,10 @@ class OperatorModel {
   }
   /// Unless it is null, the operator multiplies by these, element by element.
   virtual const Scalar* weights() const { return nullptr; }
+  /// Does what `survey_rows` does and returns true, or does nothing if it has no entries to read.
+  virtual bool survey_rows(const Exec&, Scalar*, Scalar*) { return false; }
+  /// Null unless it is one of Lacuna's plans.
+  virtual PlanState<Space>* plan_state() { return nullptr; }
 
   virtual bool takes(const NewMatrix<Scalar, Space>&) const { return true; }
   virtual void update_values(const Exec&, const NewMatrix<Scalar, Space>&) {}
@@ -107,12 +122,14 @@ class OperatorModel {
 template <class Held, class Scalar, class Space>
 class PlanModel final : public OperatorModel<Scalar, Space> {
   using Plan = std::remove_reference_t<Held>;
+  using Stored = std::remove_const_t<Held>;
+  static constexpr bool is_ours = is_shared_plan<std::remove_const_t<Plan>>;
   using Exec = ExecutionSpaceOf<Space>;
   using Input = Vector<const Scalar, Space>;
   using Output = Vector<Scalar, Space>;
 
  public:
-  explicit PlanModel(Held&& plan) : plan_(std::forward<Held>(plan)) {}
+  explicit PlanModel(Stored&& plan) : plan_(std::forward<Stored>(plan)) {}
 
   std::int64_t rows() const override { return plan_.rows(); }
   std::int64_t cols() const override { return plan_.cols(); }
@@ -127,6 +144,19 @@ class PlanModel final : public OperatorModel<Scalar, Space> {
   const Scalar* weights() const override {
     const Scalar* found = nullptr;
     if constexpr (is_pointwise<std::remove_const_t<Plan>>) found = plan_.inverse_diagonal().data();
+    return found;
+  }
+
+  bool survey_rows([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scalar* largest,
+                   [[maybe_unused]] Scalar* sums) override {
+    constexpr bool has_matrix = is_ours && HasMatrix<Plan>;
+    if constexpr (has_matrix) detail::survey_rows(exec, PlanAccess::matrix(plan_), largest, sums);
+    return has_matrix;
+  }
+
+  PlanState<Space>* plan_state() override {
+    PlanState<Space>* found = nullptr;
+    if constexpr (is_ours) found = &PlanAccess::state(plan_);
     return found;
   }
 
@@ -146,7 +176,7 @@ class PlanModel final : public OperatorModel<Scalar, Space> {
   }
 
  private:
-  Held plan_;
+  Stored plan_;
 };
 
 /// Updates those that are not null, in order. Throws ArgumentError beforehand if one does not take A.

@@ -38,7 +38,15 @@ class FileReader {
   template <class Scalar, class Exec>
   [[nodiscard]] Vector<Scalar, MemorySpaceOf<Exec>> read_vector(const Exec& exec, const Partition& elements);
 
+  /// This rank's rows of a file with a vector in each column. It throws as `read_vector` does.
+  template <class Scalar, class Exec>
+  [[nodiscard]] Dense<Scalar, MemorySpaceOf<Exec>> read_dense(const Exec& exec, const Partition& rows);
+
  private:
+  /// This rank's rows, column after column. A single vector may also lie in a row.
+  template <class Scalar, class Exec>
+  Vector<Scalar, MemorySpaceOf<Exec>> read_columns(const Exec& exec, const Partition& rows, bool single);
+
   Communicator comm_;
   std::unique_ptr<detail::OpenFile> file_;  ///< On rank 0.
   FileHeader header_;

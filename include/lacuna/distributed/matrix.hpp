@@ -37,7 +37,8 @@ class Matrix {
          const InputVector<std::int64_t, Space>& columns, const InputVector<Scalar, Space>& values);
 
   /// Overwrites the values of both blocks with these, which are in the order of the constructor's. Plans and solvers
-  /// then need their own `update_values`. Waits for `exec`. Throws ShapeError, changing nothing on any rank.
+  /// take them up, unless they were promised `fixed_values`. Waits for `exec`. Throws ShapeError, changing nothing on
+  /// any rank.
   void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
 
   const Communicator& communicator() const { return row_partition().communicator(); }

@@ -1,0 +1,36 @@
+// Noticing that an array of values has changed, by a 64-bit hash of its bits. That reads the array once, which costs
+// half as much as a comparison with a copy, and several times less than refilling a sorted one.
+#pragma once
+
+#include <lacuna/detail/memory.hpp>
+
+#include <cstdint>
+
+namespace lacuna::detail {
+
+/// Lets a kernel ask whether the values have changed, so that the host need not wait. By default they have.
+struct Change {
+  const std::uint64_t* hashes = nullptr;
+
+  KOKKOS_FUNCTION bool happened() const { return hashes == nullptr || hashes[0] != hashes[1]; }
+};
+
+template <class Scalar, class Space>
+class ValueWatch {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+
+  /// Waits for `exec`.
+  ValueWatch(const Exec& exec, const Vector<Scalar, Space>& values);
+
+  /// Enqueues the comparison with the values of the last look.
+  Change look(const Exec& exec, const Vector<Scalar, Space>& values);
+  /// Looks, waits for `exec`, and returns the hash.
+  std::uint64_t read(const Exec& exec, const Vector<Scalar, Space>& values);
+
+ private:
+  Vector<std::uint64_t, Space> hashes_;  ///< Of the last two looks.
+  int latest_ = 0;
+};
+
+}  // namespace lacuna::detail
