@@ -61,8 +61,9 @@ class CostModel {
                                .longest_row = longest_row,
                                .most_patterns = static_cast<std::int64_t>(table_bytes / (tiles.width * index))};
     const double traffic = nnz_ * scalar_ + rows_ * (problem_.gpu ? index : 2 * index) + vectors_;
-    // Tiles are sized for the longest row. If most rows are far shorter, a GPU lane has too few bytes in flight.
-    const double least_traffic = rows_ / tiles.rows * PatternTiles::entries * 0.625 * scalar_;
+    // Tiles are sized for the longest row. However empty one is, it takes a GPU about as long as these bytes do, by
+    // spmv/fem3 in both precisions and by matrices whose rows are half as long as their longest.
+    const double least_traffic = rows_ / tiles.rows * PatternTiles::entries * (2.6 + scalar_ / 2);
     const double time = problem_.gpu ? std::max(traffic, least_traffic) : 1.1 * traffic;
     return {recipe, traffic, least_setup() + products(time)};
   }

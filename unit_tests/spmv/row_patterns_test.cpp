@@ -35,12 +35,12 @@ TYPED_TEST(RowPatterns, AreChosenForAGridAndHoldAFewBytesARow) {
   using Scalar = typename TestFixture::Scalar;
   using Offset = typename TestFixture::Offset;
   const SpmvOptions eager{.expected_products = INT64_MAX};
-  const auto grid = generate<Scalar, int, Offset>(this->exec, parse_generator("stencil27:40:unsymmetric"));
+  const auto grid = generate<Scalar, int, Offset>(this->exec, parse_generator("stencil27:64:unsymmetric"));
   const SpmvReport report = SpmvPlan(this->exec, grid, eager).report();
   EXPECT_EQ(report.format, Format::row_patterns) << report.reason;
   EXPECT_LE(report.extra_bytes, 5 * grid.rows());
 
-  const auto scattered = this->matrix(this->random(2).matrix(std::vector(64000, 27), 64000));
+  const auto scattered = this->matrix(this->random(2).matrix(std::vector(200000, 27), 200000));
   EXPECT_NE(SpmvPlan(this->exec, scattered, eager).report().format, Format::row_patterns);
 }
 

@@ -35,6 +35,14 @@ TEST(FormatRules, NoneCopiesTheValuesWithoutThePromise) {
             Format::dia);
 }
 
+TEST(FormatRules, RowPatternsNeedRowsNearlyAsLongAsTheLongest) {
+  const auto best = [](std::int64_t longest) {
+    return rank_formats(on_gpu(million, 30 * million), SpmvProfile{.longest_row = longest}, {}).at(0).recipe.format;
+  };
+  EXPECT_EQ(best(32), Format::row_patterns);
+  EXPECT_EQ(best(62), Format::short_csr);
+}
+
 TEST(FormatRules, TheFewestBytesWin) {
   const SpmvProblem problem = on_gpu(million, 30 * million);
   SpmvProfile profile{.longest_row = 40, .sell_slots = 38 * million, .sliced_dia_slots = 100 * million};
