@@ -64,12 +64,9 @@ class Textbook {
 
   std::int64_t iterations = 0;
 
-  Textbook(const SequentialSystem<Number>& system, const SolveClaim& claim, const Goal& goal)
-      : system_(system),
-        claim_(claim),
-        goal_(goal),
-        weights_(row_weights(system)),
-        rows_(static_cast<int>(system.b.size())) {
+  Textbook(const SequentialSystem<Number>& system, const std::vector<double>& weights, const SolveClaim& claim,
+           const Goal& goal)
+      : system_(system), claim_(claim), goal_(goal), weights_(weights), rows_(static_cast<int>(system.b.size())) {
     const Preconditioner asked = claim.preconditioner;
     for (int row = 0; row < rows_; ++row) diagonal_.push_back(find(row, row));
     const bool full = std::find(diagonal_.begin(), diagonal_.end(), -1) == diagonal_.end();
@@ -221,7 +218,7 @@ class Textbook {
   const SequentialSystem<Number>& system_;
   const SolveClaim& claim_;
   Goal goal_;
-  std::vector<double> weights_;
+  const std::vector<double>& weights_;
   int rows_;
   std::vector<std::int64_t> diagonal_;
   bool preconditioned_ = false;
@@ -264,8 +261,9 @@ template <class Number>
 void SequentialSystem<Number>::check(const SolveClaim& claim, const std::vector<Number>& guess,
                                      const std::vector<Number>& x, Report& report) const {
   const std::vector<double> ones(b.size(), 1);
+  const std::vector<double> weights = row_weights(*this);
   const Norms norms = measure(*this, ones, x, claim);
-  const Norms scaled = measure(*this, row_weights(*this), x, claim);
+  const Norms scaled = measure(*this, weights, x, claim);
   const double absolute = claim.options.absolute_tolerance;
   const double by_default = claim.epsilon > 1e-10 ? 1e-5 : 1e-8;
   const double relative = claim.options.relative_tolerance.value_or(absolute > 0 ? 0 : by_default);
@@ -285,7 +283,7 @@ void SequentialSystem<Number>::check(const SolveClaim& claim, const std::vector<
   const bool weaker = claim.preconditioner == Preconditioner::amg || claim.preconditioner == Preconditioner::chebyshev;
   const std::int64_t patience =
       claim.result.converged() ? (claim.result.iterations + 20) * (weaker ? 50 : 3) : claim.result.iterations;
-  Textbook<Number> textbook(*this, claim,
+  Textbook<Number> textbook(*this, weights, claim,
                             {absolute, std::max(relative * norms.b, attainable), relative * scaled.b,
                              std::min(claim.options.max_iterations, patience)});
   const auto reference = norms.b == 0 ? b : textbook.solve(guess);

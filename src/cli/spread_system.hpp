@@ -106,8 +106,9 @@ class SpreadSystem {
   }
   double max(double value) const { return comm().max(value); }
   bool everywhere(bool holds) const { return comm().sum(std::int64_t{!holds}) == 0; }
-  double norm(const HostVector& part) const {
-    const double own = two_norm(part);
+  double norm(const HostVector& part) const { return norm(two_norm(part)); }
+  /// Of the whole, given that of this rank's part.
+  double norm(double own) const {
     // MPI does not say how a maximum treats a NaN.
     const double unit = max(std::isfinite(own) && own > 0 ? own : std::numeric_limits<double>::min());
     return unit * std::sqrt(comm().sum((own / unit) * (own / unit)));
@@ -172,7 +173,7 @@ class SpreadSystem {
         squares += std::norm(entry);
       });
     });
-    const double size = norm(filled(1, Scalar(static_cast<RealOf<Scalar>>(std::sqrt(squares)))));
+    const double size = norm(static_cast<double>(std::sqrt(squares)));
     if (size == 0) return 0;
     return std::hypot(comm().sum(static_cast<double>(difference.real() / size)),
                       comm().sum(static_cast<double>(difference.imag() / size)));

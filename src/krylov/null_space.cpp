@@ -9,18 +9,6 @@
 
 namespace lacuna::detail {
 
-/// The product of a vector of the basis with v - reference.
-template <class Exec, class Scalar>
-void sum_null_part(const Passes<Exec>& passes, const Scalar* vector, const Scalar* v, const Scalar* reference,
-                   Scalar* total) {
-  passes.template sum<1>(
-      "lacuna::null_space::dot", total, KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 1>& sums) {
-        stripe.each(
-            [&](std::int64_t, Scalar a, Scalar value, Scalar from) { sums[0] += conjugate(a) * (value - from); },
-            OrOnes<Scalar>{vector}, v, OrZeros<Scalar>{reference});
-      });
-}
-
 template <class Exec, class Scalar>
 void subtract_null_parts(const Passes<Exec>& passes, const Scalar* basis, std::int64_t length, int count,
                          const Scalar* parts, RealOf<Scalar> factor, Scalar* v) {
@@ -40,7 +28,7 @@ void sum_null_parts(const NullSpace<Scalar, Space>& space, const System<Scalar, 
                     const Scalar* reference) {
   for (int k = 0; k < space.count; ++k) {
     const Scalar* const vector = space.basis.size() == 0 ? nullptr : space.basis.data() + k * system.workspace.length;
-    sum_null_part(system.passes, vector, v, reference, system.sums() + k);
+    dot_product(system.passes, vector, v, system.sums() + k, reference);
   }
   system.combine(system.sums(), space.count);
 }

@@ -4,6 +4,7 @@
 #include "krylov/cycle.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <optional>
 
@@ -135,7 +136,8 @@ class Solve final : public Cycle<Scalar, Space> {
     return this->equilibrates ? Norms{drift.plain * (now_.plain / now_.scaled), drift.plain} : drift;
   }
 
-  /// Keeps x if it is the best so far, and no worse than the guess in either norm, even after rounding.
+  /// Keeps x if it is the best so far, and no worse than the guess even after rounding. The scaled norm counts only
+  /// the part of the residual that x can change.
   bool keep_if_best(const Norms& rounding) {
     const double bound = reducible_.scaled + rounding.scaled;
     if (!(bound < best_bound_ && now_.plain + rounding.plain <= guess_.plain)) return false;

@@ -8,7 +8,6 @@
 
 #include <array>
 #include <exception>
-#include <limits>
 #include <vector>
 
 namespace lacuna::detail {
@@ -79,7 +78,7 @@ struct System {
   /// The one place at which the shares of this process become totals.
   void combine(Scalar* shares, std::int64_t count) const {
     if (failure) {
-      const std::vector<Scalar> spoiled(count, Scalar(std::numeric_limits<Real>::quiet_NaN()));
+      const std::vector<Scalar> spoiled(count, not_a_number<Scalar>());
       copy_bytes<Space, Kokkos::HostSpace>(passes.exec(), shares, spoiled.data(), count * sizeof(Scalar));
     }
     if (A.dot_hook()) A.dot_hook()(passes.exec(), Output(shares, count));
@@ -97,12 +96,15 @@ struct System {
   }
 };
 
-/// Leaves the sum of conj(u) .* v at `total`. A null u stands for ones.
+/// Leaves the sum of conj(u) .* (v - reference) at `total`. A null u stands for ones, and a null reference for zeros.
 template <class Exec, class Scalar>
-static void dot_product(const Passes<Exec>& passes, const Scalar* u, const Scalar* v, Scalar* total) {
+static void dot_product(const Passes<Exec>& passes, const Scalar* u, const Scalar* v, Scalar* total,
+                        const Scalar* reference = nullptr) {
   passes.template sum<1>(
       "lacuna::krylov::dot", total, KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 1>& sums) {
-        stripe.each([&](std::int64_t, Scalar a, Scalar b) { sums[0] += conjugate(a) * b; }, OrOnes<Scalar>{u}, v);
+        stripe.each(
+            [&](std::int64_t, Scalar a, Scalar value, Scalar from) { sums[0] += conjugate(a) * (value - from); },
+            OrOnes<Scalar>{u}, v, OrZeros<Scalar>{reference});
       });
 }
 
