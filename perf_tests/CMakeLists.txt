@@ -12,7 +12,7 @@ add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_prod
                                  structure.cpp sweeps.cpp workload.cpp)
 lacuna_compile_together(lacuna_perf_tests INSTANTIATE)
 lacuna_install_program(lacuna_perf_tests)
-# From src/, only the list of compiled spaces and the programs' session are used.
+# From src/, only the list of compiled spaces and apps/common/ are used.
 target_include_directories(lacuna_perf_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(lacuna_perf_tests PRIVATE lacuna_session benchmark::benchmark)
 if(LACUNA_ENABLE_MPI)

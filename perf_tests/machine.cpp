@@ -1,7 +1,7 @@
 #include "machine.hpp"
 
 #include "build.hpp"
-#include "core/instantiate.hpp"
+#include "device/instantiate.hpp"
 #include "timing.hpp"
 
 #include <lacuna/copy.hpp>
@@ -17,7 +17,7 @@ namespace lacuna::perf {
 
 /// Bytes read plus bytes written, a second, in a copy far larger than any cache, by all ranks at once.
 template <class Space>
-double copy_bandwidth(const ExecutionSpaceOf<Space>& exec, [[maybe_unused]] const cli::Session& session, int nodes) {
+double copy_bandwidth(const ExecutionSpaceOf<Space>& exec, [[maybe_unused]] const apps::Session& session, int nodes) {
   // The ranks of a node share its memory, unless each has a GPU.
   const int sharers = std::is_same_v<Space, Kokkos::HostSpace> ? std::min(session.ranks / nodes, 32) : 1;
   const std::size_t count = (std::size_t{1} << 27U) / sharers;
@@ -74,7 +74,7 @@ void describe_host(const experimental::HostTopology& host) {
   add_context("gpus", joined(gpus));
 }
 
-void describe_binding(const cli::Session& session, const cli::Binding& binding) {
+void describe_binding(const apps::Session& session, const apps::Binding& binding) {
   add_context("ranks", session.ranks);
   add_context("nodes", binding.nodes);
   add_context("binding", joined(binding.ranks));
@@ -106,7 +106,7 @@ void describe_build() {
 }  // namespace
 
 template <class Space>
-void describe_machine(const cli::Session& session) {
+void describe_machine(const apps::Session& session) {
   constexpr bool on_host = std::is_same_v<Space, Kokkos::HostSpace>;
   const ExecutionSpaceOf<Space> exec;
   const auto host = experimental::host_topology();
@@ -117,7 +117,7 @@ void describe_machine(const cli::Session& session) {
     add_context("cuda_version", CUDART_VERSION);
   }
 #endif
-  const cli::Binding binding = session.binding(!on_host);
+  const apps::Binding binding = session.binding(!on_host);
   add_context("device", device);
   add_context("backend", exec.name());
   add_context("threads", on_host ? exec.concurrency() : 1);
@@ -127,7 +127,7 @@ void describe_machine(const cli::Session& session) {
   add_context("copy_bytes_per_second", copy_bandwidth<Space>(exec, session, binding.nodes));
 }
 
-#define INSTANTIATE(Space) template void describe_machine<Space>(const cli::Session&);
+#define INSTANTIATE(Space) template void describe_machine<Space>(const apps::Session&);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::perf

@@ -49,7 +49,7 @@ void register_all(const Options& options, int& failures) {
 }
 
 template <class Space>
-void register_for([[maybe_unused]] const cli::Session& session, const Options& options, int& failures) {
+void register_for([[maybe_unused]] const apps::Session& session, const Options& options, int& failures) {
 #ifdef LACUNA_ENABLE_MPI
   if (session.world) {
     if (options.single_precision || options.vectors > 1 || options.repeat_to > 0) {
@@ -67,7 +67,7 @@ void register_for([[maybe_unused]] const cli::Session& session, const Options& o
 }
 
 /// Google Benchmark would end the process.
-void require_writable([[maybe_unused]] const cli::Session& session, const Options& options) {
+void require_writable([[maybe_unused]] const apps::Session& session, const Options& options) {
   const auto check = [&] {
     if (session.rank > 0 || options.output.empty()) return;
     if (std::filesystem::is_directory(options.output) || !std::ofstream(options.partial_output())) {
@@ -82,7 +82,7 @@ void require_writable([[maybe_unused]] const cli::Session& session, const Option
 }
 
 template <class Space>
-int run(const cli::Session& session, const Options& options) {
+int run(const apps::Session& session, const Options& options) {
   int failures = 0;
   register_for<Space>(session, options, failures);
   describe_machine<Space>(session);
@@ -93,21 +93,21 @@ int run(const cli::Session& session, const Options& options) {
   return failures == 0 ? 0 : 1;
 }
 
-int measure(const cli::Session& session, const Options& options) {
+int measure(const apps::Session& session, const Options& options) {
   session.start_kokkos();
   if (options.on_host) return run<Kokkos::HostSpace>(session, options);
   return run<DefaultSpace>(session, options);
 }
 
 /// The ranks of MPI cannot start afresh, and have no peers.
-bool is_alone([[maybe_unused]] const cli::Session& session) {
+bool is_alone([[maybe_unused]] const apps::Session& session) {
 #ifdef LACUNA_ENABLE_MPI
   if (session.world) return false;
 #endif
   return true;
 }
 
-int measure_and_write(const cli::Session& session, const Options& options) {
+int measure_and_write(const apps::Session& session, const Options& options) {
   require_writable(session, options);
   if (session.rank > 0 || options.output.empty()) return measure(session, options);
   const std::string partial = options.partial_output();
@@ -126,7 +126,7 @@ int measure_and_write(const cli::Session& session, const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace lacuna;
-  return cli::run_program("lacuna_perf_tests", [&](const cli::Session& session) {
+  return apps::run_program("lacuna_perf_tests", [&](const apps::Session& session) {
     int status = 0;
     const auto options = perf::parse_options(argc, argv, session.rank, session.ranks, status);
     return options ? perf::measure_and_write(session, *options) : status;

@@ -1,7 +1,7 @@
 // The matrices that benchmarks run on.
 #pragma once
 
-#include "core/instantiate.hpp"
+#include "device/instantiate.hpp"
 
 #include <lacuna/csr.hpp>
 #include <lacuna/generator.hpp>

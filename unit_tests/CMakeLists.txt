@@ -44,7 +44,7 @@ if("core" IN_LIST LACUNA_TEST_SUITES)
                          "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/perf_tests")
   if(LACUNA_BUILD_CLI)
     lacuna_add_python_test(released_matrices released/test_matrices.py ${program}
-                           "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
+                           "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/apps")
   endif()
 endif()
 if("interfaces" IN_LIST LACUNA_TEST_SUITES)

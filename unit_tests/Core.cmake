@@ -1,22 +1,22 @@
 # The suite `core`: the C++ API, the programs and the examples.
 
-lacuna_add_plain_objects(lacuna_plain_tests platform/environment_test.cpp topology/topology_test.cpp
-                         tuning/fill_in_rules_test.cpp tuning/format_rules_test.cpp tuning/spgemm_rules_test.cpp
-                         tuning/sweep_rules_test.cpp)
+lacuna_add_plain_objects(lacuna_plain_tests device/environment_test.cpp device/topology_test.cpp
+                         solve/fill_in_rules_test.cpp kernels/spmv/format_rules_test.cpp kernels/spgemm/rules_test.cpp
+                         kernels/sweep/rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)
 
 lacuna_add_test_program(lacuna_unit_tests
-  algebra/algebra_test.cpp
-  core/exhaustion_test.cpp
-  core/filled_vector_test.cpp
-  core/threads_test.cpp
-  formats/formats_test.cpp
+  matrix/algebra_test.cpp
+  device/exhaustion_test.cpp
+  device/filled_vector_test.cpp
+  device/threads_test.cpp
+  matrix/formats_test.cpp
   io/dialects_test.cpp
   io/public_files_test.cpp
   io/read_test.cpp
   io/write_test.cpp
-  platform/openmp_test.cpp
+  device/openmp_test.cpp
   solve/current_values_test.cpp
   solve/failed_solves_test.cpp
   solve/fill_in_test.cpp
@@ -26,30 +26,30 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/public_solves_test.cpp
   solve/row_units_test.cpp
   solve/solver_contract_test.cpp
-  spgemm/hubs_test.cpp
-  spgemm/limits_test.cpp
-  spgemm/listed_test.cpp
-  spgemm/public_products_test.cpp
-  spgemm/spgemm_plan_test.cpp
-  spgemm/spgemm_test.cpp
-  spmv/bad_arrays_test.cpp
-  spmv/contract_test.cpp
-  spmv/fusion_test.cpp
-  spmv/plan_test.cpp
-  spmv/row_patterns_test.cpp
-  spmv/several_vectors_test.cpp
-  spmv/spmv_test.cpp
-  structure/assembly_plan_test.cpp
-  structure/convert_test.cpp
-  structure/generate_test.cpp
-  structure/padded_test.cpp
-  structure/scaled_in_place_test.cpp
-  structure/statistics_test.cpp
-  sweep/gauss_seidel_test.cpp
-  sweep/strips_test.cpp
-  sweep/sweep_contract_test.cpp
-  sweep/triangular_solve_test.cpp
-  sweep/waiting_test.cpp
+  kernels/spgemm/hubs_test.cpp
+  kernels/spgemm/limits_test.cpp
+  kernels/spgemm/listed_test.cpp
+  kernels/spgemm/public_products_test.cpp
+  kernels/spgemm/spgemm_plan_test.cpp
+  kernels/spgemm/spgemm_test.cpp
+  kernels/spmv/bad_arrays_test.cpp
+  kernels/spmv/contract_test.cpp
+  kernels/spmv/fusion_test.cpp
+  kernels/spmv/plan_test.cpp
+  kernels/spmv/row_patterns_test.cpp
+  kernels/spmv/several_vectors_test.cpp
+  kernels/spmv/spmv_test.cpp
+  matrix/assembly_plan_test.cpp
+  matrix/convert_test.cpp
+  matrix/generate_test.cpp
+  matrix/padded_test.cpp
+  matrix/scaled_in_place_test.cpp
+  matrix/statistics_test.cpp
+  kernels/sweep/gauss_seidel_test.cpp
+  kernels/sweep/strips_test.cpp
+  kernels/sweep/sweep_contract_test.cpp
+  kernels/sweep/triangular_solve_test.cpp
+  kernels/sweep/waiting_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
 target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
@@ -71,20 +71,20 @@ set_property(TEST unit unit_on_three_threads APPEND PROPERTY ENVIRONMENT "ASAN_O
 if(LACUNA_BUILD_CLI)
   list(JOIN LACUNA_TYPES "," types)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
-  lacuna_add_python_test(command_line cli/test_cli.py ${program})
-  lacuna_add_python_test(command_line_files cli/test_files.py ${program})
-  lacuna_add_python_test(command_line_hard_solves cli/test_hard_solves.py ${program})
-  lacuna_add_python_test(command_line_overflow cli/test_overflow.py ${program})
-  lacuna_add_python_test(command_line_resources cli/test_resources.py ${program} "LACUNA_FEATURES=${features}")
-  lacuna_add_python_test(command_line_solve cli/test_solve.py ${program})
-  lacuna_add_python_test(command_line_spgemm cli/test_spgemm.py ${program})
-  lacuna_add_python_test(command_line_sweeps cli/test_sweeps.py ${program})
-  lacuna_add_python_test(command_line_threads cli/test_threads.py ${program})
+  lacuna_add_python_test(command_line apps/test_cli.py ${program})
+  lacuna_add_python_test(command_line_files apps/test_files.py ${program})
+  lacuna_add_python_test(command_line_hard_solves apps/test_hard_solves.py ${program})
+  lacuna_add_python_test(command_line_overflow apps/test_overflow.py ${program})
+  lacuna_add_python_test(command_line_resources apps/test_resources.py ${program} "LACUNA_FEATURES=${features}")
+  lacuna_add_python_test(command_line_solve apps/test_solve.py ${program})
+  lacuna_add_python_test(command_line_spgemm apps/test_spgemm.py ${program})
+  lacuna_add_python_test(command_line_sweeps apps/test_sweeps.py ${program})
+  lacuna_add_python_test(command_line_threads apps/test_threads.py ${program})
   set_tests_properties(command_line_threads PROPERTIES TIMEOUT 300)
-  lacuna_add_python_test(command_line_topology cli/test_topology.py ${program} "LACUNA_FEATURES=${features}")
+  lacuna_add_python_test(command_line_topology apps/test_topology.py ${program} "LACUNA_FEATURES=${features}")
   foreach(cases Small Reference)
     string(TOLOWER "hpcg_${cases}" name)
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_hpcg.py" ${cases})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/apps/test_hpcg.py" ${cases})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_hpcg>")
   endforeach()
 endif()

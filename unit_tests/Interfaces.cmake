@@ -1,10 +1,10 @@
 # The suite `interfaces`: the C API, and where they are built, the Fortran module and Kokkos Kernels.
 
-lacuna_add_test_program(lacuna_c_tests c/errors_test.cpp c/options_test.cpp c/results_test.cpp)
+lacuna_add_test_program(lacuna_c_tests bindings/c/errors_test.cpp bindings/c/options_test.cpp bindings/c/results_test.cpp)
 target_link_libraries(lacuna_c_tests PRIVATE Lacuna::c)
 add_test(NAME c_api COMMAND lacuna_c_tests)
 
-add_executable(lacuna_c_lifetime_test c/lifetime_test.c)
+add_executable(lacuna_c_lifetime_test bindings/c/lifetime_test.c)
 target_link_libraries(lacuna_c_lifetime_test PRIVATE Lacuna::c)
 set_target_properties(lacuna_c_lifetime_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(lacuna_c_lifetime_test PRIVATE $<$<C_COMPILER_ID:GNU,Clang>:-Wall -Wextra -pedantic-errors>)
@@ -14,7 +14,7 @@ set_tests_properties(c_lifetime PROPERTIES FAIL_REGULAR_EXPRESSION "Kokkos")
 
 if(LACUNA_ENABLE_OPENMP)
   find_package(OpenMP REQUIRED COMPONENTS C)
-  add_executable(lacuna_c_openmp_test c/openmp_test.c)
+  add_executable(lacuna_c_openmp_test bindings/c/openmp_test.c)
   target_link_libraries(lacuna_c_openmp_test PRIVATE Lacuna::c OpenMP::OpenMP_C)
   foreach(setting IN ITEMS OMP_DYNAMIC=false OMP_DYNAMIC=true OMP_THREAD_LIMIT=1 OMP_THREAD_LIMIT=2)
     add_test(NAME c_under_${setting} COMMAND lacuna_c_openmp_test)
@@ -23,17 +23,17 @@ if(LACUNA_ENABLE_OPENMP)
 endif()
 
 if(LACUNA_ENABLE_FORTRAN)
-  add_executable(lacuna_fortran_tests fortran/module_test.f90)
+  add_executable(lacuna_fortran_tests bindings/fortran/module_test.f90)
   target_link_libraries(lacuna_fortran_tests PRIVATE Lacuna::fortran)
   add_test(NAME fortran COMMAND lacuna_fortran_tests)
 endif()
 
 if(LACUNA_ENABLE_KOKKOS_KERNELS)
   lacuna_add_test_program(lacuna_kokkos_kernels_tests
-    kokkos_kernels/conversion_test.cpp
-    kokkos_kernels/iluk_test.cpp
-    kokkos_kernels/spgemm_oracle_test.cpp
-    kokkos_kernels/spmv_oracle_test.cpp
-    kokkos_kernels/sweep_oracle_test.cpp)
+    bindings/kokkos_kernels/conversion_test.cpp
+    bindings/kokkos_kernels/iluk_test.cpp
+    bindings/kokkos_kernels/spgemm_oracle_test.cpp
+    bindings/kokkos_kernels/spmv_oracle_test.cpp
+    bindings/kokkos_kernels/sweep_oracle_test.cpp)
   add_test(NAME kokkos_kernels COMMAND lacuna_kokkos_kernels_tests)
 endif()

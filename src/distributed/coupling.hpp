@@ -7,7 +7,7 @@
 // order.
 #pragma once
 
-#include "core/passes.hpp"
+#include "device/passes.hpp"
 #include "distributed/halo.hpp"
 
 #include <lacuna/copy.hpp>

@@ -1,8 +1,8 @@
 // The elements that a file of any layout lists, block by block, each with its position.
 #pragma once
 
-#include "core/parallel.hpp"
-#include "core/scalar.hpp"
+#include "device/parallel.hpp"
+#include "device/scalar.hpp"
 #include "io/open_file.hpp"
 
 #include <vector>

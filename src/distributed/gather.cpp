@@ -1,9 +1,9 @@
 // From all ranks to rank 0: into its memory, or into a file.
-#include "core/instantiate.hpp"
+#include "device/instantiate.hpp"
 #include "distributed/messages.hpp"
 #include "io/host.hpp"
-#include "text/line_writer.hpp"
-#include "text/output_file.hpp"
+#include "io/text/line_writer.hpp"
+#include "io/text/output_file.hpp"
 
 #include <lacuna/distributed/files.hpp>
 #include <lacuna/distributed/gather.hpp>

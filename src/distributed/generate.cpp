@@ -1,9 +1,9 @@
-#include "structure/generate.hpp"
+#include "matrix/generate/generate.hpp"
 
-#include "core/instantiate.hpp"
+#include "base/message.hpp"
+#include "device/instantiate.hpp"
 #include "distributed/wide_columns.hpp"
-#include "structure/assembly.hpp"
-#include "text/message.hpp"
+#include "matrix/assemble/assembly.hpp"
 
 #include <lacuna/distributed/generate.hpp>
 #include <lacuna/error.hpp>

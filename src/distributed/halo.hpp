@@ -1,8 +1,8 @@
 // The buffers of an exchange, and their way to and from MPI.
 #pragma once
 
+#include "device/backend/side_copies.hpp"
 #include "distributed/neighbors.hpp"
-#include "platform/side_copies.hpp"
 
 namespace lacuna::detail {
 

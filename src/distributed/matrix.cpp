@@ -1,8 +1,8 @@
-#include "core/instantiate.hpp"
-#include "core/overlap.hpp"
+#include "device/instantiate.hpp"
+#include "device/overlap.hpp"
 #include "distributed/messages.hpp"
 #include "distributed/split.hpp"
-#include "structure/gather.hpp"
+#include "matrix/assemble/gather.hpp"
 
 #include <lacuna/distributed/matrix.hpp>
 

@@ -1,6 +1,6 @@
 #include "distributed/messages.hpp"
 
-#include "text/message.hpp"
+#include "base/message.hpp"
 
 #include <lacuna/error.hpp>
 

@@ -1,7 +1,7 @@
 #include "distributed/neighbors.hpp"
 
-#include "platform/gpu_aware_mpi.hpp"
-#include "text/message.hpp"
+#include "base/message.hpp"
+#include "device/backend/gpu_aware_mpi.hpp"
 
 #include <lacuna/error.hpp>
 

@@ -1,6 +1,6 @@
-#include "core/instantiate.hpp"
+#include "device/backend/side_copies.hpp"
+#include "device/instantiate.hpp"
 #include "distributed/messages.hpp"
-#include "platform/side_copies.hpp"
 
 #include <lacuna/distributed/operator.hpp>
 

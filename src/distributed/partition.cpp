@@ -1,6 +1,6 @@
+#include "base/limits.hpp"
+#include "base/message.hpp"
 #include "distributed/messages.hpp"
-#include "text/limits.hpp"
-#include "text/message.hpp"
 
 #include <lacuna/distributed/partition.hpp>
 #include <lacuna/error.hpp>

@@ -1,4 +1,4 @@
-#include "core/instantiate.hpp"
+#include "device/instantiate.hpp"
 #include "distributed/entry_stream.hpp"
 #include "distributed/messages.hpp"
 #include "distributed/wide_columns.hpp"

@@ -1,9 +1,9 @@
 // Cuts a rank's rows, which have global columns, into the local block and the ghost block.
 #pragma once
 
-#include "core/scan.hpp"
-#include "formats/pattern.hpp"
-#include "text/message.hpp"
+#include "base/message.hpp"
+#include "device/scan.hpp"
+#include "matrix/formats/pattern.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/distributed/partition.hpp>

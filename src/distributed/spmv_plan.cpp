@@ -1,7 +1,7 @@
-#include "core/instantiate.hpp"
+#include "device/instantiate.hpp"
 #include "distributed/coupling.hpp"
-#include "formats/fingerprint.hpp"
-#include "spmv/multiply.hpp"
+#include "kernels/spmv/multiply.hpp"
+#include "matrix/formats/fingerprint.hpp"
 
 #include <lacuna/distributed/operator.hpp>
 #include <lacuna/distributed/spmv_plan.hpp>

@@ -1,7 +1,7 @@
 // Columns that fit 32 bits, as the global ones that a distributed matrix takes.
 #pragma once
 
-#include "core/parallel.hpp"
+#include "device/parallel.hpp"
 
 namespace lacuna::detail {
 

@@ -1,10 +1,10 @@
 // A file between the reading of its header and that of its entries.
 #pragma once
 
+#include "base/message.hpp"
 #include "io/host.hpp"
-#include "text/body_parser.hpp"
-#include "text/message.hpp"
-#include "text/numbers.hpp"
+#include "io/text/body_parser.hpp"
+#include "io/text/numbers.hpp"
 
 #include <lacuna/read.hpp>
 

@@ -1,7 +1,7 @@
-#include "core/instantiate.hpp"
-#include "core/parallel.hpp"
-#include "core/scalar.hpp"
-#include "core/scan.hpp"
+#include "device/instantiate.hpp"
+#include "device/parallel.hpp"
+#include "device/scalar.hpp"
+#include "device/scan.hpp"
 #include "io/open_file.hpp"
 
 #include <lacuna/error.hpp>

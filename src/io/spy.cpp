@@ -1,6 +1,6 @@
-#include "core/instantiate.hpp"
-#include "formats/check_pattern.hpp"
-#include "text/spy_image.hpp"
+#include "device/instantiate.hpp"
+#include "io/text/spy_image.hpp"
+#include "matrix/formats/check_pattern.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/spy.hpp>

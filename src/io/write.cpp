@@ -1,11 +1,11 @@
-#include "core/instantiate.hpp"
-#include "core/scalar.hpp"
-#include "formats/check_pattern.hpp"
+#include "base/message.hpp"
+#include "device/instantiate.hpp"
+#include "device/scalar.hpp"
 #include "io/host.hpp"
-#include "text/header_parser.hpp"
-#include "text/line_writer.hpp"
-#include "text/message.hpp"
-#include "text/output_file.hpp"
+#include "io/text/header_parser.hpp"
+#include "io/text/line_writer.hpp"
+#include "io/text/output_file.hpp"
+#include "matrix/formats/check_pattern.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/write.hpp>

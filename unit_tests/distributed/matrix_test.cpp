@@ -1,5 +1,5 @@
 #include "distributed/ranks.hpp"
-#include "structure/families.hpp"
+#include "matrix/generate/families.hpp"
 #include "support/tools.hpp"
 
 namespace lacuna::test {

@@ -1,7 +1,7 @@
 // A libFuzzer target for all that parses text: files, plain or gzip, and the names of generators. Any input must be
 // read within its declared size or refused with a line, and must read alike wherever the blocks of the file end.
-#include "text/body_parser.hpp"
-#include "text/message.hpp"
+#include "base/message.hpp"
+#include "io/text/body_parser.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/generator.hpp>

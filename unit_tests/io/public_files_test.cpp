@@ -1,7 +1,7 @@
 // Tests on the public files in the folder that LACUNA_TEST_DATA names.
 #include "support/public_files.hpp"
-#include "spmv/products.hpp"
-#include "sweep/sweeps.hpp"
+#include "kernels/spmv/products.hpp"
+#include "kernels/sweep/sweeps.hpp"
 
 namespace lacuna::test {
 namespace {

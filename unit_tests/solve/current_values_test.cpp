@@ -1,6 +1,6 @@
 // Plans and solvers compute with the values that are in the caller's arrays, and a solver keeps its plans alive.
+#include "kernels/spmv/products.hpp"
 #include "solve/systems.hpp"
-#include "spmv/products.hpp"
 #include "support/tools.hpp"
 
 #include <lacuna/chebyshev.hpp>

@@ -1,5 +1,5 @@
 // Multigrid on graphs with no geometry, where a smoothed prolongator would fill the next level in.
-#include "spgemm/plain_algebra.hpp"
+#include "kernels/spgemm/plain_algebra.hpp"
 #include "support/tools.hpp"
 
 #include <lacuna/lacuna.hpp>

@@ -1,8 +1,8 @@
 // Linear systems for solvers and preconditioners, and the plain vector algebra that their results are held to.
 #pragma once
 
-#include "spgemm/plain_algebra.hpp"
-#include "sweep/sweeps.hpp"
+#include "kernels/spgemm/plain_algebra.hpp"
+#include "kernels/sweep/sweeps.hpp"
 
 #include <lacuna/krylov.hpp>
 #include <lacuna/spmv_plan.hpp>

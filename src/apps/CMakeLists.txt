@@ -1,0 +1,17 @@
+# The start-up that the programs share with the benchmarks.
+add_library(lacuna_session OBJECT common/session.cpp)
+lacuna_configure_target(lacuna_session)
+target_include_directories(lacuna_session PUBLIC ..)
+target_link_libraries(lacuna_session PUBLIC Lacuna::lacuna $<TARGET_NAME_IF_EXISTS:lacuna_mpi>)
+
+if(LACUNA_BUILD_CLI)
+  find_package(CLI11 REQUIRED)
+  find_package(nlohmann_json 3.9 REQUIRED)
+  include_directories(..)
+  lacuna_add_plain_objects(lacuna_report common/report.cpp)
+  target_link_libraries(lacuna_report PRIVATE nlohmann_json::nlohmann_json)
+  add_subdirectory(cli)
+  if("double:32" IN_LIST LACUNA_TYPES OR "double:64" IN_LIST LACUNA_TYPES)
+    add_subdirectory(hpcg)
+  endif()
+endif()

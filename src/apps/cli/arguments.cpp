@@ -1,0 +1,296 @@
+#include "arguments.hpp"
+
+#include <lacuna/config.hpp>
+#include <lacuna/error.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <cmath>
+
+namespace lacuna::apps {
+namespace {
+
+void add_conversion_options(CLI::App* parser, ConversionOptions& options) {
+  parser->add_option("--padding-limit", options.padding_limit,
+                     "The most bytes of a format, as a multiple of CSR's; by default 8, or 64 MiB if that is more");
+  parser->add_option("--block-size", options.block_size,
+                     "The edge of a block where bsr is asked for; by default the best from 2 to 6");
+}
+
+void add_promise(CLI::App* parser, bool& fixed_values) {
+  parser->add_flag("--fixed-values", fixed_values, "Promise the plan that the values do not change under it");
+}
+
+void add_plan_options(CLI::App* parser, SpmvOptions& options) {
+  add_promise(parser, options.fixed_values);
+  parser->add_option("--expected-products", options.expected_products, "How many products must repay a conversion")
+      ->capture_default_str();
+  parser->add_option("--max-extra-bytes", options.max_extra_bytes, "The most memory to hold beside the matrix");
+  parser->add_flag("--tune", options.tune, "Time every format that fits, in place of the rules");
+}
+
+CLI::Option* add_file(CLI::App* parser, const char* name, std::optional<std::string>& path, const char* what) {
+  return parser
+      ->add_option_function<std::string>(
+          name, [&path](const std::string& given) { path = given; }, what)
+      ->type_name("FILE");
+}
+
+/// `names` are in the order of the enumerators.
+template <class Enumeration>
+Enumeration find_name(const std::vector<std::string>& names, const std::string& given) {
+  return static_cast<Enumeration>(std::find(names.begin(), names.end(), given) - names.begin());
+}
+
+template <class Enumeration>
+void add_choice(CLI::App* parser, const char* name, Enumeration& value, const std::vector<std::string>& names,
+                const char* what) {
+  const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
+  parser->add_option_function<std::string>(name, choose, what)
+      ->transform([](const std::string& given) { return given == "auto" ? "automatic" : given; })
+      ->check(CLI::IsMember(names))
+      ->default_str(names.at(static_cast<std::size_t>(value)));
+}
+
+template <class Enumeration>
+void add_choice(CLI::App* parser, const char* name, std::optional<Enumeration>& value,
+                const std::vector<std::string>& names, const char* what) {
+  const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
+  parser->add_option_function<std::string>(name, choose, what)->check(CLI::IsMember(names));
+}
+
+/// `suffix` ends the names of the flags, and `object` their descriptions.
+void add_operation_flags(CLI::App* parser, Operation& operation, const std::string& verb,
+                         const std::string& suffix = "", const std::string& object = "") {
+  CLI::Option* const transpose = parser->add_flag_callback(
+      "--transpose" + suffix, [&operation] { operation = Operation::transpose; }, verb + " the transpose" + object);
+  parser
+      ->add_flag_callback(
+          "--conjugate-transpose" + suffix, [&operation] { operation = Operation::conjugate_transpose; },
+          verb + " the conjugate transpose" + object)
+      ->excludes(transpose);
+}
+
+void add_transfer(CLI::App* parser, distributed::Transfer& transfer) {
+  add_choice(parser, "--transfer", transfer, {"automatic", "direct", "staged"},
+             "On several ranks: whether MPI is given device memory, or a copy on the host");
+}
+
+void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
+  SpgemmOptions& options = arguments.product;
+  add_file(parser, "second-matrix", arguments.second_matrix, "The matrix B; A by default")->type_name("TEXT");
+  add_file(parser, "-o,--output", arguments.output, "Where to write C; .gz compresses, - is standard output");
+  add_operation_flags(parser, options.operation_a, "Take", "-a", " of A");
+  add_operation_flags(parser, options.operation_b, "Take", "-b", " of B");
+  add_file(parser, "--mask", arguments.mask, "Compute only the positions that this matrix stores")->type_name("MATRIX");
+  parser->add_flag("--drop-zeros", options.drop_zeros, "Leave out the entries that are exactly zero");
+  parser->add_option("--drop-below", options.drop_below, "Leave out the entries of smaller magnitude than this");
+  parser->add_option("--max-extra-bytes", options.max_extra_bytes, "The most memory to hold beside A, B and C");
+  parser
+      ->add_option_function<std::string>(
+          "--variant", [&options](const std::string& name) { options.variant = parse_spgemm_variant(name); },
+          "automatic (the default), merge, hash, bitmap, dense, recorded or listed")
+      ->type_name("VARIANT");
+  parser->add_flag("--plan", arguments.with_plan, "Also build a plan, describe it and time its repeat");
+}
+
+void add_system_files(CLI::App* parser, Arguments& arguments) {
+  add_file(parser, "--b", arguments.b,
+           "The vector b, as a Matrix Market array or one number a line; all ones by default");
+  add_file(parser, "-o,--output", arguments.output, "Where to write x; .gz compresses, - is standard output");
+}
+
+void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& variant) {
+  add_system_files(parser, arguments);
+  parser
+      ->add_option_function<std::string>(
+          "--variant", [&variant](const std::string& name) { variant = parse_sweep_variant(name); },
+          "automatic (the default), polled, pipelined, tiled, row_blocks or by_level")
+      ->type_name("VARIANT");
+}
+
+void add_symgs_options(CLI::App* parser, Arguments& arguments) {
+  GaussSeidelOptions& options = arguments.sweeps;
+  add_sweep_basics(parser, arguments, options.variant);
+  add_promise(parser, options.fixed_values);
+  add_file(parser, "--x", arguments.x, "The guess; zeros by default");
+  parser->add_option("--sweeps", options.sweeps, "How many")->capture_default_str();
+  add_choice(parser, "--order", options.order, {"natural", "multicolor"}, "In which a forward sweep takes the rows");
+  add_choice(parser, "--direction", options.direction, {"forward", "backward", "symmetric"}, "Of each sweep");
+  parser->add_option("--relaxation", options.relaxation, "The factor of SOR, above 0 and below 2")
+      ->capture_default_str();
+  parser->add_flag("--in-place", arguments.in_place,
+                   "b and x are one vector, given by --b or --x; all ones by default");
+}
+
+void add_trsv_options(CLI::App* parser, Arguments& arguments) {
+  TriangularOptions& options = arguments.triangular;
+  add_sweep_basics(parser, arguments, options.variant);
+  add_promise(parser, options.fixed_values);
+  CLI::Option* const lower = parser->add_flag_callback(
+      "--lower", [&options] { options.triangle = Triangle::lower; }, "Use the lower triangle of A");
+  parser
+      ->add_flag_callback(
+          "--upper", [&options] { options.triangle = Triangle::upper; }, "Use the upper triangle of A")
+      ->excludes(lower);
+  parser->add_flag_callback(
+      "--unit-diagonal", [&options] { options.diagonal = Diagonal::unit; }, "Take the diagonal to be ones");
+  add_operation_flags(parser, options.operation, "Solve with");
+}
+
+void add_solve_options(CLI::App* parser, Arguments& arguments) {
+  SolveArguments& solve = arguments.solve;
+  add_system_files(parser, arguments);
+  add_file(parser, "--x", arguments.x, "The guess; zeros by default");
+  add_file(parser, "--null-space", arguments.null_space,
+           "Columns that a singular A annihilates; the constant vector is found without this");
+  add_transfer(parser, arguments.transfer);
+  add_choice(parser, "--solver", solve.method, {"cg", "bicgstab", "gmres"}, "By default chosen from the matrix");
+  add_choice(parser, "--precond", solve.preconditioner, {preconditioner_names.begin(), preconditioner_names.end()},
+             "By default chosen from the matrix");
+  parser->add_option("--rtol", solve.options.relative_tolerance,
+                     "The relative residual, plain and with scaled rows, at which to stop; without --atol, 1e-8, or "
+                     "1e-5 in float");
+  parser->add_option("--atol", solve.options.absolute_tolerance, "The residual's norm at which to stop");
+  parser->add_option("--max-iterations", solve.options.max_iterations, "The most to make")->capture_default_str();
+  parser->add_option("--restart", solve.restart,
+                     "gmres: the iterations between restarts; 30, or more on a small matrix");
+  add_choice(parser, "--order", arguments.sweeps.order, {"natural", "multicolor"}, "sgs: the order of the rows");
+  parser->add_option("--shift", solve.incomplete.shift, "ilu0, ic0: add this to the diagonal that is factored");
+  parser->add_option("--relative-shift", solve.incomplete.relative_shift, "ilu0, ic0: add this share of itself to it");
+  parser->add_option("--degree", solve.chebyshev.degree, "chebyshev: the number of steps")->capture_default_str();
+  add_choice(parser, "--smoother", solve.multigrid.smoother,
+             {"chebyshev", "jacobi", "gauss_seidel", "multicolor_gauss_seidel"}, "amg: the smoother");
+  add_choice(parser, "--cycle", solve.multigrid.cycle, {"v", "w"}, "amg: the cycle");
+  parser->add_option("--unknowns-per-node", solve.multigrid.unknowns_per_node, "amg: the consecutive rows of a node")
+      ->capture_default_str();
+}
+
+void check_solve_options(const SolveArguments& solve) {
+  const auto require = [](const std::string& flag, double value, int least) {
+    if (std::isfinite(value) && value >= least) return;
+    throw ArgumentError(flag + " must be a number of at least " + std::to_string(least));
+  };
+  require("--rtol", solve.options.relative_tolerance.value_or(0), 0);
+  require("--atol", solve.options.absolute_tolerance, 0);
+  require("--max-iterations", static_cast<double>(solve.options.max_iterations), 0);
+  require("--restart", solve.restart.value_or(1), 1);
+  require("--degree", solve.chebyshev.degree, 1);
+  require("--unknowns-per-node", solve.multigrid.unknowns_per_node, 1);
+}
+
+void check_files(const Arguments& arguments) {
+  if (arguments.json && arguments.writes_to_standard_output()) {
+    throw ArgumentError("--json and a file named - cannot share standard output");
+  }
+  const char* reader = nullptr;
+  for (const auto& [name, path] : arguments.inputs()) {
+    if (path != "-") continue;
+    if (reader != nullptr) throw ArgumentError(std::string(reader) + " and " + name + " cannot share standard input");
+    reader = name;
+  }
+  if (arguments.in_place && arguments.x && arguments.b) {
+    throw ArgumentError("--in-place has one vector; give --b or --x, not both");
+  }
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int argc, char** argv) {
+  Arguments arguments;
+  std::string space = "device";
+  std::string precision = "double";
+
+  CLI::App app("Sparse linear algebra on the GPU and the CPU.", "lacuna");
+  app.set_version_flag("--version", "lacuna " LACUNA_VERSION_STRING);
+  app.require_subcommand(0, 1);
+  app.footer(
+      "A matrix is a Matrix Market file (plain or gzip), - for standard input, or gen:FAMILY:SIZE with a FAMILY of\n"
+      "stencil7, stencil27, fem3, mesh, rmat, chains, circuit, poisson7 or poisson27.\n"
+      "Under mpirun or srun, spmv and solve spread the rows over the ranks.\n"
+      "Exit status: 0 done, 1 a failed --check, 2 bad input or usage, 3 not converged or overflowed.");
+
+  const auto add_bare_command = [&](Command command, const char* name, const char* description) {
+    CLI::App* const parser = app.add_subcommand(name, description);
+    parser->callback([&arguments, command] { arguments.command = command; });
+    parser->add_flag("--json", arguments.json, "Print one JSON object");
+    parser->add_option("--space", space, "Where to compute; without a GPU, the device is the host")
+        ->check(CLI::IsMember({"device", "host"}))
+        ->capture_default_str();
+    return parser;
+  };
+  const auto add_command = [&](Command command, const char* name, const char* description) {
+    CLI::App* const parser = add_bare_command(command, name, description);
+    parser->add_option("matrix", arguments.matrix, "The matrix A")->required();
+    add_choice(parser, "--symmetry", arguments.symmetry, {"general", "symmetric"},
+               "For a file with no banner: take the entries as they are, or mirror them");
+    parser->add_flag("--check", arguments.check, "Compare with a sequential reference on the CPU");
+    parser->add_option("--precision", precision, "The precision of real numbers and of the parts of complex ones")
+        ->check(CLI::IsMember({"double", "float"}))
+        ->capture_default_str();
+    return parser;
+  };
+
+  CLI::App* const info = add_command(Command::info, "info", "Describe a matrix");
+  add_file(info, "--spy", arguments.spy, "Draw where the entries lie, as SVG");
+  add_conversion_options(info, arguments.plan.conversion);
+  add_plan_options(info, arguments.plan);
+
+  CLI::App* const convert =
+      add_command(Command::convert, "convert", "Write a matrix as general coordinate Matrix Market");
+  add_file(convert, "-o,--output", arguments.output, "Where to write; .gz compresses, - is standard output")
+      ->required();
+  convert
+      ->add_option_function<std::string>(
+          "--via", [&](const std::string& name) { arguments.via = parse_format(name); },
+          "Convert to this format and back first")
+      ->check(CLI::IsMember({"csr", "coo", "ell", "dia", "sell", "hyb", "bsr"}));
+  add_conversion_options(convert, arguments.plan.conversion);
+
+  CLI::App* const spmv = add_command(Command::spmv, "spmv", "Compute y = A x");
+  add_file(spmv, "--x", arguments.x,
+           "The vector x, as a Matrix Market array or one number a line; all ones by default");
+  add_file(spmv, "-o,--output", arguments.output, "Where to write y; .gz compresses, - is standard output");
+  spmv->add_option_function<std::string>(
+          "--format", [&](const std::string& name) { arguments.plan.format = parse_format(name); },
+          "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr, sliced_dia or row_patterns")
+      ->type_name("FORMAT");
+  add_operation_flags(spmv, arguments.plan.operation, "Multiply by");
+  add_conversion_options(spmv, arguments.plan.conversion);
+  add_plan_options(spmv, arguments.plan);
+  add_transfer(spmv, arguments.transfer);
+
+  add_spgemm_options(add_command(Command::spgemm, "spgemm", "Compute C = A B for sparse A and B"), arguments);
+  add_symgs_options(add_command(Command::symgs, "symgs", "Make Gauss-Seidel sweeps for A x = b"), arguments);
+  CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
+  add_trsv_options(trsv, arguments);
+  add_solve_options(add_command(Command::solve, "solve", "Solve A x = b by a preconditioned Krylov method"), arguments);
+  add_file(add_bare_command(Command::topology, "topology", "Describe the machine, and where the threads run"),
+           "--input", arguments.topology,
+           "Describe another: XML from lstopo, or a text such as 'package:2 core:8 pu:2'");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (!app.get_subcommands().empty()) throw ArgumentError(std::string(error.what()) + "; --help shows the usage");
+  }
+  if (app.get_subcommands().empty()) {
+    const std::string given = argc > 1 ? std::string(", not '") + argv[1] + '\'' : "";
+    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs, trsv, solve or topology" + given +
+                        "; --help shows the usage");
+  }
+  if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {
+    throw ArgumentError("trsv needs --lower or --upper");
+  }
+  if (trsv->parsed() && !arguments.symmetry) arguments.symmetry = FileSymmetry::general;
+  check_files(arguments);
+  check_solve_options(arguments.solve);
+  arguments.on_host = space == "host";
+  arguments.single_precision = precision == "float";
+  return arguments;
+}
+
+}  // namespace lacuna::apps

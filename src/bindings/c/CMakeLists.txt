@@ -1,0 +1,16 @@
+add_library(lacuna_c arrays.cpp constants.cpp errors.cpp matrix.cpp pattern.cpp runtime.cpp solver.cpp spgemm.cpp
+                     spmv.cpp sweeps.cpp)
+lacuna_compile_together(lacuna_c INSTANTIATE INSTANTIATE_SPACE)
+lacuna_configure_target(lacuna_c)
+lacuna_publish_library(lacuna_c c "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+target_include_directories(lacuna_c PRIVATE ../..)
+# Its callers get neither Kokkos's flags nor its compiler.
+target_link_libraries(lacuna_c PRIVATE Lacuna::lacuna)
+if(NOT BUILD_SHARED_LIBS)
+  # Where the caller's own folder has no C++, CMake links with the C or Fortran compiler and forgets this runtime.
+  set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+  foreach(library IN LISTS runtime)
+    target_link_libraries(lacuna INTERFACE "$<$<NOT:$<LINK_LANGUAGE:CXX>>:${library}>")
+  endforeach()
+endif()

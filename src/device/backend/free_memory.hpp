@@ -1,0 +1,36 @@
+// How much more can be allocated.
+#pragma once
+
+#include "device/backend/host_memory.hpp"
+#include "device/memory_limits.hpp"
+
+#include <lacuna/types.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace lacuna::detail {
+
+/// The greatest std::int64_t where it is not known; the allocation itself then reports the lack.
+template <class Exec>
+std::int64_t free_bytes([[maybe_unused]] const Exec& exec) {
+  if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) return free_host_bytes();
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    if (cudaSetDevice(exec.cuda_device()) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess) {
+      return static_cast<std::int64_t>(free);
+    }
+  }
+#endif
+  return std::numeric_limits<std::int64_t>::max();
+}
+
+/// Throws MemoryError unless the request fits the memory of `exec`.
+template <class Exec>
+void require_memory(const Exec& exec, const MemoryRequest& request) {
+  require_memory(request, Exec::memory_space::name(), [&] { return free_bytes(exec); });
+}
+
+}  // namespace lacuna::detail

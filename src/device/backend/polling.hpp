@@ -1,0 +1,75 @@
+// What a thread needs in order to wait for a word that another thread of the same launch writes.
+#pragma once
+
+#include "device/backend/backend.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <thread>
+
+namespace lacuna::detail {
+
+/// Whether a team that has started is known to keep running while another spins.
+template <class Exec>
+inline constexpr bool can_spin = !is_gpu<Exec>;
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+inline constexpr bool can_spin<Kokkos::Cuda> = true;
+#endif
+
+/// A load and a store that are whole and pass every private cache, but order nothing else. Kokkos's atomic_load and
+/// atomic_store are compare-and-swap loops.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word load_fresh(const Word* address) {
+  KOKKOS_IF_ON_DEVICE((return *static_cast<const volatile Word*>(address);))
+  KOKKOS_IF_ON_HOST((return std::atomic_ref<Word>(*const_cast<Word*>(address)).load(std::memory_order_relaxed);))
+}
+
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void store_fresh(Word* address, Word value) {
+  KOKKOS_IF_ON_DEVICE((*static_cast<volatile Word*>(address) = value;))
+  KOKKOS_IF_ON_HOST((std::atomic_ref<Word>(*address).store(value, std::memory_order_relaxed);))
+}
+
+/// The first 32 bits of a number. nvcc would turn a test of a shifted word into one of all 64 bits, at twice the cost.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t leading_bits(double value) {
+#ifdef __CUDA_ARCH__
+  return static_cast<std::uint32_t>(__double2hiint(value));
+#else
+  return static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(value) >> 32U);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t leading_bits(float value) {
+  return Kokkos::Experimental::bit_cast_builtin<std::uint32_t>(value);
+}
+
+/// Paces one wait. A CPU thread soon gives up its core, which the thread that it waits for may need.
+class Patience {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION void pause() { KOKKOS_IF_ON_HOST((pause_thread();)) }
+
+  /// For a loop with so much to do between its loads that a GPU's waiting vectors could take every issue slot. Its
+  /// scheduler is not fair, and has been seen to slow the one vector that all were waiting for a hundredfold.
+  KOKKOS_FORCEINLINE_FUNCTION void back_off([[maybe_unused]] int longest_nanoseconds) {
+    pause();
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+    nap_ = Kokkos::min(2 * nap_ + 16, longest_nanoseconds);
+    __nanosleep(nap_);
+#endif
+  }
+
+ private:
+  void pause_thread() {
+    if (spins_left_ == 0) return std::this_thread::yield();
+    --spins_left_;
+#if defined(__x86_64__) && defined(__GNUC__)
+    asm volatile("pause");
+#endif
+  }
+
+  int spins_left_ = 256;
+  [[maybe_unused]] int nap_ = 0;
+};
+
+}  // namespace lacuna::detail

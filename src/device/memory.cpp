@@ -1,0 +1,65 @@
+#include "base/message.hpp"
+#include "device/backend/host_memory.hpp"
+#include "device/backend/huge_pages.hpp"
+#include "device/fill.hpp"
+#include "device/instantiate.hpp"
+#include "device/memory_limits.hpp"
+
+#include <lacuna/detail/memory.hpp>
+#include <lacuna/error.hpp>
+
+#include <iomanip>
+#include <utility>
+
+namespace lacuna::detail {
+
+void throw_out_of_memory(const char* label, const char* space, double bytes) {
+  throw MemoryError(message("out of memory: ", label, " needs ", std::fixed, std::setprecision(0), bytes,
+                            " bytes in the memory space ", space));
+}
+
+void prepare_host_pages(const char* label, void* data, std::size_t bytes) {
+  if (std::cmp_greater(bytes, small_bytes) && std::cmp_greater(bytes, free_host_bytes())) {
+    throw_out_of_memory(label, Kokkos::HostSpace::name(), static_cast<double>(bytes));
+  }
+  advise_huge_pages(data, bytes);
+}
+
+template <class To, class From, class Exec>
+void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  // Kokkos copies between host arrays on host threads, which would not wait for a device instance.
+  exec.fence("lacuna::copy");
+  if constexpr (std::is_same_v<To, Kokkos::HostSpace> && std::is_same_v<From, Kokkos::HostSpace>) {
+    if constexpr (is_gpu<Exec>) {
+      prepare_host_launch(Kokkos::DefaultHostExecutionSpace());
+    } else {
+      prepare_host_launch(exec);
+    }
+  }
+  Kokkos::deep_copy(exec, Vector<char, To>(static_cast<char*>(to), bytes),
+                    Vector<const char, From>(static_cast<const char*>(from), bytes));
+  exec.fence("lacuna::copy");
+}
+
+template <class Value, class Space>
+Vector<Value, Space> allocate_zeros(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
+  return allocate_filled<Value, Space>(exec, label, count, 0);
+}
+
+#define INSTANTIATE(Space)                                                                                        \
+  template void copy_bytes<Space, Space>(const ExecutionSpaceOf<Space>&, void*, const void*, std::size_t);        \
+  template Vector<std::int32_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t); \
+  template Vector<std::int64_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t);
+LACUNA_FOR_EACH_SPACE(INSTANTIATE)
+
+#ifdef LACUNA_SEPARATE_DEVICE
+using Kokkos::HostSpace;
+template void copy_bytes<HostSpace, DefaultSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*,
+                                                  std::size_t);
+template void copy_bytes<DefaultSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*,
+                                                  std::size_t);
+template void copy_bytes<HostSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+#endif
+
+}  // namespace lacuna::detail

@@ -1,0 +1,94 @@
+#include "graph/stages.hpp"
+
+#include "device/instantiate.hpp"
+#include "graph/wavefront.hpp"
+#include "matrix/assemble/assembly.hpp"
+
+namespace lacuna::detail {
+
+template <class Index>
+struct LevelRule {
+  using Tally = Index;
+
+  KOKKOS_FUNCTION static Tally merge(Tally a, Tally b) { return a > b ? a : b; }
+  KOKKOS_FUNCTION static Tally note(Tally tally, Index level, Index) { return merge(tally, level + 1); }
+  KOKKOS_FUNCTION static Index settle(Tally tally, Index) { return tally; }
+};
+
+/// Each attempt looks for a free colour among the next 64.
+template <class Index>
+struct ColorRule {
+  using Tally = std::uint64_t;
+  static constexpr int window = 64;
+
+  KOKKOS_FUNCTION static Tally merge(Tally a, Tally b) { return a | b; }
+
+  KOKKOS_FUNCTION static Tally note(Tally taken, Index color, Index attempt) {
+    const Index bit = color - attempt * window;
+    return bit >= 0 && bit < window ? taken | (Tally{1} << bit) : taken;
+  }
+
+  KOKKOS_FUNCTION static Index settle(Tally taken, Index attempt) {
+    const int bit = Kokkos::Experimental::countr_one_builtin(taken);
+    return bit < window ? attempt * window + bit : unlabelled;
+  }
+};
+
+template <class Exec, class Index, class Offset>
+Stages<typename Exec::memory_space, Index> find_levels(const Exec& exec, const RowParts<Index, Offset>& parts,
+                                                       Part part, const TriangleProfile& profile) {
+  return label_rows<LevelRule<Index>>("lacuna::levels", exec, parts, part, profile);
+}
+
+template <class Exec, class Index, class Offset>
+bool separates_neighbours(const Exec& exec, const Pattern<Index, Offset>& pattern, const Index* colors) {
+  const auto clashes = tally_entries<Count>(
+      "lacuna::colors::check", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k, Count & count) {
+        const Index column = pattern.columns[k];
+        count.value += column > row && colors[column] == colors[row] ? 1 : 0;
+      });
+  return clashes.value == 0;
+}
+
+/// The pattern of the lower triangle of A + A^T.
+template <class Exec, class Index, class Offset>
+Assembly<typename Exec::memory_space, Index, Offset> fold_onto_lower(const Exec& exec,
+                                                                     const Pattern<Index, Offset>& pattern) {
+  using Space = typename Exec::memory_space;
+  const auto rows = allocate<Index, Space>("lacuna::colors::folded_rows", pattern.nnz);
+  const auto columns = allocate<Index, Space>("lacuna::colors::folded_columns", pattern.nnz);
+  for_each_entry(
+      "lacuna::colors::fold", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        rows(k) = Kokkos::max(row, pattern.columns[k]);
+        columns(k) = Kokkos::min(row, pattern.columns[k]);
+      });
+  return Assembly<Space, Index, Offset>::from_unsorted(
+      exec, {pattern.rows, pattern.rows, pattern.nnz, rows.data(), columns.data()});
+}
+
+template <class Exec, class Index, class Offset>
+Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const RowParts<Index, Offset>& parts,
+                                                       const TriangleProfile& lower) {
+  constexpr const char* label = "lacuna::colors";
+  // If the colours of the lower triangle also suit the upper one, as they do for a symmetric pattern, then no row would
+  // have chosen otherwise for knowing more neighbours.
+  const auto colors = label_rows<ColorRule<Index>>(label, exec, parts, Part::lower, lower);
+  if (separates_neighbours(exec, parts.pattern, colors.of_row.data())) return colors;
+
+  auto folded = fold_onto_lower(exec, parts.pattern);
+  folded.sort_and_merge(exec);
+  const Pattern<Index, Offset> pattern{folded.rows, folded.rows, static_cast<Offset>(folded.columns.size()),
+                                       folded.offsets.data(), folded.columns.data()};
+  const auto split = SplitPattern<typename Exec::memory_space, Index, Offset>::of(exec, pattern);
+  return label_rows<ColorRule<Index>>(label, exec, RowParts<Index, Offset>{pattern, split.splits.data()}, Part::lower,
+                                      split.lower);
+}
+
+#define INSTANTIATE(Space, Index, Offset)                                                                         \
+  template Stages<Space, Index> find_levels(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&, Part, \
+                                            const TriangleProfile&);                                              \
+  template Stages<Space, Index> find_colors(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&,       \
+                                            const TriangleProfile&);
+LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,36 @@
+// Numberings of the rows under which those with the same number can be swept at the same time.
+#pragma once
+
+#include "graph/row_parts.hpp"
+
+namespace lacuna::detail {
+
+template <class Space, class Index>
+struct Stages {
+  Vector<Index, Space> of_row;
+  Index count = 0;
+};
+
+// Each waits for `exec`.
+
+/// A row's level in a triangle is one more than the highest among the rows that it needs, or 0.
+template <class Exec, class Index, class Offset>
+Stages<typename Exec::memory_space, Index> find_levels(const Exec& exec, const RowParts<Index, Offset>& parts,
+                                                       Part part, const TriangleProfile& profile);
+
+/// A row's colour is the least that no earlier neighbour in A + A^T has. `lower` is the profile of A's lower triangle.
+template <class Exec, class Index, class Offset>
+Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const RowParts<Index, Offset>& parts,
+                                                       const TriangleProfile& lower);
+
+/// One more than the greatest.
+template <class Exec, class Index>
+static Index count_stages(const Exec& exec, const Index* stages, Index rows) {
+  return static_cast<Index>(
+      tally_indices<Greatest>(
+          "lacuna::stages::count", exec, rows,
+          KOKKOS_LAMBDA(std::int64_t row, Greatest & most) { most.merge(Greatest{stages[row] + 1}); })
+          .value);
+}
+
+}  // namespace lacuna::detail

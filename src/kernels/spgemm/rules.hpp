@@ -1,0 +1,134 @@
+// Which kernel takes a row of a sparse product, and the sizes of its tables, as pure functions of the matrices and the
+// device. A product is one entry of A times one entry of B.
+#pragma once
+
+#include <lacuna/spgemm_options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lacuna::detail {
+
+struct ProductSize {
+  std::int64_t rows;
+  std::int64_t inner;
+  std::int64_t a_entries;
+  std::int64_t b_entries;
+};
+
+/// The rows of B that a lane can merge in its registers.
+inline constexpr int merged_rows = 8;
+/// Rows that repeat a shape come in runs of at most this many, and their rows of B lie at most this far apart.
+inline constexpr int longest_run = 128;
+inline constexpr int longest_stride = 8;
+/// A GPU lane that inspects a longer row alone keeps the rest of the device waiting.
+inline constexpr int longest_inspected_row = 256;
+
+/// A row goes to the first kernel whose limits it keeps, and to `bitmap` if there is none. -1 admits no row.
+struct BinLimits {
+  std::int64_t inspected_length;  ///< A row of A that is longer goes to `bitmap` unseen.
+  std::int64_t tiny_products;     ///< For `merge` ahead of `dense`.
+  std::int64_t dense_columns;     ///< A window's, or 0 for no `dense`.
+  std::int64_t section_products;  ///< What each entry of A must bring to each further window.
+  std::int64_t merge_products;
+  std::int64_t hash_products;
+  /// A row that overflows the small hash table goes to `bitmap` if it spans no more columns than this.
+  std::int64_t narrow_columns;
+  bool finds_repeats;
+};
+
+struct ProductSetting {
+  SpgemmVariant variant;
+  bool gpu;
+  bool masked;
+  bool for_plan;
+  std::size_t scalar_bytes;
+  int threads;
+  std::int64_t room;  ///< For workspace.
+  std::int64_t core_l2_bytes = 0;
+};
+
+BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size);
+
+/// Whether the rows that repeat a shape save enough to pay for the passes that copy it.
+bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t repeated_products);
+
+/// A slot of a hash table holds 32 neighbouring columns.
+struct HashTable {
+  int slot_bits;
+  /// A row that fills more slots moves on. It is a power of two, for the sort, and 32 or more short of the slots, which
+  /// ends each probe.
+  int capacity;
+};
+inline constexpr HashTable small_hash_table = {8, 128};
+inline constexpr HashTable large_hash_table = {11, 1024};
+
+/// The words of a bitmap's section: what a CPU's scratch holds.
+inline constexpr int bitmap_words = 7168;
+inline constexpr int bitmap_vectors = 8;
+
+/// Each section reads all of A's row, so a very long one gets wider sections, in workspace with a word for this many
+/// entries of A. The row's work is then within a multiple of its width.
+inline constexpr int entries_per_word = 4;
+bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns);
+
+/// The entries of C that a vector of `merge` passes through scratch on their way out.
+int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes);
+
+/// A short row has at most this many entries in C and in A. A vector sums as many entries of such rows at a time.
+inline constexpr int short_row_entries = 256;
+inline constexpr int short_row_terms = 32;
+/// The neighbouring rows among which a vector takes the short ones.
+int short_rows_together(std::int64_t rows, std::int64_t entries, int lanes, int threads);
+
+/// Whether the rows whose columns were merged have their values merged too. A vector with one row of another bin cannot
+/// pass its rows through scratch, so where that is common they are summed as short rows.
+bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int64_t merged);
+
+/// The entries of a piece of a long row, which a vector sums in scratch.
+int piece_entries(std::size_t scalar_bytes);
+
+/// A team shares each piece of a row of A that is longer. It takes every row whose pieces can outgrow scratch.
+std::int64_t longest_unshared_row(std::int64_t products);
+
+/// Under a mask, finding a column by bisection costs at most as much as this many products do, and so does starting on
+/// an entry of A. Rows that are not searched thus cost at most this multiple of the shorter rows' lengths.
+inline constexpr int products_per_search = 32;
+
+struct DenseWindows {
+  static constexpr std::int64_t header_bytes = 64;
+  int workers = 0;
+  std::int64_t block_rows = 0;  ///< A worker takes this many at a time.
+  std::int64_t columns = 0;
+  std::int64_t bytes_each = 0;
+
+  std::int64_t bytes() const { return header_bytes + workers * bytes_each; }
+};
+
+/// A window that holds all of C's columns spares each row a search for its own range.
+std::int64_t window_columns(std::int64_t limit, std::int64_t widest_row, std::int64_t cols, std::int64_t products,
+                            int threads);
+DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
+                           int threads);
+
+/// Whether the products' places are recorded. That pays if the repeats of a plan, or many rows of one shape, reuse
+/// them.
+bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
+             std::int64_t repeated_products);
+
+/// The fewest GPU lanes that share a recorded row.
+inline constexpr int least_group = 4;
+
+struct Recording {
+  int shift = 0;            ///< 2^shift lanes share a row.
+  bool long_terms = false;  ///< Whether most rows of B are longer than that.
+  int longest_row = 0;      ///< Of C; 0 for no recording.
+};
+
+Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,
+                          std::size_t scalar_bytes);
+
+/// The bytes that the places may take, given those of A and C together and those of the other workspace.
+std::int64_t recording_budget(SpgemmVariant variant, std::int64_t matrix_bytes, std::int64_t other_bytes);
+
+}  // namespace lacuna::detail

@@ -1,0 +1,52 @@
+// The parts of a product that do not read the matrix.
+#include "device/instantiate.hpp"
+#include "kernels/spmv/multiply.hpp"
+#include "kernels/spmv/row_per_thread.hpp"
+
+namespace lacuna::detail {
+
+template <class Scalar>
+struct GivenSum {
+  const Scalar* sums;
+
+  KOKKOS_FUNCTION RowSum<Scalar> operator()(std::int64_t row) const {
+    return {row, sums == nullptr ? Scalar(0) : sums[row]};
+  }
+};
+
+template <class Scalar, class Space>
+void finish_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t rows, const Scalar* sums,
+                 const Product<Scalar, Space>& product) {
+  static const std::string label = "lacuna::spmv::finish_rows";
+  launch_row_per_thread(label, exec, rows, GivenSum<Scalar>{sums}, product);
+}
+
+template <class Scalar>
+struct DotSum {
+  using value_type = Dots<Scalar>;
+  const Dots<Scalar>* slots;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t slot, value_type& total) const { join(total, slots[slot]); }
+  KOKKOS_FUNCTION void init(value_type& total) const { total = {}; }
+  KOKKOS_FUNCTION void join(value_type& total, const value_type& part) const {
+    total.with_u += part.with_u;
+    total.with_self += part.with_self;
+  }
+};
+
+template <class Exec, class Scalar>
+void sum_dots(const Exec& exec, const Dots<Scalar>* slots, std::int64_t count, Scalar* dots) {
+  static const std::string label = "lacuna::spmv::sum_dots";
+  // A reduction into a View does not wait.
+  const Kokkos::View<Dots<Scalar>, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>> result(
+      reinterpret_cast<Dots<Scalar>*>(dots));
+  Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), DotSum<Scalar>{slots}, result);
+}
+
+#define INSTANTIATE(Scalar, Space)                                                       \
+  template void finish_rows(const ExecutionSpaceOf<Space>&, std::int64_t, const Scalar*, \
+                            const Product<Scalar, Space>&);                              \
+  template void sum_dots(const ExecutionSpaceOf<Space>&, const Dots<Scalar>*, std::int64_t, Scalar*);
+LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,43 @@
+#include "kernels/spmv/partitioned_csr.hpp"
+
+#include "device/instantiate.hpp"
+#include "kernels/spmv/csr_operands.hpp"
+#include "kernels/spmv/row_blocks.hpp"
+#include "kernels/spmv/tiled.hpp"
+
+namespace lacuna::detail {
+
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply(const ExecutionSpaceOf<Space>& exec, const PartitionedCsr<Value, Space, Index, Offset>& A,
+              const Product<Scalar, Space>& product) {
+  using Operands = CsrOperands<Value, Scalar, Index, Offset>;
+  const auto& partition = A.partition;
+  const auto tiles = static_cast<std::int64_t>(partition.tiles.size());
+  const auto pieces = static_cast<std::int64_t>(partition.pieces.size());
+  const SplitRows<Scalar, Index> splits{partition.split_rows.data(),
+                                        static_cast<std::int64_t>(partition.split_rows.size()),
+                                        A.template hold_piece_sums<Scalar>(), tiles};
+
+  product.run(exec, tiles + splits.count, [&](const Finish<Scalar>& finish) {
+    const Operands operands{pattern_of(A.matrix), A.matrix.values().data(), product.x, finish};
+    if (A.schedule.variant == SpmvVariant::row_blocks) {
+      launch_row_blocks(exec, operands, partition, splits.piece_sums, A.schedule.streams_from_memory);
+    } else {
+      TiledProduct<Operands> kernel{operands,
+                                    {partition.tiles.data(), A.short_columns.view()},
+                                    {partition.pieces.data(), pieces, splits, A.arrivals.data()}};
+      const std::int64_t piece_teams = divide_up(pieces, TiledProduct<Operands>::pieces_per_team);
+      const bool apart = sums_pieces_apart(A.schedule, A.matrix.cols() * sizeof(Scalar), tiles, piece_teams);
+      kernel.launch(exec, tiles, apart ? 0 : piece_teams);
+      if (apart) kernel.launch(exec, 0, piece_teams);
+    }
+    if (A.arrivals.size() == 0) finish_split_rows(exec, splits, finish);
+  });
+}
+
+#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                                     \
+  template void multiply(const ExecutionSpaceOf<Space>&, const PartitionedCsr<Value, Space, Index, Offset>&, \
+                         const Product<Scalar, Space>&);
+LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE)
+
+}  // namespace lacuna::detail

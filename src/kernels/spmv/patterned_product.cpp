@@ -1,0 +1,189 @@
+// The products on Format::row_patterns.
+#include "device/backend/cache_hints.hpp"
+#include "device/instantiate.hpp"
+#include "kernels/spmv/csr_operands.hpp"
+#include "kernels/spmv/row_patterns.hpp"
+
+#include <string>
+
+namespace lacuna::detail {
+
+template <class Operands, class Space>
+struct PatternedOperands : Operands {
+  const std::uint32_t* codes;
+  const std::int32_t* distances;
+  PatternTiles tiles;
+
+  KOKKOS_FORCEINLINE_FUNCTION const std::int32_t* pattern_of(std::uint32_t code) const {
+    return distances + (code >> RowPatterns<Space>::start_bits) * static_cast<std::uint32_t>(tiles.width);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int start_of(std::uint32_t code) {
+    return static_cast<int>(code % (1U << RowPatterns<Space>::start_bits));
+  }
+};
+
+/// The variant `tiled`. The values are coalesced if neighbouring lanes take neighbouring entries, and x is if they take
+/// neighbouring rows. So a lane loads each in the order that suits it, and the values change lanes through scratch.
+/// A product without a fusion has a kernel of its own, which is 4% faster on spmv/stencil27.
+template <class Operands, class Space, bool Fused>
+struct PatternedTiles {
+  using Value = typename Operands::Value;
+  using Scalar = typename Operands::Scalar;
+  static constexpr int lanes = PatternTiles::lanes_for(is_complex<Value>);
+  static constexpr int depth = PatternTiles::depth_for(is_complex<Value>);
+
+  struct Scratch {
+    Value values[lanes * depth + lanes * depth / 16];
+    Scalar partial_sums[lanes];
+  };
+
+  struct alignas(16) Distances {
+    std::int32_t of[depth];
+  };
+
+  /// A lane's part of a row: up to `depth` consecutive entries.
+  struct RowShare {
+    Scalar factors[depth];
+    int start;
+    int count;
+  };
+
+  PatternedOperands<Operands, Space> on;
+  int dot_slots_per_tile;
+  std::uint32_t inverse_rows = (1U << 16U) / on.tiles.rows + 1;  ///< Divides a lane's number by the rows of a tile.
+  /// Rows of an even length would meet in a few banks of the scratch, so they get a gap after every 16 values.
+  int gap_shift = on.tiles.longest_row % 2 == 0 ? 4 : 31;
+
+  KOKKOS_FORCEINLINE_FUNCTION int place_of(int entry) const { return entry + (entry >> gap_shift); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void load(int first_row, int rows, int lane, RowShare& share, Scratch& scratch) const {
+    if (Fused && lane < rows) on.finish.prefetch_row(first_row + lane);
+    const auto member = static_cast<int>(lane * inverse_rows >> 16U);
+    const int row = lane - member * on.tiles.rows;
+    const bool works = member < on.tiles.lanes_per_row && row < rows;
+    const auto begin = load_shared(on.pattern.offsets + first_row);
+    const auto entries = static_cast<int>(load_shared(on.pattern.offsets + first_row + rows) - begin);
+    const std::uint32_t code = load_shared_if(works, on.codes + first_row, row);
+
+    Value values[depth];
+    LACUNA_UNROLL
+    for (int step = 0; step < depth; ++step) {
+      values[step] = load_once_if(lane + step * lanes < entries, on.values + begin + lane, step * lanes);
+    }
+    const Distances distances = reinterpret_cast<const Distances*>(on.pattern_of(code))[works ? member : 0];
+    share.start = on.start_of(code) + member * depth;
+    share.count = 0;
+    LACUNA_UNROLL
+    for (int step = 0; step < depth; ++step) {
+      const bool stored = works && distances.of[step] != no_distance;
+      share.factors[step] = load_shared_if(stored, on.x, std::int64_t{first_row} + row + distances.of[step]);
+      share.count += stored ? 1 : 0;
+    }
+    LACUNA_UNROLL
+    for (int step = 0; step < depth; ++step) scratch.values[place_of(lane + step * lanes)] = values[step];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar sum(const RowShare& share, const Scratch& scratch) const {
+    Scalar total(0);
+    LACUNA_UNROLL
+    for (int step = 0; step < depth; ++step) {
+      const Value value = step < share.count ? scratch.values[place_of(share.start + step)] : Value(0);
+      total += Scalar(value) * share.factors[step];
+    }
+    return total;
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    auto& scratch = scratch_of<Scratch>(team);
+    const int first_row = team.league_rank() * on.tiles.rows;
+    const int rows = Kokkos::min(on.tiles.rows, on.pattern.rows - first_row);
+    PerLane<RowShare, lanes, Team> shares;
+    for_each_lane<lanes>(team, [&](int lane) { load(first_row, rows, lane, shares[lane], scratch); });
+    team.team_barrier();
+
+    PerLane<Scalar, lanes, Team> sums;
+    for_each_lane<lanes>(team, [&](int lane) {
+      sums[lane] = sum(shares[lane], scratch);
+      if (lane >= on.tiles.rows) scratch.partial_sums[lane] = sums[lane];
+    });
+    if (on.tiles.lanes_per_row > 1) team.team_barrier();
+    Dots<Scalar> dots;
+    for_each_lane<lanes>(team, [&](int lane) {
+      if (lane >= rows) return;
+      for (int member = 1; member < on.tiles.lanes_per_row; ++member) {
+        sums[lane] += scratch.partial_sums[lane + member * on.tiles.rows];
+      }
+      Fused ? on.finish(first_row + lane, sums[lane], dots) : on.finish.without_fusion(first_row + lane, sums[lane]);
+    });
+    if constexpr (Fused) on.finish.store_by_vector(team, dot_slots_per_tile, dots);
+  }
+};
+
+/// The variant `row_blocks`: a thread walks the rows of a tile.
+template <class Operands, class Space>
+struct PatternedRows {
+  using Scalar = typename Operands::Scalar;
+  static constexpr int value_lead = 256;
+
+  PatternedOperands<Operands, Space> operands;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
+    // A copy can stay in registers across the stores.
+    const auto on = operands;
+    Dots<Scalar> dots;
+    const auto end = Kokkos::min<std::int64_t>((tile + 1) * on.tiles.rows, on.pattern.rows);
+    for (std::int64_t row = tile * on.tiles.rows; row < end; ++row) {
+      const std::int32_t* const distances = on.pattern_of(on.codes[row]);
+      const auto* const values = on.values + on.pattern.offsets[row];
+      const auto length = static_cast<int>(on.pattern.length(row));
+      const auto product = [&](int k) { return Scalar(values[k]) * on.x[row + distances[k]]; };
+      Scalar first(0);
+      Scalar second(0);
+      int k = 0;
+      for (; k + 4 <= length; k += 4) {
+        prefetch(values, k + value_lead);
+        first += product(k) + product(k + 1);
+        second += product(k + 2) + product(k + 3);
+      }
+      prefetch(values, k + value_lead);
+      for (; k < length; ++k) first += product(k);
+      on.finish(row, first + second, dots);
+    }
+    on.finish.store(tile, dots);
+  }
+};
+
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply(const ExecutionSpaceOf<Space>& exec, const PatternedCsr<Value, Space, Index, Offset>& A,
+              const Product<Scalar, Space>& product) {
+  using Operands = CsrOperands<Value, Scalar, Index, Offset>;
+  static const std::string label = "lacuna::spmv::row_patterns";
+  const auto& [tiles, codes, distances] = A.patterns;
+  const PatternedOperands<Operands, Space> operands{
+      {pattern_of(A.matrix), A.matrix.values().data(), product.x, product.finish},
+      codes.data(),
+      distances.data(),
+      tiles};
+  const std::int64_t count = divide_up(A.matrix.rows(), tiles.rows);
+  const bool by_rows = product.variant == SpmvVariant::row_blocks;
+  const int slots_per_tile = is_gpu<ExecutionSpaceOf<Space>> && !by_rows ? (tiles.rows - 1) / vector_lanes + 1 : 1;
+  product.run(exec, count * slots_per_tile, [&](const Finish<Scalar>& finish) {
+    auto on = operands;
+    on.finish = finish;
+    if (by_rows) return for_each_uneven(label, exec, count, 32, PatternedRows<Operands, Space>{on});
+    const auto launch = [&]<class Tiles>(const Tiles& kernel) {
+      const auto policy = teams<Tiles::lanes, PatternTiles::resident_lanes(sizeof(Scalar)) / Tiles::lanes>(exec, count);
+      Kokkos::parallel_for(label, with_scratch<typename Tiles::Scratch>(policy), kernel);
+    };
+    if (finish.fused) return launch(PatternedTiles<Operands, Space, true>{on, slots_per_tile});
+    launch(PatternedTiles<Operands, Space, false>{on, slots_per_tile});
+  });
+}
+
+#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                                   \
+  template void multiply(const ExecutionSpaceOf<Space>&, const PatternedCsr<Value, Space, Index, Offset>&, \
+                         const Product<Scalar, Space>&);
+LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,190 @@
+#include "device/instantiate.hpp"
+#include "kernels/spmv/format_rules.hpp"
+#include "kernels/spmv/fusion.hpp"
+#include "kernels/spmv/several_vectors.hpp"
+#include "kernels/spmv/storage.hpp"
+#include "matrix/algebra/transposed.hpp"
+#include "matrix/formats/check_pattern.hpp"
+#include "matrix/formats/fingerprint.hpp"
+#include "matrix/plan_members.hpp"
+
+#include <lacuna/spmv_plan.hpp>
+
+#include <optional>
+
+namespace lacuna {
+namespace detail {
+
+template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply_stored(const ExecutionSpaceOf<Space>& exec, const Storage<Value, Space, Index, Offset>& storage,
+                     Product<Scalar, Space> product) {
+  product.variant = storage.report.variant;
+  if (storage.report.mirrored) {
+    return multiply_mirrored(exec, std::get<Dia<Value, Space, Index>>(storage.layout), storage.mirror, product);
+  }
+  std::visit([&](const auto& A) { multiply(exec, A, product); }, storage.layout);
+}
+
+}  // namespace detail
+
+template <class Scalar, class Space, class Index, class Offset>
+struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
+  Csr<Scalar, Space, Index, Offset> given;
+  detail::Fingerprint fingerprint;
+  std::optional<detail::Transpose<Scalar, Space, Index, Offset>> transpose;
+  detail::Storage<Scalar, Space, Index, Offset> storage;
+  std::int64_t spare_bytes = 0;
+  std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If the transpose must follow the values.
+
+  detail::Buffer<Space> dot_slots;
+  detail::Buffer<Space> row_sums;
+  detail::SeveralVectorsWorkspace<Space, Index, Offset> several;
+
+  /// op(A).
+  const Csr<Scalar, Space, Index, Offset>& matrix() const { return transpose ? transpose->matrix() : given; }
+
+  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
+    if (watch && !this->held()) transpose->refill(exec, given.values().data(), watch->look(exec, given.values()));
+  }
+
+  template <class Element>
+  void multiply(const ExecutionSpaceOf<Space>& exec, const detail::Product<Element, Space>& product) {
+    const Index rows = matrix().rows();
+    if (detail::finish_if_trivial(exec, rows, given.nnz() > 0, product)) return;
+    if (!product.finish.fused || storage.takes_fusion()) return detail::multiply_stored(exec, storage, product);
+    auto* const sums = row_sums.template hold<Element>("lacuna::spmv::row_sums", rows);
+    detail::multiply_stored(exec, storage, detail::Product<Element, Space>{product.x, {Element(1), Element(0), sums}});
+    detail::finish_rows(exec, rows, sums, product);
+  }
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& exec,
+                                                 const Csr<Scalar, Space, Index, Offset>& A, const SpmvOptions& options)
+    : state_(std::make_shared<State>()) {
+  State& state = *state_;
+  SpmvOptions resolved = detail::resolve_options(options);
+  detail::check_options("SpmvPlan", options.conversion);
+  detail::check_pattern("SpmvPlan", exec, detail::pattern_of(A));
+  state.given = A;
+  state.fingerprint = detail::fingerprint(exec, detail::pattern_of(A));
+  if (options.operation != Operation::none) {
+    state.transpose.emplace("SpmvPlan", exec, A, options.operation == Operation::conjugate_transpose,
+                            options.max_extra_bytes);
+    if (!resolved.fixed_values) state.watch.emplace(exec, A.values());
+    resolved.max_extra_bytes -= state.transpose->bytes();
+  }
+  state.storage = detail::make_storage(exec, state.matrix(), resolved);
+  SpmvReport& report = state.storage.report;
+  state.spare_bytes = resolved.max_extra_bytes - report.extra_bytes;
+  if (state.transpose) {
+    report.in_place = false;
+    report.extra_bytes += state.transpose->bytes();
+  }
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+template <class Element>
+void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_one(
+    const ExecutionSpaceOf<Space>& exec, Element alpha, const InputVector<Element, Space>& x, Element beta,
+    const OutputVector<Element, Space>& y,
+    const std::type_identity_t<experimental::SpmvFusion<Element, Space>>& fusion) const {
+  constexpr const char* call = "SpmvPlan::apply";
+  detail::check_vectors(call, rows(), cols(), x.view(), y.view(), state_->given.values());
+  detail::Product<Element, Space> product{x.view().data(), {alpha, beta, y.view().data()}};
+  product.dot_buffer = &state_->dot_slots;
+  detail::fuse(call, fusion, x.view(), y.view(), state_->given.values(), product);
+  state_->follow_values(exec);
+  state_->multiply(exec, product);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+template <class Element>
+void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
+    const ExecutionSpaceOf<Space>& exec, Element alpha,
+    const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
+    const std::type_identity_t<detail::AnyVectors<Element, Space>>& y) const {
+  constexpr const char* call = "SpmvPlan::apply";
+  State& state = *state_;
+  const auto& values = state.given.values();
+  detail::require_size(call, "x", x.length, x.count, cols(), x.count);
+  detail::require_size(call, "y", y.length, y.count, rows(), x.count);
+  if (detail::overlap(x, y)) throw ShapeError(detail::message(call, ": y overlaps x"));
+  if (detail::overlap(values.data(), values.size(), y.data, detail::span_of(y))) {
+    throw ShapeError(detail::message(call, ": y overlaps the values of the matrix"));
+  }
+  if (y.length == 0) return;
+  state.follow_values(exec);
+
+  const auto method =
+      detail::choose_several(detail::SeveralProblem{.vectors = x.count,
+                                                    .contiguous = x.element_stride == 1 && y.element_stride == 1,
+                                                    .x_by_rows = x.vector_stride == 1,
+                                                    .format = report().format,
+                                                    .cols = cols(),
+                                                    .nnz = state.given.nnz(),
+                                                    .scalar_bytes = sizeof(Element),
+                                                    .spare_bytes = state.spare_bytes});
+  if (method == detail::SeveralMethod::one_by_one) {
+    for (std::int64_t vector = 0; vector < x.count; ++vector) {
+      state.template multiply<Element>(exec, {x.data + vector * x.vector_stride, {alpha, beta, &y(0, vector)}});
+    }
+    return;
+  }
+  const detail::SeveralProducts<Element, Space> products{state.given.nnz() > 0 ? alpha : Element(0), x, beta, y,
+                                                         method == detail::SeveralMethod::packed};
+  detail::multiply_several(exec, state.matrix(), products, state.several);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void SpmvPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                           const Csr<Scalar, Space, Index, Offset>& A) {
+  State& state = *state_;
+  detail::require_same_pattern("SpmvPlan::update_values", detail::fingerprint(exec, detail::pattern_of(A)),
+                               state.fingerprint);
+  state.given = A;
+  if (state.transpose) state.transpose->update_values(exec, A);
+  if (state.watch) state.watch->look(exec, A.values());
+  state.storage.update_values(exec, state.matrix());
+  exec.fence("lacuna::spmv::update_values");
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Index SpmvPlan<Scalar, Space, Index, Offset>::rows() const {
+  return state_->matrix().rows();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Index SpmvPlan<Scalar, Space, Index, Offset>::cols() const {
+  return state_->matrix().cols();
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+const SpmvReport& SpmvPlan<Scalar, Space, Index, Offset>::report() const {
+  return state_->storage.report;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+const Csr<Scalar, Space, Index, Offset>& SpmvPlan<Scalar, Space, Index, Offset>::operated_matrix() const {
+  return state_->matrix();
+}
+
+LACUNA_DEFINE_PLAN_STATE(SpmvPlan)
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
+  template class SpmvPlan<Scalar, Space, Index, Offset>;                                      \
+  template void detail::multiply_stored(const ExecutionSpaceOf<Space>&,                       \
+                                        const detail::Storage<Scalar, Space, Index, Offset>&, \
+                                        detail::Product<Scalar, Space>);
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+#define INSTANTIATE_PRODUCTS(Scalar, Element, Space, Index, Offset)                                      \
+  template void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_one(                                    \
+      const ExecutionSpaceOf<Space>&, Element, const InputVector<Element, Space>&, Element,              \
+      const OutputVector<Element, Space>&, const experimental::SpmvFusion<Element, Space>&) const;       \
+  template void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(                                \
+      const ExecutionSpaceOf<Space>&, Element, const detail::AnyVectors<const Element, Space>&, Element, \
+      const detail::AnyVectors<Element, Space>&) const;
+LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE_PRODUCTS)
+
+}  // namespace lacuna

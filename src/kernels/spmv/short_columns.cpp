@@ -1,0 +1,108 @@
+#include "kernels/spmv/short_columns.hpp"
+
+#include "device/instantiate.hpp"
+#include "device/teams.hpp"
+
+namespace lacuna::detail {
+
+/// A team collects the pages of its tile in a hash table, and then looks each entry up.
+template <class Index, class Offset>
+struct EncodeTile {
+  static constexpr int lanes = 256;
+  static constexpr int table_bits = 12;
+  static constexpr int table_size = 1 << table_bits;
+  static_assert(table_size > TiledSizes::lanes * TiledSizes::entries_per_lane(false), "a table never fills");
+  static constexpr Index vacant = -1;
+
+  struct Scratch {
+    Index pages[table_size];
+    std::uint8_t numbers[table_size];
+    int count;
+  };
+
+  Pattern<Index, Offset> pattern;
+  const Tile<Index, Offset>* tiles;
+  std::uint16_t* page_counts;
+  Index* pages;
+  std::uint16_t* codes;
+  std::uint16_t* row_starts;
+
+  KOKKOS_FUNCTION static int home(Index page) { return static_cast<int>(page * 0x9e3779b1U >> (32 - table_bits)); }
+
+  KOKKOS_FUNCTION static void insert(Scratch& scratch, Index page, Index* listed) {
+    for (int slot = home(page);; slot = (slot + 1) % table_size) {
+      const Index found = Kokkos::atomic_compare_exchange(scratch.pages + slot, +vacant, page);
+      if (found == page) return;
+      if (found != vacant) continue;
+      if (const int number = Kokkos::atomic_fetch_add(&scratch.count, 1); number < pages_per_tile) {
+        scratch.numbers[slot] = static_cast<std::uint8_t>(number);
+        listed[number] = (page - number) * (1 << page_bits);
+      }
+      return;
+    }
+  }
+
+  KOKKOS_FUNCTION static std::uint16_t encode(const Scratch& scratch, Index column) {
+    int slot = home(column >> page_bits);
+    while (scratch.pages[slot] != column >> page_bits) slot = (slot + 1) % table_size;
+    return static_cast<std::uint16_t>(scratch.numbers[slot] << page_bits | column % (1 << page_bits));
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    auto& scratch = scratch_of<Scratch>(team);
+    const std::int64_t t = team.league_rank();
+    const Tile<Index, Offset> tile = tiles[t];
+    const int entries = tile.entries;
+    const int rows = tile.rows;
+    const Index* const columns = pattern.columns + tile.first_entry;
+    for_each_lane<lanes>(team, [&](int lane) {
+      for (int slot = lane; slot < table_size; slot += lanes) scratch.pages[slot] = vacant;
+      if (lane == 0) scratch.count = 0;
+    });
+    team.team_barrier();
+    for_each_lane<lanes>(team, [&](int lane) {
+      for (int k = lane; k < entries; k += lanes) {
+        const Index page = columns[k] >> page_bits;
+        if (k == 0 || page != columns[k - 1] >> page_bits) insert(scratch, page, pages + t * pages_per_tile);
+      }
+    });
+    team.team_barrier();
+    for_each_lane<lanes>(team, [&](int lane) {
+      const bool fits = scratch.count <= pages_per_tile;
+      if (lane == 0) page_counts[t] = static_cast<std::uint16_t>(fits ? scratch.count : 0);
+      if (!fits) return;
+      for (int k = lane; k < entries; k += lanes) codes[tile.first_entry + k] = encode(scratch, columns[k]);
+      const Offset base = tile.first_entry & -TiledSizes::alignment;
+      for (int row = lane; row < rows; row += lanes) {
+        row_starts[tile.first_row + row] = static_cast<std::uint16_t>(pattern.offsets[tile.first_row + row] - base);
+      }
+    });
+  }
+};
+
+template <class Space, class Index, class Offset>
+ShortColumns<Space, Index> shorten_columns(const ExecutionSpaceOf<Space>& exec, const Pattern<Index, Offset>& pattern,
+                                           const Vector<Tile<Index, Offset>, Space>& tiles) {
+  using Kernel = EncodeTile<Index, Offset>;
+  const auto count = static_cast<std::int64_t>(tiles.size());
+  if (count == 0) return {};
+  const auto page_counts = allocate<std::uint16_t, Space>("lacuna::short_csr::page_counts", count);
+  const auto pages = allocate<Index, Space>("lacuna::short_csr::pages", count * pages_per_tile);
+  const auto codes = allocate<std::uint16_t, Space>("lacuna::short_csr::codes", pattern.nnz);
+  const auto row_starts = allocate<std::uint16_t, Space>("lacuna::short_csr::row_starts", pattern.rows);
+  Kokkos::parallel_for(
+      "lacuna::short_csr::encode", with_scratch<typename Kernel::Scratch>(teams<Kernel::lanes>(exec, count)),
+      Kernel{pattern, tiles.data(), page_counts.data(), pages.data(), codes.data(), row_starts.data()});
+  const auto coded = tally_indices<Count>(
+      "lacuna::short_csr::count", exec, count,
+      KOKKOS_LAMBDA(std::int64_t t, Count & sum) { sum.value += page_counts(t) > 0 ? tiles(t).entries : 0; });
+  return {page_counts, pages, codes, row_starts, coded.value};
+}
+
+#define INSTANTIATE(Space, Index, Offset)                                                                            \
+  template ShortColumns<Space, Index> shorten_columns(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, \
+                                                      const Vector<Tile<Index, Offset>, Space>&);
+LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,135 @@
+// The variant `pipelined`: a team takes a strip of rows stage by stage, and hands the latest unknowns on through
+// scratch. Only a step from one strip to the next goes through memory, and no chain of rows takes more such steps than
+// there are strips.
+#include "device/backend/stage_gates.hpp"
+#include "device/instantiate.hpp"
+#include "kernels/sweep/slice_work.hpp"
+
+namespace lacuna::detail {
+
+template <class Scalar, class Space, bool HasPieces>
+struct StripSweep {
+  using Work = SliceWork<Scalar, Space, true>;
+  using Gates = StageGates<gate_shares>;
+  static constexpr StripTeam shape = strip_team(sizeof(Scalar), is_gpu<ExecutionSpaceOf<Space>>);
+  static constexpr int vectors = shape.vectors;
+  static constexpr int window = shape.window;
+  // A vector's next slice is at most as many stages ahead as the team has vectors.
+  static_assert(vectors + far_lag < Gates::gates && vectors <= gate_shares);
+
+  struct Scratch {
+    Scalar latest[window];  ///< By position, with wrap-around.
+    Gates gates;
+  };
+
+  Work work;
+  const Turn* turns;
+  const std::int32_t* first_slices;
+  int strips;
+  std::int32_t* counter;
+
+  template <int Depth>
+  KOKKOS_FORCEINLINE_FUNCTION void take(const Slice& slice, const Turn& turn, std::int32_t number, int vector,
+                                        Scalar* unknowns, Scratch& scratch) const {
+    GroupSum<Scalar> group;
+    play_lanes(slice.lanes(), [&](int lane) {
+      const bool last_lane = slice.ends_row(lane);
+      const std::int32_t position = slice.position_of(lane);
+      const std::int32_t index = load_once_if(last_lane, work.rows, position);
+      const auto entries = work.template load_entries<Depth>(slice, lane);
+      const auto row = work.load_row(position, index, last_lane, vector);
+      const RowUpdate<Scalar> update = work.update_of(row);
+      const Scalar remainder = row.b - row.other_sum;
+
+      const auto slot = [&](std::int32_t at) {
+        return ScratchSlot<Scalar>(at >= turn.near_from, scratch.latest + (at & (window - 1)), at);
+      };
+      ScratchSlot<Scalar> sources[Depth];
+      LACUNA_UNROLL
+      for (int step = 0; step < Depth; ++step) sources[step] = slot(entries.column[step]);
+      const ScratchSlot<Scalar> target = slot(last_lane ? position : -1);
+      const typename Gates::Arrival arrive(scratch.gates, turn.stage, turn.share);
+
+      Scalar known[Depth];
+      scratch.gates.wait(turn.stage - far_lag);
+      Work::poll(
+          unknowns, [&](int step) { return sources[step].number(); }, known);
+
+      // From this wait to the arrival is the time of a level.
+      scratch.gates.wait(turn.stage - 1);
+      LACUNA_UNROLL
+      for (int step = 0; step < Depth; ++step) sources[step].load_into(known[step]);
+      Scalar sum = group.add(Work::multiply(entries, known), lane, slice.shift);
+      const bool completes = HasPieces ? work.completes_row(slice, number, vector, last_lane, sum) : last_lane;
+      const Scalar value = update(remainder - sum, work.pass.relaxation);
+      if (target && (completes || !HasPieces)) *target = value;
+      arrive();
+
+      if (!completes) return;
+      publish(unknowns + position, value);
+      work.hand_out(index, vector, value, sum);
+    });
+  }
+
+  /// Half of a lane's instructions go to its entries, stored or not. Leaving some out gains up to a fifth.
+  KOKKOS_FORCEINLINE_FUNCTION void take(std::int32_t number, int vector, Scalar* unknowns, Scratch& scratch) const {
+    const Slice slice = work.slices[number];
+    const Turn turn = turns[number];
+    if constexpr (is_gpu<ExecutionSpaceOf<Space>> && !HasPieces) {
+      if (slice.depth <= slice_depth / 2) return take<slice_depth / 2>(slice, turn, number, vector, unknowns, scratch);
+      if (slice.depth <= slice_depth - 2) return take<slice_depth - 2>(slice, turn, number, vector, unknowns, scratch);
+    }
+    take<slice_depth>(slice, turn, number, vector, unknowns, scratch);
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Scratch& scratch = *settled(&scratch_of<Scratch>(team));
+    for_each_lane<vectors * slice_lanes>(team, [&](int lane) {
+      if (lane < Gates::gates) scratch.gates.close(lane);
+    });
+    team.team_barrier();
+    for (int stage = team.team_rank(); stage < far_lag; stage += team.team_size()) {
+      typename Gates::Arrival(scratch.gates, stage, gate_shares)();
+    }
+    const auto ticket = static_cast<int>(draw_ticket(team, counter));
+    const int vector = ticket / strips;
+    auto* const unknowns = const_cast<Scalar*>(computed(&work.pass.unknowns(0, vector)));
+    const unsigned end = first_slices[ticket % strips + 1];
+    for (unsigned number = first_slices[ticket % strips] + team.team_rank(); number < end; number += team.team_size()) {
+      take(static_cast<std::int32_t>(number), vector, unknowns, scratch);
+    }
+    // Kokkos may give the same team and scratch another turn.
+    team.team_barrier();
+    for_each_lane<vectors * slice_lanes>(team, [&](int lane) {
+      if (lane < Gates::gates) scratch.gates.remove(lane);
+    });
+  }
+};
+
+template <bool HasPieces, class Scalar, class Space>
+void launch_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Space>& copy,
+                   const SlicePass<Scalar, Space>& pass) {
+  using Kernel = StripSweep<Scalar, Space, HasPieces>;
+  static const std::string label = "lacuna::sweep::pipelined";
+  const auto strips = static_cast<int>(copy.strips.first_slices.size() - 1);
+  auto policy = teams<Kernel::vectors * slice_lanes, 1>(exec, strips * pass.unknowns.count,
+                                                        lanes_in_step<ExecutionSpaceOf<Space>>);
+  Kokkos::parallel_for(
+      label, with_scratch<typename Kernel::Scratch>(policy.set_chunk_size(1)),
+      Kernel{{copy, pass}, copy.strips.turns.data(), copy.strips.first_slices.data(), strips, copy.ticket.data()});
+}
+
+template <class Scalar, class Space>
+void sweep_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Space>& copy,
+                  const SlicePass<Scalar, Space>& pass) {
+  if (copy.layout.has_pieces) return launch_strips<true>(exec, copy, pass);
+  launch_strips<false>(exec, copy, pass);
+}
+
+#define INSTANTIATE(Scalar, Space)                                                         \
+  template void sweep_strips(const ExecutionSpaceOf<Space>&, const Slices<Scalar, Space>&, \
+                             const SlicePass<Scalar, Space>&);
+LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
+
+}  // namespace lacuna::detail

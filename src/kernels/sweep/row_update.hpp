@@ -1,0 +1,46 @@
+// The last step of a row, with all that can be done before the row's wait kept out of it.
+#pragma once
+
+#include "device/scalar.hpp"
+
+namespace lacuna::detail {
+
+/// A row's old value if it has a share in the new one, and otherwise 0, whatever `values` holds.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar old_if_kept(const Scalar* values, std::int64_t row, RealOf<Scalar> relaxation) {
+  return values != nullptr && relaxation != 1 ? values[row] : Scalar(0);
+}
+
+/// (1 - relaxation) * old + relaxation * remainder / diagonal.
+template <class Scalar>
+class RowUpdate {
+ public:
+  using Real = RealOf<Scalar>;
+
+  KOKKOS_FORCEINLINE_FUNCTION RowUpdate(const Scalar& diagonal, Real relaxation, const Scalar& old)
+      : kept_((1 - relaxation) * old), diagonal_(diagonal), reciprocal_(Scalar(1) / diagonal) {
+    // At either end of the range the reciprocal would overflow or lose digits.
+    using namespace Kokkos::Experimental;
+    const Real size = Kokkos::abs(Kokkos::real(reciprocal_)) + Kokkos::abs(Kokkos::imag(reciprocal_));
+    if (!(size >= norm_min_v<Real> && size <= finite_max_v<Real>)) reciprocal_ = Scalar(+quiet_NaN_v<Real>);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Scalar& remainder, Real relaxation) const {
+    Scalar quotient = remainder * reciprocal_;
+    // One correction rounds it as a division would, so that 49 / 49 is 1.
+    if constexpr (!is_complex<Scalar>) {
+      quotient = Kokkos::fma(Kokkos::fma(-diagonal_, quotient, remainder), reciprocal_, quotient);
+    }
+    if (has_nan(quotient)) [[unlikely]] {
+      quotient = remainder / diagonal_;
+    }
+    return kept_ + relaxation * quotient;
+  }
+
+ private:
+  Scalar kept_;
+  Scalar diagonal_;
+  Scalar reciprocal_;
+};
+
+}  // namespace lacuna::detail

@@ -1,0 +1,120 @@
+// Which schedule a solve or a sweep runs and how many teams it takes, as pure functions of the matrix and the device.
+#pragma once
+
+#include "graph/rules.hpp"
+
+#include <lacuna/sweep_options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lacuna::detail {
+
+struct SweepDevice {
+  bool gpu;
+  bool can_spin;
+  int threads;
+};
+
+/// Whether a variant reads blocks of the matrix itself, and not a sorted copy.
+constexpr bool works_on_blocks(SweepVariant variant) {
+  return variant == SweepVariant::row_blocks || variant == SweepVariant::tiled;
+}
+
+struct SweepChoice {
+  SweepVariant variant;
+  std::string reason;
+};
+
+/// Throws an ArgumentError that starts with `call` if the device cannot run the variant that is asked for. An automatic
+/// choice of `pipelined` stands only if `weigh_strips` confirms it.
+SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice& device,
+                         std::span<const TriangleProfile> triangles);
+
+/// As many as leave a lane 40 registers, or 64 for the largest scalar: 19% on trsv/chains, despite a few spills.
+constexpr int resident_tiles(std::size_t scalar_bytes) { return scalar_bytes > sizeof(double) ? 4 : 6; }
+inline constexpr int tile_nap_nanoseconds = 200;
+
+/// The teams that take the tiles in their natural order.
+int tile_teams(std::int64_t rows, std::int64_t levels, const SweepDevice& device);
+
+/// A CPU's work, in entries: that of a row beside its entries, of taking up a block, and the bounds on a block's.
+inline constexpr int row_work = 3;
+inline constexpr int block_overhead = 200;
+struct BlockSize {
+  int least;
+  int most;
+};
+inline constexpr BlockSize large_blocks = {1024, 8192};
+/// For when the large ones leave threads idle, as on a two-dimensional grid.
+inline constexpr BlockSize small_blocks = {256, 768};
+
+/// How far ahead a CPU prefetches the matrix, and whether it does so in blocks: 20% on symgs/stencil27, but a loss on
+/// the 3 entries a row of symgs/chains.
+inline constexpr int entries_ahead = 512;
+constexpr bool prefetches_blocks(std::int64_t rows, std::int64_t nnz) { return nnz >= 5 * rows; }
+
+/// The threads for a sweep, given its work as one block, its work in blocks, and that of the longest chain of them.
+int block_threads(std::int64_t sequential_work, std::int64_t work, std::int64_t path, int threads);
+
+/// A slice is the work of one vector of lanes, each of which holds this many entries in registers while it waits.
+inline constexpr int slice_lanes = 32;
+inline constexpr int slice_depth = 8;
+inline constexpr int slice_entries = slice_lanes * slice_depth;
+inline constexpr int slices_per_team = 4;
+/// A slice polls one word until the level this far before its own is reached. That gains 30% on trsv/mesh and 45% on
+/// trsv/rmat; 2 and 4 are 5% slower on mesh.
+inline constexpr int gate_lag = 3;
+
+/// The teams that `polled` takes, given the first slice of each level and the number of slices.
+int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& device);
+
+/// The team that takes a strip of `pipelined`, alone on its multiprocessor.
+struct StripTeam {
+  int vectors;
+  int window;  ///< The unknowns in its scratch, a power of two.
+};
+
+/// As many vectors as leave a lane the registers for a slice; 32 spill, and gain nothing. Kokkos gives a
+/// CPU's team less scratch than a GPU's.
+constexpr StripTeam strip_team(std::size_t scalar_bytes, bool gpu) {
+  const int window = gpu ? 4096 : 2048;
+  return scalar_bytes > sizeof(double) ? StripTeam{16, window / 2} : StripTeam{28, window};
+}
+
+/// The shares that open the gate of a stage, which are enough for a team's vectors.
+inline constexpr int gate_shares = 32;
+
+/// A slice polls the unknowns that are not in scratch once its team has done the stage this far before its own.
+inline constexpr int far_lag = 3;
+
+struct StripProfile {
+  std::int32_t first_level = INT32_MAX;
+  std::int32_t last_level = -1;
+  std::int64_t lanes = 0;  ///< That its rows take in their slices.
+
+  std::int64_t levels() const { return std::int64_t{last_level} - first_level + 1; }
+};
+
+int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_t levels, const SweepDevice& device);
+
+/// Keeps a choice of `pipelined` if these strips of each triangle promise to be faster than `polled`.
+SweepChoice weigh_strips(const SweepChoice& choice, std::span<const std::vector<StripProfile>> triangles,
+                         std::size_t scalar_bytes);
+
+/// Whether a triangle's product with the guess reads the matrix, a lane to a row, and not the sorted copy, for which
+/// the vectors must be gathered and scattered.
+constexpr bool multiplies_on_csr(std::int64_t rows, std::int64_t nnz, const TriangleProfile& triangle) {
+  return nnz <= 10 * rows && triangle.longest <= longest_tiled_row;
+}
+
+/// A solve with several right-hand sides takes up to this many in one launch.
+inline constexpr int most_solves_per_pass = 8;
+
+/// `by_rows` says that the right-hand sides' elements of a row are adjacent.
+int solves_per_pass(const TriangularReport& plan, bool by_rows);
+
+}  // namespace lacuna::detail

@@ -1,0 +1,129 @@
+// Assembly: from entries in any order to CSR.
+#include "base/message.hpp"
+#include "device/instantiate.hpp"
+#include "device/overlap.hpp"
+#include "device/scalar.hpp"
+#include "matrix/assemble/assembly.hpp"
+#include "matrix/assemble/gather.hpp"
+#include "matrix/formats/check_pattern.hpp"
+#include "matrix/formats/fingerprint.hpp"
+#include "matrix/plan_members.hpp"
+
+#include <lacuna/assembly_plan.hpp>
+#include <lacuna/convert.hpp>
+#include <lacuna/error.hpp>
+
+namespace lacuna {
+namespace detail {
+
+template <class Scalar, class Space, class Offset>
+void gather_values(const ExecutionSpaceOf<Space>& exec, const Offset* sources, const Offset* repeats,
+                   const Scalar* input, const Vector<Scalar, Space>& output, bool conjugated) {
+  static const std::string label = "lacuna::gather_values";
+  for_each_index(
+      label, exec, output.size(), KOKKOS_LAMBDA(std::int64_t k) {
+        const std::int64_t first = repeats == nullptr ? k : repeats[k];
+        const std::int64_t end = repeats == nullptr ? k + 1 : repeats[k + 1];
+        Scalar sum = input[sources == nullptr ? first : sources[first]];
+        for (std::int64_t next = first + 1; next < end; ++next) sum += input[sources[next]];
+        output(k) = conjugated ? conjugate(sum) : sum;
+      });
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Csr<Scalar, Space, Index, Offset> assembled(const ExecutionSpaceOf<Space>& exec, Index cols,
+                                            const Assembly<Space, Index, Offset>& assembly, const Scalar* input) {
+  const auto values = allocate<Scalar, Space>("lacuna::csr::values", assembly.columns.size());
+  gather_values(exec, assembly.sources.data(), assembly.repeats.data(), input, values);
+  exec.fence("lacuna::assembly");
+  return {assembly.rows, cols, assembly.offsets, assembly.columns, values};
+}
+
+/// Lets go of `A` as soon as its indices are no longer needed.
+template <class Offset, class Scalar, class Space, class Index>
+Assembly<Space, Index, Offset> analyse(const char* call, const ExecutionSpaceOf<Space>& exec,
+                                       Coo<Scalar, Space, Index>& A) {
+  using Result = Assembly<Space, Index, Offset>;
+  const auto input = coordinates_of(A);
+  require_offsets_hold(call, input.nnz, sizeof(Offset));
+  const bool sorted = check_coordinates(call, exec, input);
+  auto assembly = sorted ? Result::from_sorted(exec, input) : Result::from_unsorted(exec, input);
+  A = {};
+  if (!sorted) assembly.sort_and_merge(exec);
+  return assembly;
+}
+
+}  // namespace detail
+
+template <class Offset, class Scalar, class Space, class Index>
+Csr<Scalar, Space, Index, Offset> to_csr(const ExecutionSpaceOf<Space>& exec, Coo<Scalar, Space, Index> A) {
+  const Index cols = A.cols();
+  const auto values = A.values();
+  return detail::assembled(exec, cols, detail::analyse<Offset>("to_csr", exec, A), values.data());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>& exec,
+                                               const Csr<Scalar, Space, Index, Offset>& A) {
+  const auto pattern = detail::pattern_of(A);
+  detail::check_pattern("canonicalize", exec, pattern, detail::RowOrder::any);
+  auto assembly = detail::Assembly<Space, Index, Offset>::from_rows(exec, pattern);
+  assembly.sort_and_merge(exec);
+  return detail::assembled(exec, A.cols(), assembly, A.values().data());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+struct AssemblyPlan<Scalar, Space, Index, Offset>::State {
+  detail::Fingerprint fingerprint;
+  detail::Assembly<Space, Index, Offset> assembly;
+  Csr<Scalar, Space, Index, Offset> matrix;
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const ExecutionSpaceOf<Space>& exec,
+                                                         const Coo<Scalar, Space, Index>& entries)
+    : state_(std::make_unique<State>()) {
+  auto handle = entries;
+  state_->assembly = detail::analyse<Offset>("AssemblyPlan", exec, handle);
+  state_->fingerprint = detail::fingerprint(exec, detail::coordinates_of(entries));
+  state_->matrix = detail::assembled(exec, entries.cols(), state_->assembly, entries.values().data());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+const Csr<Scalar, Space, Index, Offset>& AssemblyPlan<Scalar, Space, Index, Offset>::matrix() const {
+  return state_->matrix;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                               const InputVector<Scalar, Space>& values) {
+  constexpr const char* call = "AssemblyPlan::update_values";
+  const auto& [fingerprint, assembly, matrix] = *state_;
+  detail::require_extent(call, "values", values.view().size(), fingerprint.nnz, "one for each original entry");
+  if (detail::overlap(values.view(), matrix.values())) {
+    throw ShapeError(detail::message(call, ": the values overlap those of the matrix"));
+  }
+  detail::gather_values(exec, assembly.sources.data(), assembly.repeats.data(), values.view().data(), matrix.values());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                               const Coo<Scalar, Space, Index>& entries) {
+  detail::require_same_pattern("AssemblyPlan::update_values",
+                               detail::fingerprint(exec, detail::coordinates_of(entries)), state_->fingerprint);
+  update_values(exec, entries.values());
+}
+
+LACUNA_DEFINE_PLAN_MOVES(AssemblyPlan)
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                  \
+  template void detail::gather_values(const ExecutionSpaceOf<Space>&, const Offset*, const Offset*, const Scalar*, \
+                                      const Vector<Scalar, Space>&, bool);                                         \
+  template Csr<Scalar, Space, Index, Offset> to_csr<Offset>(const ExecutionSpaceOf<Space>&,                        \
+                                                            Coo<Scalar, Space, Index>);                            \
+  template Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>&,                          \
+                                                          const Csr<Scalar, Space, Index, Offset>&);               \
+  template class AssemblyPlan<Scalar, Space, Index, Offset>;
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+}  // namespace lacuna

@@ -1,0 +1,143 @@
+// Conjugate gradients. x is updated in the pass that reads p anyway, and a preconditioner that acts element by element
+// is applied wherever z = M * r is needed, so that z is never stored.
+#include "device/instantiate.hpp"
+#include "solve/krylov/cycle.hpp"
+
+#include <cmath>
+
+namespace lacuna::detail {
+
+/// The device scalars of one iteration. What it leaves for the next lies in one of two places, which take turns.
+template <class Scalar>
+struct CgScalars {
+  using Real = RealOf<Scalar>;
+
+  Scalar* curvature;  ///< (p, A p)
+  Scalar* before;     ///< (r, z), (r, r) and the step length.
+  Scalar* after;
+
+  struct Step {
+    Real alpha;
+    double failure;  ///< What to post, or 0.
+  };
+
+  KOKKOS_FUNCTION Step step() const {
+    const Real rho = Kokkos::real(before[0]);
+    const Real denominator = Kokkos::real(*curvature);
+    if (!is_finite(rho) || !is_finite(denominator)) return {0, posted_not_finite};
+    const Real alpha = rho / denominator;
+    // With A and M definite, of either sign, all steps have the same sign.
+    const Real last = Kokkos::real(before[2]);
+    if (alpha == 0 || !is_finite(alpha) || (last != 0 && (last < 0) != (alpha < 0))) return {0, posted_breakdown};
+    return {alpha, 0};
+  }
+};
+
+/// The sums (r, weights .* z) and (r, r).
+template <class Exec, class Scalar>
+void cg_measure(const Passes<Exec>& passes, const Scalar* r, const Scalar* weights, const Scalar* z, Scalar* totals) {
+  passes.template sum<2>(
+      "lacuna::cg::measure", totals,
+      KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 2>& sums) {
+        stripe.each(
+            [&](std::int64_t, Scalar residual, Scalar weight, Scalar value) {
+              sums[0] += conjugate(residual) * (weight * value);
+              sums[1] += squared(residual);
+            },
+            r, OrOnes<Scalar>{weights}, z);
+      },
+      Heading::down);
+}
+
+/// r -= alpha * q, with the sums (r, weights .* r) and (r, r).
+template <class Exec, class Scalar>
+void cg_descend(const Passes<Exec>& passes, const CgScalars<Scalar>& scalars, const Scalar* q, const Scalar* weights,
+                Scalar* r) {
+  passes.template sum<2>(
+      "lacuna::cg::descend", scalars.after,
+      KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<Scalar, 2>& sums) {
+        const auto alpha = scalars.step().alpha;
+        stripe.each(
+            [&](std::int64_t i, Scalar residual, Scalar product, Scalar weight) {
+              residual -= alpha * product;
+              r[i] = residual;
+              sums[0] += weight * squared(residual);
+              sums[1] += squared(residual);
+            },
+            r, q, OrOnes<Scalar>{weights});
+      },
+      Heading::down);
+}
+
+/// x += alpha * p and p = weights .* z + beta * p.
+template <class Exec, class Scalar>
+void cg_advance(const Passes<Exec>& passes, const CgScalars<Scalar>& scalars, const Scalar* weights, const Scalar* z,
+                RealOf<Scalar> unscale, Scalar* p, Scalar* x, double* mailbox) {
+  passes.update(
+      "lacuna::cg::advance", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
+        const auto step = scalars.step();
+        if (step.failure != 0 || !is_finite(scalars.after[1])) {
+          if (stripe.leads) store_fresh(mailbox, step.failure != 0 ? step.failure : double{posted_not_finite});
+          return;
+        }
+        if (stripe.leads) {
+          scalars.after[2] = step.alpha;
+          post_norm(mailbox, Kokkos::real(scalars.after[1]));
+        }
+        const auto beta = Kokkos::real(scalars.after[0]) / Kokkos::real(scalars.before[0]);
+        stripe.each(
+            [&](std::int64_t i, Scalar direction, Scalar solution, Scalar weight, Scalar value) {
+              x[i] = solution + unscale * (step.alpha * direction);
+              p[i] = weight * value + beta * direction;
+            },
+            p, x, OrOnes<Scalar>{weights}, z);
+      });
+}
+
+template <class Scalar, class Space>
+void run_cg(Cycle<Scalar, Space>& cycle) {
+  const auto& passes = cycle.passes;
+  const auto r = cycle.workspace.vector(0);
+  const auto q = cycle.workspace.vector(1);
+  const auto p = cycle.workspace.vector(2);
+  // Without a preconditioner, the steps would be set by the largest rows alone.
+  const Scalar* const by_default = cycle.badly_scaled ? cycle.workspace.weights().data() : nullptr;
+  const Scalar* const weights = cycle.M ? OperatorAccess::model(cycle.M)->weights() : by_default;
+  const bool stores_z = cycle.M && weights == nullptr;
+  const Scalar* const z = stores_z ? q.data() : r.data();
+  CgScalars<Scalar> scalars{cycle.scalars(), cycle.scalars() + 2, cycle.scalars() + 5};
+
+  clear_vector(Passes(passes.exec(), cg_workspace().scalars), cycle.scalars());
+  if (stores_z) cycle.precondition(r, q, q);
+  cg_measure(passes, r.data(), weights, z, scalars.before);
+  cycle.combine(scalars.before, 1);
+  scale_vector(passes, 1, weights, z, p.data());
+  do {
+    cycle.product_and_dot(p, q, p, scalars.curvature);
+    cg_descend(passes, scalars, q.data(), weights, r.data());
+    if (stores_z) cg_measure(passes, r.data(), weights, cycle.precondition(r, q, q).data(), scalars.after);
+    cycle.combine(scalars.after, 2);
+    cg_advance(passes, scalars, weights, z, 1 / cycle.scale, p.data(), cycle.x, cycle.workspace.mailbox.open());
+    std::swap(scalars.before, scalars.after);
+  } while (cycle.goes_on());
+}
+
+template <class Scalar, class Space>
+double cg_asymmetry(Cycle<Scalar, Space>& cycle) {
+  const auto product = cycle.workspace.vector(1);
+  const Vector<Scalar, Space> pair[] = {cycle.workspace.vector(0), cycle.workspace.vector(2)};
+  for (int j = 0; j < 2; ++j) {
+    cycle.multiply(pair[j], product);
+    for (int i = 0; i < 2; ++i) dot_product(cycle.passes, pair[i].data(), product.data(), cycle.sums() + 2 * j + i);
+  }
+  const auto [rr, pr, rp, pp] = cycle.template totals<4>();
+  const double size = std::sqrt(Kokkos::abs(rr)) * std::sqrt(Kokkos::abs(pp)) + Kokkos::abs(rp);
+  return Kokkos::abs(rp - conjugate(pr)) / size;
+}
+
+#define INSTANTIATE(Scalar, Space)             \
+  template void run_cg(Cycle<Scalar, Space>&); \
+  template double cg_asymmetry(Cycle<Scalar, Space>&);
+LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,306 @@
+#include "solve/krylov/solve.hpp"
+
+#include "device/instantiate.hpp"
+#include "solve/krylov/cycle.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <optional>
+
+namespace lacuna::detail {
+
+/// x = from + step * (x - from).
+template <class Exec, class Scalar>
+void shorten_step(const Passes<Exec>& passes, const Scalar* from, RealOf<Scalar> step, Scalar* x) {
+  passes.update(
+      "lacuna::krylov::shorten_step", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
+        stripe.each([&](std::int64_t i, Scalar start, Scalar end) { x[i] = start + step * (end - start); }, from, x);
+      });
+}
+
+template <class Scalar, class Space>
+class Solve final : public Cycle<Scalar, Space> {
+  using Exec = ExecutionSpaceOf<Space>;
+  using Real = RealOf<Scalar>;
+  using Limits = std::numeric_limits<Real>;
+  using Status = std::optional<SolveStatus>;
+
+ public:
+  Solve(const System<Scalar, Space>& system, const SolveRequest<Scalar, Space>& request)
+      : Cycle<Scalar, Space>(system, request.x.data()), asked_(request), null_space_(request.null_space) {
+    this->restart = request.options.restart;
+  }
+
+  SolveResult run() {
+    survey_ = residuals_.survey(asked_.row_sizes, asked_.b, asked_.x);
+    guess_ = best_ = now_ = survey_.residual;
+    if (survey_.b.plain == 0) {
+      clear_vector(this->passes, this->x);
+      now_ = {};
+    }
+    tell_monitor(now_.plain);
+    if (survey_.b.plain == 0) return result(SolveStatus::converged);
+    if (!is_finite(now_) || !is_finite(survey_.b)) return result(SolveStatus::not_finite);
+    tolerance_ = {asked_.options, survey_.b, Limits::epsilon()};
+    if (tolerance_.shortfall(now_) <= 1) return result(SolveStatus::converged);
+
+    prepare();
+    for (;; run_cycle()) {
+      if (const Status status = judge()) return *status == SolveStatus::converged ? result(*status) : give_up(*status);
+    }
+  }
+
+  bool goes_on() override {
+    const double posted = this->workspace.mailbox.wait(this->passes.exec());
+    if (posted < 0) {
+      trouble_ = posted == posted_breakdown ? SolveStatus::breakdown : SolveStatus::not_finite;
+      return false;
+    }
+    ++this->iterations;
+    const double estimate = posted / this->scale;
+    tell_monitor(estimate * plain_over_own_);
+    // A cycle must end well before the squares that it sums underflow.
+    if (this->iterations >= asked_.options.max_iterations || posted < std::pow(double{Limits::min()}, 0.375)) {
+      return false;
+    }
+    // GMRES has no x before the end of its cycle, and its residual never rises.
+    if (asked_.method == KrylovMethod::gmres) return estimate > goal_;
+
+    estimates_.note(estimate);
+    trouble_ = estimates_.verdict();
+    if (asked_.method == KrylovMethod::cg && estimates_.is_slow() &&
+        cg_asymmetry(*this) > estimates_.fatal_asymmetry()) {
+      trouble_ = SolveStatus::not_symmetric;
+    }
+    if (trouble_) return false;
+    return (estimate > goal_ && !estimates_.wants_check()) || passes_check(estimate);
+  }
+
+ private:
+  static bool is_finite(const Norms& norms) { return std::isfinite(norms.plain) && std::isfinite(norms.scaled); }
+  Vector<Scalar, Space> residual() const { return this->workspace.vector(1); }
+  /// The norm that the method estimates.
+  double own(const Norms& norms) const { return this->equilibrates ? norms.scaled : norms.plain; }
+
+  void tell_monitor(double norm) {
+    const auto& monitor = asked_.options.monitor;
+    if (!monitor || this->failure) return;
+    this->keep_in_step([&] { monitor({this->iterations, norm, norm == 0 ? 0 : norm / survey_.b.plain}); });
+  }
+
+  void prepare() {
+    this->badly_scaled = survey_.badly_scaled;
+    this->equilibrates = survey_.badly_scaled && asked_.method != KrylovMethod::cg;
+    this->copy(asked_.x, this->workspace.best_x());
+    if (!null_space_.still_holds(*this)) null_space_ = {};
+    if (null_space_.count == 0 && survey_.annihilates_constants) null_space_ = null_space_.constants(survey_.rows);
+    projects_ = null_space_.count > 0 &&
+                (asked_.method == KrylovMethod::cg || null_space_.is_orthogonal_to_range(*this, survey_.rows));
+    project_residual();
+    best_bound_ = reducible_.scaled;
+  }
+
+  void project_residual() {
+    reducible_ = now_;
+    if (!projects_) return;
+    null_space_.align(*this, residual().data());
+    reducible_ = residuals_.norms(residual());
+  }
+
+  /// Leaves the part of the true residual that x can change in `residual()`.
+  void measure() {
+    null_space_.align(*this, this->x, this->workspace.best_x().data());
+    now_ = residuals_.measure(asked_.b, asked_.x, residual());
+    project_residual();
+  }
+
+  /// By how much the residual differs if every product is rounded differently. On a singular system x can grow so
+  /// large that A * x is all rounding, which in a small one may come near b by chance.
+  Norms measure_rounding() {
+    constexpr auto factor = std::numbers::ln2_v<Real>;
+    const auto again = this->workspace.vector(0);
+    const auto scaled_x = this->workspace.vector(2);
+    scale_vector<Exec, Scalar>(this->passes, factor, nullptr, this->x, scaled_x.data());
+    residuals_.enqueue(asked_.b, scaled_x, again, factor);
+    if (projects_) null_space_.align(*this, again.data());
+    const Norms difference = residuals_.subtract_from(factor, residual().data(), again);
+    return {difference.plain / factor, difference.scaled / factor, difference.ordinary / factor};
+  }
+
+  /// What rounding has put between the method's residual and the true one, which it overwrites.
+  Norms measure_drift() {
+    Scalar* const r = residual().data();
+    if (this->equilibrates) scale_vector<Exec, Scalar>(this->passes, 1, this->workspace.weights().data(), r, r);
+    const Norms drift = residuals_.subtract_from(1 / this->scale, this->workspace.vector(0).data(), residual());
+    return this->equilibrates ? Norms{drift.plain * (now_.plain / now_.scaled), drift.plain} : drift;
+  }
+
+  /// Keeps x if it is the best so far, and no worse than the guess even after rounding. The scaled norm counts only
+  /// the part of the residual that x can change.
+  bool keep_if_best(const Norms& rounding) {
+    const double bound = reducible_.scaled + rounding.scaled;
+    if (!(bound < best_bound_ && now_.plain + rounding.plain <= guess_.plain)) return false;
+    // On a singular system, a huge x can seem a little better than the guess.
+    if (reducible_.scaled + rounding_margin * rounding.scaled > guess_.scaled) return false;
+    this->copy(asked_.x, this->workspace.best_x());
+    // Rounding may have cancelled the residual by chance.
+    best_ = {std::max(now_.plain, rounding.plain), std::max(now_.scaled, rounding.scaled)};
+    best_bound_ = bound;
+    return true;
+  }
+
+  /// Whether nearly all that is left of the residual lies outside the range of A.
+  bool only_null_part_is_left() const { return projects_ && reducible_.plain <= 0.1 * now_.plain; }
+
+  /// Measures x within a cycle, and returns whether that should go on. A fresh start would cost CG what it has learnt
+  /// of the spectrum, so there is one only if the method's residual has drifted away from the true one.
+  bool passes_check(double estimate) {
+    measure();
+    estimates_.checked();
+    is_measured_ = true;
+    if (!is_finite(now_) || tolerance_.shortfall(now_) <= 1) return false;
+    if (only_null_part_is_left() && tolerance_.shortfall(reducible_) <= 1) return false;
+    const bool scaled_is_met = tolerance_.scaled_is_met(reducible_);
+    if (this->equilibrates && scaled_is_met) return false;
+    // In large rows, a drift of the plain residual is mere rounding.
+    const bool drifted = this->badly_scaled && !this->equilibrates && !scaled_is_met
+                             ? reducible_.scaled > 2 * residuals_.norms(this->workspace.vector(0)).scaled / this->scale
+                             : own(reducible_) > 2 * estimate;
+    if (drifted) return false;
+    if (reducible_.scaled < best_bound_) keep_if_best(measure_drift());
+    goal_ = tolerance_.goal(reducible_, this->equilibrates, estimate);
+    is_measured_ = false;
+    return true;
+  }
+
+  void run_cycle() {
+    const double norm = own(reducible_);
+    // What CG divides by is about the product of both norms.
+    const bool balances = this->badly_scaled && !this->equilibrates;
+    const double size = balances ? std::sqrt(reducible_.plain) * std::sqrt(reducible_.scaled) : norm;
+    this->scale = std::ldexp(Real(1), -std::clamp(std::ilogb(size), Limits::min_exponent, -Limits::min_exponent));
+    this->first_norm = static_cast<Real>(norm * this->scale);
+    scale_vector<Exec, Scalar>(this->passes, this->scale,
+                               this->equilibrates ? this->workspace.weights().data() : nullptr, residual().data(),
+                               this->workspace.vector(0).data());
+    plain_over_own_ = reducible_.plain / norm;
+    goal_ = tolerance_.goal(reducible_, this->equilibrates, norm);
+    estimates_ = {asked_.method, survey_.rows, norm, Limits::epsilon()};
+    start_ = {this->iterations, best_.scaled};
+    is_measured_ = false;
+    trouble_.reset();
+    switch (asked_.method) {
+      case KrylovMethod::cg: run_cg(*this); break;
+      case KrylovMethod::bicgstab: run_bicgstab(*this); break;
+      case KrylovMethod::gmres: run_gmres(*this); break;
+    }
+    if (asked_.method == KrylovMethod::cg && trouble_ && trouble_ != SolveStatus::not_finite) {
+      if (cg_asymmetry(*this) > notable_asymmetry(Limits::epsilon())) trouble_ = SolveStatus::not_symmetric;
+      is_measured_ = false;
+    }
+    if (!is_measured_) measure();
+  }
+
+  /// Whether another cycle may get past the trouble that ended this one.
+  bool may_recover() const {
+    if (trouble_ == SolveStatus::breakdown && asked_.method != KrylovMethod::cg) {
+      // It has another basis or shadow residual.
+      return this->iterations > start_.iterations;
+    }
+    // After a good gain, rounding is the likely cause, as where it has led out of the range of a singular matrix.
+    return (trouble_ == SolveStatus::breakdown || trouble_ == SolveStatus::diverged) && 10 * best_.scaled < start_.best;
+  }
+
+  /// Between two cycles. Nothing if another should follow.
+  Status judge() {
+    x_is_best_ = this->iterations == 0 && is_finite(now_);
+    if (!is_finite(now_)) return SolveStatus::not_finite;
+    const Norms rounding = this->iterations > 0 || tolerance_.scaled_is_met(reducible_) ? measure_rounding() : Norms{};
+    if (tolerance_.is_met(now_, rounding)) return SolveStatus::converged;
+    x_is_best_ = keep_if_best(rounding) || x_is_best_;
+    if (only_null_part_is_left() && tolerance_.is_met(reducible_, rounding)) return SolveStatus::inconsistent;
+    if (trouble_ && !may_recover()) return trouble_;
+    if (this->iterations >= asked_.options.max_iterations) return SolveStatus::iteration_limit;
+    if (reducible_.plain == 0 || cycles_.stagnates_at(reducible_)) {
+      if (only_null_part_is_left()) return SolveStatus::inconsistent;
+      return now_.scaled > 10 * guess_.scaled ? SolveStatus::diverged : SolveStatus::stagnated;
+    }
+    if (trouble_ && !x_is_best_ && best_.scaled < start_.best) {
+      this->copy(this->workspace.best_x(), asked_.x);
+      measure();
+    }
+    return std::nullopt;
+  }
+
+  /// The first steps of CG lower the error but often raise the residual. A part of the way lowers both, so a short
+  /// solve that serves as a preconditioner does not return its guess.
+  SolveResult give_up(SolveStatus status) {
+    const auto best_x = this->workspace.best_x();
+    if (!x_is_best_ && is_finite(now_)) {
+      if (const double step = residuals_.best_step(asked_.b, best_x, asked_.x, best_); step > 0) {
+        shorten_step(this->passes, best_x.data(), static_cast<Real>(step), this->x);
+        measure();
+        keep_if_best(measure_rounding());
+      }
+    }
+    if (!x_is_best_) this->copy(best_x, asked_.x);
+    now_ = best_;
+    return result(status);
+  }
+
+  SolveResult result(SolveStatus status) const {
+    const auto over = [](double norm, double of_b) { return norm == 0 ? 0 : norm / of_b; };
+    return {status, this->iterations, now_.plain, over(now_.plain, survey_.b.plain),
+            over(now_.scaled, survey_.b.scaled)};
+  }
+
+  const SolveRequest<Scalar, Space>& asked_;
+  Residuals<Scalar, Space> residuals_{*this};
+  NullSpace<Scalar, Space> null_space_;
+  bool projects_ = false;  ///< Whether residuals lose their part in the null space.
+  SystemSurvey survey_;
+  Tolerance tolerance_;
+  CycleWatch cycles_;
+
+  // Of true residuals.
+  Norms guess_;
+  Norms best_;
+  double best_bound_ = 0;  ///< The scaled norm of the best one's reducible part, with its rounding.
+  Norms now_;
+  Norms reducible_;
+  bool x_is_best_ = false;
+
+  // Of the cycle.
+  struct {
+    std::int64_t iterations = 0;
+    double best = 0;
+  } start_;
+  EstimateWatch estimates_;
+  double goal_ = 0;
+  double plain_over_own_ = 1;
+  bool is_measured_ = false;
+  Status trouble_;
+};
+
+template <class Scalar, class Space>
+SolveResult solve_system(const System<Scalar, Space>& system, const SolveRequest<Scalar, Space>& request) {
+  Solve<Scalar, Space> solve(system, request);
+  SolveResult result;
+  try {
+    result = solve.run();
+  } catch (...) {
+    // A caller's function threw, and the caller is about to have x back.
+    system.passes.exec().fence("lacuna::krylov");
+    throw;
+  }
+  system.passes.exec().fence("lacuna::krylov");
+  if (const auto& agree = system.A.agreement_hook()) agree(solve.failure, {});
+  return result;
+}
+
+#define INSTANTIATE(Scalar, Space) \
+  template SolveResult solve_system(const System<Scalar, Space>&, const SolveRequest<Scalar, Space>&);
+LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,34 @@
+// The tentative prolongator T, whose columns are the pieces that the aggregates cut from the near-null vectors.
+#pragma once
+
+#include "solve/multigrid/aggregates.hpp"
+
+namespace lacuna::detail {
+
+/// The vectors that a level must pass on to the next.
+template <class Scalar, class Space>
+struct NearNullSpace {
+  int unknowns_per_node = 1;
+  /// If there are none, each unknown of a node has the vector that is 1 in it and 0 in the others.
+  Dense<Scalar, Space> vectors = {};
+
+  int count() const { return vectors.extent(1) > 0 ? vectors.extent_int(1) : unknowns_per_node; }
+  bool is_constant() const { return vectors.extent(1) == 0 && unknowns_per_node == 1; }
+
+  /// Copies the vectors, and waits for `exec`. Throws an Error that starts with `call` unless they suit `rows`.
+  static NearNullSpace of(const char* call, const ExecutionSpaceOf<Space>& exec, std::int64_t rows,
+                          int unknowns_per_node, const AnyVectors<const Scalar, Space>* given);
+};
+
+/// T times the coarse vectors gives the fine ones, in every row that has an aggregate.
+template <class Scalar, class Space, class Index, class Offset>
+struct Tentative {
+  Csr<Scalar, Space, Index, Offset> matrix;
+  NearNullSpace<Scalar, Space> coarse;
+
+  /// Waits for `exec`.
+  static Tentative of(const ExecutionSpaceOf<Space>& exec, const Aggregates<Space, Index>& aggregates,
+                      const NearNullSpace<Scalar, Space>& fine);
+};
+
+}  // namespace lacuna::detail

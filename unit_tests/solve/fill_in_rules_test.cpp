@@ -1,0 +1,27 @@
+#include "solve/multigrid/rules.hpp"
+
+#include <gtest/gtest.h>
+
+namespace lacuna::test {
+namespace {
+
+TEST(FillInRules, ASampleDecidesOnlyWhereMostOfItsColumnsAreLong) {
+  constexpr int nnz = 7000000;
+  constexpr int coarse_rows = 100000;
+  const auto all = [](int length) {
+    detail::SampledLengths lengths;
+    lengths.fill(length);
+    return lengths;
+  };
+  auto with_hubs = all(30);
+  std::fill_n(with_hubs.begin(), 3, coarse_rows);
+  EXPECT_FALSE(detail::sample_fills_in(nnz, coarse_rows, with_hubs, with_hubs));
+  // Just over the limit, the product itself is to decide.
+  EXPECT_TRUE(detail::fills_in(nnz, std::int64_t{150} * coarse_rows));
+  EXPECT_FALSE(detail::sample_fills_in(nnz, coarse_rows, all(150), all(150)));
+  EXPECT_TRUE(detail::sample_fills_in(nnz, coarse_rows, all(150), all(200)));
+  EXPECT_TRUE(detail::sample_fills_in(nnz, 300, all(100000), all(300)));
+}
+
+}  // namespace
+}  // namespace lacuna::test
