@@ -12,6 +12,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from markup import Strong, Table, markdown
+
 # Each read runs in a fresh process, as Lacuna's does. mmread uses every core by default.
 SCIPY_READ = """
 import json, sys, time, scipy, scipy.io
@@ -34,7 +36,7 @@ def run_json(command: list[str]) -> tuple[dict[str, Any], int]:
     return json.loads(output), usage.ru_maxrss * 1024
 
 
-def table_row(program: Path, path: Path, runs: int) -> str:
+def table_row(program: Path, path: Path, runs: int) -> list[str]:
     ours, theirs = [], []
     for _ in range(runs):
         ours.append(run_json([str(program), "info", str(path), "--json", "--space", "host"]))
@@ -47,9 +49,8 @@ def table_row(program: Path, path: Path, runs: int) -> str:
     for our_key, their_key in (("read_seconds", "read"), ("load_seconds", "to_csr")):
         lacuna = statistics.median(report[our_key] for report, _ in ours)
         scipy = statistics.median(report[their_key] for report in theirs)
-        cells += [f"{lacuna:.2f}", f"{scipy:.2f}", f"**{scipy / lacuna:.2f}**"]
-    cells.append(f"{max(peak for _, peak in ours) / info['bytes']['csr']:.2f}")
-    return "| " + " | ".join(cells) + " |"
+        cells += [f"{lacuna:.2f}", f"{scipy:.2f}", Strong(f"{scipy / lacuna:.2f}")]
+    return [*cells, f"{max(peak for _, peak in ours) / info['bytes']['csr']:.2f}"]
 
 
 def main() -> None:
@@ -58,10 +59,9 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
-    print("| File | MB | `read_coo`, s | `mmread`, s | Ratio | `read_csr`, s | With `tocsr`, s | Ratio | Peak / CSR |")
-    print("| --- |" + " --: |" * 8)
-    for path in arguments.files:
-        print(table_row(arguments.program, path, arguments.runs), flush=True)
+    header = ["File", "MB", "read_coo, s", "mmread, s", "Ratio", "read_csr, s", "With tocsr, s", "Ratio", "Peak / CSR"]
+    rows = [table_row(arguments.program, path, arguments.runs) for path in arguments.files]
+    print(markdown([Table(header, rows)]), end="")
 
 
 if __name__ == "__main__":

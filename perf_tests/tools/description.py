@@ -42,16 +42,17 @@ GROUPS = {
 }
 
 
-def copy_bandwidth(run: Run) -> str | None:
+def copy_bandwidth(run: Run) -> str:
+    """In GB/s, and empty if the file does not say."""
     speed = run.number("copy_bytes_per_second")
-    return None if speed is None else f"{speed / 1e9:,.0f} GB/s"
+    return f"{speed / 1e9:,.0f}" if speed else ""
 
 
 def fact(run: Run, key: str) -> str:
     """Empty if the file does not say."""
     value = run.context.get(key, "")
     if key == "copy_bytes_per_second":
-        return copy_bandwidth(run) or ""
+        return value and f"{copy_bandwidth(run)} GB/s"
     if key.endswith("_bytes") and value.isdecimal():
         return f"{float(value) / 2**20:,.4g} MiB" if float(value) > 0 else ""
     return value
@@ -63,6 +64,16 @@ def binding_warnings(run: Run) -> list[str]:
 
 def layout(run: Run) -> str:
     return f"{counted(run.ranks, 'rank')} of {counted(run.threads, 'thread')}"
+
+
+def software(run: Run) -> str:
+    """The file has each version as the one integer of KOKKOS_VERSION or CUDART_VERSION."""
+    kokkos, cuda = (int(run.number(key) or 0) for key in ("kokkos_version", "cuda_version"))
+    names = {
+        f"Kokkos {kokkos // 10000}.{kokkos // 100 % 100}.{kokkos % 100}": kokkos,
+        f"CUDA {cuda // 1000}.{cuda % 1000 // 10}": cuda,
+    }
+    return ", ".join(name for name, known in names.items() if known)
 
 
 def device(run: Run) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import statistics
 
 from description import layout
-from markup import ABSENT, Block, Bullets, Strong, Table, microseconds
+from markup import ABSENT, Block, Finding, Strong, Summary, Table, microseconds
+from pairings import mean_and_worst
 from results import DEFAULT_PLAN, Measurement, Run
 
 
@@ -53,26 +54,25 @@ def cg_table(matrices: dict[str, dict[str, Measurement]]) -> Table:
     return Table([*header, "Reductions"], rows)
 
 
-def summary(lead: str, matrices: dict[str, dict[str, Measurement]]) -> Bullets:
+def verdict(lead: str, matrices: dict[str, dict[str, Measurement]]) -> Finding:
     shares = [share for share in map(efficiency, matrices.values()) if share is not None]
     if not shares:
-        return Bullets([f"{lead}: not timed without the exchange."])
-    mean = Strong(f"{statistics.geometric_mean(shares):.2f}")
-    opening = f"{lead}, over {len(shares)} matrices, the time with no exchange over the whole: geometric mean "
-    return Bullets([(opening, mean, f", worst {min(shares):.2f}.")])
+        return Finding(f"{lead}: not timed without the exchange.", "efficiency", {})
+    lead += f", over {len(shares)} matrices, the time with no exchange over the whole"
+    return mean_and_worst(lead, "efficiency", shares)
 
 
-def distributed_blocks(run: Run, *, summary_only: bool) -> list[Block]:
+def distributed_blocks(run: Run) -> list[Block]:
     def matrices_of(kernel: str) -> dict[str, dict[str, Measurement]]:
         return {matrix: timed for matrix, timed in run.by_matrix(kernel).items() if DEFAULT_PLAN in timed}
 
     blocks: list[Block] = []
     for kernel, title, table in (("mpi_spmv", "SpMV", spmv_table), ("mpi_cg", "An iteration of CG", cg_table)):
         if matrices := matrices_of(kernel):
-            if not summary_only:
-                blocks.append(table(matrices))
-            blocks.append(summary(f"{title} on {layout(run)}", matrices))
+            shown = table(matrices)
+            blocks += [shown, Summary(shown.header[0], [verdict(f"{title} on {layout(run)}", matrices)])]
     if reductions := [timed[DEFAULT_PLAN].microseconds for timed in matrices_of("mpi_reduction").values()]:
         median = microseconds(statistics.median(reductions))
-        blocks.append(Bullets([f"A reduction of two numbers on {layout(run)} takes {median} µs."]))
+        text = f"A reduction of two numbers on {layout(run)} takes {median} µs."
+        blocks.append(Summary("Reduction", [Finding(text, layout(run), {"Time, µs": median})]))
     return blocks

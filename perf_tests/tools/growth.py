@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
-from markup import ABSENT, Block, Paragraph, Table
+from markup import ABSENT, Block, Cell, Noted, Paragraph, Table
 from results import Measurement, ReportError, Run
 
 # A set-up or a memory below these is noise, or the rounding of an allocation.
@@ -23,7 +23,7 @@ def work(measured: Measurement) -> float:
     return measured.count("products") or measured.positive("nnz")
 
 
-def worst(pairs: list[tuple[Measurement, Measurement]], quantity: Callable[[Measurement], float], least: float) -> str:
+def worst(pairs: list[tuple[Measurement, Measurement]], quantity: Callable[[Measurement], float], least: float) -> Cell:
     factors = [
         (quantity(large) / work(large) / (max(quantity(small), least) / work(small)), large.name)
         for small, large in pairs
@@ -32,7 +32,7 @@ def worst(pairs: list[tuple[Measurement, Measurement]], quantity: Callable[[Meas
     if not factors:
         return ABSENT
     factor, name = max(factors)
-    return f"{factor:.2f} ({' '.join([name.matrix, *name.implementation.split('-')[1:]])})"
+    return Noted(f"{factor:.2f}", " ".join([name.matrix, *name.implementation.split("-")[1:]]))
 
 
 def growth_blocks(small: Run, large: Run) -> list[Block]:
@@ -50,5 +50,5 @@ def growth_blocks(small: Run, large: Run) -> list[Block]:
     ]
     return [
         Paragraph("The cost of a unit of work at the larger size over that at the smaller, at its greatest."),
-        Table(["Kernel", "Benchmarks", *QUANTITIES], rows),
+        Table(["Growth by kernel", "Benchmarks", *QUANTITIES], rows),
     ]

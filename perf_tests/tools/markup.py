@@ -1,12 +1,16 @@
-"""The pieces of a report, and how each is written in Markdown and in HTML."""
+"""The pieces of a report, and how they are written in Markdown. page.py writes them as HTML, and data.py as CSV."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
-from html import escape
-from typing import Sequence, Tuple, Union
+from typing import NamedTuple, Sequence, Tuple, Union
 
 ABSENT = "-"
+# What Markdown would not show as it stands. An underscore inside a word is plain, as in row_patterns.
+SPECIAL = re.compile(r"[\\`*~$&<\[]|(?<![^\W_])_|_(?![^\W_])")
+# The place for a backslash in a line that would otherwise begin a heading, a quotation or a list.
+BLOCK_MARKER = re.compile(r"^(?=[#>+-])|^\d+(?=[.)](?: |$))")
 
 
 class Strong(str):
@@ -21,70 +25,79 @@ class Code(str):
 Text = Union[str, Tuple[str, ...]]
 
 
-def markdown_text(text: Text) -> str:
-    if isinstance(text, tuple):
-        return "".join(map(markdown_text, text))
-    mark = {Strong: "**", Code: "`"}.get(type(text), "")
-    return mark + text + mark
-
-
-def html_text(text: Text) -> str:
-    if isinstance(text, tuple):
-        return "".join(map(html_text, text))
-    tag = {Strong: "strong", Code: "code"}.get(type(text))
-    return f"<{tag}>{escape(text)}</{tag}>" if tag else escape(text)
-
-
 @dataclass(frozen=True)
-class Paragraph:
+class Noted:
+    """A figure, followed in brackets by the name of what it was measured on."""
+
+    figure: str
+    note: str
+
+    def __str__(self) -> str:
+        return f"{self.figure} ({self.note})"
+
+
+Cell = Union[str, Noted]
+
+
+class Finding(NamedTuple):
+    """A sentence that sums up a table. The data file holds its named `figures` as the row `subject`."""
+
+    text: Text
+    subject: str
+    figures: dict[str, str]
+
+
+class Paragraph(NamedTuple):
     text: Text
 
-    def markdown(self) -> str:
-        return markdown_text(self.text) + "\n"
 
-    def html(self) -> str:
-        return f"<p>{html_text(self.text)}</p>"
-
-
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(NamedTuple):
     items: Sequence[Text]
 
-    def markdown(self) -> str:
-        return "".join(f"- {markdown_text(item)}\n" for item in self.items)
 
-    def html(self) -> str:
-        return "<ul>" + "".join(f"<li>{html_text(item)}</li>" for item in self.items) + "</ul>"
+class Summary(NamedTuple):
+    title: str
+    findings: Sequence[Finding]
+
+    @property
+    def items(self) -> list[Text]:
+        return [each.text for each in self.findings]
 
 
-@dataclass(frozen=True)
-class Table:
-    """If `numeric`, every column but the first is set to the right."""
+class Table(NamedTuple):
+    """The first heading names the table. A unit follows its heading after a comma, and the first one's is for all."""
 
     header: Sequence[str]
-    rows: Sequence[Sequence[Text]]
+    rows: Sequence[Sequence[Cell]]
     numeric: bool = True
-
-    def markdown(self) -> str:
-        def line(row: Sequence[Text]) -> str:
-            return "| " + " | ".join(markdown_text(cell).replace("|", "\\|") for cell in row) + " |\n"
-
-        rule = ["---"] + ["--:" if self.numeric else "---"] * (len(self.header) - 1)
-        return "".join(map(line, [self.header, rule, *self.rows]))
-
-    def html(self) -> str:
-        def line(row: Sequence[Text], tag: str) -> str:
-            return "<tr>" + "".join(f"<{tag}>{html_text(cell)}</{tag}>" for cell in row) + "</tr>\n"
-
-        body = line(self.header, "th") + "".join(line(row, "td") for row in self.rows)
-        return f'<table class="{"numeric" if self.numeric else "text"}">\n{body}</table>'
+    in_summary: bool = False
 
 
-Block = Union[Paragraph, Bullets, Table]
+Block = Union[Paragraph, Bullets, Summary, Table]
+
+
+def inline(text: Text | Noted) -> str:
+    if isinstance(text, tuple):
+        return "".join(map(inline, text))
+    if isinstance(text, Code):
+        # A backslash escapes nothing in code, so the fence must be longer than any run of backticks inside.
+        fence = "`" + max(re.findall("`+", text), default="")
+        return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+    escaped = SPECIAL.sub(r"\\\g<0>", str(text))
+    return f"**{escaped}**" if isinstance(text, Strong) else escaped
+
+
+def markdown_lines(block: Block) -> list[str]:
+    if isinstance(block, Table):
+        rule = ["---"] + ["--:" if block.numeric else "---"] * (len(block.header) - 1)
+        rows = [block.header, rule, *block.rows]
+        return ["| " + " | ".join(inline(cell).replace("|", "\\|") for cell in row) + " |" for row in rows]
+    marker, texts = ("", [block.text]) if isinstance(block, Paragraph) else ("- ", block.items)
+    return [marker + BLOCK_MARKER.sub(r"\g<0>\\", inline(text).lstrip()) for text in texts]
 
 
 def markdown(blocks: Sequence[Block]) -> str:
-    return "\n".join(block.markdown() for block in blocks)
+    return "\n".join("\n".join(markdown_lines(block)) + "\n" for block in blocks)
 
 
 def microseconds(value: float) -> str:

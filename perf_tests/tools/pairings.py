@@ -6,7 +6,7 @@ import statistics
 from dataclasses import dataclass
 from typing import Callable, Iterable
 
-from markup import ABSENT, Strong, Text
+from markup import ABSENT, Cell, Finding, Noted, Strong, Summary
 from results import DEFAULT_PLAN, Measurement, Run
 
 MULTICOLOR = "lacuna-multicolor"
@@ -14,6 +14,7 @@ MULTICOLOR = "lacuna-multicolor"
 FIXED = "-fixed"
 # Peers that work on a converted copy of the matrix. All others read the CSR arrays in place.
 CONVERTING_PEERS = {"cusparse-sell", "cusparse-bsr"}
+WHOLE_SOLVES = {"amg": "CG with multigrid", "solve": "Configured solve"}
 
 Cost = Callable[[Measurement], float]
 
@@ -38,11 +39,11 @@ class Pairing:
     def matrix(self) -> str:
         return self.ours.name.matrix
 
-    def cells(self, show: Callable[[Measurement], str]) -> list[str]:
+    def cells(self, show: Callable[[Measurement], str]) -> list[Cell]:
         """The peer's time with its name, and the ratio."""
         if self.peer is None:
             return [ABSENT, ABSENT]
-        return [f"{show(self.peer)} ({self.peer.name.implementation})", Strong(f"{self.ratio:.2f}")]
+        return [Noted(show(self.peer), self.peer.name.implementation), Strong(f"{self.ratio:.2f}")]
 
 
 def pair(ours: Measurement, others: Iterable[Measurement], cost: Cost = step_time) -> Pairing:
@@ -69,20 +70,15 @@ def sweep_pairings(run: Run, suffix: str = "") -> dict[str, list[Pairing]]:
     }
 
 
-def family(matrix: str) -> str:
-    """The program tells matrices of one name apart by #2, #3 and so on."""
-    return matrix.partition("#")[0]
+def solve_pairings(run: Run, kernel: str, ours: str = DEFAULT_PLAN) -> list[Pairing]:
+    """A peer's results come from another program, so they are matched by size and by the name before any #2 or #3."""
+    matrices = run.by_matrix(kernel)
 
+    def meet(solve: Measurement) -> Pairing:
+        others = matrices.get(solve.name.matrix.partition("#")[0], {}).values()
+        return pair(solve, (each for each in others if each.count("rows") == solve.count("rows")), time_with_setup)
 
-def multigrid_pairings(run: Run) -> list[Pairing]:
-    """A peer's results come from another program, so they are matched by family and size."""
-    matrices = run.by_matrix("amg")
-
-    def meet(ours: Measurement) -> Pairing:
-        others = matrices.get(family(ours.name.matrix), {}).values()
-        return pair(ours, (each for each in others if each.count("rows") == ours.count("rows")), time_with_setup)
-
-    return [meet(measured[DEFAULT_PLAN]) for measured in matrices.values() if DEFAULT_PLAN in measured]
+    return [meet(measured[ours]) for measured in matrices.values() if ours in measured]
 
 
 def every_pairing(run: Run) -> dict[str, list[Pairing]]:
@@ -92,24 +88,30 @@ def every_pairing(run: Run) -> dict[str, list[Pairing]]:
         "Whole sparse product": pairings(run, "spgemm"),
         "Repeated sparse product": pairings(run, "spgemm_repeat"),
         "An iteration of CG with Jacobi": pairings(run, "cg"),
-        "CG with multigrid, set-up included": multigrid_pairings(run),
+        **{f"{title}, set-up included": solve_pairings(run, kernel) for kernel, title in WHOLE_SOLVES.items()},
     }
 
 
-def verdict(lead: str, pairs: list[Pairing]) -> Text:
-    """A line that begins with `lead` and sums up the ratios."""
+def mean_and_worst(lead: str, subject: str, ratios: list[float]) -> Finding:
+    mean, worst = f"{statistics.geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"
+    figures = {"Matrices": str(len(ratios)), "Geometric mean": mean, "Worst": worst}
+    return Finding((f"{lead}: geometric mean ", Strong(mean), f", worst {worst}."), subject, figures)
+
+
+def verdict(lead: str, subject: str, pairs: list[Pairing]) -> Finding:
     ratios = [each.ratio for each in pairs if each.ratio is not None]
     if not ratios:
-        return f"{lead}: no peer was run."
-    alone = len(pairs) - len(ratios)
-    return (
-        f"{lead}: geometric mean ",
-        Strong(f"{statistics.geometric_mean(ratios):.2f}"),
-        f", worst {min(ratios):.2f}.",
-        f" This leaves out {alone} on which no peer was run." if alone else "",
-    )
+        return Finding(f"{lead}: no peer was run.", subject, {})
+    found = mean_and_worst(lead, subject, ratios)
+    if alone := len(pairs) - len(ratios):
+        return found._replace(text=(*found.text, f" This leaves out {alone} on which no peer was run."))
+    return found
 
 
-def with_promise(pairs: list[Pairing]) -> list[Text]:
+def with_promise(pairs: list[Pairing]) -> list[Finding]:
     """The verdict on the plans that were promised fixed values, if any were timed."""
-    return [verdict("With fixed values", pairs)] if pairs else []
+    return [verdict("With fixed values", "fixed values", pairs)] if pairs else []
+
+
+def summary(title: str, pairs: list[Pairing], fixed: list[Pairing]) -> Summary:
+    return Summary(title, [verdict(f"{title}, over {len(pairs)} matrices", "default", pairs), *with_promise(fixed)])

@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from comparison import compare
 from comparison_tables import comparison_blocks
+from data import replace_rows
 from growth import growth_blocks
 from markup import Block, markdown
 from output import replace_section, write_file, write_stdout
@@ -27,17 +28,19 @@ def read_with_peers(path: Path, peers: Path | None) -> Run:
     return read_run(path).with_peers(read_run(peers)) if peers else read_run(path)
 
 
-def publish(blocks: list[Block], update: list[str] | None) -> None:
-    if update:
-        replace_section(Path(update[0]), update[1], markdown(blocks))
+def publish(run: Run, blocks: list[Block], arguments: argparse.Namespace) -> int:
+    if arguments.csv:
+        replace_rows(Path(arguments.csv[0]), printable(arguments.csv[1]), run, blocks)
+    if arguments.update:
+        replace_section(Path(arguments.update[0]), arguments.update[1], markdown(blocks))
     else:
         write_stdout(markdown(blocks))
+    return 0
 
 
 def tables_command(arguments: argparse.Namespace) -> int:
     run = read_with_peers(arguments.run, arguments.peer)
-    publish(run_blocks(run, summary_only=arguments.summary, formats=arguments.formats), arguments.update)
-    return 0
+    return publish(run, run_blocks(run, summary_only=arguments.summary, formats=arguments.formats), arguments)
 
 
 def require_drawing(output: Path, inputs: list[Path]) -> None:
@@ -76,14 +79,14 @@ def compare_command(arguments: argparse.Namespace) -> int:
 
 
 def growth_command(arguments: argparse.Namespace) -> int:
-    publish(growth_blocks(read_run(arguments.small), read_run(arguments.large)), arguments.update)
-    return 0
+    small, large = read_run(arguments.small), read_run(arguments.large)
+    return publish(large, growth_blocks(small, large), arguments)
 
 
 def model_command(arguments: argparse.Namespace) -> int:
     network = Network(arguments.latency_us, arguments.network_gb_per_s, arguments.reduction_step_us)
-    publish(model_blocks(read_run(arguments.run), network), arguments.update)
-    return 0
+    run = read_run(arguments.run)
+    return publish(run, model_blocks(run, network), arguments)
 
 
 def nonnegative(text: str) -> float:
@@ -145,7 +148,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     growth.add_argument("large", type=Path, help="the same at a larger size")
 
     model = command("model", "a model of the 27-point stencil's weak scaling to 1000 GPUs")
-    model.set_defaults(act=model_command)
+    model.set_defaults(act=model_command, csv=None)
     model.add_argument("run", type=Path, help="a run on gen:stencil27 with 2 or more ranks")
     model.add_argument("--latency-us", type=nonnegative, default=5, help="of each message (%(default)s)")
     model.add_argument("--network-gb-per-s", type=positive, default=25, help="for each GPU (%(default)s)")
@@ -153,6 +156,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         "--reduction-step-us", type=nonnegative, default=5, help="of each level of a reduction's tree (%(default)s)"
     )
 
+    for each in (tables, growth):
+        each.add_argument("--csv", nargs=2, metavar=("FILE", "LABEL"), help="also write the figures as LABEL's rows")
     for each in (tables, growth, model):
         each.add_argument("--update", nargs=2, metavar=("DOCUMENT", "SECTION"), help="rewrite a marked section")
     return parser.parse_args(words)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Callable
 
+from pairings import WHOLE_SOLVES
 from results import DEFAULT_PLAN, Run
 
 OPERATIONS = {
@@ -14,7 +15,7 @@ OPERATIONS = {
     "symgs": "Symmetric sweep",
     "spgemm": "Whole sparse product",
     "spgemm_repeat": "Repeated sparse product",
-    "amg": "CG with multigrid",
+    **WHOLE_SOLVES,
 }
 
 

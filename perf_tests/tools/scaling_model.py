@@ -20,7 +20,10 @@ FORMULAS = [
         Code("g = (n^(1/3) + 1)^3 - n"),
         " in 7. One GPU has no ghosts and no reductions.",
     ),
-    (Code("t_ghost = t_ghost_measured × g / ghosts"), ". Packing and adding are each charged as much again."),
+    (
+        Code("t_ghost = t_ghost_measured × g / ghosts"),
+        " is the product with the ghosts. Packing them and adding the result each cost the same.",
+    ),
     (Code(f"t_halo = messages × latency + {GHOST_BYTES} g / bandwidth"),),
     (Code("product = max(t_local, t_halo) + 3 t_ghost"),),
     (Code("reduction = t_reduction + ceil(log2 GPUs) × step"),),

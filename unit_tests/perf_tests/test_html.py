@@ -61,6 +61,7 @@ class Html(ReportCase):
         for warning in ("<i>unbound", "shared core"):
             self.assertLess(page.texts.index(warning), page.texts.index("Run"))
         self.assertLessEqual({AWKWARD, "0.80 (kk-native)"}, set(page.plots["SpMV"]))
+        self.assertLessEqual({"Over 1 matrices, against the fastest peer: geometric mean ", "0.80"}, set(page.texts))
         self.assertIn("60%", page.plots["SpMV, by traffic_bytes"])
         self.assertIn(f"{AWKWARD}, 1,000 entries", page.plots["SpMV: strong scaling"])
         self.assertIn(AWKWARD, page.plots["SpMV: time per entry per worker"])

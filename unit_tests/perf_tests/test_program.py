@@ -49,7 +49,7 @@ class Program(ReportCase):
         self.assertEqual((ours["rows"], ours["nnz"]), (11 * 64, 11 * 352))
 
         text = self.report("tables", path)
-        self.assertRegex(text, r"(?s)Matrix.*Lower solve.*Symmetric sweep.*Whole product.*Repeat")
+        self.assertRegex(text, r"(?s)SpMV.*Lower solve.*Symmetric sweep.*Whole product.*Repeat")
         self.assertRegex(text, r"CG with multigrid.*\n.*\n\| stencil7 \| 704 \|")
         # This build may have no peer, so one is made up.
         peer = self.write("peer.json", runs("stencil7", "kk-stand-in", 1e-3))

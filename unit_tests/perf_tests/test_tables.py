@@ -83,13 +83,21 @@ class Tables(ReportCase):
             }
 
         self.benchmarks = [solve("poisson7", "lacuna", 8, 400, 100), solve("poisson7#2", "lacuna", 27, 2000, 1000)]
-        self.assertIn("| poisson7 | 27 | 9 | 2.0 | 1.0 | 10% |\n", self.tables())
+        self.assertIn("| poisson7#2 | 27 | 9 | 2.0 | 1.0 | 10% |\n", self.tables())
         peer = self.folder / "hypre.json"
         theirs = [solve("poisson7", "hypre-a", 27, 9000, 100), solve("poisson7", "hypre-b", 27, 1000, 5000)]
         peer.write_text(json.dumps({"benchmarks": theirs}))
         text = self.tables("--peer", peer)
-        self.assertIn("| 50% | - | - |", text)
-        self.assertIn("| 10% | 1.0 + 5.0 (hypre-b) | **2.00** |", text)
+        self.assertIn("| 50% | - | - | - |", text)
+        self.assertIn("| 10% | 1.0 | 5.0 (hypre-b) | **2.00** |", text)
+
+    def test_a_configured_solve_names_its_method(self):
+        counters = {"kernel": "solve", "label": "gmres + ilu0", "rows": 64, "solver_iterations": 12, "setup_us": 2000}
+        self.benchmarks = runs("a", "lacuna", 5000, **counters) + runs("a", "lacuna-fixed", 4000, **counters)
+        for text in (self.tables(), self.tables("--summary")):
+            self.assertRegex(text, r"\| Configured solve \| Method .*\n.*\n.* \| 5\.0 \| 10% \|\n")
+            self.assertIn("| Configured solve (fixed values) | Method | Rows | Iterations | Set-up, ms |", text)
+            self.assertIn("| a | gmres + ilu0 | 64 | 12 | 2.0 | 4.0 | 10% |\n", text)
 
     def test_a_peer_with_a_wrong_result_is_named_and_not_compared(self):
         wrong = next(run for run in self.benchmarks if run["run_name"] == "spmv/a/cusparse-sell")
@@ -140,6 +148,14 @@ class Tables(ReportCase):
     def test_a_name_cannot_break_a_row(self):
         self.benchmarks = runs("a|b\nc", "lacuna", 100)
         self.assertIn("\n| a\\|b c | dia | 100 |", self.tables())
+
+    def test_a_name_is_never_read_as_markdown(self):
+        self.benchmarks = runs(r"<i>*a*[b](c)&amp;`d`\_e_f_", "lacuna", 100) + failure("`a`", "kk", "<b>")
+        text = self.tables(device="# Card")
+        self.assertIn(r"| \<i>\*a\*\[b](c)\&amp;\`d\`\\\_e_f\_ | dia |", text)
+        self.assertIn(r"- `` spmv/`a`/kk `` failed and is left out: \<b>", text)
+        self.assertTrue(text.startswith(r"\# Card;"))
+        self.assertTrue(self.tables(device="1. Card").startswith(r"1\. Card;"))
 
 
 if __name__ == "__main__":
