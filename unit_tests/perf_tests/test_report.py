@@ -1,11 +1,19 @@
 """How the benchmark report starts, what input it turns down, and how it treats the files that it writes."""
 
+import csv
 import json
+import re
 import unittest
 
 from report_case import SCRIPT, ReportCase, process, runs
 
 MARKED = "top\n<!-- begin gpu -->\nstale\n<!-- end gpu -->\nbottom\n"
+ROOT = SCRIPT.parents[2]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
 
 
 class Report(ReportCase):
@@ -21,6 +29,7 @@ class Report(ReportCase):
         # With -E and -S, Python finds only its standard library.
         bare = process("-E", "-S", link)
         self.assertIn("| a | dia | 100 |", self.report("tables", self.good, through=bare))
+        self.report("tables", self.good, "--csv", self.folder / "data.csv", "run", through=bare)
         self.assertIn("matplotlib", self.refusal("html", self.good, "-o", self.document, through=bare))
         self.assertEqual(self.document.read_text(), MARKED)
 
@@ -76,6 +85,78 @@ class Report(ReportCase):
         self.assertEqual(self.document.stat().st_mode & 0o777, 0o640)
         self.assertEqual({each.name for each in self.folder.iterdir()}, {"good.json", "link.md", "page.md"})
         self.assertIn("lacks the markers", self.refusal("tables", self.good, "--update", self.document, "cpu"))
+
+
+class DataFile(ReportCase):
+    def setUp(self):
+        super().setUp()
+        self.data = self.folder / "data.csv"
+
+    def rows(self, label, benchmarks, *arguments, **context):
+        self.report("tables", self.write("run.json", benchmarks, **context), "--csv", self.data, label, *arguments)
+        return rows_of(self.data)
+
+    def figures(self):
+        return {(r["table"], r["row"], r["column"]): (r["value"], r["unit"], r["note"]) for r in rows_of(self.data)}
+
+    def test_each_figure_has_a_row_with_its_origin_and_its_unit(self):
+        benchmarks = runs("a", "lacuna", 1500) + runs("a", "lacuna-ell", 80) + runs("a", "kk-native", 3000)
+        benchmarks += runs("b, c", "lacuna-add", 2500, kernel="structure")
+        versions = {"lacuna_version": "0.1.0", "kokkos_version": "40799", "cuda_version": "12040"}
+        rows = self.rows("mine", benchmarks, "--formats", **versions)
+        origins = {tuple(row.values())[:4] for row in rows}
+        self.assertEqual(origins, {("mine", "Card", "0.1.0", "Kokkos 4.7.99, CUDA 12.4")})
+        expected = {
+            ("Machine", "copy", "Bandwidth"): ("1", "GB/s", ""),
+            ("SpMV", "a", "Format"): ("dia", "", ""),
+            ("SpMV", "a", "Plan"): ("1500", "µs", ""),
+            ("SpMV", "a", "Fastest peer"): ("3000", "µs", "kk-native"),
+            ("SpMV", "a", "Extra memory"): ("1.0", "%", ""),
+            ("SpMV summary", "default", "Geometric mean"): ("2.00", "", ""),
+            ("Pinned", "a", "ell"): ("80.0", "µs", ""),
+            ("Operation", "add", "b, c"): ("2.5", "ms", ""),
+        }
+        figures = self.figures()
+        self.assertEqual({key: figures.get(key) for key in expected}, expected)
+        self.assertEqual(len(figures), len(rows))
+        self.assertNotIn(("SpMV", "a", "Repaid after"), figures)
+
+    def test_growth_has_rows_too(self):
+        small = self.write("small.json", runs("a", "lacuna", 10, nnz=100))
+        large = self.write("large.json", runs("a", "lacuna", 200, nnz=1000))
+        self.report("growth", small, large, "--csv", self.data, "growth")
+        self.assertEqual(self.figures()["Growth by kernel", "spmv", "Time"], ("2.00", "", "a"))
+
+    def test_a_label_replaces_its_own_rows_in_place(self):
+        for label, matrix in (("=one", "a"), ("two", "=b"), ("=one", "c")):
+            rows = self.rows(label, runs(matrix, "lacuna", 100))
+        plans = [(row["run"], row["row"]) for row in rows if row["column"] == "Plan"]
+        self.assertEqual(plans, [("'=one", "c"), ("two", "'=b")])
+
+    def test_a_name_stays_one_field_and_is_no_formula(self):
+        for name in ("=1+1", "+1+1", "-1+1", "@SUM(1,1)", ' =T("a")', "\t=1"):
+            with self.subTest(name):
+                row = self.rows("run", runs(name, "lacuna", 100, label=name), device=name)[1]
+                self.assertEqual({row["device"], row["row"], row["value"]}, {"'" + name.replace("\t", " ")})
+
+    def test_a_refusal_leaves_the_file_alone(self):
+        good = self.write("good.json", runs("a", "lacuna", 100))
+        for content in (good.read_bytes(), b"a,b\n1,2\n", b"\xff"):
+            self.data.write_bytes(content)
+            self.assertIn("is no data file", self.refusal("tables", good, "--csv", self.data, "run"))
+            self.assertEqual(self.data.read_bytes(), content)
+        self.assertIn("cannot write", self.refusal("tables", good, "--csv", self.folder, "run"))
+
+    def test_the_manual_quotes_the_means_of_its_data_file(self):
+        rows = rows_of(ROOT / "docs/performance.csv")
+        self.assertEqual(list(rows[0]), list(self.rows("run", runs("a", "lacuna", 100))[0]))
+        values = {(row["run"], row["table"], row["row"], row["column"]): row["value"] for row in rows}
+        self.assertEqual(len(values), len(rows))
+        means = {(mean, values[(*key[:3], "Worst")]) for key, mean in values.items() if key[3] == "Geometric mean"}
+        for page in ("README.md", "docs/performance.md"):
+            quoted = re.findall(r"(\d+\.\d+)\** \((\d+\.\d+)\)", (ROOT / page).read_text(encoding="utf-8"))
+            self.assertTrue(quoted)
+            self.assertLessEqual(set(quoted), means, page)
 
 
 if __name__ == "__main__":
