@@ -13,7 +13,7 @@ block()
   endforeach()
   set(CPACK_SOURCE_IGNORE_FILES "/__pycache__/" "/\\.spack-env/" "/spack\\.lock$")
 
-  set(files .clang-format .clang-tidy .gitignore CHANGELOG.md CMakeLists.txt CMakePresets.json LICENSE README.md
+  set(files .clang-format .clang-tidy .gitignore CHANGELOG.md CITATION.cff CMakeLists.txt CMakePresets.json LICENSE README.md
             pyproject.toml)
   foreach(file IN LISTS files)
     # A copy of the sources may lack those that a build does not need.

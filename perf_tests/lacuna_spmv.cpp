@@ -44,7 +44,7 @@ std::vector<SpmvImplementation<Scalar, Space>> lacuna_spmv(bool several) {
 
   all.push_back({"lacuna-fixed", planned({.fixed_values = true})});
   all.push_back({"lacuna-inplace", planned({.in_place = true})});
-  for (const char* format : {"row_patterns", "short_csr", "sliced_dia", "dia", "bsr", "ell", "sell", "hyb", "coo"}) {
+  for (const char* format : {"row_patterns", "short_csr", "sliced_dia", "dia", "bsr", "ell", "sell"}) {
     // A format that pads this much cannot be the fastest.
     const SpmvOptions options{.format = parse_format(format), .conversion = {.padding_limit = 3}};
     all.push_back({std::string("lacuna-") + format, planned(options)});

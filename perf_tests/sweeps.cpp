@@ -58,8 +58,8 @@ Csr<Scalar, HostSpace> select(const Csr<Scalar, HostSpace>& A, const Vector<Scal
   const Vector<int, HostSpace> offsets("offsets", A.rows() + 1);
   for_each_row(A.rows(), [&](int i) { visit_row(i, [&](int, Scalar) { ++offsets(i + 1); }); });
   std::partial_sum(offsets.data(), offsets.data() + offsets.size(), offsets.data());
-  const auto columns = detail::allocate<int, HostSpace>("columns", offsets(A.rows()));
-  const auto values = detail::allocate<Scalar, HostSpace>("values", offsets(A.rows()));
+  const auto columns = detail::allocate_on_host<int>("columns", offsets(A.rows()));
+  const auto values = detail::allocate_on_host<Scalar>("values", offsets(A.rows()));
   for_each_row(A.rows(), [&](int i) {
     int k = offsets(i);
     visit_row(i, [&](int column, Scalar value) {

@@ -16,7 +16,7 @@ template <class To, class Exec, class Data, class... Properties>
   static_assert(detail::can_copy<Exec, To> && detail::can_copy<Exec, From>,
                 "copy_to copies within and between Kokkos::HostSpace and the memory space of exec");
   const auto from = InputVector<Value, From>(vector).view();
-  auto copy = detail::allocate<Value, To>("lacuna::copy_to", static_cast<std::int64_t>(from.size()));
+  auto copy = detail::allocate_view<Vector<Value, To>>(exec, "lacuna::copy_to", static_cast<std::int64_t>(from.size()));
   detail::copy_bytes<To, From>(exec, copy.data(), from.data(), from.size() * sizeof(Value));
   return copy;
 }

@@ -15,7 +15,7 @@ namespace lacuna {
 enum class SpgemmVariant {
   automatic,
   merge,     ///< One lane merges up to 8 rows of B in registers.
-  hash,      ///< A vector of lanes finds the columns with a hash table in scratch, and then sums in scratch.
+  hash,      ///< A warp finds the columns with a hash table in scratch, and then sums in scratch.
   bitmap,    ///< The same with a bitmap in scratch that walks the columns section by section. Takes any row.
   dense,     ///< One thread walks the columns with a dense window in its cache. Suits CPUs.
   recorded,  ///< Sums at places that were noted once, and that rows of one shape share.

@@ -16,10 +16,10 @@ namespace lacuna {
 enum class SpmvVariant {
   automatic,
   tiled,             ///< csr, short_csr, row_patterns: a team sums the rows of a tile through scratch. Suits GPUs.
-  row_blocks,        ///< All but short_csr, bsr and coo: a thread walks and prefetches rows. Suits CPUs.
-  row_per_thread,    ///< ell, dia, sell, hyb, sliced_dia: suits GPUs. bsr: suits CPUs.
+  row_blocks,        ///< All but short_csr and bsr: a thread walks and prefetches rows. Suits CPUs.
+  row_per_thread,    ///< ell, dia, sell, sliced_dia: suits GPUs. bsr: suits CPUs.
   lane_per_element,  ///< bsr with blocks up to 16 x 16: a lane takes one element of many blocks. Suits GPUs.
-  segmented,         ///< coo: each lane sums a few entries by row, and hands on the parts of rows that it shares.
+  segmented,         ///< coo: what `spmv` runs on a Coo. A plan runs csr instead.
 };
 
 struct SpmvOptions {
@@ -28,7 +28,7 @@ struct SpmvOptions {
   bool in_place = false;
   /// Must be one of the format's. Given without a format, it implies csr.
   SpmvVariant variant = SpmvVariant::automatic;
-  Format format = Format::automatic;
+  Format format = Format::automatic;  ///< For coo and hyb, which are never faster, a plan takes csr.
   /// A transposed plan stores the transpose, so its products are as fast and as reproducible as any other.
   Operation operation = Operation::none;
   /// The automatic choice converts only if this many products repay it.
@@ -42,7 +42,7 @@ struct SpmvOptions {
   /// For a format that is pinned or timed. The automatic choice heeds only a padding limit that is set.
   ConversionOptions conversion = {};
   /// A promise that the values change only through `update_values`. It admits the formats that copy them, and spares a
-  /// transposed plan its look for a change. Pinning such a format (ell, dia, sell, hyb, bsr, sliced_dia) promises the
+  /// transposed plan its look for a change. Pinning such a format (ell, dia, sell, bsr, sliced_dia) promises the
   /// same.
   bool fixed_values = false;
 };

@@ -12,9 +12,9 @@ class Buffer {
  public:
   /// Room for `count` uninitialised values. Allocates, which waits for the device, only if there is less.
   template <class Value>
-  Value* hold(const char* label, std::int64_t count) {
+  Value* hold(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
     if (const auto wanted = count * static_cast<std::int64_t>(sizeof(Value)); wanted > bytes()) {
-      memory_ = allocate<char, Space>(label, wanted);
+      memory_ = allocate<char>(exec, label, wanted);
     }
     return reinterpret_cast<Value*>(memory_.data());
   }

@@ -4,17 +4,15 @@
 #pragma once
 
 #include "device/parallel.hpp"
+#include "device/warp.hpp"
 
 namespace lacuna::detail {
 
-/// The lanes that share a vector reduction.
-inline constexpr int vector_lanes = 32;
-
-/// Teams of `Lanes` lanes, in vectors of `lanes_per_thread`. Registers are rationed so that `Resident` teams fit on one
+/// Teams of `Lanes` lanes, in warps of `lanes_per_thread`. Registers are rationed so that `Resident` teams fit on one
 /// of a GPU's multiprocessors; 0 leaves that to the compiler. CPU threads start from equal consecutive shares, and then
 /// steal from each other.
 template <int Lanes, int Resident = 0, class Exec>
-auto teams(const Exec& exec, std::int64_t count, int lanes_per_thread = vector_lanes) {
+auto teams(const Exec& exec, std::int64_t count, int lanes_per_thread = Warp::lanes) {
   // The hint passes a kernel of any size as an argument. Constant memory would make a launch wait for the one before.
   using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Lanes, Resident>, Kokkos::Schedule<Kokkos::Dynamic>,
                                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
@@ -44,7 +42,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] const Team& team
 #endif
 }
 
-/// Calls `body(item)` for each of the `Items` items that a team takes as its `share` of `count`, one to a vector of
+/// Calls `body(item)` for each of the `Items` items that a team takes as its `share` of `count`, one to a warp of
 /// lanes.
 template <int Items, class Team, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_thread(const Team& team, std::int64_t share, std::int64_t count,
@@ -75,12 +73,12 @@ KOKKOS_FORCEINLINE_FUNCTION Value sum_over_lanes(const Team& team, const Value& 
   return total;
 }
 
-/// The same over the lanes of the caller's vector alone.
+/// The same over the lanes of the caller's warp alone.
 template <class Team, class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value sum_over_vector(const Team& team, const Value& part) {
+KOKKOS_FORCEINLINE_FUNCTION Value sum_over_warp(const Team& team, const Value& part) {
   Value total(0);
   Kokkos::parallel_reduce(
-      Kokkos::ThreadVectorRange(team, is_gpu<typename Team::execution_space> ? vector_lanes : 1),
+      Kokkos::ThreadVectorRange(team, is_gpu<typename Team::execution_space> ? Warp::lanes : 1),
       [&](int, Value& sum) { sum += part; }, total);
   return total;
 }

@@ -1,4 +1,4 @@
-// Kernels in which each vector of lanes works alone, with scratch of its own. A vector has `lanes_in_step` lanes, so on
+// Kernels in which each warp works alone, with scratch of its own. A warp has `lanes_in_step` lanes, so on
 // a CPU it is one thread, and a loop `for (i = lane_in_step(); i < n; i += lanes)` is a plain one.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace lacuna::detail {
 
-/// Hands out the arrays of a vector's scratch, one after another.
+/// Hands out the arrays of a warp's scratch, one after another.
 class ScratchArrays {
  public:
   static constexpr int alignment = 16;
@@ -33,7 +33,7 @@ class ScratchArrays {
   char* next_;
 };
 
-/// A vector's items are `first`, `first + step` and so on, up to `end`. There are fewer than 2^31 in all.
+/// A warp's items are `first`, `first + step` and so on, up to `end`. There are fewer than 2^31 in all.
 struct Share {
   unsigned first;
   unsigned end;
@@ -41,7 +41,7 @@ struct Share {
 };
 
 template <class Body>
-struct VectorKernel {
+struct WarpKernel {
   Body body;
   unsigned count;
   unsigned items_per_team;
@@ -66,28 +66,28 @@ inline constexpr int most_team_scratch = 31 << 10;
 template <int Registers>
 inline constexpr int most_team_lanes = (1 << 15) / Registers / 128 * 128;
 
-/// Teams of `vectors` vectors with `scratch_bytes` for each team, in which a GPU lane has at most `Registers`.
+/// Teams of `warps` warps with `scratch_bytes` for each team, in which a GPU lane has at most `Registers`.
 template <int Registers, class Exec>
-auto vector_teams(const Exec& exec, std::int64_t count, int vectors, int scratch_bytes) {
-  decltype(teams<most_team_lanes<Registers>, 2>(exec, 0)) policy(launchable(exec), static_cast<int>(count), vectors,
+auto warp_teams(const Exec& exec, std::int64_t count, int warps, int scratch_bytes) {
+  decltype(teams<most_team_lanes<Registers>, 2>(exec, 0)) policy(launchable(exec), static_cast<int>(count), warps,
                                                                  lanes_in_step<Exec>);
   policy.set_chunk_size(1).set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + ScratchArrays::alignment));
   return policy;
 }
 
-/// Calls `body(share, scratch)` with all the lanes of a vector. The vectors of a team take consecutive items in turn,
+/// Calls `body(share, scratch)` with all the lanes of a warp. The warps of a team take consecutive items in turn,
 /// so that they meet in the cache, and at most `most_items` each.
 template <int Registers, class Exec, class Body>
 void for_each_share(const std::string& label, const Exec& exec, std::int64_t count, int most_items, int scratch_bytes,
                     const Body& body) {
   if (count == 0) return;
-  const int vectors = is_gpu<Exec> ? std::clamp(most_team_scratch / std::max(scratch_bytes, 1), 1, 4) : 1;
+  const int warps = is_gpu<Exec> ? std::clamp(most_team_scratch / std::max(scratch_bytes, 1), 1, 4) : 1;
   // Shares are kept small enough to fill the device several times over.
   const std::int64_t fills = std::int64_t{is_gpu<Exec> ? 4 : 64} * exec.concurrency() / lanes_in_step<Exec>;
-  const auto items_per_team = static_cast<unsigned>(vectors * std::clamp<std::int64_t>(count / fills, 1, most_items));
-  Kokkos::parallel_for(
-      label, vector_teams<Registers>(exec, divide_up(count, items_per_team), vectors, vectors * scratch_bytes),
-      VectorKernel<Body>{body, static_cast<unsigned>(count), items_per_team, scratch_bytes});
+  const auto items_per_team = static_cast<unsigned>(warps * std::clamp<std::int64_t>(count / fills, 1, most_items));
+  Kokkos::parallel_for(label,
+                       warp_teams<Registers>(exec, divide_up(count, items_per_team), warps, warps * scratch_bytes),
+                       WarpKernel<Body>{body, static_cast<unsigned>(count), items_per_team, scratch_bytes});
 }
 
 }  // namespace lacuna::detail

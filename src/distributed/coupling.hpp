@@ -89,16 +89,16 @@ class Coupling {
         ghost_plan_(exec, A.ghost_block(), options) {
     if (transposed_) {
       picked_ = A.boundary_rows();
-      picked_values_ = allocate<Scalar, Space>("lacuna::distributed::picked", picked_.size());
+      picked_values_ = allocate<Scalar>(exec, "lacuna::distributed::picked", picked_.size());
       sum_by_element(exec, neighbors.used);
     } else {
       picked_ = on_device(exec, neighbors.used);
       list_bytes_ = picked_.size() * sizeof(Index);
       picked_values_ = halo_.outgoing();
       targets_ = A.boundary_rows();
-      largest_ = allocate<Scalar, Space>("lacuna::distributed::largest", targets_.size());
+      largest_ = allocate<Scalar>(exec, "lacuna::distributed::largest", targets_.size());
     }
-    sums_ = allocate<Scalar, Space>("lacuna::distributed::sums", targets_.size());
+    sums_ = allocate<Scalar>(exec, "lacuna::distributed::sums", targets_.size());
   }
 
   /// What it holds beside the matrix, but for a few numbers.

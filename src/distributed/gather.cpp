@@ -21,7 +21,7 @@ Vector<Value, Kokkos::HostSpace> concatenate(const distributed::Communicator& co
                                              std::size_t count, std::int64_t skipped = 0) {
   const std::int64_t total = skipped + comm.sum(static_cast<std::int64_t>(count));
   const auto whole =
-      comm.together([&] { return allocate<Value, Kokkos::HostSpace>("lacuna::gather", comm.rank() == 0 ? total : 0); });
+      comm.together([&] { return allocate_on_host<Value>("lacuna::gather", comm.rank() == 0 ? total : 0); });
   char* next = comm.rank() == 0 ? reinterpret_cast<char*>(whole.data() + skipped) : nullptr;
   collect_bytes(comm, as_bytes(part, count),
                 [&](std::string_view bytes) { next = std::copy(bytes.begin(), bytes.end(), next); });

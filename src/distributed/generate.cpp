@@ -39,7 +39,7 @@ GeneratedRows<Space, std::int64_t, Offset> part_of_graph(const ExecutionSpaceOf<
   using Index = std::int32_t;
   const OwnEdges<Edges> own{edge_ends, edges, exec.concurrency(), static_cast<std::uint64_t>(rows.first()),
                             static_cast<std::uint64_t>(rows.local_size())};
-  const auto starts = allocate<std::int64_t, Space>("lacuna::generate::starts", own.groups + 1);
+  const auto starts = allocate<std::int64_t>(exec, "lacuna::generate::starts", own.groups + 1);
   for_each_index(
       "lacuna::generate::count_own_edges", exec, own.groups, KOKKOS_LAMBDA(std::int64_t group) {
         std::int64_t found = 0;
@@ -50,8 +50,8 @@ GeneratedRows<Space, std::int64_t, Offset> part_of_graph(const ExecutionSpaceOf<
   require_offsets_hold("generate", count, sizeof(Offset));
   Assembly<Space, Index, Offset> assembly;
   {
-    const auto from = allocate<Index, Space>("lacuna::generate::rows", count);
-    const auto to = allocate<Index, Space>("lacuna::generate::columns", count);
+    const auto from = allocate<Index>(exec, "lacuna::generate::rows", count);
+    const auto to = allocate<Index>(exec, "lacuna::generate::columns", count);
     for_each_index(
         "lacuna::generate::own_edges", exec, own.groups, KOKKOS_LAMBDA(std::int64_t group) {
           std::int64_t k = starts(group);

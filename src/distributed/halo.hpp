@@ -17,10 +17,12 @@ class Halo {
        const std::vector<Channel>& receives, distributed::Transfer transfer)
       : messages_(comm, sends, receives, scalar_datatype(sizeof(RealOf<Scalar>), is_complex<Scalar>), halo_tag),
         staged_(transfer == distributed::Transfer::staged),
-        outgoing_(allocate<Scalar, Space>("lacuna::halo::outgoing", length_of(sends))),
-        incoming_(allocate<Scalar, Space>("lacuna::halo::incoming", length_of(receives))),
-        staged_out_(allocate<Scalar, Staging>("lacuna::halo::staged_out", staged_ ? length_of(sends) : 0)),
-        staged_in_(allocate<Scalar, Staging>("lacuna::halo::staged_in", staged_ ? length_of(receives) : 0)),
+        outgoing_(allocate<Scalar>(exec, "lacuna::halo::outgoing", length_of(sends))),
+        incoming_(allocate<Scalar>(exec, "lacuna::halo::incoming", length_of(receives))),
+        staged_out_(
+            allocate_view<Vector<Scalar, Staging>>(exec, "lacuna::halo::staged_out", staged_ ? length_of(sends) : 0)),
+        staged_in_(
+            allocate_view<Vector<Scalar, Staging>>(exec, "lacuna::halo::staged_in", staged_ ? length_of(receives) : 0)),
         copies_(exec) {}
 
   const Vector<Scalar, Space>& outgoing() const { return outgoing_; }

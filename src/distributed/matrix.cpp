@@ -28,13 +28,21 @@ struct Matrix<Scalar, Space, Index, Offset>::State {
   Partition cols;
   detail::Split<Space, Index, Offset> split;
   Vector<const Index, Space> boundary_rows = split.boundary_rows;
-  Block local = block(rows.local_size(), cols.local_size(), split.local_offsets, split.local_columns);
-  Block ghost = block(boundary_rows.size(), split.ghosts.size(), split.ghost_offsets, split.ghost_places);
+  Block local;
+  Block ghost;
   std::int64_t global_nnz = 0;
 
-  static Block block(std::int64_t height, std::int64_t width, const Vector<Offset, Space>& offsets,
-                     const Vector<Index, Space>& columns) {
-    return {height, width, offsets, columns, detail::allocate<Scalar, Space>("lacuna::csr::values", columns.size())};
+  State(const ExecutionSpaceOf<Space>& exec, const Partition& by_rows, const Partition& by_columns,
+        const detail::GlobalPattern<Offset>& given)
+      : rows(by_rows),
+        cols(by_columns),
+        split(decltype(split)::of(exec, given, cols)),
+        local(block(exec, rows.local_size(), cols.local_size(), split.local_offsets, split.local_columns)),
+        ghost(block(exec, boundary_rows.size(), split.ghosts.size(), split.ghost_offsets, split.ghost_places)) {}
+
+  static Block block(const ExecutionSpaceOf<Space>& exec, std::int64_t height, std::int64_t width,
+                     const Vector<Offset, Space>& offsets, const Vector<Index, Space>& columns) {
+    return {height, width, offsets, columns, detail::allocate<Scalar>(exec, "lacuna::csr::values", columns.size())};
   }
 
   std::int64_t nnz() const { return std::int64_t{local.nnz()} + ghost.nnz(); }
@@ -66,7 +74,7 @@ Matrix<Scalar, Space, Index, Offset>::Matrix(const ExecutionSpaceOf<Space>& exec
     const GlobalPattern<Offset> given{rows.local_size(), cols.global_size(), static_cast<Offset>(nnz), starts.data(),
                                       columns.view().data()};
     check_own_rows(exec, given, rows.first());
-    state_ = std::make_shared<State>(State{rows, cols, Split<Space, Index, Offset>::of(exec, given, cols)});
+    state_ = std::make_shared<State>(exec, rows, cols, given);
     state_->take_values(exec, values.view().data());
   };
   rows.communicator().together(

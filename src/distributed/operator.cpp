@@ -41,8 +41,8 @@ class SumOverRanks {
   }
 
   distributed::Communicator comm_;
-  Vector<Scalar, StagingSpace<Exec>> staged_ =
-      allocate<Scalar, StagingSpace<Exec>>("lacuna::distributed::staged_sums", is_gpu<Exec> ? 1024 : 0);
+  Vector<Scalar, StagingSpace<Exec>> staged_ = allocate_view<Vector<Scalar, StagingSpace<Exec>>>(
+      Exec(), "lacuna::distributed::staged_sums", is_gpu<Exec> ? 1024 : 0);
 };
 
 }  // namespace detail

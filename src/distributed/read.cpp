@@ -153,9 +153,9 @@ Coo<Scalar, Kokkos::HostSpace> join_blocks(std::vector<std::vector<FileEntry<Sca
                                            const distributed::Partition& rows, std::int64_t cols) {
   std::int64_t count = 0;
   for (const auto& block : blocks) count += std::ssize(block);
-  const auto row_indices = allocate<std::int32_t, Kokkos::HostSpace>("lacuna::coo::row_indices", count);
-  const auto columns = allocate<std::int32_t, Kokkos::HostSpace>("lacuna::coo::columns", count);
-  const auto values = allocate<Scalar, Kokkos::HostSpace>("lacuna::coo::values", count);
+  const auto row_indices = allocate_on_host<std::int32_t>("lacuna::coo::row_indices", count);
+  const auto columns = allocate_on_host<std::int32_t>("lacuna::coo::columns", count);
+  const auto values = allocate_on_host<Scalar>("lacuna::coo::values", count);
   const std::int64_t first = rows.first();
   std::int64_t k = 0;
   for (auto& block : blocks) {
@@ -225,7 +225,7 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_columns(const Exec& exec, c
   Vector<Scalar, Kokkos::HostSpace> part;
   comm_.together([&] {
     require_same_ranks("FileReader", comm_, rows.communicator());
-    part = allocate<Scalar, Kokkos::HostSpace>("lacuna::read::elements", length * count);
+    part = allocate_on_host<Scalar>("lacuna::read::elements", length * count);
     std::fill_n(part.data(), part.size(), Scalar(0));
     if (comm_.rank() != 0) return;
     if (file_ && single) file_->require_vector();
@@ -267,8 +267,8 @@ Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec, cons
   using Space = MemorySpaceOf<Exec>;
   const auto elements = read_columns<Scalar>(exec, rows, false);
   return comm_.together([&] {
-    Dense<Scalar, Space> columns(Kokkos::view_alloc(Kokkos::WithoutInitializing, "lacuna::read::columns"),
-                                 rows.local_size(), header_.cols);
+    auto columns =
+        detail::allocate_view<Dense<Scalar, Space>>(exec, "lacuna::read::columns", rows.local_size(), header_.cols);
     detail::copy_bytes<Space, Space>(exec, columns.data(), elements.data(), elements.size() * sizeof(Scalar));
     return columns;
   });

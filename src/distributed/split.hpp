@@ -80,8 +80,8 @@ struct Split {
   }
 
   void take_local_entries(const Exec& exec, const GlobalPattern<Offset>& given, std::int64_t first, std::int64_t end) {
-    const auto offsets = local_offsets = allocate<Offset, Space>("lacuna::csr::offsets", given.rows + 1);
-    const auto distances = shifts = allocate<Offset, Space>("lacuna::distributed::shifts", given.rows);
+    const auto offsets = local_offsets = allocate<Offset>(exec, "lacuna::csr::offsets", given.rows + 1);
+    const auto distances = shifts = allocate<Offset>(exec, "lacuna::distributed::shifts", given.rows);
     for_each_index(
         "lacuna::distributed::count_local", exec, given.rows, KOKKOS_LAMBDA(std::int64_t row) {
           distances(row) = given.first_from(row, first);
@@ -91,7 +91,7 @@ struct Split {
     for_each_index(
         "lacuna::distributed::shifts", exec, given.rows,
         KOKKOS_LAMBDA(std::int64_t row) { distances(row) -= offsets(row); });
-    const auto columns = local_columns = allocate<Index, Space>("lacuna::csr::columns", nnz);
+    const auto columns = local_columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
     for_each_entry(
         "lacuna::distributed::local_columns", exec, GlobalPattern<Offset>{given.rows, 0, nnz, offsets.data(), nullptr},
         KOKKOS_LAMBDA(std::int64_t row, std::int64_t k) {
@@ -102,21 +102,21 @@ struct Split {
   void take_ghost_entries(const Exec& exec, const GlobalPattern<Offset>& given) {
     const auto local = local_offsets;
     const auto distances = shifts;
-    const auto places = allocate<Index, Space>("lacuna::distributed::boundary_places", given.rows + 1);
+    const auto places = allocate<Index>(exec, "lacuna::distributed::boundary_places", given.rows + 1);
     for_each_index(
         "lacuna::distributed::mark_boundary", exec, given.rows,
         KOKKOS_LAMBDA(std::int64_t row) { places(row) = given.length(row) > local(row + 1) - local(row) ? 1 : 0; });
     const std::int64_t count = counts_to_offsets(exec, places.data(), given.rows);
     const auto nnz = static_cast<Offset>(given.nnz - local_columns.size());
-    const auto rows = boundary_rows = allocate<Index, Space>("lacuna::distributed::boundary_rows", count);
-    const auto offsets = ghost_offsets = allocate<Offset, Space>("lacuna::csr::offsets", count + 1);
+    const auto rows = boundary_rows = allocate<Index>(exec, "lacuna::distributed::boundary_rows", count);
+    const auto offsets = ghost_offsets = allocate<Offset>(exec, "lacuna::csr::offsets", count + 1);
     for_each_index(
         "lacuna::distributed::list_boundary", exec, given.rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
           if (row < given.rows && places(row + 1) == places(row)) return;
           offsets(places(row)) = given.offsets[row] - local(row);
           if (row < given.rows) rows(places(row)) = static_cast<Index>(row);
         });
-    const auto sources = ghost_sources = allocate<Offset, Space>("lacuna::distributed::ghost_sources", nnz);
+    const auto sources = ghost_sources = allocate<Offset>(exec, "lacuna::distributed::ghost_sources", nnz);
     for_each_entry(
         "lacuna::distributed::ghost_sources", exec, GlobalPattern<Offset>{count, 0, nnz, offsets.data(), nullptr},
         KOKKOS_LAMBDA(std::int64_t place, std::int64_t k) {
@@ -130,7 +130,7 @@ struct Split {
   void number_ghosts(const Exec& exec, const GlobalPattern<Offset>& given) {
     const auto sources = ghost_sources;
     const auto nnz = static_cast<std::int64_t>(sources.size());
-    const auto list = allocate<std::int64_t, Space>("lacuna::distributed::ghosts", nnz);
+    const auto list = allocate<std::int64_t>(exec, "lacuna::distributed::ghosts", nnz);
     for_each_index(
         "lacuna::distributed::list_ghosts", exec, nnz,
         KOKKOS_LAMBDA(std::int64_t k) { list(k) = given.columns[sources(k)]; });
@@ -141,7 +141,7 @@ struct Split {
     require_dimensions("distributed::Matrix: the ghost block", static_cast<std::int64_t>(boundary_rows.size()), count);
     copy_bytes<Space, Kokkos::HostSpace>(exec, list.data(), ghosts.data(), count * sizeof(std::int64_t));
 
-    const auto places = ghost_places = allocate<Index, Space>("lacuna::csr::columns", nnz);
+    const auto places = ghost_places = allocate<Index>(exec, "lacuna::csr::columns", nnz);
     for_each_index(
         "lacuna::distributed::number_ghosts", exec, nnz, KOKKOS_LAMBDA(std::int64_t k) {
           const std::int64_t column = given.columns[sources(k)];

@@ -41,7 +41,7 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     report.sent_bytes = coupling->sent() * sizeof(Scalar);
     report.received_bytes = coupling->received() * sizeof(Scalar);
     report.extra_bytes = coupling->bytes();
-    local_dots_ = detail::allocate<Scalar, Space>("lacuna::distributed::dots", 2);
+    local_dots_ = detail::allocate<Scalar>(exec, "lacuna::distributed::dots", 2);
   }
 
   void multiply(const Exec& exec, Scalar alpha, const Input& x, Scalar beta, const Output& y,

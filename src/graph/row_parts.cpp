@@ -34,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION TriangleProfile profile_row(const RowParts<Index, Of
 template <class Space, class Index, class Offset>
 SplitPattern<Space, Index, Offset> SplitPattern<Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& exec,
                                                                           const Pattern<Index, Offset>& pattern) {
-  const auto found = allocate<Offset, Space>("lacuna::row_parts::splits", pattern.rows);
+  const auto found = allocate<Offset>(exec, "lacuna::row_parts::splits", pattern.rows);
   const std::int64_t rows_in_flight = exec.concurrency();
   const auto tally = tally_indices<TriangleTally>(
       "lacuna::row_parts::split", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t i, TriangleTally & sum) {

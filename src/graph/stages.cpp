@@ -55,8 +55,8 @@ template <class Exec, class Index, class Offset>
 Assembly<typename Exec::memory_space, Index, Offset> fold_onto_lower(const Exec& exec,
                                                                      const Pattern<Index, Offset>& pattern) {
   using Space = typename Exec::memory_space;
-  const auto rows = allocate<Index, Space>("lacuna::colors::folded_rows", pattern.nnz);
-  const auto columns = allocate<Index, Space>("lacuna::colors::folded_columns", pattern.nnz);
+  const auto rows = allocate<Index>(exec, "lacuna::colors::folded_rows", pattern.nnz);
+  const auto columns = allocate<Index>(exec, "lacuna::colors::folded_columns", pattern.nnz);
   for_each_entry(
       "lacuna::colors::fold", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
         rows(k) = Kokkos::max(row, pattern.columns[k]);

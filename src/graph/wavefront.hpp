@@ -1,8 +1,8 @@
 // Gives each row a label that depends on the labels of the rows that it needs, as a sequential sweep would.
 //
 // The rows are cut into runs in which each row needs the one before it, so that walking a run in order adds no wait. A
-// group of lanes walks a run and polls the labels. Vectors draw their runs in order from a counter, so whatever one
-// waits for belongs to a vector that has started. No lane ever blocks, since it may need another lane of its vector.
+// group of lanes walks a run and polls the labels. Warps draw their runs in order from a counter, so whatever one
+// waits for belongs to a warp that has started. No lane ever blocks, since it may need another lane of its warp.
 //
 // A Rule folds labels into a `Tally` with `note` and `merge`, in any order and any number of times. `settle` returns
 // the row's label, or `unlabelled` to have the row read again as the next attempt.
@@ -132,11 +132,10 @@ template <class Rule, class Exec, class Index, class Offset>
 Stages<typename Exec::memory_space, Index> label_rows(const char* label, const Exec& exec,
                                                       const RowParts<Index, Offset>& parts, Part part,
                                                       const TriangleProfile& profile) {
-  using Space = typename Exec::memory_space;
   const Index rows = parts.pattern.rows;
   if (rows == 0) return {};
-  const auto labels = allocate<Index, Space>(label, rows);
-  const auto starts = allocate<Index, Space>("lacuna::wavefront::runs", std::int64_t{rows} + 2);
+  const auto labels = allocate<Index>(exec, label, rows);
+  const auto starts = allocate<Index>(exec, "lacuna::wavefront::runs", std::int64_t{rows} + 2);
   Index* const ticket = starts.data() + rows + 1;
   const Index runs = find_runs(exec, parts, part, starts.data(), labels.data(), ticket);
 

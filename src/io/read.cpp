@@ -33,7 +33,7 @@ void resize(const HostExec& host, Vector<Value, HostSpace>& array, std::int64_t 
     array = Kokkos::subview(array, Kokkos::pair<std::int64_t, std::int64_t>(0, size));
     return;
   }
-  const auto larger = allocate<Value, HostSpace>("lacuna::read::entries", size);
+  const auto larger = allocate_on_host<Value>("lacuna::read::entries", size);
   copy_bytes<HostSpace, HostSpace>(host, larger.data(), array.data(), used * sizeof(Value));
   array = larger;
 }
@@ -130,9 +130,9 @@ Listed<Scalar> nonzeros_of(const HostExec& host, const ArrayElements<Scalar>& el
   for_each_index("lacuna::read::count_nonzeros", host, runs,
                  [&](std::int64_t run) { visit_run(run, [&](auto...) { ++before(run); }); });
   const std::int64_t count = counts_to_offsets(host, before.data(), runs);
-  Listed<Scalar> nonzeros{allocate<std::int32_t, HostSpace>("lacuna::coo::row_indices", count),
-                          allocate<std::int32_t, HostSpace>("lacuna::coo::columns", count),
-                          allocate<Scalar, HostSpace>("lacuna::coo::values", count)};
+  Listed<Scalar> nonzeros{allocate_on_host<std::int32_t>("lacuna::coo::row_indices", count),
+                          allocate_on_host<std::int32_t>("lacuna::coo::columns", count),
+                          allocate_on_host<Scalar>("lacuna::coo::values", count)};
   for_each_index("lacuna::read::list_nonzeros", host, runs, [&](std::int64_t run) {
     std::int64_t k = before(run);
     visit_run(run, [&](std::int64_t row, std::int64_t column, const Scalar& value) {
@@ -163,7 +163,7 @@ Vector<Scalar, HostSpace> expand(const HostExec& host, const FileHeader& header,
   const bool coordinate = header.layout == FileLayout::coordinate;
   if (!coordinate && header.symmetry == FileSymmetry::general) return listed.values;
 
-  auto all = allocate<Scalar, HostSpace>("lacuna::read::elements", header.rows * header.cols);
+  auto all = allocate_on_host<Scalar>("lacuna::read::elements", header.rows * header.cols);
   const ArrayElements<Scalar> elements{header, listed.values.data()};
   for_each_index("lacuna::read::expand", host, header.rows * header.cols,
                  [&](std::int64_t k) { all(k) = coordinate ? Scalar(0) : elements(k % header.rows, k / header.rows); });
@@ -218,7 +218,8 @@ Dense<Scalar, MemorySpaceOf<Exec>> FileReader::read_dense(const Exec& exec) {
   using Space = MemorySpaceOf<Exec>;
   const auto file = detail::take_file(file_);
   const auto all = detail::read_elements<Scalar>(detail::host_instance(exec), *file);
-  auto dense = detail::allocate_dense<Scalar, Space>("lacuna::read::dense", file->header.rows, file->header.cols);
+  auto dense =
+      detail::allocate_view<Dense<Scalar, Space>>(exec, "lacuna::read::dense", file->header.rows, file->header.cols);
   detail::copy_bytes<Space, Kokkos::HostSpace>(exec, dense.data(), all.data(), all.size() * sizeof(Scalar));
   return dense;
 }

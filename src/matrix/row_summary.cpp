@@ -47,7 +47,7 @@ Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, cons
       });
   const std::int64_t count = counts_to_offsets(exec, marks_before, words);
 
-  const auto offsets = allocate<Index, Space>("lacuna::dia::offsets", count);
+  const auto offsets = allocate<Index>(exec, "lacuna::dia::offsets", count);
   for_each_index(
       "lacuna::diagonals::list", exec, words, KOKKOS_LAMBDA(std::int64_t word) {
         // There may be more than 2^31 diagonals, but never 2^32.

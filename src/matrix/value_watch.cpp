@@ -42,7 +42,7 @@ void hash_reals(const Exec& exec, const Real* reals, std::int64_t count, std::ui
 
 template <class Scalar, class Space>
 ValueWatch<Scalar, Space>::ValueWatch(const Exec& exec, const Vector<Scalar, Space>& values)
-    : hashes_(allocate<std::uint64_t, Space>("lacuna::watch_values", 2)) {
+    : hashes_(allocate<std::uint64_t>(exec, "lacuna::watch_values", 2)) {
   read(exec, values);
 }
 

@@ -50,7 +50,8 @@ class CommandLine(ProgramTest):
             for flags, y in (([], "2 1\n11\n1\n"), (["--transpose"], "3 1\n4\n0\n8\n")):
                 with self.subTest(format=name, flags=flags):
                     report = self.report("spmv", "wide.mtx", "--format", name, *flags, "--check", "-o", "y.mtx")
-                    self.assertEqual((report["format"], report["rows"], report["cols"]), (name, 2, 3))
+                    stored = "csr" if name in ("coo", "hyb") else name
+                    self.assertEqual((report["format"], report["rows"], report["cols"]), (stored, 2, 3))
                     self.assertEqual((self.folder / "y.mtx").read_text(), ARRAY.format("real") + y)
 
     @needs("complex_double")

@@ -24,10 +24,10 @@ class Squeeze {
       const rlimit tight{static_cast<rlim_t>(pages * sysconf(_SC_PAGESIZE) + room), before_.rlim_max};
       setrlimit(RLIMIT_AS, &tight);
     } else {
-      const auto spared = detail::allocate<char, Space>("spared", room);
+      const auto spared = detail::allocate<char>(ExecutionSpaceOf<Space>(), "spared", room);
       for (std::int64_t bytes = std::int64_t{1} << 37U; bytes >= 1 << 21;) {
         try {
-          taken_.push_back(detail::allocate<char, Space>("taken", bytes));
+          taken_.push_back(detail::allocate<char>(ExecutionSpaceOf<Space>(), "taken", bytes));
         } catch (const MemoryError&) {
           bytes /= 2;
         }
@@ -88,7 +88,7 @@ TYPED_TEST(Exhaustion, IsAnErrorAndTheNextCallWorks) {
 
 TEST(HostMemory, MoreThanIsFreeIsRefusedThoughTheSystemWouldPromiseIt) {
   const std::int64_t all = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  EXPECT_TRUE(throws<MemoryError>([&] { return detail::allocate<char, HostSpace>("all", all - (1 << 20)); }, {"all"}));
+  EXPECT_TRUE(throws<MemoryError>([&] { return detail::allocate_on_host<char>("all", all - (1 << 20)); }, {"all"}));
 }
 
 }  // namespace

@@ -66,8 +66,8 @@ TYPED_TEST(SpreadPlans, RunTheLocalBlockInAnyFormat) {
   auto random = this->random(3);
   const PlainCsr whole = random.banded(400, 400);
   const auto A = this->spread(whole, Cut::first_empty);
-  for (const Format format : {Format::csr, Format::coo, Format::ell, Format::dia, Format::sell, Format::hyb,
-                              Format::bsr, Format::short_csr, Format::sliced_dia}) {
+  for (const Format format :
+       {Format::csr, Format::ell, Format::dia, Format::sell, Format::bsr, Format::short_csr, Format::sliced_dia}) {
     const distributed::SpmvPlan plan(this->exec, A, {.format = format});
     EXPECT_EQ(plan.report().format, format);
     this->expect_product(plan, whole, A.row_partition(), A.row_partition(), random);

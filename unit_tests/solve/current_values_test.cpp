@@ -45,7 +45,6 @@ TYPED_TEST(CurrentValues, ReachEveryProductThatWasNotPromisedOtherwise) {
                                                {.expected_products = INT64_MAX},
                                                {.tune = true},
                                                {.format = Format::short_csr},
-                                               {.format = Format::coo},
                                                {.format = Format::row_patterns}};
   for (const char* name : {"poisson7:10", "poisson7:30", "fem3:8", "mesh:14"}) {
     Random random = this->random(1);

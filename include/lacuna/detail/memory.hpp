@@ -15,17 +15,22 @@ namespace lacuna::detail {
 /// Throws MemoryError for more than is free, which the system would promise and later end the process for.
 void prepare_host_pages(const char* label, void* data, std::size_t bytes);
 
-/// Calls `make`, which returns a new View of `count` elements.
-template <class Result, class Make>
-Result guard_allocation(const char* label, double count, const Make& make) {
+/// An uninitialised View, ordered on `exec`. Every allocation of the library passes through here. Throws MemoryError.
+template <class Result, class Exec, class... Extents>
+Result allocate_view(const Exec& exec, const char* label, Extents... extents) {
   using Space = typename Result::memory_space;
-  const double bytes = count * sizeof(typename Result::value_type);
+  const double bytes = (static_cast<double>(extents) * ... * sizeof(typename Result::value_type));
   if (bytes >= static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max())) {
     throw_out_of_memory(label, Space::name(), bytes);
   }
   Result result;
   try {
-    result = make(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)));
+    // Memory of another kind, such as the host's for a GPU's copies, has no order to keep with the instance.
+    if constexpr (std::is_same_v<typename Exec::memory_space, Space>) {
+      result = Result(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)), extents...);
+    } else {
+      result = Result(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), extents...);
+    }
   } catch (const std::exception&) {
     throw_out_of_memory(label, Space::name(), bytes);
   }
@@ -35,20 +40,15 @@ Result guard_allocation(const char* label, double count, const Make& make) {
   return result;
 }
 
-/// An uninitialised array. Throws MemoryError.
-template <class Value, class Space>
-Vector<Value, Space> allocate(const char* label, std::int64_t count) {
-  using Result = Vector<Value, Space>;
-  return guard_allocation<Result>(label, static_cast<double>(count),
-                                  [count](const auto& how) { return Result(how, static_cast<std::size_t>(count)); });
+template <class Value, class Exec>
+Vector<Value, typename Exec::memory_space> allocate(const Exec& exec, const char* label, std::int64_t count) {
+  return allocate_view<Vector<Value, typename Exec::memory_space>>(exec, label, static_cast<std::size_t>(count));
 }
 
-/// An uninitialised dense matrix. Throws MemoryError.
-template <class Scalar, class Space>
-Dense<Scalar, Space> allocate_dense(const char* label, std::size_t rows, std::size_t cols) {
-  using Result = Dense<Scalar, Space>;
-  return guard_allocation<Result>(label, static_cast<double>(rows) * static_cast<double>(cols),
-                                  [=](const auto& how) { return Result(how, rows, cols); });
+/// For work on the host that has no instance of the caller's, such as parsing.
+template <class Value>
+Vector<Value, Kokkos::HostSpace> allocate_on_host(const char* label, std::int64_t count) {
+  return allocate<Value>(Kokkos::DefaultHostExecutionSpace(), label, count);
 }
 
 template <class Exec, class Space>

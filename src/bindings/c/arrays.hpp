@@ -33,7 +33,7 @@ class Staging {
   Vector<Value, Space> open(const lacuna_array& array, bool is_read = true) {
     if (serves_itself(array)) return Vector<Value, Space>(static_cast<Value*>(array.data), array.size);
     if (static_cast<std::int64_t>(buffer_.size()) != array.size) {
-      buffer_ = detail::allocate<Value, Space>("lacuna::c::staging", array.size);
+      buffer_ = detail::allocate<Value>(ExecutionSpaceOf<Space>(), "lacuna::c::staging", array.size);
     }
     if (is_read) copy_array(array_of(buffer_), array);
     return buffer_;

@@ -42,7 +42,7 @@ AnyStored store(const GivenMatrix& A) {
   const auto pattern = import_pattern<Space, Offset>(static_cast<Index>(A.rows), static_cast<Index>(A.cols), A.base,
                                                      A.offsets, A.columns);
   const Matrix csr(A.rows, A.cols, pattern.offsets, pattern.columns,
-                   detail::allocate<Scalar, Space>("lacuna::csr::values", pattern.columns.size()));
+                   detail::allocate<Scalar>(ExecutionSpaceOf<Space>(), "lacuna::csr::values", pattern.columns.size()));
   auto stored = std::make_shared<Stored<Matrix>>(Stored<Matrix>{csr, A.values.size, pattern.sources, pattern.repeats});
   set_values(*stored, A.values);
   return stored;

@@ -126,7 +126,7 @@ detail::Assembly<Space, std::int32_t, Offset> import_pattern(std::int32_t rows, 
   }
   Assembly copied{rows,
                   import_offsets<Space, Offset>(rows, columns.size, base, offsets),
-                  detail::allocate<std::int32_t, Space>("lacuna::csr::columns", columns.size),
+                  detail::allocate<std::int32_t>(ExecutionSpaceOf<Space>(), "lacuna::csr::columns", columns.size),
                   {},
                   {}};
   const detail::Pattern<std::int32_t, Offset> pattern{rows, cols, static_cast<Offset>(columns.size),

@@ -26,8 +26,8 @@ struct PatternOnlyHandle : SpilukHandle {
 };
 
 HostPattern pattern_with_room(std::int64_t rows, std::int64_t entries) {
-  return {allocate<std::size_t, HostSpace>("lacuna::iluk::offsets", rows + 1),
-          allocate<std::int32_t, HostSpace>("lacuna::iluk::columns", entries)};
+  return {allocate_on_host<std::size_t>("lacuna::iluk::offsets", rows + 1),
+          allocate_on_host<std::int32_t>("lacuna::iluk::columns", entries)};
 }
 
 }  // namespace

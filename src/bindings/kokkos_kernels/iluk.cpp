@@ -19,8 +19,8 @@ FilledPattern<Space, Index, Offset> join_factors(const ExecutionSpaceOf<Space>& 
   const HostPattern& upper = factors.upper;
   const auto nnz = static_cast<std::int64_t>(lower.offsets(rows) + upper.offsets(rows)) - rows;
   require_offsets_hold("Iluk", nnz, sizeof(Offset));
-  const auto offsets = allocate<Offset, Kokkos::HostSpace>("lacuna::csr::offsets", rows + 1);
-  const auto columns = allocate<Index, Kokkos::HostSpace>("lacuna::csr::columns", nnz);
+  const auto offsets = allocate_on_host<Offset>("lacuna::csr::offsets", rows + 1);
+  const auto columns = allocate_on_host<Index>("lacuna::csr::columns", nnz);
   Index* end = columns.data();
   offsets(0) = 0;
   for (std::int64_t row = 0; row < rows; ++row) {
@@ -39,7 +39,7 @@ FilledPattern<Space, Index, Offset> pattern_with_fill(const ExecutionSpaceOf<Spa
   SplitMatrix<Scalar, Space, Index, Offset>::admit("Iluk", exec, A);
   if (A.rows() == 0) return {};
   const auto offsets = copy_to<Kokkos::HostSpace>(exec, A.offsets());
-  const HostPattern host{allocate<std::size_t, Kokkos::HostSpace>("lacuna::iluk::offsets", A.rows() + std::int64_t{1}),
+  const HostPattern host{allocate_on_host<std::size_t>("lacuna::iluk::offsets", A.rows() + std::int64_t{1}),
                          copy_to<Kokkos::HostSpace>(exec, A.columns())};
   std::copy_n(offsets.data(), offsets.size(), host.offsets.data());
   return join_factors<Space, Index, Offset>(exec, fill_pattern(host, options.fill_level), A.rows());

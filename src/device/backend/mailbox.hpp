@@ -35,7 +35,7 @@ class Mailbox {
   using Shared = std::conditional_t<is_gpu<Exec>, Kokkos::SharedHostPinnedSpace, Kokkos::HostSpace>;
   static constexpr double nothing = -std::numeric_limits<double>::infinity();
 
-  Vector<double, Shared> word_ = allocate<double, Shared>("lacuna::mailbox", 1);
+  Vector<double, Shared> word_ = allocate_view<Vector<double, Shared>>(Exec(), "lacuna::mailbox", 1);
 };
 
 }  // namespace lacuna::detail

@@ -49,8 +49,8 @@ class Patience {
  public:
   KOKKOS_FORCEINLINE_FUNCTION void pause() { KOKKOS_IF_ON_HOST((pause_thread();)) }
 
-  /// For a loop with so much to do between its loads that a GPU's waiting vectors could take every issue slot. Its
-  /// scheduler is not fair, and has been seen to slow the one vector that all were waiting for a hundredfold.
+  /// For a loop with so much to do between its loads that a GPU's waiting warps could take every issue slot. Its
+  /// scheduler is not fair, and has been seen to slow the one warp that all were waiting for a hundredfold.
   KOKKOS_FORCEINLINE_FUNCTION void back_off([[maybe_unused]] int longest_nanoseconds) {
     pause();
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700

@@ -100,7 +100,7 @@ KOKKOS_FORCEINLINE_FUNCTION void set_bits(unsigned* word, unsigned bits) {
 #endif
 }
 
-/// These two are for scratch that only the lanes of one vector share.
+/// These two are for scratch that only the lanes of one warp share.
 KOKKOS_FORCEINLINE_FUNCTION void add_to(unsigned* word, unsigned amount) {
 #ifdef __CUDA_ARCH__
   atomicAdd(word, amount);

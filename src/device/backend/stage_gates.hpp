@@ -1,4 +1,4 @@
-// Gates in a team's scratch, at which some of its vectors wait until others have finished a stage of work.
+// Gates in a team's scratch, at which some of its warps wait until others have finished a stage of work.
 #pragma once
 
 #include "device/backend/polling.hpp"
@@ -7,23 +7,23 @@
 
 #include <cstdint>
 
-// From Hopper on, a barrier in scratch lets a vector sleep while it waits.
+// From Hopper on, a barrier in scratch lets a warp sleep while it waits.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 #define LACUNA_SLEEPING_GATES
 #endif
 
 namespace lacuna::detail {
 
-/// A stage's gate opens when the shares that have arrived add up to `Whole`, a power of two. What those vectors wrote
-/// to scratch can then be read. Stages are numbered modulo twice `gates`, and no vector may wait for one that lies
-/// `gates` or more from the latest to be opened. All lanes of a vector make each arrival and each wait.
+/// A stage's gate opens when the shares that have arrived add up to `Whole`, a power of two. What those warps wrote
+/// to scratch can then be read. Stages are numbered modulo twice `gates`, and no warp may wait for one that lies
+/// `gates` or more from the latest to be opened. All lanes of a warp make each arrival and each wait.
 template <int Whole>
 class StageGates {
   struct alignas(std::uint64_t) Gate {
     unsigned shares;
   };
   /// Each lane arrives for its own loads and stores. It costs nothing, and lets racecheck follow them.
-  static constexpr int counts = Whole * 32;
+  static constexpr int counts = Whole * Warp::lanes;
 
  public:
   static constexpr int gates = 64;
@@ -44,7 +44,7 @@ class StageGates {
 #endif
   }
 
-  /// A vector's share of a gate, which may be 0.
+  /// A warp's share of a gate, which may be 0.
   class Arrival {
    public:
     KOKKOS_FORCEINLINE_FUNCTION Arrival(StageGates& all, int stage, int share)

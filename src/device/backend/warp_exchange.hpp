@@ -1,31 +1,35 @@
-// Votes and exchanges among the lanes of one vector, which Kokkos does not offer. Every lane of the vector must make
-// each call. A group is 2^shift neighbouring lanes. By default a vector has one lane, and so has a group.
+// Votes and exchanges among the lanes of one warp, which Kokkos does not offer. Every lane of the warp must make
+// each call. A group is 2^shift neighbouring lanes. By default a warp has one lane, and so has a group.
 #pragma once
 
 #include "device/backend/backend.hpp"
+#include "device/warp.hpp"
 
 namespace lacuna::detail {
 
+/// The lanes that run at once, which on a CPU is one.
 template <class Exec>
 inline constexpr int lanes_in_step = 1;
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
-inline constexpr int lanes_in_step<Kokkos::Cuda> = 32;
+inline constexpr int lanes_in_step<Kokkos::Cuda> = Warp::lanes;
 #endif
 
 #ifdef __CUDA_ARCH__
 
+inline constexpr Warp::Mask all_lanes = ~Warp::Mask{0};
+
 KOKKOS_FORCEINLINE_FUNCTION int lane_in_step() { return threadIdx.x; }
-KOKKOS_FORCEINLINE_FUNCTION bool any_lane(bool holds) { return __any_sync(~0U, holds); }
+KOKKOS_FORCEINLINE_FUNCTION bool any_lane(bool holds) { return __any_sync(all_lanes, holds); }
 
 KOKKOS_FORCEINLINE_FUNCTION bool all_in_group(bool holds, int shift) {
-  const unsigned group = (~0U >> (32 - (1 << shift))) << (threadIdx.x >> shift << shift);
-  return (__ballot_sync(~0U, !holds) & group) == 0;
+  const Warp::Mask group = (all_lanes >> (Warp::lanes - (1 << shift))) << (threadIdx.x >> shift << shift);
+  return (__ballot_sync(all_lanes, !holds) & group) == 0;
 }
 
 template <class Value>
 KOKKOS_FORCEINLINE_FUNCTION Value exchange(Value value, int lane_bit) {
-  return __shfl_xor_sync(~0U, value, lane_bit);
+  return __shfl_xor_sync(all_lanes, value, lane_bit);
 }
 
 template <class Real>
@@ -36,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> exchange(Kokkos::complex<Real>
 template <class Value, class Merge>
 KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int shift, const Merge& merge) {
   LACUNA_UNROLL
-  for (int bit = 0; bit < 5; ++bit) {
+  for (int bit = 0; bit < Warp::shift; ++bit) {
     if (bit == shift) break;
     value = merge(value, exchange(value, 1 << bit));
   }
@@ -44,48 +48,48 @@ KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int shift, const Merg
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void sync_lanes() { __syncwarp(); }
-KOKKOS_FORCEINLINE_FUNCTION unsigned lanes_that(bool holds) { return __ballot_sync(~0U, holds); }
-KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return __popc(__ballot_sync(~0U, holds)); }
+KOKKOS_FORCEINLINE_FUNCTION Warp::Mask lanes_that(bool holds) { return __ballot_sync(all_lanes, holds); }
+KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return __popc(__ballot_sync(all_lanes, holds)); }
 
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes_before(bool holds) {
-  return __popc(__ballot_sync(~0U, holds) & ~(~0U << threadIdx.x));
+  return __popc(__ballot_sync(all_lanes, holds) & ~(all_lanes << threadIdx.x));
 }
 
 template <class Integer>
 KOKKOS_FORCEINLINE_FUNCTION Integer from_lane(Integer value, int lane) {
-  return __shfl_sync(~0U, value, lane);
+  return __shfl_sync(all_lanes, value, lane);
 }
 
 template <class Integer>
 KOKKOS_FORCEINLINE_FUNCTION Integer scan_lanes(Integer value) {
   LACUNA_UNROLL
-  for (unsigned step = 1; step < 32; step *= 2) {
-    const Integer earlier = __shfl_up_sync(~0U, value, step);
+  for (unsigned step = 1; step < Warp::lanes; step *= 2) {
+    const Integer earlier = __shfl_up_sync(all_lanes, value, step);
     if (threadIdx.x >= step) value += earlier;
   }
   return value;
 }
 
 KOKKOS_FORCEINLINE_FUNCTION int count_marks(bool marks, unsigned lane) {
-  const unsigned bit = marks ? 1U << lane : 0U;
+  const Warp::Mask bit = marks ? Warp::Mask{1} << lane : 0;
 #if __CUDA_ARCH__ >= 800
-  const unsigned marked = __reduce_or_sync(~0U, bit);
+  const Warp::Mask marked = __reduce_or_sync(all_lanes, bit);
 #else
-  const unsigned marked = merge_group(bit, 5, [](unsigned a, unsigned b) { return a | b; });
+  const Warp::Mask marked = merge_group(bit, Warp::shift, [](Warp::Mask a, Warp::Mask b) { return a | b; });
 #endif
-  return __popc(marked << (31 - threadIdx.x));
+  return __popc(marked << (Warp::lanes - 1 - threadIdx.x));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION int greatest_of_lanes(int value) {
 #if __CUDA_ARCH__ >= 800
-  return __reduce_max_sync(~0U, value);
+  return __reduce_max_sync(all_lanes, value);
 #else
-  return merge_group(value, 5, [](int a, int b) { return a > b ? a : b; });
+  return merge_group(value, Warp::shift, [](int a, int b) { return a > b ? a : b; });
 #endif
 }
 
 KOKKOS_FORCEINLINE_FUNCTION int count_equal_before(int value) {
-  return __popc(__match_any_sync(~0U, value) & ~(~0U << threadIdx.x));
+  return __popc(__match_any_sync(all_lanes, value) & ~(all_lanes << threadIdx.x));
 }
 
 #else
@@ -103,7 +107,7 @@ KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int /*shift*/, const 
 /// What a lane has written to memory before this, every lane can read after it.
 KOKKOS_FORCEINLINE_FUNCTION void sync_lanes() {}
 /// A bit for each lane.
-KOKKOS_FORCEINLINE_FUNCTION unsigned lanes_that(bool holds) { return holds ? 1 : 0; }
+KOKKOS_FORCEINLINE_FUNCTION Warp::Mask lanes_that(bool holds) { return holds ? 1 : 0; }
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes(bool holds) { return holds ? 1 : 0; }
 KOKKOS_FORCEINLINE_FUNCTION int count_lanes_before(bool /*holds*/) { return 0; }
 
@@ -128,8 +132,14 @@ KOKKOS_FORCEINLINE_FUNCTION int count_equal_before(int /*value*/) { return 0; }
 
 #endif
 
-/// For work laid out for `count` lanes, at most 32, in groups: calls `body(lane)` for each. Lanes in step all make one
-/// call, even those beyond `count`; a single lane makes the calls one after another.
+/// Gives each lane the sum over the whole warp.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value sum_of_lanes(const Value& part) {
+  return merge_group(part, Warp::shift, [](const Value& a, const Value& b) { return a + b; });
+}
+
+/// For work laid out for `count` lanes, at most a warp's, in groups: calls `body(lane)` for each. Lanes in step all
+/// make one call, even those beyond `count`; a single lane makes the calls one after another.
 template <class Body>
 KOKKOS_FORCEINLINE_FUNCTION void play_lanes([[maybe_unused]] int count, const Body& body) {
 #ifdef __CUDA_ARCH__

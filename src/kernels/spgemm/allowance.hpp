@@ -30,14 +30,14 @@ class Allowance {
   template <class Value>
   Vector<Value, Space> require(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
     require_memory(exec, MemoryRequest{call_, "the workspace", static_cast<double>(count) * sizeof(Value), room()});
-    return offer<Value>(label, count);
+    return offer<Value>(exec, label, count);
   }
 
   /// For what only buys speed. Empty if there is no room.
   template <class Value>
-  Vector<Value, Space> offer(const char* label, std::int64_t count) {
+  Vector<Value, Space> offer(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
     if (count == 0 || count > room() / static_cast<std::int64_t>(sizeof(Value))) return {};
-    const auto array = allocate<Value, Space>(label, count);
+    const auto array = allocate<Value>(exec, label, count);
     charge(bytes_of(array), bytes_of(array));
     return array;
   }

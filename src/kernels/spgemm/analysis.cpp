@@ -43,7 +43,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     limits = bin_limits({variant, is_gpu<Exec>, result.masked_, request.for_plan, request.scalar_bytes,
                          exec.concurrency(), allowance.room(), is_gpu<Exec> ? 0 : core_l2_bytes()},
                         size);
-    auto shifts = allowance.template offer<Index>("lacuna::spgemm::shifts", limits.finds_repeats ? size.inner : 0);
+    auto shifts =
+        allowance.template offer<Index>(exec, "lacuna::spgemm::shifts", limits.finds_repeats ? size.inner : 0);
     survey = survey_rows(exec, factors, limits, shifts.data(), result.tags_.data());
     allowance.release(shifts);
     follows = follows_repeats(variant, survey.products, survey.repeated_products);
@@ -63,7 +64,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   /// Empty if there is no room, and then a kernel picks its rows out from among all.
   List list(Bin bin, std::int64_t count, bool leaders_only, int piece_entries = 0) {
     if (count == 0 || count > INT32_MAX) return {};
-    const List spare = allowance.template offer<RowPiece<Index>>("lacuna::spgemm::list", count + 1);
+    const List spare = allowance.template offer<RowPiece<Index>>(exec, "lacuna::spgemm::list", count + 1);
     if (spare.size() == 0) return {};
     list_rows(exec, result.rows_in(bin, {}, leaders_only), cuts(piece_entries), spare.data(), count);
     return spare;
@@ -105,14 +106,15 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   /// Returns the length of the longest row.
   std::int64_t find_pattern() {
     require_room("at least ", survey.least_entries);
-    const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", size.rows + 1);
+    const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", size.rows + 1);
     if (survey.census[Bin::bitmap] > 0 && wants_wide_bitmaps(survey.longest_a_row.value, factors.B.cols)) {
-      wide_bitmaps = allowance.template offer<unsigned>("lacuna::spgemm::bitmaps", size.a_entries / entries_per_word);
+      wide_bitmaps =
+          allowance.template offer<unsigned>(exec, "lacuna::spgemm::bitmaps", size.a_entries / entries_per_word);
     }
     run_pattern_kernels({offsets.data(), nullptr});
     const std::int64_t entries = counts_to_offsets(exec, offsets.data(), size.rows);
     require_room("", entries);
-    const auto columns = allocate<Index, Space>("lacuna::csr::columns", entries);
+    const auto columns = allocate<Index>(exec, "lacuna::csr::columns", entries);
     result.offsets_ = offsets;
     result.columns_ = columns;
 
@@ -146,12 +148,13 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     const int width = result.places().width();
     std::int64_t room = std::min(budget, allowance.room() - starts_bytes) / width;
     if (recorded.longest == 0 || room <= 0) return recorded;
-    result.place_starts_ = allowance.template offer<std::int64_t>("lacuna::spgemm::place_starts", size.rows + 1);
+    result.place_starts_ = allowance.template offer<std::int64_t>(exec, "lacuna::spgemm::place_starts", size.rows + 1);
     recorded.starts = result.place_starts_.data();
     const std::int64_t places = lay_out_places(exec, factors, follows ? result.tags_.data() : nullptr, recorded);
     room = std::min(room, spare_bytes(std::min(places, room) * width, entries * request.scalar_bytes) / width);
     recorded.room = places <= room ? INT64_MAX : room;
-    result.place_memory_ = allowance.template offer<char>("lacuna::spgemm::places", std::min(places, room) * width);
+    result.place_memory_ =
+        allowance.template offer<char>(exec, "lacuna::spgemm::places", std::min(places, room) * width);
     return recorded;
   }
 

@@ -1,4 +1,4 @@
-// Spreading work of uneven lengths evenly over the lanes of a vector.
+// Spreading work of uneven lengths evenly over the lanes of a warp.
 #pragma once
 
 #include "device/warps.hpp"

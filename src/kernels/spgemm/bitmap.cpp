@@ -18,8 +18,8 @@ struct BitmapPattern {
   using Products = Batch<Lanes, Offset>;
 
   KOKKOS_FUNCTION int scratch_bytes() const {
-    return bitmap_vectors * Products::scratch_bytes + ScratchArrays::bytes<unsigned>(words) +
-           ScratchArrays::bytes<int>(bitmap_vectors) + ScratchArrays::bytes<ColumnRange<Index>>(bitmap_vectors);
+    return bitmap_warps * Products::scratch_bytes + ScratchArrays::bytes<unsigned>(words) +
+           ScratchArrays::bytes<int>(bitmap_warps) + ScratchArrays::bytes<ColumnRange<Index>>(bitmap_warps);
   }
 
   /// The columns of a row that come after `done`.
@@ -39,7 +39,7 @@ struct BitmapPattern {
     return range;
   }
 
-  // The vectors divide a long row of A among them. A short one they all read, and divide its products.
+  // The warps divide a long row of A among them. A short one they all read, and divide its products.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void mark(const Team& team, Index row, const ColumnRange<Index>& section, bool whole,
                                         Products& batch, unsigned* bits) const {
@@ -76,9 +76,9 @@ struct BitmapPattern {
     team.team_barrier();
     int before = 0;
     int total = 0;
-    for (int vector = 0; vector < team.team_size(); ++vector) {
-      before += vector < team.team_rank() ? counts[vector] : 0;
-      total += counts[vector];
+    for (int warp = 0; warp < team.team_size(); ++warp) {
+      before += warp < team.team_rank() ? counts[warp] : 0;
+      total += counts[warp];
     }
     if (columns == nullptr) return total;
     columns += before;
@@ -93,8 +93,8 @@ struct BitmapPattern {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Offset walk(const Team& team, Index row, Products& batch, ScratchArrays shared,
                                           unsigned* bits, std::int64_t room) const {
-    int* const counts = shared.take<int>(bitmap_vectors);
-    auto* const parts = shared.take<ColumnRange<Index>>(bitmap_vectors);
+    int* const counts = shared.take<int>(bitmap_warps);
+    auto* const parts = shared.take<ColumnRange<Index>>(bitmap_warps);
     Offset length = 0;
     for (Index done = -1;;) {
       const ColumnRange<Index> left = columns_after(team, row, done, parts);
@@ -120,7 +120,7 @@ struct BitmapPattern {
     if (row < 0) return;
     char* const memory = in_scratch(team.team_shmem().get_shmem_aligned(scratch_bytes(), ScratchArrays::alignment));
     ScratchArrays own(memory + team.team_rank() * Products::scratch_bytes);
-    ScratchArrays shared(memory + bitmap_vectors * Products::scratch_bytes);
+    ScratchArrays shared(memory + bitmap_warps * Products::scratch_bytes);
     Products batch(own);
     auto* const bits = shared.take<unsigned>(words);
     const Offset first_wide = factors.A.offsets[row] / entries_per_word;
@@ -140,8 +140,8 @@ void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, con
   constexpr int lanes = lanes_in_step<Exec>;
   const auto words = static_cast<int>(std::min<std::int64_t>(bitmap_words, factors.B.cols / 32 + 1));
   const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, words, wide_bitmaps};
-  const int vectors = is_gpu<Exec> ? bitmap_vectors : 1;
-  Kokkos::parallel_for("lacuna::spgemm::bitmap", vector_teams<40>(exec, rows.items, vectors, kernel.scratch_bytes()),
+  const int warps = is_gpu<Exec> ? bitmap_warps : 1;
+  Kokkos::parallel_for("lacuna::spgemm::bitmap", warp_teams<40>(exec, rows.items, warps, kernel.scratch_bytes()),
                        kernel);
 }
 

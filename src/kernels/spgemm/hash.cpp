@@ -1,4 +1,4 @@
-// A vector of lanes to a row, with a hash table in scratch. A slot holds a word of bits for 32 neighbouring columns,
+// A warp to a row, with a hash table in scratch. A slot holds a word of bits for 32 neighbouring columns,
 // which keeps the table small and leaves few keys to sort. Nobody can tell beforehand how many words a row has, so each
 // row tries the small table first.
 #include "device/instantiate.hpp"
@@ -36,11 +36,12 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned gather_bits(bool exists, unsigned place) {
   const unsigned bit = exists ? 1U << place % 32 : 0;
   const unsigned before = from_lane(exists ? place : ~0U, (lane_in_step() + Lanes - 1) % Lanes);
   const bool continues = exists && lane_in_step() > 0 && before < place && before / 32 == place / 32;
-  const unsigned continuing = lanes_that(continues);
-  if (Kokkos::Experimental::popcount_builtin(continuing) < 24) return bit;
+  const Warp::Mask continuing = lanes_that(continues);
+  if (Kokkos::Experimental::popcount_builtin(continuing) < Warp::lanes * 3 / 4) return bit;
   // The bits of a run are distinct, so they are a difference of two running sums.
   const unsigned sum = scan_lanes(bit);
-  const int opener = lane_in_step() - Kokkos::Experimental::countl_zero_builtin(~continuing << (31 - lane_in_step()));
+  const int opener =
+      lane_in_step() - Kokkos::Experimental::countl_zero_builtin(~continuing << (Warp::lanes - 1 - lane_in_step()));
   const unsigned run = sum - from_lane(sum - bit, opener);
   return (continuing >> lane_in_step() & 2) == 0 ? run : 0;
 }

@@ -219,8 +219,7 @@ void listed_values(const ExecutionSpaceOf<Space>& exec, const ProductList<Space,
   constexpr int registers = 64;
   Kokkos::parallel_for(
       label,
-      vector_teams<registers>(exec, list.cuts.size() - 1, lanes / lanes_in_step<Exec>,
-                              sizeof(typename Kernel::Scratch)),
+      warp_teams<registers>(exec, list.cuts.size() - 1, lanes / lanes_in_step<Exec>, sizeof(typename Kernel::Scratch)),
       Kernel{list.cuts.data(), list.starts.data(), list.a_entries.data(), list.b_entries.data(), a, b, c});
 }
 

@@ -1,4 +1,4 @@
-// Two ways for a vector of lanes to find columns among some sorted ones, which must be at least one. A table lies
+// Two ways for a warp to find columns among some sorted ones, which must be at least one. A table lies
 // in scratch that has room for as many indices, and the lanes must meet between its filling and its use. `locate` gives
 // each column's place, or -1 if it is not there, and takes several at once so that their loads overlap. A column of -1
 // is never there.

@@ -1,10 +1,10 @@
-// Values for long rows whose pattern is known. A vector of lanes takes a piece of a row of C, keeps its sums in
+// Values for long rows whose pattern is known. A warp takes a piece of a row of C, keeps its sums in
 // scratch, and looks each product's column up: in a bitmap if the piece's columns lie close, and else by bisection. A
 // row of any length is so cut into pieces that fit scratch and run side by side.
 //
-// One vector would take too long over a very long row of A. There the vectors of a GPU's team take its entries in turn,
-// each with sums of its own, and those are added in the vectors' order. Pieces that are too long for scratch are summed
-// by one vector where they lie in C.
+// One warp would take too long over a very long row of A. There the warps of a GPU's team take its entries in turn,
+// each with sums of its own, and those are added in the warps' order. Pieces that are too long for scratch are summed
+// by one warp where they lie in C.
 #include "device/instantiate.hpp"
 #include "kernels/spgemm/kernels.hpp"
 #include "kernels/spgemm/locators.hpp"
@@ -12,7 +12,7 @@
 
 namespace lacuna::detail {
 
-/// The vectors that share a piece: this one alone.
+/// The warps that share a piece: this one alone.
 struct OneVector {
   static constexpr bool shares = false;
 
@@ -43,9 +43,9 @@ struct LongRowValues {
   };
   using Products = Batch<Lanes, Offset, Term>;
 
-  KOKKOS_FUNCTION int vector_bytes() const { return Products::scratch_bytes + ScratchArrays::bytes<Scalar>(capacity); }
-  KOKKOS_FUNCTION int scratch_bytes(int vectors) const {
-    return vectors * vector_bytes() + ScratchArrays::bytes<Index>(capacity);
+  KOKKOS_FUNCTION int warp_bytes() const { return Products::scratch_bytes + ScratchArrays::bytes<Scalar>(capacity); }
+  KOKKOS_FUNCTION int scratch_bytes(int warps) const {
+    return warps * warp_bytes() + ScratchArrays::bytes<Index>(capacity);
   }
 
   template <class Crew, class Locator>
@@ -133,10 +133,10 @@ void long_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
     return for_each_share<registers>("lacuna::spgemm::long_rows", exec, rows.items, is_gpu<Exec> ? 1 : 256,
                                      kernel.scratch_bytes(1), kernel);
   }
-  const int fitting = (most_team_scratch - kernel.scratch_bytes(0)) / kernel.vector_bytes();
-  const int vectors = is_gpu<Exec> ? std::min(fitting, most_team_lanes<registers> / vector_lanes) : 1;
+  const int fitting = (most_team_scratch - kernel.scratch_bytes(0)) / kernel.warp_bytes();
+  const int warps = is_gpu<Exec> ? std::min(fitting, most_team_lanes<registers> / Warp::lanes) : 1;
   Kokkos::parallel_for("lacuna::spgemm::shared_rows",
-                       vector_teams<registers>(exec, rows.items, vectors, kernel.scratch_bytes(vectors)), kernel);
+                       warp_teams<registers>(exec, rows.items, warps, kernel.scratch_bytes(warps)), kernel);
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                            \

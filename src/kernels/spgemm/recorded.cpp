@@ -109,7 +109,7 @@ struct ShortTerms {
   }
 };
 
-/// For rows of B that take a whole vector up to `Steps` steps. With several unknowns at a node, neighbouring rows of B
+/// For rows of B that take a whole warp up to `Steps` steps. With several unknowns at a node, neighbouring rows of B
 /// fall on the same places, so the sums stay in registers until the places change.
 template <int Lanes, int Steps>
 struct LongTerms {

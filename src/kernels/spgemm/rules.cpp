@@ -17,7 +17,7 @@ double mean(std::int64_t total, std::int64_t count) {
 /// With fewer products than this in the mean row, `merge` costs little more than copying a row does.
 constexpr double fewest_shared_products = 20;
 
-/// A GPU lane merges alone, so a longer row keeps the other lanes of its vector waiting.
+/// A GPU lane merges alone, so a longer row keeps the other lanes of its warp waiting.
 constexpr std::int64_t most_merged_products = 64;
 /// A row with more products is worth the whole team that `bitmap` gives it.
 constexpr std::int64_t most_hashed_products = 1 << 15;
@@ -96,8 +96,8 @@ bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int
 int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
 
 std::int64_t longest_unshared_row(std::int64_t products) {
-  // Sharing costs spgemm_repeat/rmat a tenth, so it is for a row that one vector would still be walking long after the
-  // device has done the rest. A vector takes 8 entries in the time that the device takes 100,000 products.
+  // Sharing costs spgemm_repeat/rmat a tenth, so it is for a row that one warp would still be walking long after the
+  // device has done the rest. A warp takes 8 entries in the time that the device takes 100,000 products.
   return std::clamp<std::int64_t>(products / 32768, longest_inspected_row, 8192);
 }
 
@@ -125,7 +125,7 @@ bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows,
 Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,
                           std::size_t scalar_bytes) {
   // A tenth to spare, since the rows at a boundary pull the mean under the length that most rows have.
-  const double b_length = std::clamp(1.1 * mean(products, size.a_entries), 1.0 * least_group, 32.0);
+  const double b_length = std::clamp(1.1 * mean(products, size.a_entries), 1.0 * least_group, 1.0 * Warp::lanes);
   const unsigned group = std::min<unsigned>(lanes, std::bit_ceil(static_cast<unsigned>(b_length)));
   const std::int64_t sums = piece_entries(scalar_bytes) * std::int64_t{group} / lanes;
   return {std::countr_zero(group), mean(products, size.a_entries) > lanes,

@@ -2,6 +2,8 @@
 // device. A product is one entry of A times one entry of B.
 #pragma once
 
+#include "device/warp.hpp"
+
 #include <lacuna/spgemm_options.hpp>
 
 #include <cstddef>
@@ -65,27 +67,27 @@ inline constexpr HashTable large_hash_table = {11, 1024};
 
 /// The words of a bitmap's section: what a CPU's scratch holds.
 inline constexpr int bitmap_words = 7168;
-inline constexpr int bitmap_vectors = 8;
+inline constexpr int bitmap_warps = 8;
 
 /// Each section reads all of A's row, so a very long one gets wider sections, in workspace with a word for this many
 /// entries of A. The row's work is then within a multiple of its width.
 inline constexpr int entries_per_word = 4;
 bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns);
 
-/// The entries of C that a vector of `merge` passes through scratch on their way out.
+/// The entries of C that a warp of `merge` passes through scratch on their way out.
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes);
 
-/// A short row has at most this many entries in C and in A. A vector sums as many entries of such rows at a time.
+/// A short row has at most this many entries in C and in A. A warp sums as many entries of such rows at a time.
 inline constexpr int short_row_entries = 256;
 inline constexpr int short_row_terms = 32;
-/// The neighbouring rows among which a vector takes the short ones.
+/// The neighbouring rows among which a warp takes the short ones.
 int short_rows_together(std::int64_t rows, std::int64_t entries, int lanes, int threads);
 
-/// Whether the rows whose columns were merged have their values merged too. A vector with one row of another bin cannot
+/// Whether the rows whose columns were merged have their values merged too. A warp with one row of another bin cannot
 /// pass its rows through scratch, so where that is common they are summed as short rows.
 bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int64_t merged);
 
-/// The entries of a piece of a long row, which a vector sums in scratch.
+/// The entries of a piece of a long row, which a warp sums in scratch.
 int piece_entries(std::size_t scalar_bytes);
 
 /// A team shares each piece of a row of A that is longer. It takes every row whose pieces can outgrow scratch.

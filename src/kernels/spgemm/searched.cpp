@@ -1,5 +1,5 @@
 // Rows under a mask that meet far longer rows of B, nearly all of whose products the mask would drop. For each entry of
-// A, the lanes of a vector walk the shorter of B's row and the mask's, and find its columns in the other by bisection.
+// A, the lanes of a warp walk the shorter of B's row and the mask's, and find its columns in the other by bisection.
 #include "device/instantiate.hpp"
 #include "device/scalar.hpp"
 #include "device/warps.hpp"
@@ -20,7 +20,7 @@ void find_searched_rows(const Exec& exec, const Factors<Index, Offset>& factors,
                k += lanes_in_step<Exec>) {
             saved += saved_by_search(factors.B.length(factors.A.columns[k]), kept);
           }
-          saved = merge_group(saved, 5, [](std::int64_t a, std::int64_t b) { return a + b; });
+          saved = sum_of_lanes(saved);
           if (saved > 0 && lane_in_step() == 0) tags[row].bin = Bin::searched;
         }
       });

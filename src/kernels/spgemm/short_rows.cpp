@@ -1,5 +1,5 @@
 // Values for short rows whose pattern is known. One such row would leave most lanes idle while it waits for memory, so
-// a vector takes as many neighbours as fit its scratch, and spreads all their products over its lanes. A product's
+// a warp takes as many neighbours as fit its scratch, and spreads all their products over its lanes. A product's
 // place is found by bisection within its own row.
 #include "device/instantiate.hpp"
 #include "kernels/spgemm/kernels.hpp"

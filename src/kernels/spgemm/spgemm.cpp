@@ -25,7 +25,7 @@ MatrixProduct<Scalar, Space, Index, Offset>::MatrixProduct(const ProductCall& ca
   analysis.emplace(exec, factors(), mask, ProductRequest{call.name, options.variant, sizeof(Scalar), call.for_plan},
                    allowance);
   C = {left.rows(), right.cols(), analysis->offsets(), analysis->columns(),
-       allocate<Scalar, Space>("lacuna::csr::values", analysis->columns().size())};
+       allocate<Scalar>(exec, "lacuna::csr::values", analysis->columns().size())};
   analysis->compute_values(exec, factors(), left.operated().values().data(), right.operated().values().data(),
                            C.values().data());
   exec.fence("lacuna::spgemm");

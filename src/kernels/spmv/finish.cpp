@@ -6,19 +6,14 @@
 namespace lacuna::detail {
 
 template <class Scalar>
-struct GivenSum {
-  const Scalar* sums;
-
-  KOKKOS_FUNCTION RowSum<Scalar> operator()(std::int64_t row) const {
-    return {row, sums == nullptr ? Scalar(0) : sums[row]};
-  }
+struct EmptyRow {
+  KOKKOS_FUNCTION RowSum<Scalar> operator()(std::int64_t row) const { return {row, Scalar(0)}; }
 };
 
 template <class Scalar, class Space>
-void finish_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t rows, const Scalar* sums,
-                 const Product<Scalar, Space>& product) {
+void finish_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t rows, const Product<Scalar, Space>& product) {
   static const std::string label = "lacuna::spmv::finish_rows";
-  launch_row_per_thread(label, exec, rows, GivenSum<Scalar>{sums}, product);
+  launch_row_per_thread(label, exec, rows, EmptyRow<Scalar>{}, product);
 }
 
 template <class Scalar>
@@ -43,9 +38,8 @@ void sum_dots(const Exec& exec, const Dots<Scalar>* slots, std::int64_t count, S
   Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), DotSum<Scalar>{slots}, result);
 }
 
-#define INSTANTIATE(Scalar, Space)                                                       \
-  template void finish_rows(const ExecutionSpaceOf<Space>&, std::int64_t, const Scalar*, \
-                            const Product<Scalar, Space>&);                              \
+#define INSTANTIATE(Scalar, Space)                                                                        \
+  template void finish_rows(const ExecutionSpaceOf<Space>&, std::int64_t, const Product<Scalar, Space>&); \
   template void sum_dots(const ExecutionSpaceOf<Space>&, const Dots<Scalar>*, std::int64_t, Scalar*);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 

@@ -12,8 +12,7 @@
 namespace lacuna::detail {
 
 inline constexpr std::array stored_formats = {Format::csr, Format::short_csr, Format::row_patterns, Format::sliced_dia,
-                                              Format::dia, Format::bsr,       Format::ell,          Format::sell,
-                                              Format::hyb, Format::coo};
+                                              Format::dia, Format::bsr,       Format::ell,          Format::sell};
 
 /// What padding would cost. A count is 0 where it was not taken, because the options or an earlier count ruled its
 /// format out.

@@ -25,10 +25,9 @@ template <class Value, class Scalar, class Space, class Index, class Offset>
 void multiply(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A,
               const Product<Scalar, Space>& product);
 
-/// Finishes each row with its element of `sums`, or with zero if that is null.
+/// Finishes each row as if it had no entries.
 template <class Scalar, class Space>
-void finish_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t rows, const Scalar* sums,
-                 const Product<Scalar, Space>& product);
+void finish_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t rows, const Product<Scalar, Space>& product);
 
 /// y += alpha * A * x, for sorted coordinates.
 template <class Value, class Scalar, class Space, class Index>
@@ -41,7 +40,7 @@ template <class Value, class Scalar, class Space, class Index>
 void multiply(const ExecutionSpaceOf<Space>& exec, const Coo<Value, Space, Index>& A,
               const Product<Scalar, Space>& product) {
   if (product.finish.beta != Scalar(1)) {
-    finish_rows<Scalar, Space>(exec, A.rows(), nullptr, {nullptr, {Scalar(0), product.finish.beta, product.finish.y}});
+    finish_rows<Scalar, Space>(exec, A.rows(), {nullptr, {Scalar(0), product.finish.beta, product.finish.y}});
   }
   add_product(exec, product.finish.alpha, A, product.x, product.finish.y);
 }
@@ -70,7 +69,7 @@ bool finish_if_trivial(const ExecutionSpaceOf<Space>& exec, std::int64_t rows, b
                        Product<Scalar, Space> product) {
   if (has_values && product.finish.alpha != Scalar(0)) return false;
   product.finish.alpha = Scalar(0);
-  finish_rows<Scalar, Space>(exec, rows, nullptr, product);
+  finish_rows<Scalar, Space>(exec, rows, product);
   return true;
 }
 

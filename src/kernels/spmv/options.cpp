@@ -18,7 +18,7 @@ static bool has_variant(Format format, SpmvVariant variant) {
 
 bool copies_values(Format format) {
   using enum Format;
-  return format != automatic && format != csr && format != short_csr && format != row_patterns && format != coo;
+  return format != automatic && format != csr && format != short_csr && format != row_patterns;
 }
 
 SpmvOptions resolve_options(SpmvOptions options) {
@@ -41,6 +41,10 @@ SpmvOptions resolve_options(SpmvOptions options) {
     refuse("tune excludes in_place and a pinned format or variant");
   if (forces_variant && !has_variant(options.format, options.variant)) {
     refuse("the format ", to_string(options.format), " has no variant ", to_string(options.variant));
+  }
+  if (options.format == Format::coo || options.format == Format::hyb) {
+    options.format = Format::csr;
+    options.variant = SpmvVariant::automatic;
   }
   options.fixed_values = options.fixed_values || copies_values(options.format);
   return options;

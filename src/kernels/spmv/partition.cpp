@@ -59,7 +59,7 @@ template <class Space, class Index, class Offset>
 Vector<Piece<Offset>, Space> list_pieces(const ExecutionSpaceOf<Space>& exec, const Stretches<Index, Offset>& stretches,
                                          const Vector<SplitRow<Index>, Space>& split_rows, std::int64_t count) {
   if (count == 0) return {};
-  const auto pieces = allocate<Piece<Offset>, Space>("lacuna::spmv::pieces", count);
+  const auto pieces = allocate<Piece<Offset>>(exec, "lacuna::spmv::pieces", count);
   const std::int64_t bins = divide_up(count, 2);
   const auto cursors = allocate_zeros<std::int32_t, Space>(exec, "lacuna::spmv::piece_bins", bins + 1);
   for (const bool place : {false, true}) {
@@ -82,7 +82,7 @@ Partition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& ex
                                                const Pattern<Index, Offset>& pattern, const TileShape& shape) {
   const Stretches<Index, Offset> stretches{pattern, shape};
   const std::int64_t count = stretches.count();
-  const auto counts = allocate<std::int32_t, Space>("lacuna::spmv::stretches", 3 * (count + 1));
+  const auto counts = allocate<std::int32_t>(exec, "lacuna::spmv::stretches", 3 * (count + 1));
   std::int32_t* const tiles_before = counts.data();
   std::int32_t* const splits_before = tiles_before + count + 1;
   std::int32_t* const pieces_before = splits_before + count + 1;
@@ -105,8 +105,8 @@ Partition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& ex
   const std::int64_t tile_total = counts_to_offsets(exec, tiles_before, count);
   const std::int64_t split_total = counts_to_offsets(exec, splits_before, count);
   const std::int64_t piece_total = counts_to_offsets(exec, pieces_before, count);
-  const auto tiles = allocate<Tile<Index, Offset>, Space>("lacuna::spmv::tiles", tile_total);
-  const auto split_rows = allocate<SplitRow<Index>, Space>("lacuna::spmv::split_rows", split_total);
+  const auto tiles = allocate<Tile<Index, Offset>>(exec, "lacuna::spmv::tiles", tile_total);
+  const auto split_rows = allocate<SplitRow<Index>>(exec, "lacuna::spmv::split_rows", split_total);
   for_each_index(
       "lacuna::spmv::list_tiles", exec, count, KOKKOS_LAMBDA(std::int64_t stretch) {
         std::int32_t tile = tiles_before[stretch];

@@ -16,7 +16,7 @@ void multiply(const ExecutionSpaceOf<Space>& exec, const PartitionedCsr<Value, S
   const auto pieces = static_cast<std::int64_t>(partition.pieces.size());
   const SplitRows<Scalar, Index> splits{partition.split_rows.data(),
                                         static_cast<std::int64_t>(partition.split_rows.size()),
-                                        A.template hold_piece_sums<Scalar>(), tiles};
+                                        A.template hold_piece_sums<Scalar>(exec), tiles};
 
   product.run(exec, tiles + splits.count, [&](const Finish<Scalar>& finish) {
     const Operands operands{pattern_of(A.matrix), A.matrix.values().data(), product.x, finish};

@@ -23,15 +23,15 @@ struct PartitionedCsr {
   PartitionedCsr(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                  const CsrSchedule& chosen)
       : matrix(A), schedule(chosen), partition(partition_rows<Space>(exec, pattern_of(A), chosen.shape)) {
-    hold_piece_sums<Scalar>();
+    hold_piece_sums<Scalar>(exec);
     if (schedule.variant == SpmvVariant::tiled && !schedule.streams_from_memory && partition.split_rows.size() > 0) {
       arrivals = allocate_zeros<std::int32_t, Space>(exec, "lacuna::spmv::arrivals", partition.split_rows.size());
     }
   }
 
   template <class Sum>
-  Sum* hold_piece_sums() const {
-    return piece_sums.template hold<Sum>("lacuna::spmv::piece_sums", partition.pieces.size());
+  Sum* hold_piece_sums(const ExecutionSpaceOf<Space>& exec) const {
+    return piece_sums.template hold<Sum>(exec, "lacuna::spmv::piece_sums", partition.pieces.size());
   }
 
   /// Without the matrix.

@@ -167,7 +167,7 @@ void multiply(const ExecutionSpaceOf<Space>& exec, const PatternedCsr<Value, Spa
       tiles};
   const std::int64_t count = divide_up(A.matrix.rows(), tiles.rows);
   const bool by_rows = product.variant == SpmvVariant::row_blocks;
-  const int slots_per_tile = is_gpu<ExecutionSpaceOf<Space>> && !by_rows ? (tiles.rows - 1) / vector_lanes + 1 : 1;
+  const int slots_per_tile = is_gpu<ExecutionSpaceOf<Space>> && !by_rows ? (tiles.rows - 1) / Warp::lanes + 1 : 1;
   product.run(exec, count * slots_per_tile, [&](const Finish<Scalar>& finish) {
     auto on = operands;
     on.finish = finish;

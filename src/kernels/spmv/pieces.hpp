@@ -1,4 +1,4 @@
-// How the `tiled` variant sums the pieces of a split row: each by one vector of lanes.
+// How the `tiled` variant sums the pieces of a split row: each by one warp.
 #pragma once
 
 #include "device/backend/cache_hints.hpp"
@@ -22,7 +22,7 @@ struct Pieces {
   /// row, which saves a launch. The order of the sum does not depend on which that is.
   std::int32_t* arrivals;
 
-  /// The entries `first`, `first + vector_lanes` and so on from `base`, as far as they lie between `begin` and `end`.
+  /// The entries `first`, `first + Warp::lanes` and so on from `base`, as far as they lie between `begin` and `end`.
   KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_batch(const Operands& operands, Offset base, int begin, int end,
                                                       int first) {
     const Index* const columns = operands.pattern.columns + base + first;
@@ -31,9 +31,9 @@ struct Pieces {
     Value stored[batch];
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) {
-      const int k = first + step * vector_lanes;
-      wanted[step] = load_once_if(k >= begin && k < end, columns, step * vector_lanes, -1);
-      stored[step] = load_once_if(k >= begin && k < end, values, step * vector_lanes);
+      const int k = first + step * Warp::lanes;
+      wanted[step] = load_once_if(k >= begin && k < end, columns, step * Warp::lanes, -1);
+      stored[step] = load_once_if(k >= begin && k < end, values, step * Warp::lanes);
     }
     return sum_products(stored, wanted, operands.x);
   }
@@ -45,10 +45,10 @@ struct Pieces {
     const int end = begin + piece.entries;
     Scalar total(0);
     Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, +vector_lanes),
+        Kokkos::ThreadVectorRange(team, +Warp::lanes),
         [&](int lane, Scalar& sum) {
           LACUNA_NO_UNROLL
-          for (int k = lane; k < end; k += vector_lanes * batch)
+          for (int k = lane; k < end; k += Warp::lanes * batch)
             sum += sum_batch(operands, piece.first_entry - begin, begin, end, k);
         },
         total);

@@ -37,7 +37,6 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> 
   std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If the transpose must follow the values.
 
   detail::Buffer<Space> dot_slots;
-  detail::Buffer<Space> row_sums;
   detail::SeveralVectorsWorkspace<Space, Index, Offset> several;
 
   /// op(A).
@@ -49,12 +48,8 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> 
 
   template <class Element>
   void multiply(const ExecutionSpaceOf<Space>& exec, const detail::Product<Element, Space>& product) {
-    const Index rows = matrix().rows();
-    if (detail::finish_if_trivial(exec, rows, given.nnz() > 0, product)) return;
-    if (!product.finish.fused || storage.takes_fusion()) return detail::multiply_stored(exec, storage, product);
-    auto* const sums = row_sums.template hold<Element>("lacuna::spmv::row_sums", rows);
-    detail::multiply_stored(exec, storage, detail::Product<Element, Space>{product.x, {Element(1), Element(0), sums}});
-    detail::finish_rows(exec, rows, sums, product);
+    if (detail::finish_if_trivial(exec, matrix().rows(), given.nnz() > 0, product)) return;
+    detail::multiply_stored(exec, storage, product);
   }
 };
 
@@ -76,6 +71,9 @@ SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& 
   }
   state.storage = detail::make_storage(exec, state.matrix(), resolved);
   SpmvReport& report = state.storage.report;
+  if (options.format == Format::coo || options.format == Format::hyb) {
+    report.reason = detail::message("it stands in for ", to_string(options.format), ", which is never faster");
+  }
   state.spare_bytes = resolved.max_extra_bytes - report.extra_bytes;
   if (state.transpose) {
     report.in_place = false;

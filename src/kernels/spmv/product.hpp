@@ -78,7 +78,7 @@ struct Finish {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void store_by_vector(const Team& team, int vectors, const Dots<Scalar>& dots) const {
     if (dot_slots == nullptr || team.team_rank() >= vectors) return;
-    const Dots<Scalar> total{sum_over_vector(team, dots.with_u), sum_over_vector(team, dots.with_self)};
+    const Dots<Scalar> total{sum_over_warp(team, dots.with_u), sum_over_warp(team, dots.with_self)};
     const std::int64_t slot = std::int64_t{team.league_rank()} * vectors + team.team_rank();
     Kokkos::single(Kokkos::PerThread(team), [&] { dot_slots[slot] = total; });
   }
@@ -101,7 +101,7 @@ struct Product {
   void run(const ExecutionSpaceOf<Space>& exec, std::int64_t slots, const Launch& launch) const {
     if (dots == nullptr) return launch(finish);
     Finish<Scalar> with_slots = finish;
-    with_slots.dot_slots = dot_buffer->template hold<Dots<Scalar>>("lacuna::spmv::dot_slots", slots);
+    with_slots.dot_slots = dot_buffer->template hold<Dots<Scalar>>(exec, "lacuna::spmv::dot_slots", slots);
     launch(with_slots);
     sum_dots(exec, with_slots.dot_slots, slots, dots);
   }

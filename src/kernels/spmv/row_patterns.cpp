@@ -58,7 +58,7 @@ std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space
   most = std::min({most, Result::most_patterns, std::int64_t{pattern.rows}});
   const double code_bytes = static_cast<double>(pattern.rows) * sizeof(std::uint32_t);
   admit(code_bytes);
-  const auto codes = allocate<std::uint32_t, Space>("lacuna::row_patterns::codes", pattern.rows);
+  const auto codes = allocate<std::uint32_t>(exec, "lacuna::row_patterns::codes", pattern.rows);
   const auto slots = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(2 * most + 2)));
   const auto table = allocate_zeros<std::int32_t, Space>(exec, "lacuna::row_patterns::set", 2 * slots + 1);
   const PatternSet<Index, Offset> set{pattern,
@@ -76,7 +76,7 @@ std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space
   const int width = tiles.width;
   const int tile_rows = tiles.rows;
   admit(code_bytes + static_cast<double>(count * width) * sizeof(std::int32_t));
-  const auto distances = allocate<std::int32_t, Space>("lacuna::row_patterns::distances", count * width);
+  const auto distances = allocate<std::int32_t>(exec, "lacuna::row_patterns::distances", count * width);
   for_each_index(
       "lacuna::row_patterns::encode", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t item) {
         const auto row = static_cast<Index>(item);

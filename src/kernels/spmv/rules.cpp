@@ -72,7 +72,7 @@ bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::i
 int lanes_per_row(std::int64_t rows, std::int64_t nnz) {
   // Each lane gets from about three to six entries of an average row.
   int lanes = 1;
-  while (lanes < 32 && nnz > rows * lanes * 6) lanes *= 2;
+  while (lanes < Warp::lanes && nnz > rows * lanes * 6) lanes *= 2;
   return lanes;
 }
 

@@ -1,6 +1,8 @@
 // Which kernel a format runs and how it cuts up the work, as pure functions of the matrix and the device.
 #pragma once
 
+#include "device/warp.hpp"
+
 #include <lacuna/spmv_options.hpp>
 
 #include <cstddef>
@@ -33,7 +35,7 @@ struct TileShape {
 struct TiledSizes {
   /// Four teams of this many leave a lane the 56 registers that it needs. On an H100, 256 lanes are up to 7% slower
   /// with four teams (spmv/fem3/lacuna-inplace) and spill with five.
-  static constexpr int lanes = 288;
+  static constexpr int lanes = 288 / Warp::lanes * Warp::lanes;
   /// Loads that start on a cache line: 5% on spmv/rmat and spmv/circuit.
   static constexpr int alignment = 32;
   /// Products are summed in chunks of this length first in a tile that has a row longer than `serial_row`.

@@ -99,7 +99,7 @@ struct SeveralVectorProduct {
   }
 };
 
-/// A team finishes one split row, with a vector of lanes for each of the vectors.
+/// A team finishes one split row, with a warp for each of the vectors.
 template <class Scalar, class Space, class Index>
 struct SeveralSplitRowSum {
   SeveralProducts<Scalar, Space> products;
@@ -122,7 +122,7 @@ AnyVectors<const Scalar, Space> pack(const ExecutionSpaceOf<Space>& exec, AnyVec
                                      Buffer<Space>& buffer) {
   static const std::string label = "lacuna::spmv::pack_vectors";
   const std::int64_t size = x.length * vectors_per_pass;
-  auto* const packed = buffer.template hold<Scalar>("lacuna::spmv::packed_vectors", size);
+  auto* const packed = buffer.template hold<Scalar>(exec, "lacuna::spmv::packed_vectors", size);
   for_each_index(
       label, exec, size, KOKKOS_LAMBDA(std::int64_t i) {
         if (i % vectors_per_pass < x.count) packed[i] = x(i / vectors_per_pass, i % vectors_per_pass);
@@ -150,7 +150,7 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
   const bool reads = products.alpha != Scalar(0);
   const auto pieces = static_cast<std::int64_t>(reads ? long_rows.pieces.size() : 0);
   auto* const piece_sums =
-      workspace.piece_sums.template hold<Scalar>("lacuna::spmv::piece_sums", pieces * vectors_per_pass);
+      workspace.piece_sums.template hold<Scalar>(exec, "lacuna::spmv::piece_sums", pieces * vectors_per_pass);
 
   for (std::int64_t first = 0; first < products.x.count; first += vectors_per_pass) {
     auto pass = products;
@@ -162,7 +162,7 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
     Kokkos::parallel_for(label, teams<Kernel::lanes, Kernel::resident>(exec, count),
                          Kernel{pattern_of(A), A.values().data(), pass, long_rows.pieces.data(), pieces, piece_sums});
     if (pieces == 0) continue;
-    Kokkos::parallel_for(split_label, teams<vectors_per_pass * vector_lanes>(exec, long_rows.split_rows.size()),
+    Kokkos::parallel_for(split_label, teams<vectors_per_pass * Warp::lanes>(exec, long_rows.split_rows.size()),
                          SeveralSplitRowSum<Scalar, Space, Index>{pass, long_rows.split_rows.data(), piece_sums});
   }
 }

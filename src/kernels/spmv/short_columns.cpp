@@ -87,10 +87,10 @@ ShortColumns<Space, Index> shorten_columns(const ExecutionSpaceOf<Space>& exec, 
   using Kernel = EncodeTile<Index, Offset>;
   const auto count = static_cast<std::int64_t>(tiles.size());
   if (count == 0) return {};
-  const auto page_counts = allocate<std::uint16_t, Space>("lacuna::short_csr::page_counts", count);
-  const auto pages = allocate<Index, Space>("lacuna::short_csr::pages", count * pages_per_tile);
-  const auto codes = allocate<std::uint16_t, Space>("lacuna::short_csr::codes", pattern.nnz);
-  const auto row_starts = allocate<std::uint16_t, Space>("lacuna::short_csr::row_starts", pattern.rows);
+  const auto page_counts = allocate<std::uint16_t>(exec, "lacuna::short_csr::page_counts", count);
+  const auto pages = allocate<Index>(exec, "lacuna::short_csr::pages", count * pages_per_tile);
+  const auto codes = allocate<std::uint16_t>(exec, "lacuna::short_csr::codes", pattern.nnz);
+  const auto row_starts = allocate<std::uint16_t>(exec, "lacuna::short_csr::row_starts", pattern.rows);
   Kokkos::parallel_for(
       "lacuna::short_csr::encode", with_scratch<typename Kernel::Scratch>(teams<Kernel::lanes>(exec, count)),
       Kernel{pattern, tiles.data(), page_counts.data(), pages.data(), codes.data(), row_starts.data()});

@@ -10,18 +10,18 @@
 
 namespace lacuna::detail {
 
-/// The sum of `count` terms `stride` apart, by one vector of lanes.
+/// The sum of `count` terms `stride` apart, by one warp.
 template <class Team, class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION Scalar sum_pieces(const Team& team, const Scalar* terms, int count, int stride = 1) {
   constexpr int loads_in_flight = 8;
   Scalar total(0);
   Kokkos::parallel_reduce(
-      Kokkos::ThreadVectorRange(team, Kokkos::min(+vector_lanes, count)),
+      Kokkos::ThreadVectorRange(team, Kokkos::min(+Warp::lanes, count)),
       [&](int lane, Scalar& sum) {
-        for (int start = lane; start < count; start += vector_lanes * loads_in_flight) {
+        for (int start = lane; start < count; start += Warp::lanes * loads_in_flight) {
           LACUNA_UNROLL
           for (int step = 0; step < loads_in_flight; ++step) {
-            const int k = start + step * vector_lanes;
+            const int k = start + step * Warp::lanes;
             sum += k < count ? terms[std::int64_t{k} * stride] : Scalar(0);
           }
         }
@@ -68,9 +68,9 @@ void finish_split_rows(const Exec& exec, const SplitRows<Scalar, Index>& splits,
   using Kernel = SplitRowSum<Scalar, Index>;
   if (splits.count == 0) return;
   static const std::string label = "lacuna::spmv::split_rows";
-  Kokkos::parallel_for(
-      label, teams<Kernel::rows_per_team * vector_lanes>(exec, divide_up(splits.count, Kernel::rows_per_team)),
-      Kernel{splits, finish});
+  Kokkos::parallel_for(label,
+                       teams<Kernel::rows_per_team * Warp::lanes>(exec, divide_up(splits.count, Kernel::rows_per_team)),
+                       Kernel{splits, finish});
 }
 
 }  // namespace lacuna::detail

@@ -61,11 +61,6 @@ struct StorageMaker {
     };
     const SpmvVariant on_slots = slots_variant(options.variant, problem.gpu);
     switch (recipe.format) {
-      case Format::coo: {
-        Result result = stored(convert.coo(), SpmvVariant::segmented);
-        result.report.extra_bytes -= bytes_of(A.columns(), A.values());
-        return result;
-      }
       case Format::ell: return stored(convert.ell(), on_slots);
       case Format::dia: {
         Result result = stored(convert.dia(), on_slots);
@@ -73,7 +68,6 @@ struct StorageMaker {
         return result;
       }
       case Format::sell: return stored(convert.sell(), on_slots);
-      case Format::hyb: return stored(convert.hyb(), on_slots);
       case Format::sliced_dia: return stored(convert.sliced_dia(recipe.period), on_slots);
       case Format::bsr: {
         const auto blocks = convert.bsr();
@@ -152,9 +146,9 @@ struct StorageMaker {
   }
 
   Result by_timing() const {
-    const auto x = allocate<Value, Space>("lacuna::spmv::tune_x", A.cols());
-    const auto y = allocate<Value, Space>("lacuna::spmv::tune_y", A.rows());
-    finish_rows<Value, Space>(exec, A.cols(), nullptr, {nullptr, {Value(0), Value(0), x.data()}});
+    const auto x = allocate<Value>(exec, "lacuna::spmv::tune_x", A.cols());
+    const auto y = allocate<Value>(exec, "lacuna::spmv::tune_y", A.rows());
+    finish_rows<Value, Space>(exec, A.cols(), {nullptr, {Value(0), Value(0), x.data()}});
     const Product<Value, Space> product{x.data(), {Value(1), Value(0), y.data()}};
 
     std::optional<Result> best;

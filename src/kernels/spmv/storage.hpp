@@ -16,16 +16,12 @@ struct Storage {
   using Matrix = Csr<Value, Space, Index, Offset>;
   using Partitioned = PartitionedCsr<Value, Space, Index, Offset>;
   using Patterned = PatternedCsr<Value, Space, Index, Offset>;
-  using Coordinates = Coo<Value, Space, Index>;
 
-  std::variant<Partitioned, Patterned, Coordinates, Ell<Value, Space, Index>, Dia<Value, Space, Index>,
-               Sell<Value, Space, Index>, Hyb<Value, Space, Index>, Bsr<Value, Space, Index, Offset>,
-               SlicedDia<Value, Space, Index>>
+  std::variant<Partitioned, Patterned, Ell<Value, Space, Index>, Dia<Value, Space, Index>, Sell<Value, Space, Index>,
+               Bsr<Value, Space, Index, Offset>, SlicedDia<Value, Space, Index>>
       layout;
   SpmvReport report;
   Mirror mirror = Mirror::none;
-
-  bool takes_fusion() const { return report.format != Format::coo && report.format != Format::hyb; }
 
   /// For the values that are stored now. May wait for `exec`.
   void look_for_mirror(const ExecutionSpaceOf<Space>& exec) {
@@ -40,8 +36,6 @@ struct Storage {
     const auto update = [&]<class Layout>(Layout& stored) {
       if constexpr (std::is_same_v<Layout, Partitioned> || std::is_same_v<Layout, Patterned>) {
         stored.matrix = A;
-      } else if constexpr (std::is_same_v<Layout, Coordinates>) {
-        stored = {A.rows(), A.cols(), stored.row_indices(), A.columns(), A.values(), CooOrder::sorted};
       } else {
         Converter<Value, Space, Index, Offset>{"SpmvPlan::update_values", exec, A}.refill(stored);
       }

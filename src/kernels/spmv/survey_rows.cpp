@@ -103,7 +103,8 @@ void survey_rows(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, In
   static const std::string label = "lacuna::survey_rows";
   if (A.rows() == 0) return;
   int shift = 0;
-  while (is_gpu<ExecutionSpaceOf<Space>> && shift < 5 && A.nnz() > (std::int64_t{A.rows()} * Kernel::batch << shift)) {
+  while (is_gpu<ExecutionSpaceOf<Space>> && shift < Warp::shift &&
+         A.nnz() > (std::int64_t{A.rows()} * Kernel::batch << shift)) {
     ++shift;
   }
   const auto policy = teams<Kernel::lanes>(exec, divide_up(A.rows(), Kernel::lanes >> shift));

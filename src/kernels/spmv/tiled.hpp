@@ -169,7 +169,7 @@ struct Tiles {
 /// whose short rows keep near the diagonal both kinds read the same part of x at the same time.
 template <class Operands>
 struct TiledProduct {
-  static constexpr int pieces_per_team = TiledSizes::lanes / vector_lanes;
+  static constexpr int pieces_per_team = TiledSizes::lanes / Warp::lanes;
 
   Operands operands;
   Tiles<Operands> tiles;

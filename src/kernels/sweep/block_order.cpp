@@ -52,7 +52,7 @@ std::vector<TimedBlock> cut_blocks(const RowParts<Index, Offset>& parts, Part pa
 template <class Index, class Offset>
 Timetable time_blocks(const RowParts<Index, Offset>& parts, Part part, std::vector<TimedBlock> blocks) {
   // A row holds the number of its block, counted from 1, once that has a time.
-  const auto block_of = allocate<Index, Kokkos::HostSpace>("lacuna::row_blocks::owners", parts.pattern.rows);
+  const auto block_of = allocate_on_host<Index>("lacuna::row_blocks::owners", parts.pattern.rows);
   std::fill_n(block_of.data(), block_of.size(), 0);
   std::vector<std::int64_t> ends = {0};
   Timetable table{std::move(blocks)};

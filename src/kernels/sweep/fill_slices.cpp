@@ -74,7 +74,7 @@ void fill_slices(const ExecutionSpaceOf<Space>& exec, const SplitMatrix<Scalar, 
   const auto count = static_cast<std::int64_t>(copy.layout.slices.size());
   if (count == 0) return;
   static const std::string label = "lacuna::slices::fill";
-  constexpr int lanes = Filler::slices_per_team * slice_lanes;
+  constexpr int lanes = Filler::slices_per_team * Warp::lanes;
   // Mostly nothing has changed, and then a GPU should have few teams to start and end.
   const std::int64_t most_teams = is_gpu<ExecutionSpaceOf<Space>> ? exec.concurrency() / lanes : count;
   Kokkos::parallel_for(
@@ -98,15 +98,15 @@ Slices<Scalar, Space> Slices<Scalar, Space>::build(const Exec& exec, const Split
   copy.layout = strips.empty() ? lay_out_slices(exec, A.parts(), part, longest, stages)
                                : lay_out_strips(exec, A.parts(), part, longest, stages, strips,
                                                 strip_team(sizeof(Scalar), is_gpu<Exec>), copy.strips);
-  copy.columns = allocate<Index, Space>("lacuna::slices::columns", copy.layout.slots);
-  copy.values = allocate<Scalar, Space>("lacuna::slices::values", copy.layout.slots);
-  if (!A.unit_diagonal) copy.diagonal = allocate<Scalar, Space>("lacuna::slices::diagonal", rows);
+  copy.columns = allocate<Index>(exec, "lacuna::slices::columns", copy.layout.slots);
+  copy.values = allocate<Scalar>(exec, "lacuna::slices::values", copy.layout.slots);
+  if (!A.unit_diagonal) copy.diagonal = allocate<Scalar>(exec, "lacuna::slices::diagonal", rows);
   if (copy.layout.has_pieces) {
     const auto count = static_cast<std::int64_t>(copy.layout.slices.size());
-    copy.piece_sums = allocate<Scalar, Space>("lacuna::slices::piece_sums", count * vectors);
+    copy.piece_sums = allocate<Scalar>(exec, "lacuna::slices::piece_sums", count * vectors);
     copy.arrivals = allocate_zeros<std::int32_t, Space>(exec, "lacuna::slices::arrivals", count * vectors);
   }
-  copy.ticket = allocate<std::int32_t, Space>("lacuna::slices::ticket", 1);
+  copy.ticket = allocate<std::int32_t>(exec, "lacuna::slices::ticket", 1);
   if (strips.empty()) copy.team_count = polled_teams(copy.layout.host_stage_starts, sweep_device(exec));
   fill_slices<Scalar, Space, Index, Offset>(exec, A, copy, copy.columns.data(),
                                             part == Part::both ? nullptr : stages.of_row.data(), {});

@@ -103,9 +103,9 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State : detail::PlanState<Spac
     const Part both[] = {Part::lower, Part::upper};
     const detail::SweepChoice choice = detail::schedule_triangles(call, exec, A, both, options.variant, 1, parts);
     report = {choice.variant, choice.reason, parts[0].levels, parts[1].levels};
-    spare = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::unknowns", A.matrix.rows());
+    spare = detail::allocate<Scalar>(exec, "lacuna::gauss_seidel::unknowns", A.matrix.rows());
     if (!detail::works_on_blocks(choice.variant))
-      sums = detail::allocate<Scalar, Space>("lacuna::gauss_seidel::sums", A.matrix.rows());
+      sums = detail::allocate<Scalar>(exec, "lacuna::gauss_seidel::sums", A.matrix.rows());
   }
 
   /// The values go back and forth between x and the spare vector, unless one thread does it all.

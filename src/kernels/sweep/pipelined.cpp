@@ -12,10 +12,10 @@ struct StripSweep {
   using Work = SliceWork<Scalar, Space, true>;
   using Gates = StageGates<gate_shares>;
   static constexpr StripTeam shape = strip_team(sizeof(Scalar), is_gpu<ExecutionSpaceOf<Space>>);
-  static constexpr int vectors = shape.vectors;
+  static constexpr int warps = shape.warps;
   static constexpr int window = shape.window;
-  // A vector's next slice is at most as many stages ahead as the team has vectors.
-  static_assert(vectors + far_lag < Gates::gates && vectors <= gate_shares);
+  // A warp's next slice is at most as many stages ahead as the team has warps.
+  static_assert(warps + far_lag < Gates::gates && warps <= gate_shares);
 
   struct Scratch {
     Scalar latest[window];  ///< By position, with wrap-around.
@@ -29,7 +29,7 @@ struct StripSweep {
   std::int32_t* counter;
 
   template <int Depth>
-  KOKKOS_FORCEINLINE_FUNCTION void take(const Slice& slice, const Turn& turn, std::int32_t number, int vector,
+  KOKKOS_FORCEINLINE_FUNCTION void take(const Slice& slice, const Turn& turn, std::int32_t number, int warp,
                                         Scalar* unknowns, Scratch& scratch) const {
     GroupSum<Scalar> group;
     play_lanes(slice.lanes(), [&](int lane) {
@@ -37,7 +37,7 @@ struct StripSweep {
       const std::int32_t position = slice.position_of(lane);
       const std::int32_t index = load_once_if(last_lane, work.rows, position);
       const auto entries = work.template load_entries<Depth>(slice, lane);
-      const auto row = work.load_row(position, index, last_lane, vector);
+      const auto row = work.load_row(position, index, last_lane, warp);
       const RowUpdate<Scalar> update = work.update_of(row);
       const Scalar remainder = row.b - row.other_sum;
 
@@ -60,32 +60,32 @@ struct StripSweep {
       LACUNA_UNROLL
       for (int step = 0; step < Depth; ++step) sources[step].load_into(known[step]);
       Scalar sum = group.add(Work::multiply(entries, known), lane, slice.shift);
-      const bool completes = HasPieces ? work.completes_row(slice, number, vector, last_lane, sum) : last_lane;
+      const bool completes = HasPieces ? work.completes_row(slice, number, warp, last_lane, sum) : last_lane;
       const Scalar value = update(remainder - sum, work.pass.relaxation);
       if (target && (completes || !HasPieces)) *target = value;
       arrive();
 
       if (!completes) return;
       publish(unknowns + position, value);
-      work.hand_out(index, vector, value, sum);
+      work.hand_out(index, warp, value, sum);
     });
   }
 
   /// Half of a lane's instructions go to its entries, stored or not. Leaving some out gains up to a fifth.
-  KOKKOS_FORCEINLINE_FUNCTION void take(std::int32_t number, int vector, Scalar* unknowns, Scratch& scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void take(std::int32_t number, int warp, Scalar* unknowns, Scratch& scratch) const {
     const Slice slice = work.slices[number];
     const Turn turn = turns[number];
     if constexpr (is_gpu<ExecutionSpaceOf<Space>> && !HasPieces) {
-      if (slice.depth <= slice_depth / 2) return take<slice_depth / 2>(slice, turn, number, vector, unknowns, scratch);
-      if (slice.depth <= slice_depth - 2) return take<slice_depth - 2>(slice, turn, number, vector, unknowns, scratch);
+      if (slice.depth <= slice_depth / 2) return take<slice_depth / 2>(slice, turn, number, warp, unknowns, scratch);
+      if (slice.depth <= slice_depth - 2) return take<slice_depth - 2>(slice, turn, number, warp, unknowns, scratch);
     }
-    take<slice_depth>(slice, turn, number, vector, unknowns, scratch);
+    take<slice_depth>(slice, turn, number, warp, unknowns, scratch);
   }
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Scratch& scratch = *settled(&scratch_of<Scratch>(team));
-    for_each_lane<vectors * slice_lanes>(team, [&](int lane) {
+    for_each_lane<warps * Warp::lanes>(team, [&](int lane) {
       if (lane < Gates::gates) scratch.gates.close(lane);
     });
     team.team_barrier();
@@ -93,15 +93,15 @@ struct StripSweep {
       typename Gates::Arrival(scratch.gates, stage, gate_shares)();
     }
     const auto ticket = static_cast<int>(draw_ticket(team, counter));
-    const int vector = ticket / strips;
-    auto* const unknowns = const_cast<Scalar*>(computed(&work.pass.unknowns(0, vector)));
+    const int warp = ticket / strips;
+    auto* const unknowns = const_cast<Scalar*>(computed(&work.pass.unknowns(0, warp)));
     const unsigned end = first_slices[ticket % strips + 1];
     for (unsigned number = first_slices[ticket % strips] + team.team_rank(); number < end; number += team.team_size()) {
-      take(static_cast<std::int32_t>(number), vector, unknowns, scratch);
+      take(static_cast<std::int32_t>(number), warp, unknowns, scratch);
     }
     // Kokkos may give the same team and scratch another turn.
     team.team_barrier();
-    for_each_lane<vectors * slice_lanes>(team, [&](int lane) {
+    for_each_lane<warps * Warp::lanes>(team, [&](int lane) {
       if (lane < Gates::gates) scratch.gates.remove(lane);
     });
   }
@@ -113,8 +113,8 @@ void launch_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Spa
   using Kernel = StripSweep<Scalar, Space, HasPieces>;
   static const std::string label = "lacuna::sweep::pipelined";
   const auto strips = static_cast<int>(copy.strips.first_slices.size() - 1);
-  auto policy = teams<Kernel::vectors * slice_lanes, 1>(exec, strips * pass.unknowns.count,
-                                                        lanes_in_step<ExecutionSpaceOf<Space>>);
+  auto policy =
+      teams<Kernel::warps * Warp::lanes, 1>(exec, strips * pass.unknowns.count, lanes_in_step<ExecutionSpaceOf<Space>>);
   Kokkos::parallel_for(
       label, with_scratch<typename Kernel::Scratch>(policy.set_chunk_size(1)),
       Kernel{{copy, pass}, copy.strips.turns.data(), copy.strips.first_slices.data(), strips, copy.ticket.data()});

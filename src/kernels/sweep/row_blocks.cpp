@@ -103,12 +103,12 @@ RowBlocks<Scalar, Space, Index, Offset>::RowBlocks(const Exec& exec, const Matri
                                                    const Stages<Space, Index>& levels, SweepVariant variant)
     : part_(part),
       tiled_(variant == SweepVariant::tiled),
-      ticket_(allocate<std::int32_t, Space>("lacuna::row_blocks::ticket", 1)),
+      ticket_(allocate<std::int32_t>(exec, "lacuna::row_blocks::ticket", 1)),
       team_count_(tile_teams(A.matrix.rows(), levels.count, sweep_device(exec))) {
   if constexpr (!is_gpu<Exec>) {
     if (tiled_) return;
     const BlockOrder order = order_blocks(A.parts(), part, levels.of_row.data(), exec.concurrency());
-    blocks_ = allocate<RowBlock, Space>("lacuna::row_blocks::blocks", std::ssize(order.blocks));
+    blocks_ = allocate<RowBlock>(exec, "lacuna::row_blocks::blocks", std::ssize(order.blocks));
     std::ranges::copy(order.blocks, blocks_.data());
     team_count_ = order.threads;
   }

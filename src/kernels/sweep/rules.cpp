@@ -22,7 +22,7 @@ double busiest_slices(std::span<const StripProfile> strips) {
     double widest = 0;
     for (const StripProfile& strip : strips) {
       if (strip.first_level >= bounds[i] || strip.last_level < bounds[i - 1]) continue;
-      widest = std::max(widest, static_cast<double>(strip.lanes) / static_cast<double>(slice_lanes * strip.levels()));
+      widest = std::max(widest, static_cast<double>(strip.lanes) / static_cast<double>(Warp::lanes * strip.levels()));
     }
     total += widest * (bounds[i] - bounds[i - 1]);
   }
@@ -55,7 +55,7 @@ SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice
 }
 
 int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_t levels, const SweepDevice& device) {
-  const double slices = static_cast<double>(std::max(rows, triangle.entries / (slice_depth / 2))) / slice_lanes;
+  const double slices = static_cast<double>(std::max(rows, triangle.entries / (slice_depth / 2))) / Warp::lanes;
   // Each strip adds a step through memory, and makes all of them narrower, down to a few rows a level.
   const double wanted =
       std::min(std::sqrt(slices / 3), 4 * slices / static_cast<double>(std::max<std::int64_t>(levels, 1)));
@@ -77,7 +77,7 @@ SweepChoice weigh_strips(const SweepChoice& choice, std::span<const std::vector<
   // A team must hold this many levels at a time to hide their loads. With 5.9, on stencil7:200, it takes 0.87 of the
   // time of `polled`; with 4.4, on stencil27:200, it takes 1.13.
   constexpr double least_levels_held = 5;
-  return strip_team(scalar_bytes, true).vectors * levels > least_levels_held * slices ? choice : sorted_by_level();
+  return strip_team(scalar_bytes, true).warps * levels > least_levels_held * slices ? choice : sorted_by_level();
 }
 
 int tile_teams(std::int64_t rows, std::int64_t levels, const SweepDevice& device) {
@@ -102,7 +102,7 @@ int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& 
   const double width = squares / std::max(1, level_starts.back()) / slices_per_team;
   // A GPU loads entries many levels ahead. With only 4, trsv/stencil27 is 7% slower.
   const double wanted = device.gpu ? 4 + 12 * width : width;
-  const int most = device.gpu ? device.threads / (slices_per_team * slice_lanes) : device.threads;
+  const int most = device.gpu ? device.threads / (slices_per_team * Warp::lanes) : device.threads;
   return static_cast<int>(std::clamp<double>(wanted, 1, std::max(1, most)));
 }
 

@@ -1,6 +1,7 @@
 // Which schedule a solve or a sweep runs and how many teams it takes, as pure functions of the matrix and the device.
 #pragma once
 
+#include "device/warp.hpp"
 #include "graph/rules.hpp"
 
 #include <lacuna/sweep_options.hpp>
@@ -60,10 +61,9 @@ constexpr bool prefetches_blocks(std::int64_t rows, std::int64_t nnz) { return n
 /// The threads for a sweep, given its work as one block, its work in blocks, and that of the longest chain of them.
 int block_threads(std::int64_t sequential_work, std::int64_t work, std::int64_t path, int threads);
 
-/// A slice is the work of one vector of lanes, each of which holds this many entries in registers while it waits.
-inline constexpr int slice_lanes = 32;
+/// A slice is the work of one warp, each of which holds this many entries in registers while it waits.
 inline constexpr int slice_depth = 8;
-inline constexpr int slice_entries = slice_lanes * slice_depth;
+inline constexpr int slice_entries = Warp::lanes * slice_depth;
 inline constexpr int slices_per_team = 4;
 /// A slice polls one word until the level this far before its own is reached. That gains 30% on trsv/mesh and 45% on
 /// trsv/rmat; 2 and 4 are 5% slower on mesh.
@@ -74,18 +74,19 @@ int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& 
 
 /// The team that takes a strip of `pipelined`, alone on its multiprocessor.
 struct StripTeam {
-  int vectors;
+  int warps;
   int window;  ///< The unknowns in its scratch, a power of two.
 };
 
-/// As many vectors as leave a lane the registers for a slice; 32 spill, and gain nothing. Kokkos gives a
+/// As many warps as leave a lane the registers for a slice; 32 spill, and gain nothing. Kokkos gives a
 /// CPU's team less scratch than a GPU's.
 constexpr StripTeam strip_team(std::size_t scalar_bytes, bool gpu) {
   const int window = gpu ? 4096 : 2048;
-  return scalar_bytes > sizeof(double) ? StripTeam{16, window / 2} : StripTeam{28, window};
+  return scalar_bytes > sizeof(double) ? StripTeam{512 / Warp::lanes, window / 2}
+                                       : StripTeam{896 / Warp::lanes, window};
 }
 
-/// The shares that open the gate of a stage, which are enough for a team's vectors.
+/// The shares that open the gate of a stage, which are enough for a team's warps.
 inline constexpr int gate_shares = 32;
 
 /// A slice polls the unknowns that are not in scratch once its team has done the stage this far before its own.

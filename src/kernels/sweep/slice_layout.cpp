@@ -42,7 +42,7 @@ struct RowSorter {
     const auto kind = static_cast<int>(key % kinds);
     if (key == keys || kind == in_pieces) return;
     first_slices[key] =
-        static_cast<Index>(divide_up(cursors[(key + 1) * chunks] - first_rows[key], slice_lanes >> kind));
+        static_cast<Index>(divide_up(cursors[(key + 1) * chunks] - first_rows[key], Warp::lanes >> kind));
   }
 
   /// The position that is the same share of the way through an earlier stage.
@@ -63,18 +63,18 @@ struct RowSorter {
     rows[position] = row;
     if (part != Part::both) stages[row] = position;
 
-    const int shift = Kokkos::min(kind, +widest_shift);
+    const int shift = Kokkos::min(kind, +Warp::shift);
     const Index rank = position - first_rows[key];
     const Index pieces = kind == in_pieces ? static_cast<Index>(divide_up(entries, slice_entries)) : 1;
     Slice* const first = slices + (kind == in_pieces ? Kokkos::atomic_fetch_add(first_slices + key, pieces)
-                                                     : first_slices[key] + (rank >> (widest_shift - shift)));
+                                                     : first_slices[key] + (rank >> (Warp::shift - shift)));
     for (Index piece = 0; piece < pieces; ++piece) {
       Slice& slice = first[piece];
       const int depth = (Kokkos::min(entries - piece * slice_entries, +slice_entries) + (1 << shift) - 1) >> shift;
       if (load_fresh(&slice.depth) < depth) Kokkos::atomic_max(&slice.depth, depth);
-      if ((rank & ((slice_lanes >> shift) - 1)) != 0) return;
+      if ((rank & ((Warp::lanes >> shift) - 1)) != 0) return;
       slice.position = position;
-      slice.rows = static_cast<std::uint16_t>(Kokkos::min(slice_lanes >> shift, first_rows[key + 1] - position));
+      slice.rows = static_cast<std::uint16_t>(Kokkos::min(Warp::lanes >> shift, first_rows[key + 1] - position));
       slice.shift = static_cast<std::uint16_t>(shift);
       slice.piece = piece;
       slice.pieces = pieces;
@@ -150,9 +150,9 @@ SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const 
   const std::int64_t count = count_keys(exec, sorter);
   require_dimensions("the slices of a sweep", count, 1);
 
-  layout.rows = allocate<Index, Space>("lacuna::slices::rows", rows);
-  layout.slices = allocate<Slice, Space>("lacuna::slices::slices", count);
-  layout.stage_starts = allocate<Index, Space>("lacuna::slices::stage_starts", stages.count + 1);
+  layout.rows = allocate<Index>(exec, "lacuna::slices::rows", rows);
+  layout.slices = allocate<Slice>(exec, "lacuna::slices::slices", count);
+  layout.stage_starts = allocate<Index>(exec, "lacuna::slices::stage_starts", stages.count + 1);
   sorter.rows = layout.rows.data();
   sorter.slices = layout.slices.data();
   Index* const starts = layout.stage_starts.data();

@@ -1,4 +1,4 @@
-// Rows sorted by stage and packed into slices, each of which is the work of one vector of lanes.
+// Rows sorted by stage and packed into slices, each of which is the work of one warp.
 //
 // A row gets the fewest lanes, a power of two, that hold its entries at `slice_depth` a lane. A slice has rows of one
 // stage with the same number of lanes, and may have fewer than would fit, so a narrow stage costs no padding. A row too
@@ -12,9 +12,7 @@
 
 namespace lacuna::detail {
 
-inline constexpr int widest_shift = 5;
-inline constexpr int in_pieces = widest_shift + 1;
-static_assert(1 << widest_shift == slice_lanes);
+inline constexpr int in_pieces = Warp::shift + 1;
 
 /// The shift of a row with this many entries, or `in_pieces`.
 KOKKOS_FORCEINLINE_FUNCTION int kind_of_row(std::int64_t entries) {
@@ -24,7 +22,7 @@ KOKKOS_FORCEINLINE_FUNCTION int kind_of_row(std::int64_t entries) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t lanes_of_row(std::int64_t entries) {
-  return entries > slice_entries ? divide_up(entries, slice_entries) * slice_lanes : 1 << kind_of_row(entries);
+  return entries > slice_entries ? divide_up(entries, slice_entries) * Warp::lanes : 1 << kind_of_row(entries);
 }
 
 struct alignas(16) Slice {

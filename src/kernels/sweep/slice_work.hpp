@@ -1,4 +1,4 @@
-// What one vector of lanes does with a slice.
+// What one warp does with a slice.
 //
 // A solve is bound by the time from one level's store to the next level's load. So a lane holds all its entries in
 // registers before it waits, and then has nothing left to do but a few multiplications.
@@ -209,8 +209,8 @@ struct SliceWork {
           if (completes(sum)) finish(row, update_of(row), sum, unknowns, vector);
         }
       } else {
-        if (last_lane && pass.b.data != nullptr && position + slice_lanes < pass.b.length) {
-          prefetch(&pass.b(rows[position + slice_lanes], vector));
+        if (last_lane && pass.b.data != nullptr && position + Warp::lanes < pass.b.length) {
+          prefetch(&pass.b(rows[position + Warp::lanes], vector));
         }
         Scalar sum = stream_entries(slice, lane, unknowns);
         if (!completes(sum)) return;

@@ -48,7 +48,7 @@ struct StagedSlices {
 
   void launch(const ExecutionSpaceOf<Space>& exec, const std::string& label) const {
     Kokkos::parallel_for(label,
-                         teams<slices_per_team * slice_lanes>(exec, divide_up(end - begin, slices_per_team),
+                         teams<slices_per_team * Warp::lanes>(exec, divide_up(end - begin, slices_per_team),
                                                               lanes_in_step<ExecutionSpaceOf<Space>>),
                          *this);
   }
@@ -60,7 +60,7 @@ void Slices<Scalar, Space>::solve(const Exec& exec, SweepVariant variant, const 
   if (variant == SweepVariant::by_level) return take_stages(exec, 0, layout.stages() - 1, pass);
   mark_pending(exec, pass.unknowns, ticket.data());
   if (variant == SweepVariant::pipelined) return sweep_strips(exec, *this, pass);
-  Kokkos::parallel_for(label, teams<slices_per_team * slice_lanes>(exec, team_count, lanes_in_step<Exec>),
+  Kokkos::parallel_for(label, teams<slices_per_team * Warp::lanes>(exec, team_count, lanes_in_step<Exec>),
                        PolledSlices<Scalar, Space>{{*this, pass}, ticket.data()});
 }
 

@@ -9,7 +9,7 @@ namespace lacuna::detail {
 template <class Exec, class Value>
 Vector<Value, typename Exec::memory_space> upload_strips(const Exec& exec, const std::vector<Value>& values) {
   using Space = typename Exec::memory_space;
-  const auto copy = allocate<Value, Space>("lacuna::strips", std::ssize(values));
+  const auto copy = allocate<Value>(exec, "lacuna::strips", std::ssize(values));
   copy_bytes<Space, Kokkos::HostSpace>(exec, copy.data(), values.data(), bytes_of(copy));
   return copy;
 }
@@ -76,10 +76,10 @@ struct TurnMaker {
     const auto stage = partition_point(0, stages, [&](std::int32_t i) { return first_slices[i + 1] <= slice; });
     const auto strip = partition_point(0, strips, [&](std::int32_t i) { return numbers[i + 1].first_stage <= stage; });
     const std::int32_t opening = numbers[strip].first_stage;
-    // The vectors take slices in rotation, so the last slices of a stage are the last of each vector that has any.
-    const int vectors = Kokkos::min(first_slices[stage + 1] - first_slices[stage], team.vectors);
+    // The warps take slices in rotation, so the last slices of a stage are the last of each warp that has any.
+    const int warps = Kokkos::min(first_slices[stage + 1] - first_slices[stage], team.warps);
     const std::int32_t later = first_slices[stage + 1] - 1 - slice;
-    const int share = later == 0 ? gate_shares - (vectors - 1) : (later < vectors ? 1 : 0);
+    const int share = later == 0 ? gate_shares - (warps - 1) : (later < warps ? 1 : 0);
     return {
         Kokkos::max(first_positions[opening], first_positions[stage + 1] - team.window),
         static_cast<std::uint16_t>(static_cast<unsigned>(earlier_stages[stage] - earlier_stages[opening]) + far_lag),
@@ -90,14 +90,13 @@ struct TurnMaker {
 template <class Exec>
 StripSchedule<typename Exec::memory_space> schedule_strips(const Exec& exec, const TurnMaker& maker,
                                                            std::int64_t slices) {
-  using Space = typename Exec::memory_space;
   for_each_index(
       "lacuna::strips::find_stages", exec, maker.stages, KOKKOS_LAMBDA(std::int64_t stage) {
         maker.earlier_stages[stage] = maker.first_slices[stage + 1] > maker.first_slices[stage] ? 1 : 0;
       });
   counts_to_offsets(exec, maker.earlier_stages, maker.stages);
-  const auto turns = allocate<Turn, Space>("lacuna::strips::turns", slices);
-  const auto first_slices = allocate<std::int32_t, Space>("lacuna::strips::first_slices", maker.strips + 1);
+  const auto turns = allocate<Turn>(exec, "lacuna::strips::turns", slices);
+  const auto first_slices = allocate<std::int32_t>(exec, "lacuna::strips::first_slices", maker.strips + 1);
   for_each_index(
       "lacuna::strips::turns", exec, slices + 1, KOKKOS_LAMBDA(std::int64_t i) {
         if (i < slices) turns(i) = maker.turn_of(static_cast<std::int32_t>(i));
@@ -123,7 +122,7 @@ SliceLayout<typename Exec::memory_space> lay_out_strips(const Exec& exec, const 
         stages.of_row(row) += numbers(static_cast<Index>(row) / strip_rows).level_shift;
       });
 
-  const auto workspace = allocate<Index, Space>("lacuna::strips::stages", 2 * (stages.count + std::int64_t{1}));
+  const auto workspace = allocate<Index>(exec, "lacuna::strips::stages", 2 * (stages.count + std::int64_t{1}));
   auto layout = lay_out_slices(exec, parts, part, longest, stages, {strip_rows, workspace.data()});
   schedule =
       schedule_strips(exec,

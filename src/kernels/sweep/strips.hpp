@@ -13,7 +13,7 @@ struct alignas(8) Turn {
   /// The team's scratch holds the unknowns from this position on, and takes those of the slice that lie there.
   std::int32_t near_from;
   std::uint16_t stage;  ///< Counts those of the strip that have rows, from `far_lag` on, with wrap-around.
-  std::uint16_t share;  ///< Of the stage's gate. Only a vector's last slice in a stage has one.
+  std::uint16_t share;  ///< Of the stage's gate. Only a warp's last slice in a stage has one.
 };
 
 template <class Space>

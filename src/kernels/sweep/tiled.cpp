@@ -18,11 +18,11 @@ struct TileSweep {
   BlockOperands<Scalar, Space, Index, Offset> on;
   Part part;
 
-  /// A lane never blocks, since it may need another lane of its vector. Those beyond the tile only join the votes.
-  KOKKOS_FORCEINLINE_FUNCTION void solve_row(const RowBlock& tile, int lane, int vector, Scratch& scratch) const {
+  /// A lane never blocks, since it may need another lane of its warp. Those beyond the tile only join the votes.
+  KOKKOS_FORCEINLINE_FUNCTION void solve_row(const RowBlock& tile, int lane, int warp, Scratch& scratch) const {
     bool done = lane >= tile.end - tile.begin;
     const Index row = on.parts.row_at(part, tile.begin + (done ? 0 : lane));
-    const auto unknown = [&](Index i) { return &on.pass.x(i, vector); };
+    const auto unknown = [&](Index i) { return &on.pass.x(i, warp); };
     auto left = done ? RowSpan<Index, Offset>{} : on.parts.span(part, row);
 
     // The entry that is next: its value, and the lane of the row that it needs, which is negative in an earlier tile.
@@ -36,7 +36,7 @@ struct TileSweep {
     fetch_next();
     const RowUpdate<Scalar> update(on.unit_diagonal ? Scalar(1) : on.values[on.parts.splits[row]], on.pass.relaxation,
                                    old_if_kept(on.pass.old, row, on.pass.relaxation));
-    Scalar remainder = on.pass.b(row, vector);
+    Scalar remainder = on.pass.b(row, warp);
     if (on.pass.old != nullptr) remainder -= row_product(on.parts, on.values, opposite(part), row, on.pass.old);
 
     for (Patience patience;; patience.back_off(tile_nap_nanoseconds)) {
@@ -75,13 +75,13 @@ struct TileSweep {
     for (;;) {
       const std::int64_t number = draw_ticket(team, on.counter);
       if (number * tile_rows >= on.parts.pattern.rows) return;
-      for (int vector = 0; vector < on.pass.x.count; ++vector) {
+      for (int warp = 0; warp < on.pass.x.count; ++warp) {
         for_each_lane<tile_rows>(team, [&](int lane) {
           scratch.x[lane] = pending<Scalar>();
           if (lane == 0) scratch.x[tile_rows] = Scalar(0);
         });
         team.team_barrier();
-        for_each_lane<tile_rows>(team, [&](int lane) { solve_row(on.tile(number), lane, vector, scratch); });
+        for_each_lane<tile_rows>(team, [&](int lane) { solve_row(on.tile(number), lane, warp, scratch); });
         team.team_barrier();
       }
     }

@@ -33,14 +33,14 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<
     triangle.slices.refill(exec, operated, change);
   }
 
-  Scalar* hold_vectors(std::int64_t count) {
-    return workspace.template hold<Scalar>("lacuna::triangular_solve::unknowns", count * operated.matrix.rows());
+  Scalar* hold_vectors(const ExecutionSpaceOf<Space>& exec, std::int64_t count) {
+    return workspace.template hold<Scalar>(exec, "lacuna::triangular_solve::unknowns", count * operated.matrix.rows());
   }
 
   void solve(const ExecutionSpaceOf<Space>& exec, const detail::AnyVectors<const Scalar, Space>& b,
              const detail::AnyVectors<Scalar, Space>& x, bool in_place) {
     if (uses_blocks() && !in_place) return triangle.blocks.solve(exec, operated, {b, x});
-    const auto spare = detail::vectors_at<Space>(hold_vectors(x.count), x.length, x.count);
+    const auto spare = detail::vectors_at<Space>(hold_vectors(exec, x.count), x.length, x.count);
     if (!uses_blocks()) return triangle.slices.solve(exec, report.variant, {spare, b, x});
     detail::copy_unknowns(exec, b, spare);
     triangle.blocks.solve(exec, operated, {detail::vectors_at<Space, const Scalar>(spare.data, x.length, x.count), x});
@@ -76,7 +76,7 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   state.report.reason = choice.reason;
   state.report.levels = state.triangle.levels.levels;
   state.report.parallelism = state.triangle.levels.parallelism;
-  state.hold_vectors(1);
+  state.hold_vectors(exec, 1);
   if (!options.fixed_values && (state.transpose || !state.uses_blocks())) state.watch.emplace(exec, A.values());
   state.report.extra_bytes += bytes_of(state.given.split.splits) + state.triangle.bytes() + state.workspace.bytes();
 }

@@ -87,7 +87,7 @@ AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& ex
   }
   check_pattern("add: A", exec, pattern_of(A));
   check_pattern("add: B", exec, pattern_of(B));
-  const auto unmatched = allocate<Offset, Space>("lacuna::add::unmatched", std::int64_t{B.nnz()} + 1);
+  const auto unmatched = allocate<Offset>(exec, "lacuna::add::unmatched", std::int64_t{B.nnz()} + 1);
   const std::int64_t entries = A.nnz() + count_unmatched(exec, pattern_of(A), pattern_of(B), unmatched.data());
   require_offsets_hold("add", entries, sizeof(Offset));
   constexpr std::size_t entry_bytes = sizeof(Index) + sizeof(Scalar) + sizeof(Summands<Offset>);
@@ -95,10 +95,10 @@ AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& ex
 
   State& state = *state_;
   state.originals = fingerprints(exec, pattern_of(A), pattern_of(B));
-  state.summands = allocate<Summands<Offset>, Space>("lacuna::add::summands", entries);
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", A.rows() + 1);
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", entries);
-  state.matrix = {A.rows(), A.cols(), offsets, columns, allocate<Scalar, Space>("lacuna::csr::values", entries)};
+  state.summands = allocate<Summands<Offset>>(exec, "lacuna::add::summands", entries);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", entries);
+  state.matrix = {A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", entries)};
   unite_patterns(exec, pattern_of(A), pattern_of(B), unmatched.data(), offsets.data(), columns.data(),
                  state.summands.data());
   update_values(exec, alpha, A.values(), beta, B.values());

@@ -43,7 +43,7 @@ Csr<Scalar, Space, Index, Offset> drop_small(const ExecutionSpaceOf<Space>& exec
   const KeptEntries<Scalar> kept{A.values().data(), threshold};
   constexpr std::int64_t entries_per_run = KeptEntries<Scalar>::entries_per_run;
   const std::int64_t runs = divide_up(pattern.nnz, entries_per_run);
-  const auto kept_before = allocate<Offset, Space>("lacuna::drop_small::kept_before", runs + 1);
+  const auto kept_before = allocate<Offset>(exec, "lacuna::drop_small::kept_before", runs + 1);
   for_each_index(
       "lacuna::drop_small::count", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
         kept_before(run) = kept.count(run, Kokkos::min<std::int64_t>(pattern.nnz, (run + 1) * entries_per_run));
@@ -52,9 +52,9 @@ Csr<Scalar, Space, Index, Offset> drop_small(const ExecutionSpaceOf<Space>& exec
 
   require_memory(exec,
                  MemoryRequest{call, "the result", static_cast<double>(entries) * (sizeof(Index) + sizeof(Scalar))});
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", A.rows() + 1);
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", entries);
-  const auto values = allocate<Scalar, Space>("lacuna::csr::values", entries);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", entries);
+  const auto values = allocate<Scalar>(exec, "lacuna::csr::values", entries);
   for_each_index(
       "lacuna::drop_small::offsets", exec, A.rows() + 1, KOKKOS_LAMBDA(std::int64_t row) {
         const std::int64_t start = row == 0 ? 0 : pattern.offsets[row];

@@ -17,7 +17,7 @@ Vector<Index, Space> invert_order(const Exec& exec, const char* name, const Vect
                                   Index size, const char* reason) {
   if (order.size() == 0) return {};
   require_extent("permute", name, order.size(), size, reason);
-  const auto places = allocate<Index, Space>("lacuna::permute::places", size);
+  const auto places = allocate<Index>(exec, "lacuna::permute::places", size);
   for_each_index(
       "lacuna::permute::clear", exec, size, KOKKOS_LAMBDA(std::int64_t i) { places(i) = size; });
   for_each_index(
@@ -75,12 +75,12 @@ PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Sp
   State& state = *state_;
   state.update_call = "PermutePlan::update_values";
   state.original = fingerprint(exec, pattern_of(A));
-  state.sources = allocate<Offset, Space>("lacuna::permute::sources", A.nnz());
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", A.rows() + 1);
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", A.nnz());
+  state.sources = allocate<Offset>(exec, "lacuna::permute::sources", A.nnz());
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", A.nnz());
   permute_pattern(exec, pattern_of(A), row_order.view().data(), column_places.data(), offsets.data(), columns.data(),
                   state.sources.data());
-  state.matrix = {A.rows(), A.cols(), offsets, columns, allocate<Scalar, Space>("lacuna::csr::values", A.nnz())};
+  state.matrix = {A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", A.nnz())};
   update_values(exec, A.values());
   exec.fence("lacuna::permute");
 }

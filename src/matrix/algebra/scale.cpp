@@ -59,7 +59,7 @@ ScalePlan<Scalar, Space, Index, Offset>::ScalePlan(const ExecutionSpaceOf<Space>
   require_memory(exec, MemoryRequest{"scale", "the result", static_cast<double>(bytes_of(A.values()))});
   state_->original = fingerprint(exec, pattern_of(A));
   state_->matrix = {A.rows(), A.cols(), A.offsets(), A.columns(),
-                    allocate<Scalar, Space>("lacuna::csr::values", A.nnz())};
+                    allocate<Scalar>(exec, "lacuna::csr::values", A.nnz())};
   state_->compute("scale", exec, A.values(), row_factors.view(), column_factors.view());
   exec.fence("lacuna::scale");
 }

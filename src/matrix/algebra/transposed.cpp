@@ -37,12 +37,12 @@ Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const Execu
     const std::int64_t bytes = pattern_bytes + A.nnz() * static_cast<std::int64_t>(sizeof(Scalar) + sizeof(Offset));
     require_memory(exec, MemoryRequest{call, "the transpose", static_cast<double>(bytes), max_bytes});
   };
-  const auto allocate_values = [&] { return allocate<Scalar, Space>("lacuna::transpose::values", A.nnz()); };
+  const auto allocate_values = [&] { return allocate<Scalar>(exec, "lacuna::transpose::values", A.nnz()); };
   const auto pattern = pattern_of(A);
   require_room(0);
   // A symmetric pattern, which most square matrices have, needs neither a sort nor a second copy.
   if (A.rows() == A.cols()) {
-    sources_ = allocate<Offset, Space>("lacuna::transpose::sources", A.nnz());
+    sources_ = allocate<Offset>(exec, "lacuna::transpose::sources", A.nnz());
     shares_pattern_ = find_mirrors(exec, pattern, sources_.data());
   }
   if (shares_pattern_) {

@@ -15,8 +15,8 @@ KOKKOS_FUNCTION bool is_repeat(const Pattern<Index, Offset>& sorted, Index row, 
 template <class Space, class Index, class Offset>
 Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_sorted(const Exec& exec,
                                                                            const Coordinates<Index>& input) {
-  const auto starts = allocate<Offset, Space>("lacuna::csr::offsets", input.rows + 1);
-  const auto copied = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
+  const auto starts = allocate<Offset>(exec, "lacuna::csr::offsets", input.rows + 1);
+  const auto copied = allocate<Index>(exec, "lacuna::csr::columns", input.nnz);
   for_each_index(
       "lacuna::assembly::find_rows", exec, input.rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
         starts(row) = partition_point<Offset>(0, static_cast<Offset>(input.nnz),
@@ -41,8 +41,8 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(con
       KOKKOS_LAMBDA(std::int64_t k) { Kokkos::atomic_inc(cursors + input.row_indices[k]); });
   counts_to_offsets(exec, cursors, input.rows);
 
-  const auto grouped = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
-  const auto positions = allocate<Offset, Space>("lacuna::assembly::sources", input.nnz);
+  const auto grouped = allocate<Index>(exec, "lacuna::csr::columns", input.nnz);
+  const auto positions = allocate<Offset>(exec, "lacuna::assembly::sources", input.nnz);
   // On a CPU an atomic waits for every store before it. Claiming a batch of places first lets their misses overlap.
   constexpr int batch = is_gpu<Exec> ? 1 : 64;
   for_each_index(
@@ -69,9 +69,9 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(con
 template <class Space, class Index, class Offset>
 Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_rows(const Exec& exec,
                                                                          const Pattern<Index, Offset>& input) {
-  const auto starts = allocate<Offset, Space>("lacuna::csr::offsets", input.rows + 1);
-  const auto copied = allocate<Index, Space>("lacuna::csr::columns", input.nnz);
-  const auto positions = allocate<Offset, Space>("lacuna::assembly::sources", input.nnz);
+  const auto starts = allocate<Offset>(exec, "lacuna::csr::offsets", input.rows + 1);
+  const auto copied = allocate<Index>(exec, "lacuna::csr::columns", input.nnz);
+  const auto positions = allocate<Offset>(exec, "lacuna::assembly::sources", input.nnz);
   for_each_index(
       "lacuna::assembly::copy_offsets", exec, input.rows + 1,
       KOKKOS_LAMBDA(std::int64_t row) { starts(row) = row == 0 ? 0 : input.offsets[row]; });
@@ -88,7 +88,7 @@ template <class Space, class Index, class Offset>
 Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_keys(const Exec& exec, Index key_count,
                                                                          const Vector<Index, Space>& keys) {
   const auto count = static_cast<Index>(keys.size());
-  const auto positions = allocate<Index, Space>("lacuna::assembly::positions", count);
+  const auto positions = allocate<Index>(exec, "lacuna::assembly::positions", count);
   for_each_index(
       "lacuna::assembly::list_positions", exec, count,
       KOKKOS_LAMBDA(std::int64_t k) { positions(k) = static_cast<Index>(k); });
@@ -106,7 +106,7 @@ void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
   const Pattern<Index, Offset> sorted{rows, 0, nnz, offsets.data(), columns.data()};
   const std::int64_t run_length = is_gpu<Exec> ? 16 : 64;
   const std::int64_t runs = divide_up(nnz, run_length);
-  const auto kept_before = allocate<Offset, Space>("lacuna::assembly::kept_before", runs + 1);
+  const auto kept_before = allocate<Offset>(exec, "lacuna::assembly::kept_before", runs + 1);
   for_each_index(
       "lacuna::assembly::count_distinct", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
         Offset count = 0;
@@ -117,8 +117,8 @@ void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
   const std::int64_t distinct = counts_to_offsets(exec, kept_before.data(), runs);
   if (distinct == nnz) return;
 
-  const auto kept = allocate<Index, Space>("lacuna::csr::columns", distinct);
-  const auto firsts = allocate<Offset, Space>("lacuna::assembly::repeats", distinct + 1);
+  const auto kept = allocate<Index>(exec, "lacuna::csr::columns", distinct);
+  const auto firsts = allocate<Offset>(exec, "lacuna::assembly::repeats", distinct + 1);
   for_each_index(
       "lacuna::assembly::keep_distinct", exec, runs, KOKKOS_LAMBDA(std::int64_t run) {
         Offset place = kept_before(run);
@@ -144,7 +144,7 @@ void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
 
 template <class Exec, class Index, class Offset>
 Vector<Index, typename Exec::memory_space> expand_rows(const Exec& exec, const Pattern<Index, Offset>& pattern) {
-  const auto row_indices = allocate<Index, typename Exec::memory_space>("lacuna::coo::row_indices", pattern.nnz);
+  const auto row_indices = allocate<Index>(exec, "lacuna::coo::row_indices", pattern.nnz);
   for_each_entry(
       "lacuna::expand_rows", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) { row_indices(k) = row; });
   exec.fence("lacuna::expand_rows");

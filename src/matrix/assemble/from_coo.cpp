@@ -33,7 +33,7 @@ void gather_values(const ExecutionSpaceOf<Space>& exec, const Offset* sources, c
 template <class Scalar, class Space, class Index, class Offset>
 Csr<Scalar, Space, Index, Offset> assembled(const ExecutionSpaceOf<Space>& exec, Index cols,
                                             const Assembly<Space, Index, Offset>& assembly, const Scalar* input) {
-  const auto values = allocate<Scalar, Space>("lacuna::csr::values", assembly.columns.size());
+  const auto values = allocate<Scalar>(exec, "lacuna::csr::values", assembly.columns.size());
   gather_values(exec, assembly.sources.data(), assembly.repeats.data(), input, values);
   exec.fence("lacuna::assembly");
   return {assembly.rows, cols, assembly.offsets, assembly.columns, values};

@@ -76,15 +76,14 @@ KOKKOS_FUNCTION void merge_chunk(const Chunk<Offset>& chunk, std::int64_t width,
 
 template <class Exec, class Index, class Offset>
 Vector<Chunk<Offset>, typename Exec::memory_space> list_chunks(const Exec& exec, Index rows, const Offset* offsets) {
-  using Space = typename Exec::memory_space;
-  const auto first_chunk = allocate<Offset, Space>("lacuna::sort_rows::first_chunk", rows + 1);
+  const auto first_chunk = allocate<Offset>(exec, "lacuna::sort_rows::first_chunk", rows + 1);
   for_each_index(
       "lacuna::sort_rows::count_chunks", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
         const std::int64_t length = offsets[row + 1] - offsets[row];
         first_chunk(row) = static_cast<Offset>(length > chunk_length ? divide_up(length, chunk_length) : 0);
       });
   const std::int64_t count = counts_to_offsets(exec, first_chunk.data(), rows);
-  const auto chunks = allocate<Chunk<Offset>, Space>("lacuna::sort_rows::chunks", count);
+  const auto chunks = allocate<Chunk<Offset>>(exec, "lacuna::sort_rows::chunks", count);
   for_each_index(
       "lacuna::sort_rows::list_chunks", exec, count, KOKKOS_LAMBDA(std::int64_t c) {
         const auto row = partition_point<Index>(0, rows, [&](Index i) { return first_chunk(i + 1) <= c; });
@@ -97,7 +96,6 @@ Vector<Chunk<Offset>, typename Exec::memory_space> list_chunks(const Exec& exec,
 
 template <class Exec, class Index, class Offset>
 void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, Index* columns, Offset* sources) {
-  using Space = typename Exec::memory_space;
   const SortKeys<Index, Offset> keys{columns, sources};
   const auto longest = tally_indices<Greatest>(
       "lacuna::sort_rows::short_rows", exec, rows, KOKKOS_LAMBDA(std::int64_t row, Greatest & tally) {
@@ -113,8 +111,8 @@ void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, 
       "lacuna::sort_rows::chunks", exec, count, sort_grain,
       KOKKOS_LAMBDA(std::int64_t c) { keys.insertion_sort(chunks(c).begin, chunks(c).end()); });
 
-  const auto spare_columns = allocate<Index, Space>("lacuna::sort_rows::spare_columns", nnz);
-  const auto spare_sources = allocate<Offset, Space>("lacuna::sort_rows::spare_sources", nnz);
+  const auto spare_columns = allocate<Index>(exec, "lacuna::sort_rows::spare_columns", nnz);
+  const auto spare_sources = allocate<Offset>(exec, "lacuna::sort_rows::spare_sources", nnz);
   const SortKeys<Index, Offset> spare{spare_columns.data(), spare_sources.data()};
   // Passes go there and back in pairs. A row that the first of a pair finishes is merely copied by the second.
   for (std::int64_t width = chunk_length; width < longest.value; width *= 4) {

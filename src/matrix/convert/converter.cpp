@@ -29,7 +29,7 @@ void look_up_values(const Exec& exec, const Pattern<Index, Offset>& pattern, con
 
 template <class Offset, class Space>
 Vector<Offset, Space> narrowed(const ExecutionSpaceOf<Space>& exec, const Vector<std::int64_t, Space>& wide) {
-  const auto offsets = allocate<Offset, Space>("lacuna::bsr::offsets", wide.size());
+  const auto offsets = allocate<Offset>(exec, "lacuna::bsr::offsets", wide.size());
   for_each_index(
       "lacuna::bsr::copy_offsets", exec, wide.size(),
       KOKKOS_LAMBDA(std::int64_t i) { offsets(i) = static_cast<Offset>(wide(i)); });
@@ -58,7 +58,7 @@ void note_entries(const Exec& exec, const Matrix& B) {
 template <class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> Converter<Scalar, Space, Index, Offset>::allocate_entry_bits(std::int64_t values) const {
   if (!with_entry_bits) return {};
-  return allocate<std::uint8_t, Space>("lacuna::entry_bits", divide_up(values, 8));
+  return allocate<std::uint8_t>(exec, "lacuna::entry_bits", divide_up(values, 8));
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -78,9 +78,9 @@ template <class Scalar, class Space, class Index, class Offset>
 Ell<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::ell_indices(
     const typename Outlines<Space, Index, Offset>::Ell& outline) const {
   const std::int64_t stored = outline.width * outline.pitch;
-  const auto columns = allocate<Index, Space>("lacuna::ell::columns", stored);
+  const auto columns = allocate<Index>(exec, "lacuna::ell::columns", stored);
   const Ell<Scalar, Space, Index> B(A.rows(), A.cols(), outline.width, columns,
-                                    allocate<Scalar, Space>("lacuna::ell::values", stored));
+                                    allocate<Scalar>(exec, "lacuna::ell::values", stored));
   fill_slots(exec, slots_of(B), pattern_of(A), A.columns().data(), columns, -1);
   return B;
 }
@@ -96,7 +96,7 @@ template <class Scalar, class Space, class Index, class Offset>
 Dia<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::dia() const {
   const auto outline = outlines().dia();
   admit(Format::dia, outline.bytes);
-  const auto values = allocate<Scalar, Space>("lacuna::dia::values", outline.offsets.size() * outline.pitch);
+  const auto values = allocate<Scalar>(exec, "lacuna::dia::values", outline.offsets.size() * outline.pitch);
   return filled(
       Dia<Scalar, Space, Index>(A.rows(), A.cols(), outline.offsets, values, allocate_entry_bits(values.size())));
 }
@@ -105,9 +105,9 @@ template <class Scalar, class Space, class Index, class Offset>
 Sell<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::sell() const {
   const auto outline = outlines().sell();
   admit(Format::sell, outline.bytes);
-  const auto columns = allocate<Index, Space>("lacuna::sell::columns", outline.stored);
+  const auto columns = allocate<Index>(exec, "lacuna::sell::columns", outline.stored);
   const Sell<Scalar, Space, Index> B(A.rows(), A.cols(), options.slice_height, outline.slice_offsets, outline.row_order,
-                                     columns, allocate<Scalar, Space>("lacuna::sell::values", outline.stored));
+                                     columns, allocate<Scalar>(exec, "lacuna::sell::values", outline.stored));
   fill_slots(exec, slots_of(B), pattern_of(A), A.columns().data(), columns, -1);
   return filled(B);
 }
@@ -116,9 +116,9 @@ template <class Scalar, class Space, class Index, class Offset>
 Hyb<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::hyb() const {
   const auto outline = outlines().hyb();
   admit(Format::hyb, outline.bytes);
-  const auto row_indices = allocate<Index, Space>("lacuna::coo::row_indices", outline.remainder);
-  const auto columns = allocate<Index, Space>("lacuna::coo::columns", outline.remainder);
-  const auto values = allocate<Scalar, Space>("lacuna::coo::values", outline.remainder);
+  const auto row_indices = allocate<Index>(exec, "lacuna::coo::row_indices", outline.remainder);
+  const auto columns = allocate<Index>(exec, "lacuna::coo::columns", outline.remainder);
+  const auto values = allocate<Scalar>(exec, "lacuna::coo::values", outline.remainder);
   const Pattern<Index, Offset> kept{A.rows(), A.cols(), static_cast<Offset>(outline.remainder),
                                     outline.remainder_offsets.data(), nullptr};
   list_row_ends(exec, pattern_of(A), kept, outline.ell.width, row_indices.data(), columns.data());
@@ -134,7 +134,7 @@ Bsr<Scalar, Space, Index, Offset> Converter<Scalar, Space, Index, Offset>::bsr()
   return filled(
       Bsr<Scalar, Space, Index, Offset>(A.rows(), A.cols(), size, narrowed<Offset, Space>(exec, counts.offsets),
                                         groups.list("lacuna::bsr::columns", counts),
-                                        allocate<Scalar, Space>("lacuna::bsr::values", counts.total * size * size),
+                                        allocate<Scalar>(exec, "lacuna::bsr::values", counts.total * size * size),
                                         allocate_entry_bits(counts.total * size * size)));
 }
 
@@ -144,7 +144,7 @@ SlicedDia<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::sliced_
   admit(Format::sliced_dia, bytes);
   return filled(SlicedDia<Scalar, Space, Index>(
       A.rows(), A.cols(), period, counts.offsets, groups.list("lacuna::sliced_dia::offsets", counts),
-      allocate<Scalar, Space>("lacuna::sliced_dia::values", counts.total * dia_slice_height)));
+      allocate<Scalar>(exec, "lacuna::sliced_dia::values", counts.total * dia_slice_height)));
 }
 
 template <class Scalar, class Space, class Index, class Offset>

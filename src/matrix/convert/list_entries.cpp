@@ -23,7 +23,7 @@ KOKKOS_FUNCTION void visit_listed(const Row& row, const Scalar* stored, const Vi
 template <class Slots, class Scalar, class Space, class Index>
 Coo<Scalar, Space, Index> list_slots(const ExecutionSpaceOf<Space>& exec, const Slots& slots, Index cols,
                                      const Scalar* stored, const Coo<Scalar, Space, Index>& more) {
-  const auto starts = allocate<std::int64_t, Space>("lacuna::list_entries::starts", slots.rows + 1);
+  const auto starts = allocate<std::int64_t>(exec, "lacuna::list_entries::starts", slots.rows + 1);
   for_each_index(
       "lacuna::list_entries::count", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t place) {
         const auto row = slots.at(place);
@@ -36,9 +36,9 @@ Coo<Scalar, Space, Index> list_slots(const ExecutionSpaceOf<Space>& exec, const 
   // The list, and the matrix that is assembled from it.
   const auto bytes = static_cast<double>(listed + more.nnz()) * (3 * sizeof(Index) + 2 * sizeof(Scalar));
   require_memory(exec, MemoryRequest{"to_csr", "the conversion", bytes});
-  const auto row_indices = allocate<Index, Space>("lacuna::coo::row_indices", listed + more.nnz());
-  const auto columns = allocate<Index, Space>("lacuna::coo::columns", listed + more.nnz());
-  const auto values = allocate<Scalar, Space>("lacuna::coo::values", listed + more.nnz());
+  const auto row_indices = allocate<Index>(exec, "lacuna::coo::row_indices", listed + more.nnz());
+  const auto columns = allocate<Index>(exec, "lacuna::coo::columns", listed + more.nnz());
+  const auto values = allocate<Scalar>(exec, "lacuna::coo::values", listed + more.nnz());
   for_each_index(
       "lacuna::list_entries::list", exec, slots.rows, KOKKOS_LAMBDA(std::int64_t place) {
         const auto row = slots.at(place);

@@ -39,9 +39,9 @@ template <class Space, class Index, class Offset>
 Vector<Index, Space> sort_windows(const ExecutionSpaceOf<Space>& exec, const Pattern<Index, Offset>& pattern,
                                   int window) {
   const std::int64_t windows = divide_up(pattern.rows, window);
-  const auto starts = allocate<Offset, Space>("lacuna::sell::windows", windows + 1);
-  const auto order = allocate<Index, Space>("lacuna::sell::row_order", pattern.rows);
-  const auto rows = allocate<Offset, Space>("lacuna::sell::rows", pattern.rows);
+  const auto starts = allocate<Offset>(exec, "lacuna::sell::windows", windows + 1);
+  const auto order = allocate<Index>(exec, "lacuna::sell::row_order", pattern.rows);
+  const auto rows = allocate<Offset>(exec, "lacuna::sell::rows", pattern.rows);
   for_each_index(
       "lacuna::sell::list_rows", exec, pattern.rows + 1, KOKKOS_LAMBDA(std::int64_t i) {
         if (i <= windows) starts(i) = static_cast<Offset>(Kokkos::min<std::int64_t>(i * window, pattern.rows));
@@ -122,7 +122,7 @@ auto Outlines<Space, Index, Offset>::sell() const -> Sell {
   const auto order =
       options.sort_window > 1 ? sort_windows<Space>(exec, pattern, options.sort_window) : Vector<Index, Space>();
   const std::int64_t slices = divide_up(pattern.rows, height);
-  const auto offsets = allocate<std::int64_t, Space>("lacuna::sell::slice_offsets", slices + 1);
+  const auto offsets = allocate<std::int64_t>(exec, "lacuna::sell::slice_offsets", slices + 1);
   measure_slices(exec, pattern, height, order.data(), offsets.data());
   const std::int64_t stored = counts_to_offsets(exec, offsets.data(), slices) * height;
   return {product(stored, scalar_bytes + sizeof(Index)) + bytes_of(offsets, order), offsets, order, stored};
@@ -138,7 +138,7 @@ void count_beyond(const Exec& exec, const Pattern<Index, Offset>& pattern, Index
 template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::hyb() const -> Hyb {
   const Ell part = ell_of_width(options.ell_width ? *options.ell_width : commonly_filled_width(exec, pattern));
-  const auto offsets = allocate<Offset, Space>("lacuna::hyb::remainder_offsets", pattern.rows + 1);
+  const auto offsets = allocate<Offset>(exec, "lacuna::hyb::remainder_offsets", pattern.rows + 1);
   count_beyond(exec, pattern, part.width, offsets.data());
   const std::int64_t remainder = counts_to_offsets(exec, offsets.data(), pattern.rows);
   return {part.bytes + product(remainder, scalar_bytes + 2 * sizeof(Index)), part, offsets, remainder};

@@ -10,7 +10,7 @@
 
 namespace lacuna::detail {
 
-/// A many-way merge. A vector of lanes holds one cursor in each row of a group, and takes the least key at each step.
+/// A many-way merge. A warp holds one cursor in each row of a group, and takes the least key at each step.
 template <class Index, class Offset>
 struct MergeRows {
   static constexpr int team_lanes = 128;
@@ -78,9 +78,8 @@ struct MergeRows {
 
   template <class Exec>
   void run(const Exec& exec) {
-    const auto workspace =
-        allocate<Cursor, typename Exec::memory_space>("lacuna::merge_rows::cursors", items * grouping.height);
-    const auto lanes = static_cast<int>(std::bit_ceil<unsigned>(std::min(grouping.height, vector_lanes)));
+    const auto workspace = allocate<Cursor>(exec, "lacuna::merge_rows::cursors", items * grouping.height);
+    const auto lanes = static_cast<int>(std::bit_ceil<unsigned>(std::min(grouping.height, Warp::lanes)));
     cursors = workspace.data();
     items_per_team = team_lanes / lanes;
     Kokkos::parallel_for("lacuna::merge_rows", teams<team_lanes>(exec, divide_up(items, items_per_team), lanes), *this);
@@ -91,7 +90,7 @@ struct MergeRows {
 template <class Space, class Index, class Offset>
 typename RowGroups<Space, Index, Offset>::Counts RowGroups<Space, Index, Offset>::count() const {
   const std::int64_t groups = divide_up(pattern.rows, grouping.height);
-  const auto offsets = allocate<std::int64_t, Space>("lacuna::merge_rows::offsets", groups + 1);
+  const auto offsets = allocate<std::int64_t>(exec, "lacuna::merge_rows::offsets", groups + 1);
   MergeRows<Index, Offset>{pattern, grouping, groups, 1, INT64_MAX, offsets.data(), nullptr}.run(exec);
   return {offsets, counts_to_offsets(exec, offsets.data(), groups)};
 }
@@ -99,7 +98,7 @@ typename RowGroups<Space, Index, Offset>::Counts RowGroups<Space, Index, Offset>
 template <class Space, class Index, class Offset>
 Vector<Index, Space> RowGroups<Space, Index, Offset>::list(const char* label, const Counts& counts) const {
   if (counts.total == 0) return {};
-  const auto keys = allocate<Index, Space>(label, counts.total);
+  const auto keys = allocate<Index>(exec, label, counts.total);
   const std::int64_t groups = divide_up(pattern.rows, grouping.height);
   MergeRows<Index, Offset>{pattern, grouping, groups, 1, INT64_MAX, counts.offsets.data(), keys.data()}.run(exec);
   return keys;
@@ -112,7 +111,7 @@ std::int64_t RowGroups<Space, Index, Offset>::estimate(std::int64_t limit) const
   if (groups == 0) return 0;
   const std::int64_t stride = std::max<std::int64_t>(1, groups / wanted_samples);
   const std::int64_t samples = groups / stride;
-  const auto counts = allocate<std::int64_t, Space>("lacuna::merge_rows::samples", samples + 1);
+  const auto counts = allocate<std::int64_t>(exec, "lacuna::merge_rows::samples", samples + 1);
   MergeRows<Index, Offset>{pattern, grouping, samples, stride, limit, counts.data(), nullptr}.run(exec);
   const auto sampled = static_cast<double>(counts_to_offsets(exec, counts.data(), samples));
   return static_cast<std::int64_t>(sampled * (static_cast<double>(groups) / static_cast<double>(samples)));

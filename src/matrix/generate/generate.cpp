@@ -51,8 +51,8 @@ GeneratedRows<Space, Index, Offset> whole_graph(const ExecutionSpaceOf<Space>& e
   require_offsets_hold("generate", count, sizeof(Offset));
   Assembly<Space, Index, Offset> assembly;
   {
-    const auto from = allocate<Index, Space>("lacuna::generate::rows", count);
-    const auto to = allocate<Index, Space>("lacuna::generate::columns", count);
+    const auto from = allocate<Index>(exec, "lacuna::generate::rows", count);
+    const auto to = allocate<Index>(exec, "lacuna::generate::columns", count);
     for_each_index(
         "lacuna::generate::edges", exec, edges, KOKKOS_LAMBDA(std::int64_t edge) {
           const Edge ends = edge_ends(edge);

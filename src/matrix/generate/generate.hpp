@@ -35,7 +35,7 @@ struct GeneratedRows {
 template <class Space, class Index, class Offset, class Rows>
 static GeneratedRows<Space, Index, Offset> list_rows(const ExecutionSpaceOf<Space>& exec, std::int64_t first,
                                                      std::int64_t rows, const Rows& list_row) {
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + 1);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + 1);
   for_each_index(
       "lacuna::generate::count", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
         Offset length = 0;
@@ -45,7 +45,7 @@ static GeneratedRows<Space, Index, Offset> list_rows(const ExecutionSpaceOf<Spac
   const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), rows);
   require_offsets_hold("generate", nnz, sizeof(Offset));
 
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", nnz);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
   for_each_index(
       "lacuna::generate::columns", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
         Offset k = offsets(row);
@@ -81,7 +81,7 @@ static Vector<Scalar, Space> generate_values(const ExecutionSpaceOf<Space>& exec
                                              const GeneratedRows<Space, Index, Offset>& part) {
   const auto nnz = static_cast<Offset>(part.columns.size());
   const Pattern<Index, Offset> pattern{part.rows(), 0, nnz, part.offsets.data(), part.columns.data()};
-  const auto values = allocate<Scalar, Space>("lacuna::csr::values", nnz);
+  const auto values = allocate<Scalar>(exec, "lacuna::csr::values", nnz);
   const std::int64_t first = part.first;
   const bool symmetric = generator.symmetric_values;
   const int diagonal = poisson_diagonal(generator.family);

@@ -77,9 +77,9 @@ struct KrylovSolver<Scalar, Space>::State {
     const double elements = static_cast<double>(size.vectors) * static_cast<double>(workspace.pitch);
     require_memory(exec, MemoryRequest{solver_name(method), message("a workspace of ", size.vectors, " vectors"),
                                        (elements + static_cast<double>(size.scalars)) * sizeof(Scalar)});
-    workspace.vectors = detail::allocate<Scalar, Space>("lacuna::krylov::vectors", size.vectors * workspace.pitch);
-    workspace.scalars = detail::allocate<Scalar, Space>("lacuna::krylov::scalars", size.scalars);
-    workspace.sums = detail::allocate<Scalar, Space>("lacuna::krylov::sums", workspace.most_sums);
+    workspace.vectors = detail::allocate<Scalar>(exec, "lacuna::krylov::vectors", size.vectors * workspace.pitch);
+    workspace.scalars = detail::allocate<Scalar>(exec, "lacuna::krylov::scalars", size.scalars);
+    workspace.sums = detail::allocate<Scalar>(exec, "lacuna::krylov::sums", workspace.most_sums);
     const Passes passes(exec, workspace.length);
     for (std::int64_t k = 0; k < size.vectors; ++k)
       clear_vector(passes, workspace.vectors.data() + k * workspace.pitch);
@@ -156,7 +156,7 @@ void KrylovSolver<Scalar, Space>::take_null_space(const ExecutionSpaceOf<Space>&
       require_extent(call.c_str(), "a vector", vectors.length, state.workspace.length, "one for each row");
     if (vectors.count > most)
       throw ShapeError(message(call, ": there are ", vectors.count, " vectors, but at most ", most, " fit"));
-    storage = allocate<Scalar, Space>("lacuna::krylov::null_space", vectors.count * state.workspace.length);
+    storage = allocate<Scalar>(exec, "lacuna::krylov::null_space", vectors.count * state.workspace.length);
   };
   together(state.A.agreement_hook(), prepare, message("a null space of ", vectors.count, " vectors"));
   auto system = state.system(exec);

@@ -67,7 +67,7 @@ void find_roots(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Of
   // Element d holds the highest bid within d connections of each node. Once that is a root's or none, it stays so.
   std::vector<Vector<Bid, Space>> within = {bids};
   while (std::ssize(within) < reach) {
-    Kokkos::deep_copy(exec, within.emplace_back(allocate<Bid, Space>("lacuna::multigrid::bids", nodes)), bids);
+    Kokkos::deep_copy(exec, within.emplace_back(allocate<Bid>(exec, "lacuna::multigrid::bids", nodes)), bids);
   }
   const Bid* const far = within.back().data();
   for (Count open{1}; open.value > 0;) {
@@ -124,12 +124,12 @@ template <class Space, class Index, class Offset>
 Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
                                          std::optional<bool> aggressive) {
   const Index nodes = graph.pattern.rows;
-  const auto bids = allocate<Bid, Space>("lacuna::multigrid::bids", nodes);
+  const auto bids = allocate<Bid>(exec, "lacuna::multigrid::bids", nodes);
   const Bidders bidders = make_bids(exec, graph, bids.data());
   const int reach = aggressive.value_or(coarsens_aggressively(bidders.nodes, bidders.connections)) ? 3 : 2;
   find_roots<Space>(exec, graph, reach, bids);
-  auto numbers = allocate<Index, Space>("lacuna::multigrid::roots", nodes + std::int64_t{1});
-  auto aggregates = allocate<Index, Space>("lacuna::multigrid::aggregates", nodes);
+  auto numbers = allocate<Index>(exec, "lacuna::multigrid::roots", nodes + std::int64_t{1});
+  auto aggregates = allocate<Index>(exec, "lacuna::multigrid::aggregates", nodes);
   for_each_index(
       "lacuna::multigrid::count_roots", exec, nodes,
       KOKKOS_LAMBDA(std::int64_t node) { numbers(node) = bids(node) == root_bid ? 1 : 0; });

@@ -37,7 +37,7 @@ auto Coarsening<Scalar, Space, Index, Offset>::of(const Exec& exec, const Diagon
     result.product.reset();
     result.product = std::make_unique<Product>(exec, fine, result.prolongator);
   }
-  result.magnitudes = allocate<Scalar, Space>("lacuna::multigrid::magnitudes", tentative.matrix.cols());
+  result.magnitudes = allocate<Scalar>(exec, "lacuna::multigrid::magnitudes", tentative.matrix.cols());
   result.mend_diagonal(exec, A, fine_magnitudes);
   exec.fence("lacuna::multigrid::coarsen");
   near_null = tentative.coarse;
@@ -69,7 +69,7 @@ void Coarsening<Scalar, Space, Index, Offset>::mend_diagonal(const Exec& exec, c
                k += lanes_in_step<Exec>) {
             sum += squared(weights[k]) * magnitude_of(R.columns[k], fine_magnitudes, inverse);
           }
-          sum = merge_group(sum, 5, [](const Scalar& a, const Scalar& b) { return a + b; });
+          sum = sum_of_lanes(sum);
           if (lane_in_step() != 0) continue;
           found[row] = sum == Scalar(0) ? Scalar(1) : sum;
           Scalar& diagonal = values[coarse.first_from(row, row)];

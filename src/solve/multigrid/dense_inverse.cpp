@@ -9,15 +9,15 @@ namespace lacuna::detail {
 template <class Scalar, class Space, class Index, class Offset>
 auto DenseInverse<Scalar, Space, Index, Offset>::sized(const Exec& exec, Index rows) -> DenseInverse {
   const Index count = rows * rows;
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + 1);
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", count);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + 1);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", count);
   for_each_index(
       "lacuna::multigrid::dense_pattern", exec, rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
         offsets(row) = static_cast<Offset>(row * rows);
         for (Index column = 0; row < rows && column < rows; ++column) columns(row * rows + column) = column;
       });
-  DenseInverse result{{rows, rows, offsets, columns, allocate<Scalar, Space>("lacuna::csr::values", count)},
-                      allocate<Scalar, Space>("lacuna::multigrid::dense_inverse", count + 1),
+  DenseInverse result{{rows, rows, offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", count)},
+                      allocate<Scalar>(exec, "lacuna::multigrid::dense_inverse", count + 1),
                       std::nullopt};
   result.plan.emplace(exec, result.inverse, SpmvOptions{.in_place = true});
   return result;

@@ -37,7 +37,7 @@ template <class Exec, class Index, class Offset>
 bool foresees_fill_in(const Exec& exec, const Pattern<Index, Offset>& A, const Pattern<Index, Offset>& P) {
   if (P.cols < sampled_columns || !fills_in(A.nnz, std::int64_t{P.rows} * P.cols)) return false;
   const std::int64_t count = 2 * (std::int64_t{P.cols} + P.rows);
-  const auto words = allocate<unsigned, typename Exec::memory_space>("lacuna::multigrid::samples", count);
+  const auto words = allocate<unsigned>(exec, "lacuna::multigrid::samples", count);
   // Which of the sampled columns of I, P, A P and P^T A P each row has.
   unsigned* const in_identity = words.data();
   unsigned* const in_p = in_identity + P.cols;

@@ -87,8 +87,8 @@ struct Multigrid<Scalar, Space, Index, Offset>::State : detail::PlanState<Space>
       Plan restriction(exec, coarsening->product->restriction(), coarse_plan(1, has_blocks));
       Plan prolongation(exec, coarsening->prolongator, coarse_plan(1, has_blocks));
       level.transfer = Transfer{std::move(*coarsening), std::move(restriction), std::move(prolongation),
-                                detail::allocate<Scalar, Space>("lacuna::multigrid::b", coarse.rows()),
-                                detail::allocate<Scalar, Space>("lacuna::multigrid::x", coarse.rows())};
+                                detail::allocate<Scalar>(exec, "lacuna::multigrid::b", coarse.rows()),
+                                detail::allocate<Scalar>(exec, "lacuna::multigrid::x", coarse.rows())};
       add_level(exec, coarse, level.transfer->coarsening.magnitudes.data(), coarse_plan(4, has_blocks));
     }
   }

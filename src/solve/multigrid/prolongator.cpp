@@ -27,7 +27,7 @@ template <class Scalar, class Space, class Index, class Offset>
 Csr<Scalar, Space, Index, Offset> outline_smoother(const ExecutionSpaceOf<Space>& exec,
                                                    const Csr<Scalar, Space, Index, Offset>& A,
                                                    const SmootherEntries<Index, Offset>& entries) {
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", A.rows() + std::int64_t{1});
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + std::int64_t{1});
   for_each_index(
       "lacuna::multigrid::smoother_lengths", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
         Offset length = 0;
@@ -35,9 +35,9 @@ Csr<Scalar, Space, Index, Offset> outline_smoother(const ExecutionSpaceOf<Space>
         offsets(row) = length;
       });
   const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), A.rows());
-  const auto values = allocate<Scalar, Space>("lacuna::csr::values", nnz);
+  const auto values = allocate<Scalar>(exec, "lacuna::csr::values", nnz);
   if (nnz == A.nnz()) return {A.rows(), A.cols(), A.offsets(), A.columns(), values};
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", nnz);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
   for_each_index(
       "lacuna::multigrid::smoother_columns", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
         Offset k = offsets(row);

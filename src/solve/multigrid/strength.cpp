@@ -26,7 +26,7 @@ Vector<RealOf<Scalar>, Space> coupling_scales(const ExecutionSpaceOf<Space>& exe
                                               const Csr<Scalar, Space, Index, Offset>& A) {
   const auto pattern = pattern_of(A);
   const Scalar* const values = A.values().data();
-  const auto scales = allocate<RealOf<Scalar>, Space>("lacuna::multigrid::scales", A.rows());
+  const auto scales = allocate<RealOf<Scalar>>(exec, "lacuna::multigrid::scales", A.rows());
   for_each_index(
       "lacuna::multigrid::scales", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
         const auto own = static_cast<Index>(row);
@@ -41,7 +41,7 @@ Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
   using Real = RealOf<Scalar>;
   const auto scales = coupling_scales(exec, A);
   const Couplings<Scalar, Index, Offset> coupling{pattern_of(A), A.values().data(), scales.data()};
-  const auto greatest = allocate<Real, Space>("lacuna::multigrid::greatest_couplings", A.rows());
+  const auto greatest = allocate<Real>(exec, "lacuna::multigrid::greatest_couplings", A.rows());
   for_each_index(
       "lacuna::multigrid::greatest_couplings", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
         Real most = 0;
@@ -55,7 +55,7 @@ Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
         greatest(row) = ruled_by_diagonal ? 0 : most;
       });
 
-  const auto strengths = allocate<std::uint8_t, Space>("lacuna::multigrid::strengths", A.nnz());
+  const auto strengths = allocate<std::uint8_t>(exec, "lacuna::multigrid::strengths", A.nnz());
   const auto share = static_cast<Real>(threshold);
   for_each_entry(
       "lacuna::multigrid::strengths", exec, coupling.pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
@@ -76,15 +76,15 @@ Csr<Scalar, Space, Index, Offset> couple_nodes(const ExecutionSpaceOf<Space>& ex
   using Matrix = Csr<Scalar, Space, Index, Offset>;
   const auto scales = coupling_scales(exec, A);
   const Couplings<Scalar, Index, Offset> coupling{pattern_of(A), A.values().data(), scales.data()};
-  const auto couplings = allocate<Scalar, Space>("lacuna::multigrid::couplings", A.nnz());
+  const auto couplings = allocate<Scalar>(exec, "lacuna::multigrid::couplings", A.nnz());
   for_each_entry(
       "lacuna::multigrid::couplings", exec, coupling.pattern,
       KOKKOS_LAMBDA(Index row, std::int64_t k) { couplings(k) = coupling(row, k); });
 
   const std::int64_t rows = A.rows();
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + 1);
-  const auto nodes = allocate<Index, Space>("lacuna::csr::columns", rows);
-  const auto ones = allocate<Scalar, Space>("lacuna::csr::values", rows);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + 1);
+  const auto nodes = allocate<Index>(exec, "lacuna::csr::columns", rows);
+  const auto ones = allocate<Scalar>(exec, "lacuna::csr::values", rows);
   for_each_index(
       "lacuna::multigrid::list_nodes", exec, rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
         offsets(row) = static_cast<Offset>(row);

@@ -25,7 +25,8 @@ NearNullSpace<Scalar, Space> NearNullSpace<Scalar, Space>::of(const char* call, 
     throw ShapeError(message(call, ": the near-null space is ", from.length, " x ", from.count, " but must have ", rows,
                              " rows and 1 to ", most_near_null_vectors, " columns"));
   }
-  const auto vectors = allocate_dense<Scalar, Space>("lacuna::multigrid::near_null_space", rows, from.count);
+  const auto vectors =
+      allocate_view<Dense<Scalar, Space>>(exec, "lacuna::multigrid::near_null_space", rows, from.count);
   const auto first = tally_indices<FirstIndex>(
       "lacuna::multigrid::copy_near_null_space", exec, rows, KOKKOS_LAMBDA(std::int64_t row, FirstIndex & fault) {
         for (std::int64_t k = 0; k < from.count; ++k) {
@@ -91,7 +92,7 @@ template <class Offset, class Space, class Index>
 Assembly<Space, Index, Offset> list_members(const ExecutionSpaceOf<Space>& exec,
                                             const Aggregates<Space, Index>& aggregates) {
   const auto count = static_cast<Index>(aggregates.of_node.size());
-  const auto groups = allocate<Index, Space>("lacuna::multigrid::groups", count);
+  const auto groups = allocate<Index>(exec, "lacuna::multigrid::groups", count);
   const Index* const of_node = aggregates.of_node.data();
   for_each_index(
       "lacuna::multigrid::groups", exec, count, KOKKOS_LAMBDA(std::int64_t node) { groups(node) = of_node[node] + 1; });
@@ -111,14 +112,14 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
   const std::int64_t cols = std::int64_t{aggregates.count} * count;
   const Index* const of_node = aggregates.of_node.data();
 
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + 1);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + 1);
   for_each_index(
       "lacuna::multigrid::tentative_lengths", exec, rows,
       KOKKOS_LAMBDA(std::int64_t row) { offsets(row) = of_node[static_cast<Index>(row) / unknowns] < 0 ? 0 : length; });
   const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), rows);
   require_offsets_hold("Multigrid", nnz, sizeof(Offset));
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", nnz);
-  const auto values = allocate<Scalar, Space>("lacuna::csr::values", nnz);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
+  const auto values = allocate<Scalar>(exec, "lacuna::csr::values", nnz);
   for_each_index(
       "lacuna::multigrid::tentative", exec, rows, KOKKOS_LAMBDA(std::int64_t place) {
         const auto row = static_cast<Index>(place);
@@ -131,7 +132,8 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
   Tentative result{{rows, cols, offsets, columns, values}, {count}};
   if (given) {
     const auto members = list_members<Offset>(exec, aggregates);
-    result.coarse.vectors = allocate_dense<Scalar, Space>("lacuna::multigrid::near_null_space", cols, count);
+    result.coarse.vectors =
+        allocate_view<Dense<Scalar, Space>>(exec, "lacuna::multigrid::near_null_space", cols, count);
     for_each_index("lacuna::multigrid::orthonormalize", exec, aggregates.count,
                    OrthonormalizeAggregate<Scalar, Space, Index, Offset>{
                        {members.rows, 0, 0, members.offsets.data(), members.columns.data()},

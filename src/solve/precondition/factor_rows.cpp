@@ -10,9 +10,9 @@
 namespace lacuna::detail {
 
 inline constexpr int factor_team_lanes = 512;
-/// On a GPU one to each vector. On a CPU enough to repay a launch.
+/// On a GPU one to each warp. On a CPU enough to repay a launch.
 template <class Exec>
-inline constexpr int factor_team_rows = is_gpu<Exec> ? factor_team_lanes / vector_lanes : 64;
+inline constexpr int factor_team_rows = is_gpu<Exec> ? factor_team_lanes / Warp::lanes : 64;
 
 template <class Space, class Index, class Offset>
 auto FactorSchedule<Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& exec, const RowParts<Index, Offset>& parts,
@@ -32,7 +32,7 @@ auto FactorSchedule<Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& exe
   return schedule;
 }
 
-/// A vector of lanes takes a row, and its entries left of the diagonal one after another.
+/// A warp takes a row, and its entries left of the diagonal one after another.
 template <class Exec, class Scalar, class Index, class Offset>
 struct FactorRows {
   using Real = RealOf<Scalar>;
@@ -90,7 +90,7 @@ struct FactorRows {
       Scalar sum(0);
       match({offsets[row], k}, {offsets[earlier], parts.splits[earlier]},
             [&](std::int64_t own, std::int64_t other) { sum += values[own] * conjugate(values[other]); });
-      sum = merge_group(sum, 5, [](const Scalar& a, const Scalar& b) { return a + b; });
+      sum = sum_of_lanes(sum);
       if (lane_in_step() == 0) {
         values[k] = (values[k] - sum) / Kokkos::real(values[parts.splits[earlier]]);
         left -= squared(values[k]);

@@ -40,13 +40,13 @@ template <class Space, class Index, class Offset>
 FilledPattern<Space, Index, Offset> pattern_of_factors(const char* call, const ExecutionSpaceOf<Space>& exec,
                                                        const RowParts<Index, Offset>& A, Part part) {
   const Index rows = A.pattern.rows;
-  const auto offsets = allocate<Offset, Space>("lacuna::csr::offsets", rows + std::int64_t{1});
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + std::int64_t{1});
   for_each_index(
       "lacuna::incomplete::count", exec, rows,
       KOKKOS_LAMBDA(std::int64_t row) { offsets(row) = A.count(part, static_cast<Index>(row)) + 1; });
   const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), rows);
   require_offsets_hold(call, nnz, sizeof(Offset));
-  const auto columns = allocate<Index, Space>("lacuna::csr::columns", nnz);
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
   for_each_entry(
       "lacuna::incomplete::columns", exec,
       Pattern<Index, Offset>{rows, rows, static_cast<Offset>(nnz), offsets.data(), nullptr},
@@ -95,10 +95,10 @@ struct Factorizer {
                                     : shares_pattern() ? Filled{A.offsets(), A.columns()}
                                                        : pattern_of_factors<Space>(call, exec, split.parts(), part);
     const auto nnz = static_cast<std::int64_t>(columns.size());
-    const Matrix matrix(A.rows(), A.cols(), offsets, columns, allocate<Scalar, Space>("lacuna::csr::values", nnz));
+    const Matrix matrix(A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", nnz));
     factors = shares_pattern() ? Split{matrix, split.split} : Split::of(exec, matrix);
     schedule = FactorSchedule<Space, Index, Offset>::of(exec, factors.parts(), factors.split.lower);
-    draft = allocate<Scalar, Space>("lacuna::incomplete::draft", nnz);
+    draft = allocate<Scalar>(exec, "lacuna::incomplete::draft", nnz);
   }
 
   bool shares_pattern() const { return kind == Factorization::lu && !has_fill && !gap.found(); }
@@ -192,7 +192,7 @@ IncompleteFactors<Scalar, Space, Index, Offset>::IncompleteFactors(
                                                 .operation = lu ? Operation::none : Operation::conjugate_transpose,
                                                 .variant = options.variant,
                                                 .fixed_values = true});
-  state_->between = detail::allocate<Scalar, Space>("lacuna::incomplete::between", A.rows());
+  state_->between = detail::allocate<Scalar>(exec, "lacuna::incomplete::between", A.rows());
 }
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -15,7 +15,7 @@ template <class Scalar, class Space, class Index, class Offset>
 InverseDiagonal<Scalar, Space, Index, Offset>::InverseDiagonal(const char* call, const Exec& exec, const Matrix& given)
     : original(Split::admit(call, exec, given)),
       A(Split::of(exec, given)),
-      values(allocate<Scalar, Space>("lacuna::jacobi::inverse_diagonal", given.rows())) {
+      values(allocate<Scalar>(exec, "lacuna::jacobi::inverse_diagonal", given.rows())) {
   invert(call, exec, given);
 }
 

@@ -101,9 +101,9 @@ ScaledMatrix<Scalar, Space, Index, Offset>::ScaledMatrix(const char* call, const
                                                          const SpmvOptions& options)
     : diagonal(call, exec, A),
       plan(exec, A, options),
-      work{allocate<Scalar, Space>("lacuna::smoother::work", A.rows()),
-           allocate<Scalar, Space>("lacuna::smoother::work", A.rows())},
-      sums(allocate<Scalar, Space>("lacuna::lanczos::sums", 2)) {
+      work{allocate<Scalar>(exec, "lacuna::smoother::work", A.rows()),
+           allocate<Scalar>(exec, "lacuna::smoother::work", A.rows())},
+      sums(allocate<Scalar>(exec, "lacuna::lanczos::sums", 2)) {
   if (!options.fixed_values) known_values = watch.emplace(exec, A.values()).read(exec, A.values());
   // A plan may allocate for its first fused product.
   plan.apply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});

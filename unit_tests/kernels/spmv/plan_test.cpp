@@ -189,13 +189,23 @@ TYPED_TEST(PlanChoice, AFormatThatTurnsOutWorseThanItsEstimateIsPassedOver) {
 
 TYPED_TEST(PlanChoice, TuningTimesWhatFitsAndKeepsTheFastest) {
   const auto A = generate<double>(this->exec, {.family = MatrixFamily::stencil7, .size = 12});
-  EXPECT_EQ(this->report_of(A, {.tune = true}).candidates.size(), 4U);
+  EXPECT_EQ(this->report_of(A, {.tune = true}).candidates.size(), 3U);
   const SpmvReport tuned = this->report_of(A, {.tune = true, .fixed_values = true});
-  ASSERT_EQ(tuned.candidates.size(), 10U);
+  ASSERT_EQ(tuned.candidates.size(), 8U);
   EXPECT_EQ(tuned.format, tuned.candidates[0].format);
   EXPECT_GT(tuned.candidates[0].seconds, 0);
   EXPECT_TRUE(std::ranges::is_sorted(tuned.candidates, {}, &SpmvCandidate::seconds));
   EXPECT_EQ(this->report_of(A, {.max_extra_bytes = 0, .tune = true}).candidates.size(), 1U);
+}
+
+TYPED_TEST(PlanChoice, CsrStandsInForCooAndHyb) {
+  const auto A = generate<double>(this->exec, {.family = MatrixFamily::mesh, .size = 6});
+  for (const SpmvOptions& options : {SpmvOptions{.variant = SpmvVariant::segmented, .format = Format::coo},
+                                     SpmvOptions{.variant = SpmvVariant::row_per_thread, .format = Format::hyb}}) {
+    const SpmvReport report = this->report_of(A, options);
+    EXPECT_EQ(report.format, Format::csr);
+    EXPECT_NE(report.reason.find(to_string(options.format)), std::string::npos);
+  }
 }
 
 TYPED_TEST(PlanChoice, WhatCannotBeHonouredIsRefused) {
@@ -213,7 +223,7 @@ TYPED_TEST(PlanChoice, WhatCannotBeHonouredIsRefused) {
       {"up to 16"}));
   EXPECT_TRUE(
       throws<PaddingError>(build({.format = Format::dia, .conversion = {.padding_limit = 1}}), {"dia", "limit of 1"}));
-  for (const Format format : {Format::coo, Format::short_csr, Format::sell}) {
+  for (const Format format : {Format::short_csr, Format::sell}) {
     EXPECT_TRUE(throws<MemoryError>(build({.format = format, .max_extra_bytes = 99}), {"max_extra_bytes", "99"}));
   }
   EXPECT_TRUE(

@@ -29,11 +29,10 @@ inline std::vector<SpmvOptions> all_plan_options() {
       {.format = Format::short_csr},
       {.variant = Variant::tiled, .format = Format::row_patterns},
       {.variant = Variant::row_blocks, .format = Format::row_patterns},
-      {.format = Format::coo},
       {.variant = Variant::lane_per_element, .format = Format::bsr, .conversion = {.block_size = 3}},
       {.variant = Variant::row_per_thread, .format = Format::bsr, .conversion = {.block_size = 2}}};
   for (const Variant variant : {Variant::row_per_thread, Variant::row_blocks}) {
-    for (const Format format : {Format::ell, Format::dia, Format::sell, Format::hyb, Format::sliced_dia}) {
+    for (const Format format : {Format::ell, Format::dia, Format::sell, Format::sliced_dia}) {
       all.push_back({.variant = variant, .format = format});
     }
     all.push_back({.variant = variant, .format = Format::sell, .conversion = {.slice_height = 5, .sort_window = 1}});

@@ -31,7 +31,7 @@ TEST(SweepRules, AGpuTakesTilesOnlyIfEveryTriangleSuitsThem) {
 std::vector<StripProfile> strips(int count, int levels, int step, int width) {
   std::vector<StripProfile> all(count);
   for (int i = 0; i < count; ++i)
-    all[i] = {i * step, i * step + levels - 1, std::int64_t{levels} * width * slice_lanes};
+    all[i] = {i * step, i * step + levels - 1, std::int64_t{levels} * width * Warp::lanes};
   return all;
 }
 

@@ -68,7 +68,7 @@ template <class Value, class Scalar, class Space, class Index, class Offset>
 void multiply(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A,
               const Product<Scalar, Space>& product) {
   using Kernel = VectorPerRowProduct<CsrOperands<Value, Scalar, Index, Offset>>;
-  static const std::string label = "lacuna::spmv::vector_per_row";
+  static const std::string label = "lacuna::spmv::lanes_per_row";
   const int lanes = lanes_per_row(A.rows(), A.nnz());
   const int threads = Kernel::team_lanes / lanes;
   Kokkos::parallel_for(label, teams<Kernel::team_lanes>(exec, divide_up(A.rows(), threads), lanes),
