@@ -4,7 +4,7 @@ project(Lacuna VERSION 0.1.0 DESCRIPTION "Sparse linear algebra on Kokkos" LANGU
 set(LACUNA_TYPES
     "float:32;float:64;double:32;double:64;complex_float:32;complex_float:64;complex_double:32;complex_double:64"
     CACHE STRING "The types to compile kernels for, each as SCALAR:OFFSET_BITS")
-option(LACUNA_BUILD_CLI "Build lacuna and lacuna_hpcg (needs CLI11 and nlohmann-json)" ${PROJECT_IS_TOP_LEVEL})
+option(LACUNA_BUILD_CLI "Build lacuna and lacuna_hpcg (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 set(LACUNA_BUILD_TESTS OFF CACHE STRING "Build the unit tests (needs GoogleTest): ON, OFF or AUTO")
 set(LACUNA_BUILD_PERF_TESTS OFF CACHE STRING "Build the benchmarks (needs Google Benchmark): ON, OFF or AUTO")
 option(LACUNA_BUILD_EXAMPLES "Build the examples" OFF)

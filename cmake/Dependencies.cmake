@@ -40,6 +40,8 @@ if(LACUNA_ENABLE_MPI)
 endif()
 
 find_package(ZLIB REQUIRED)
+# It is headers alone, and no installed file needs it.
+find_package(nlohmann_json 3.9 REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/modules")
 if(LACUNA_ENABLE_HWLOC)

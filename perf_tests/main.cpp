@@ -38,6 +38,8 @@ std::vector<Workload> name_workloads(const std::vector<std::string>& sources, st
 
 template <class Scalar, class Space>
 void register_all(const Options& options, int& failures) {
+  if (options.config)
+    return register_configured<Space>(name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);
   const auto workloads = name_workloads(options.matrices, options.repeat_to);
   register_spmv<Scalar, Space>(workloads, options, failures);
   if (options.vectors > 1) return;
@@ -52,8 +54,8 @@ template <class Space>
 void register_for([[maybe_unused]] const apps::Session& session, const Options& options, int& failures) {
 #ifdef LACUNA_ENABLE_MPI
   if (session.world) {
-    if (options.single_precision || options.vectors > 1 || options.repeat_to > 0) {
-      throw std::runtime_error("--precision, --vectors and --repeat-to do not apply under MPI");
+    if (options.single_precision || options.vectors > 1 || options.repeat_to > 0 || options.config) {
+      throw std::runtime_error("--precision, --vectors, --repeat-to and --config do not apply under MPI");
     }
     return register_distributed<Space>(*session.world, name_workloads(options.matrices, 0), options.transfer, failures);
   }
@@ -67,7 +69,7 @@ void register_for([[maybe_unused]] const apps::Session& session, const Options& 
 }
 
 /// Google Benchmark would end the process.
-void require_writable([[maybe_unused]] const apps::Session& session, const Options& options) {
+void require_writable(const apps::Session& session, const Options& options) {
   const auto check = [&] {
     if (session.rank > 0 || options.output.empty()) return;
     if (std::filesystem::is_directory(options.output) || !std::ofstream(options.partial_output())) {
@@ -75,10 +77,7 @@ void require_writable([[maybe_unused]] const apps::Session& session, const Optio
     }
     std::filesystem::remove(options.partial_output());
   };
-#ifdef LACUNA_ENABLE_MPI
-  if (session.world) return session.world->together(check);
-#endif
-  check();
+  session.ranks_of_job().together(check);
 }
 
 template <class Space>

@@ -17,17 +17,18 @@ std::string sized(const std::string& family, double size) {
 }
 
 /// Google Benchmark's own flag is among `flags`, and names the partial output if there is an output.
-void protect_matrices(const Options& options, const std::vector<std::string>& flags) {
+void protect_inputs(const Options& options, std::vector<std::string> inputs, const std::vector<std::string>& flags) {
   constexpr std::string_view prefix = "--benchmark_out=";
   std::vector<std::string> outputs = {options.output};
   for (const std::string& flag : flags) {
     if (flag.starts_with(prefix)) outputs.push_back(flag.substr(prefix.size()));
   }
+  inputs.insert(inputs.end(), options.matrices.begin(), options.matrices.end());
   for (const std::string& output : outputs) {
-    for (const std::string& matrix : options.matrices) {
-      if (std::error_code missing;
-          std::filesystem::equivalent(matrix == "-" ? "/dev/stdin" : matrix, output, missing)) {
-        throw ArgumentError(output + ": the output is the same file as a --matrix, which it would overwrite");
+    for (const std::string& input : inputs) {
+      if (std::error_code missing; std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
+        throw ArgumentError(output +
+                            ": the output is the same file as a --matrix or another input, which it would overwrite");
       }
     }
   }
@@ -62,11 +63,24 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
       ->excludes(matrix);
   app.add_option("--repeat-to", options.repeat_to, "Repeat each matrix along the diagonal to about this many entries")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT32_MAX}));
+  std::string config;
+  std::vector<std::string> assignments;
+  app.add_option("--config", config, "Time only the solve that this JSON file describes, as lacuna solve takes it");
+  app.add_option("--set", assignments, "The same, or a change to that file, such as preconditioner.sweeps=3")
+      ->allow_extra_args(false);
+  app.add_option("--near-null", options.near_null, "For that solve: a file of columns for multigrid to represent");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;
     return std::nullopt;
+  }
+  if (!config.empty() || !assignments.empty() || !options.near_null.empty()) {
+    options.config = config.empty() ? Config() : Config::read(config);
+    for (const std::string& assignment : assignments) options.config->set(assignment);
+    validate(*options.config);
+    if (precision == "float" || options.vectors > 1)
+      throw ArgumentError("a configured solve takes neither --precision float nor --vectors");
   }
   options.on_host = space == "host";
   options.single_precision = precision == "float";
@@ -98,7 +112,7 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
   if (!options.output.empty()) {
     flags.insert(flags.end(), {"--benchmark_out=" + options.partial_output(), "--benchmark_out_format=json"});
   }
-  protect_matrices(options, flags);
+  protect_inputs(options, {config, options.near_null}, flags);
   if (rank > 0) flags.emplace_back("--benchmark_out=");
   // Each rank would shuffle the benchmarks in its own way.
   if (ranks > 1) flags.emplace_back("--benchmark_enable_random_interleaving=false");

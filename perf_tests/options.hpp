@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/distributed/exchange_options.hpp>
+#include <lacuna/solver_config.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -22,6 +23,8 @@ struct Options {
 
   std::int64_t repeat_to = 0;
   distributed::Transfer transfer = distributed::Transfer::automatic;
+  std::optional<Config> config;  ///< If there is one, the benchmarks are the solves that it describes.
+  std::string near_null;
   std::string output;
 
   /// Google Benchmark writes here, so that a run that is cut short leaves an earlier `output` whole.

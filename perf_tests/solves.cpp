@@ -6,6 +6,8 @@
 #include <lacuna/jacobi.hpp>
 #include <lacuna/krylov.hpp>
 #include <lacuna/multigrid.hpp>
+#include <lacuna/read.hpp>
+#include <lacuna/solver.hpp>
 #include <lacuna/spmv_plan.hpp>
 #include <lacuna/statistics.hpp>
 
@@ -69,10 +71,10 @@ class SolveCase {
  public:
   SolveProblem<Space> problem;
 
-  SolveCase(const Workload& workload, const Options&) {
+  SolveCase(const Workload& workload, const Options& options) {
     const auto A = load<double, Space>(workload);
     const auto found = statistics(exec_, A);
-    if (!found.symmetric || found.zeros_on_diagonal > 0) {
+    if (!options.config && (!found.symmetric || found.zeros_on_diagonal > 0)) {
       throw Skipped("CG needs a symmetric matrix with a full diagonal");
     }
     problem = {A, Vector<double, Space>("b", A.rows()), Vector<double, Space>("x", A.rows()),
@@ -87,7 +89,11 @@ class SolveCase {
     prepared.apply();
     if (kernel == "cg" && *problem.iterations != cg_iterations) throw Skipped("CG ends early on this matrix");
     const double residual = plain_->relative_residual(copy_to<Kokkos::HostSpace>(exec_, problem.x).data());
-    if (!(residual <= (kernel == "cg" ? *cg_bound_ : 1.01 * amg_tolerance))) {
+    // A configured solve has its own tolerance, which it must say that it has met.
+    const double bound = kernel == "cg"    ? *cg_bound_
+                         : kernel == "amg" ? 1.01 * amg_tolerance
+                                           : 2 * *problem.claimed_residual + 1e-13;
+    if (!(residual <= bound)) {
       throw std::runtime_error("the relative residual is " + std::to_string(residual));
     }
   }
@@ -148,7 +154,33 @@ void register_solves(const std::vector<Workload>& for_cg, const std::vector<Work
   register_benchmarks<SolveCase<Space>>(for_amg, amg, options, failures);
 }
 
+template <class Space>
+void register_configured(const std::vector<Workload>& workloads, const Options& options, int& failures) {
+  const ExecutionSpaceOf<Space> exec;
+  const auto near_null =
+      options.near_null.empty() ? Dense<double, Space>() : FileReader(options.near_null).read_dense<double>(exec);
+  const auto configured = [=, config = options.config.value()](bool fixed) {
+    return [=](const SolveProblem<Space>& problem) -> Prepared {
+      const auto solver = std::make_shared<Solver<double, Space>>(exec, problem.A, config,
+                                                                  SolverInputs<double, Space>{near_null, fixed});
+      const auto solve = [=] {
+        Kokkos::deep_copy(exec, problem.x, 0);
+        const SolveResult result = solver->solve(exec, problem.b, problem.x);
+        if (!result.converged()) throw std::runtime_error("the solve " + to_string(result));
+        *problem.iterations = result.iterations;
+        *problem.claimed_residual = result.relative_residual;
+      };
+      return {solve, 0, [=] { solver->update_values(exec, problem.A); },
+              solver->config().type() + " with " + solver->report().preconditioner};
+    };
+  };
+  const std::vector<Implementation<SolveProblem<Space>>> both = {{"lacuna", configured(false), "solve"},
+                                                                 {"lacuna-fixed", configured(true), "solve"}};
+  register_benchmarks<SolveCase<Space>>(workloads, both, options, failures);
+}
+
 #define INSTANTIATE(Scalar, Space)                                                                                 \
+  template void register_configured<Space>(const std::vector<Workload>&, const Options&, int&);                    \
   template void register_solves<Space>(const std::vector<Workload>&, const std::vector<Workload>&, const Options&, \
                                        int&);
 #define LACUNA_PERF_DOUBLE(APPLY, Space) APPLY(double, Space)

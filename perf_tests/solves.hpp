@@ -1,5 +1,6 @@
 // The benchmarks cg/MATRIX/IMPLEMENTATION, which run a fixed number of iterations of CG with Jacobi, and
-// amg/MATRIX/IMPLEMENTATION, which solve by CG with multigrid. Both are in double precision, from x = 0, with b = 1.
+// amg/MATRIX/IMPLEMENTATION, which solve by CG with multigrid. With a configuration, solve/MATRIX/IMPLEMENTATION takes
+// their place. All are in double precision, from x = 0, with b = 1.
 #pragma once
 
 #include "implementation.hpp"
@@ -20,7 +21,8 @@ struct SolveProblem {
   Csr<double, Space> A;
   Vector<double, Space> b;
   Vector<double, Space> x;
-  std::shared_ptr<std::int64_t> iterations;  ///< Where a solve leaves its count.
+  std::shared_ptr<std::int64_t> iterations;                               ///< Where a solve leaves its count.
+  std::shared_ptr<double> claimed_residual = std::make_shared<double>();  ///< Of a configured solve.
 };
 
 /// Defined in peers/, if the build found it.
@@ -29,5 +31,8 @@ std::vector<Implementation<SolveProblem<DefaultSpace>>> cusparse_cg();
 template <class Space>
 void register_solves(const std::vector<Workload>& for_cg, const std::vector<Workload>& for_amg, const Options& options,
                      int& failures);
+
+template <class Space>
+void register_configured(const std::vector<Workload>& workloads, const Options& options, int& failures);
 
 }  // namespace lacuna::perf

@@ -1,12 +1,13 @@
 # A new source needs no line here, unless it can do without Kokkos and is not matched below.
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS base/*.cpp io/text/*.cpp */*rules.cpp kernels/*/options.cpp
      device/backend/host_memory.cpp device/memory_limits.cpp device/topology/placement.cpp device/topology/topology.cpp
-     solve/krylov/progress.cpp solve/multigrid/report.cpp)
+     distributed/owners.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.cpp matrix/*.cpp graph/*.cpp kernels/*.cpp io/*.cpp solve/*.cpp)
 list(REMOVE_ITEM sources ${plain})
 
 lacuna_add_plain_objects(lacuna_plain ${plain})
 target_include_directories(lacuna_plain PRIVATE .)
+target_link_libraries(lacuna_plain PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(lacuna $<TARGET_OBJECTS:lacuna_plain> ${sources})
 lacuna_compile_together(lacuna INSTANTIATE INSTANTIATE_FORMAT INSTANTIATE_SPACE INSTANTIATE_PATTERN INSTANTIATE_WITHOUT

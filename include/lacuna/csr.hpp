@@ -7,6 +7,22 @@
 #include <cstdint>
 
 namespace lacuna {
+namespace detail {
+
+/// A Csr that the library has checked carries a number that stands for its pattern, and any other carries 0.
+struct PatternIdentity {
+  template <class Matrix>
+  static std::uint64_t of(const Matrix& A) {
+    return A.identity_;
+  }
+  template <class Matrix>
+  static Matrix given_to(Matrix A, std::uint64_t identity) {
+    A.identity_ = identity;
+    return A;
+  }
+};
+
+}  // namespace detail
 
 /// Row i holds `values[k]` in column `columns[k]` for k from `offsets[i]` up to `offsets[i + 1]`. Everything counts
 /// from 0. The columns of a row ascend and do not repeat: `validate` checks that and `canonicalize` establishes it.
@@ -47,9 +63,12 @@ class Csr : public detail::MatrixBase<Scalar, Space, Index, Offset> {
   std::int64_t bytes() const { return detail::bytes_of(offsets_, columns_, values_); }
 
  private:
+  friend struct detail::PatternIdentity;
+
   Vector<const Offset, Space> offsets_;
   Vector<const Index, Space> columns_;
   Vector<Scalar, Space> values_;
+  std::uint64_t identity_ = 0;
 };
 
 }  // namespace lacuna

@@ -7,7 +7,7 @@
 
 #include <lacuna/csr.hpp>
 #include <lacuna/detail/arguments.hpp>
-#include <lacuna/detail/plan_state.hpp>
+#include <lacuna/detail/method.hpp>
 #include <lacuna/sweep_options.hpp>
 
 #include <cstdint>
@@ -62,4 +62,14 @@ class GaussSeidel {
 
 LACUNA_DETAIL_SHARED_PLAN(GaussSeidel);
 
+namespace detail {
+
+struct GaussSeidelMethod {
+  using Options = GaussSeidelOptions;
+  static constexpr MethodNames names{"gauss_seidel", "GaussSeidel", "Sweeps of Gauss-Seidel or SOR from zero", "sgs"};
+  template <class Scalar, class Space>
+  static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
+};
+
+}  // namespace detail
 }  // namespace lacuna

@@ -4,59 +4,70 @@
 //   const auto result = cg.solve(exec, b, x);
 #pragma once
 
-#include <lacuna/operator.hpp>
+#include <lacuna/approximate_inverse.hpp>
 #include <lacuna/solver_options.hpp>
 
-#include <memory>
-
 namespace lacuna {
+namespace detail {
 
-/// The base of Cg, Bicgstab and Gmres, and by itself a solver whose method is chosen at run time.
-///
-/// It shares the ownership of Lacuna's plans, and a solve first brings them up to date with the values of their
-/// matrices. It uses their workspaces, so two solves that share any of them must not run at the same time.
+template <class Scalar, class Space>
+struct SolverModel : OperatorModel<Scalar, Space>, PlanState<Space> {
+  virtual SolveResult solve(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
+                            const OutputVector<Scalar, Space>& x) = 0;
+  virtual void set_null_space(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& vectors) = 0;
+  PlanState<Space>* plan_state() final { return this; }
+};
+
+}  // namespace detail
+
+/// The base of KrylovSolver and Solver. It shares the ownership of Lacuna's plans, and a solve first brings them up to
+/// date with the values of their matrices. It is an operator too, so it can precondition Gmres.
 ///
 /// If A is distributed, the vectors are this process's parts. Every process then makes the same calls with the same
 /// options, but for the monitor, and what is thrown on one, by a caller's function too, is thrown on all.
-template <class Scalar, class Space = DefaultSpace>
-class KrylovSolver {
+template <class Scalar, class Space>
+class IterativeSolver : public ApproximateInverse<Scalar, Space> {
  public:
-  /// Allocates all that a solve needs, and waits for `exec`. M may be empty. Throws ShapeError unless A and M are
-  /// square and of one size; ArgumentError for a bad option or an empty A; and MemoryError.
-  KrylovSolver(const ExecutionSpaceOf<Space>& exec, KrylovMethod method, const Operator<Scalar, Space>& A,
-               const Operator<Scalar, Space>& M, const SolverOptions& options = {});
-  /// A solver that has been moved from can only be assigned to or destroyed.
-  KrylovSolver(KrylovSolver&&) noexcept;
-  KrylovSolver& operator=(KrylovSolver&&) noexcept;
-  ~KrylovSolver();
-
   /// Improves the guess in x, and waits for `exec`. If b is zero, x becomes zero. Unless it converges, x is the best
   /// that it has checked, and its residual is no larger than that of the guess. Throws ShapeError if the extents
   /// disagree or x overlaps b, and PivotError if a change in place has put a zero on the diagonal of Chebyshev or
   /// Multigrid.
   SolveResult solve(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
-                    const OutputVector<Scalar, Space>& x) const;
-
-  /// Hands A to the `update_values` of the preconditioner and then of the matrix's plan, and throws what they throw. A
-  /// function is left alone. Throws ArgumentError, changing nothing, if a plan is const or does not take such a matrix.
-  /// To keep an old preconditioner, build it from a copy of the values and update the matrix's plan by itself.
-  /// A is a Csr, or a distributed::Matrix, of which a local preconditioner gets the local block.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const detail::NewMatrix<Scalar, Space>& A);
+                    const OutputVector<Scalar, Space>& x) const {
+    return solver().solve(exec, b, x);
+  }
 
   /// For a singular A: a vector that it annihilates, or a rank-2 View with up to 64 of them in its columns. They are
   /// copied. Without any, or once A no longer annihilates them, a solve looks for the constant vector by itself. Waits
   /// for `exec`. Throws ShapeError if the extents disagree; and ArgumentError if a vector is not finite, depends on the
   /// others, or is not annihilated.
-  template <class Vectors>
-  void set_null_space(const ExecutionSpaceOf<Space>& exec, const Vectors& vectors) {
-    if constexpr (Vectors::rank() == 2) {
-      take_null_space(exec, vectors);
+  template <class View>
+  void set_null_space(const ExecutionSpaceOf<Space>& exec, const View& vectors) {
+    if constexpr (View::rank() == 2) {
+      solver().set_null_space(exec, vectors);
     } else {
-      take_null_space(
-          exec, Kokkos::View<typename Vectors::value_type**, Kokkos::LayoutStride, typename Vectors::memory_space>(
+      solver().set_null_space(
+          exec, Kokkos::View<typename View::value_type**, Kokkos::LayoutStride, typename View::memory_space>(
                     vectors.data(), Kokkos::LayoutStride(vectors.extent(0), vectors.stride(0), 1, 1)));
     }
   }
+
+ protected:
+  IterativeSolver(const char* call, Operator<Scalar, Space> self)
+      : IterativeSolver::ApproximateInverse(call, std::move(self)) {}
+
+ private:
+  auto& solver() const { return this->template model<detail::SolverModel<Scalar, Space>>(); }
+};
+
+/// The base of Cg, Bicgstab and Gmres, and by itself a solver whose method is chosen at run time.
+template <class Scalar, class Space = DefaultSpace>
+class KrylovSolver : public IterativeSolver<Scalar, Space> {
+ public:
+  /// Allocates all that a solve needs, and waits for `exec`. M may be empty. Throws ShapeError unless A and M are
+  /// square and of one size; ArgumentError for a bad option or an empty A; and MemoryError.
+  KrylovSolver(const ExecutionSpaceOf<Space>& exec, KrylovMethod method, const Operator<Scalar, Space>& A,
+               const Operator<Scalar, Space>& M, const SolverOptions& options = {});
 
   /// For a matrix-free A: numbers whose magnitudes are about those of the largest entry of each row, such as the
   /// diagonal. The View is shared, and read in each solve, which finds them from three products if there are none or
@@ -66,12 +77,6 @@ class KrylovSolver {
   const SolverOptions& options() const;
   /// For later solves. Throws ArgumentError for a bad option, or for another `restart` than GMRES was built with.
   void set_options(const SolverOptions& options);
-
- private:
-  void take_null_space(const ExecutionSpaceOf<Space>& exec, const detail::AnyVectors<const Scalar, Space>& vectors);
-
-  struct State;
-  std::unique_ptr<State> state_;
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name of a template.

@@ -269,7 +269,8 @@ void lacuna_spgemm_plan_destroy(lacuna_spgemm_plan* plan);
 /// @name Solvers
 /// @{
 
-/// A preconditioner ignores the options that are not its own.
+/// The numbers and constants are short for the commonest keys of a configuration, and override those. A preconditioner
+/// ignores the ones that are not its own.
 typedef struct lacuna_solver_options {
   /// A solve has converged when it meets either tolerance. This one is for the result's `scaled_residual`, and for its
   /// `relative_residual` unless rounding puts that out of reach. If both are 0, it is 1e-8, or 1e-5 in single
@@ -307,6 +308,14 @@ typedef struct lacuna_solver lacuna_solver;
 
 lacuna_status lacuna_solver_create(const lacuna_matrix* A, lacuna_method method, lacuna_preconditioner preconditioner,
                                    const lacuna_solver_options* options, lacuna_solver** solver);
+/// `config` is the JSON text of a configuration, which reaches every method and option. Whatever it leaves open is
+/// chosen from the matrix, and so is everything if it is null or empty.
+lacuna_status lacuna_solver_create_from_config(const lacuna_matrix* A, const char* config,
+                                               const lacuna_solver_options* options, lacuna_solver** solver);
+/// The configuration that replays the latest solve, and why it was chosen. Each text is valid until the same call is
+/// made again or the solver is destroyed, and is empty for a null solver.
+const char* lacuna_solver_config(lacuna_solver* solver);
+const char* lacuna_solver_explanation(lacuna_solver* solver);
 /// Improves the guess in x, or leaves the best x that it has checked. `result` may be null. After new values it first
 /// refreshes the preconditioner, so it can meet a bad pivot; the solver then still serves for later values.
 lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_array x, lacuna_solve_result* result);

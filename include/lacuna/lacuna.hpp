@@ -4,7 +4,6 @@
 
 #include <lacuna/add.hpp>
 #include <lacuna/assembly_plan.hpp>
-#include <lacuna/chebyshev.hpp>
 #include <lacuna/convert.hpp>
 #include <lacuna/copy.hpp>
 #include <lacuna/drop.hpp>
@@ -12,18 +11,15 @@
 #include <lacuna/filled_vector.hpp>
 #include <lacuna/formats.hpp>
 #include <lacuna/galerkin.hpp>
-#include <lacuna/gauss_seidel.hpp>
 #include <lacuna/generate.hpp>
-#include <lacuna/iluk.hpp>
-#include <lacuna/incomplete.hpp>
-#include <lacuna/jacobi.hpp>
 #include <lacuna/krylov.hpp>
-#include <lacuna/multigrid.hpp>
 #include <lacuna/operator.hpp>
 #include <lacuna/permute.hpp>
 #include <lacuna/placement.hpp>
+#include <lacuna/preconditioners.hpp>
 #include <lacuna/read.hpp>
 #include <lacuna/scale.hpp>
+#include <lacuna/solver.hpp>
 #include <lacuna/spgemm.hpp>
 #include <lacuna/spmv.hpp>
 #include <lacuna/spmv_plan.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/conversion_options.hpp>
+#include <lacuna/detail/option.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -17,25 +18,41 @@ enum class Smoother { chebyshev, jacobi, gauss_seidel, multicolor_gauss_seidel }
 /// A W-cycle visits the next coarser level twice, and a V-cycle once.
 enum class MultigridCycle { v, w };
 
+std::string_view to_string(Smoother smoother);
+std::string_view to_string(MultigridCycle cycle);
+
 struct MultigridOptions {
-  Smoother smoother = Smoother::chebyshev;
-  /// Before each coarse correction, and again after it; for Chebyshev, the degree. Unless it is set, 2, or 1 for
-  /// Gauss-Seidel.
+  Config smoother = Smoother::chebyshev;
   std::optional<int> sweeps = {};
   MultigridCycle cycle = MultigridCycle::v;
-  /// A node is this many consecutive rows, which are aggregated together.
   int unknowns_per_node = 1;
-  /// From 0 to 1. Two nodes are strongly connected if their coupling, relative to their diagonals, is at least this
-  /// share of the greatest that one of them has.
   double strength_threshold = 0.25;
-  /// Whether the finest level's aggregates reach one connection further. That takes less time and memory to set up and
-  /// to apply, and more iterations. Unless it is set, they do if a node has about 4 to 8 strong connections.
   std::optional<bool> aggressive = {};
-  /// A level with no more rows than this, at most 4096, is the last and is solved exactly.
   int coarse_rows = 300;
-  /// If there are this many, or the coarsening stalls, a last level that is larger is only smoothed.
   int max_levels = 20;
-  bool fixed_values = false;  ///< As in SpmvOptions.
+  bool fixed_values = false;
+
+  detail::Options declared() {
+    return {{"smoother", detail::Subtree{&smoother, MethodRole::smoother}, "What damps the error on each level"},
+            {"sweeps",
+             &sweeps,
+             "Of the smoother, before and after each coarse correction. Unless it is set, 2 for "
+             "chebyshev and jacobi, and 1 for the others.",
+             {1}},
+            {"cycle", &cycle, "A W-cycle visits the next coarser level twice"},
+            {"unknowns_per_node", &unknowns_per_node, "The consecutive rows that are aggregated together", {1}},
+            {"strength_threshold",
+             &strength_threshold,
+             "A coupling, relative to its two diagonals, is strong if it is this share of the greatest "
+             "that one of its nodes has",
+             {0, 1}},
+            {"aggressive", &aggressive,
+             "Whether the first aggregates reach one connection further: less time and memory, more "
+             "iterations. Unless it is set, they do if a node has about 4 to 8 strong connections."},
+            {"coarse_rows", &coarse_rows, "A level this small is the last, and is solved exactly", {0, 4096}},
+            {"max_levels", &max_levels, "The most levels. A last one above coarse_rows is only smoothed.", {1}},
+            {"fixed_values", &fixed_values, "A promise that the values change only through update_values"}};
+  }
 };
 
 struct MultigridLevel {
@@ -55,7 +72,6 @@ struct MultigridReport {
   double operator_complexity = 1;  ///< The same for entries.
 };
 
-std::string_view to_string(Smoother smoother);
 /// A table of the levels for people, in whole lines.
 std::string to_string(const MultigridReport& report);
 

@@ -1,16 +1,7 @@
-// A linear map y = A * x as a solver sees it: a plan, a preconditioner, or a function of the caller's.
+// A linear map y = A * x as a solver sees it: a plan, a preconditioner, a whole solver, or a function of the caller's.
 #pragma once
 
-#include <lacuna/csr.hpp>
 #include <lacuna/detail/operator_model.hpp>
-
-#include <cstdint>
-#include <exception>
-#include <functional>
-#include <memory>
-#include <string>
-#include <type_traits>
-#include <utility>
 
 namespace lacuna {
 
@@ -36,20 +27,23 @@ class Operator {
   /// No operator at all. A solver takes it for no preconditioner.
   Operator() = default;
 
-  /// From anything with `rows()`, `cols()` and `apply(exec, x, y)`. One of Lacuna's plans is shared, and a distributed
-  /// one brings its hooks. An object of another class is moved in if it is a temporary. Otherwise it is referred to,
-  /// and must outlive the operator and every solver that holds it.
+  /// From anything with `rows()`, `cols()` and `apply(exec, x, y)`. One of Lacuna's plans, preconditioners or solvers
+  /// is shared, and a distributed one brings its partitions. An object of another class is moved in if it is a
+  /// temporary. Otherwise it is referred to, and must outlive the operator and every solver that holds it.
   template <class Plan, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<Plan>, Operator> &&
                                                  detail::Applies<std::remove_reference_t<Plan>, Scalar, Space>>>
-  Operator(Plan&& plan) {
-    if constexpr (detail::is_distributed_plan<std::remove_cvref_t<Plan>>) {
+  Operator(Plan&& plan) : given_as_const_(std::is_const_v<std::remove_reference_t<Plan>>) {
+    using Plain = std::remove_cvref_t<Plan>;
+    if constexpr (detail::is_distributed_plan<Plain>) {
       *this = plan.to_operator();
-    } else if constexpr (detail::is_shared_plan<std::remove_cvref_t<Plan>>) {
-      using Shared = decltype(detail::PlanAccess::share(plan));
-      using Held = std::conditional_t<std::is_const_v<std::remove_reference_t<Plan>>, const Shared, Shared>;
-      model_ = std::make_shared<detail::PlanModel<Held, Scalar, Space>>(detail::PlanAccess::share(plan));
+    } else if constexpr (detail::IsOwnInverse<Plain, Scalar, Space>) {
+      *this = static_cast<const ApproximateInverse<Scalar, Space>&>(plan).self_;
+      given_as_const_ = std::is_const_v<std::remove_reference_t<Plan>>;
+    } else if constexpr (detail::is_shared_plan<Plain>) {
+      model_ = std::make_shared<detail::PlanModel<Plain, Scalar, Space>>(detail::PlanAccess::share(plan));
     } else {
       model_ = std::make_shared<detail::PlanModel<Plan, Scalar, Space>>(std::forward<Plan>(plan));
+      given_as_const_ = false;
     }
   }
 
@@ -64,11 +58,17 @@ class Operator {
   void apply(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& x,
              const OutputVector<Scalar, Space>& y) const;
 
-  /// Hands A, a Csr or a distributed::Matrix, to the plan's `update_values`. A function is left alone. Throws
-  /// ArgumentError if the plan is const or does not take such a matrix.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const detail::NewMatrix<Scalar, Space>& A) {
-    detail::update_models<Scalar, Space>("Operator::update_values", exec, A, {model_.get()}, agreement_hook_);
+  /// Hands A, a Csr or a distributed::Matrix, to the `update_values` of every plan within, once each. A function is
+  /// left alone. Throws ArgumentError if a plan is const or does not take such a matrix.
+  void update_values(const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A) {
+    refresh("Operator::update_values", exec, A);
   }
+
+  /// How y and x are spread over ranks. `rows()` and `cols()` count this rank's parts.
+  Partition row_partition() const { return partitions_ ? partitions_->first : Partition(rows()); }
+  Partition column_partition() const { return partitions_ ? partitions_->second : Partition(cols()); }
+  /// On several ranks, this also sets both hooks to reach them all.
+  void set_partitions(const Partition& of_rows, const Partition& of_columns);
 
   /// A solver uses the hooks that its matrix has when the solver is built.
   void set_dot_hook(DotHook hook) { dot_hook_ = std::move(hook); }
@@ -78,13 +78,20 @@ class Operator {
 
  private:
   friend struct detail::OperatorAccess;
+  friend class ApproximateInverse<Scalar, Space>;
+
+  void refresh(const char* call, const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A);
 
   std::shared_ptr<detail::OperatorModel<Scalar, Space>> model_;
+  bool given_as_const_ = false;
+  std::shared_ptr<const std::pair<Partition, Partition>> partitions_;
   DotHook dot_hook_;
   AgreementHook agreement_hook_;
 };
 
 template <template <class, class, class, class> class Plan, class Scalar, class Space, class Index, class Offset>
 Operator(const Plan<Scalar, Space, Index, Offset>&) -> Operator<Scalar, Space>;
+template <class Scalar, class Space>
+Operator(const ApproximateInverse<Scalar, Space>&) -> Operator<Scalar, Space>;
 
 }  // namespace lacuna

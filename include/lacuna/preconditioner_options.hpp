@@ -8,31 +8,53 @@
 namespace lacuna {
 
 struct ChebyshevOptions {
-  /// The number of steps. An application takes one product fewer.
   int degree = 3;
-  /// The greatest over the least of the eigenvalues of D^-1 * A that are damped. At least 1.
   double eigenvalue_ratio = 30;
-  /// An upper bound on those eigenvalues. Unless it is set, it is 1.1 times an estimate from a few Lanczos steps.
   std::optional<double> largest_eigenvalue = {};
-  bool fixed_values = false;  ///< As in SpmvOptions.
+  bool fixed_values = false;
+
+  detail::Options declared() {
+    return {
+        {"degree", &degree, "The number of steps. An application takes one product fewer.", {1}},
+        {"eigenvalue_ratio", &eigenvalue_ratio, "The greatest over the least of the eigenvalues that are damped", {1}},
+        {"largest_eigenvalue",
+         &largest_eigenvalue,
+         "A bound on the eigenvalues. Unless it is set, 1.1 times an estimate from 10 Lanczos steps.",
+         {.least = 0, .open = true}},
+        {"fixed_values", &fixed_values, "A promise that the values change only through update_values"}};
+  }
 };
 
-/// What is factored is A + shift * I + relative_shift * diag(A).
 struct IncompleteOptions {
-  /// Unless it is zero, a diagonal entry that A lacks is added.
   double shift = 0;
   double relative_shift = 0;
-  /// For the two triangular solves.
   SweepVariant variant = SweepVariant::automatic;
+
+  detail::Options declared() { return declared_in(*this); }
+
+  template <class Options>
+  static detail::Options declared_in(Options& options) {
+    return {{"shift", &options.shift, "Added to the diagonal that is factored, also where A has no entry"},
+            {"relative_shift", &options.relative_shift, "The share of itself that is added to that diagonal"},
+            {"variant", &options.variant, "The schedule of the two triangular solves"}};
+  }
 };
 
 struct IlukOptions {
-  /// An entry of A has level 0, and one that elimination makes from levels p and q has p + q + 1. Those up to this
-  /// level are kept.
   int fill_level = 1;
-  double shift = 0;  ///< This and the rest are as in IncompleteOptions.
+  double shift = 0;
   double relative_shift = 0;
   SweepVariant variant = SweepVariant::automatic;
+
+  detail::Options declared() {
+    detail::Options all = IncompleteOptions::declared_in(*this);
+    all.insert(all.begin(),
+               {"fill_level",
+                &fill_level,
+                "The highest level of fill that is kept. Entries of A have 0, and levels p and q make p + q + 1.",
+                {0}});
+    return all;
+  }
 };
 
 }  // namespace lacuna

@@ -1,9 +1,12 @@
 // What a caller can ask of a Krylov solver, and what a solve says of itself.
 #pragma once
 
+#include <lacuna/detail/option.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace lacuna {
@@ -20,16 +23,28 @@ struct SolveProgress {
 
 /// A solve has converged when it meets either tolerance.
 struct SolverOptions {
-  /// For both `scaled_residual` and `relative_residual`; the second is excused if rounding in A * x puts it out of
-  /// reach. If neither tolerance is set, 1e-8 in double precision and 1e-5 in single.
   std::optional<double> relative_tolerance = {};
-  double absolute_tolerance = 0;  ///< For `residual_norm`, in the units of b.
+  double absolute_tolerance = 0;
   std::int64_t max_iterations = 20000;
-  /// GMRES: the iterations after which it starts afresh. It holds a vector for each, or two with a preconditioner.
   int restart = 30;
   /// Called on the host before the first iteration and after each. x is not up to date meanwhile. What it throws ends
   /// the solve, and leaves in x an earlier iterate.
   std::function<void(const SolveProgress&)> monitor = {};
+
+  detail::Options declared() {
+    return {{"relative_tolerance",
+             &relative_tolerance,
+             "For the residual over b, both plain and with scaled rows. With neither tolerance set it is 1e-8, "
+             "or 1e-5 in single precision.",
+             {0}},
+            {"absolute_tolerance", &absolute_tolerance, "For the norm of the residual, in the units of b", {0}},
+            {"max_iterations", &max_iterations, "The most that a solve makes", {0}},
+            {"restart",
+             &restart,
+             "The iterations after which GMRES starts afresh. On a small matrix, Solver takes up to 500 "
+             "unless it is set.",
+             {1}}};
+  }
 };
 
 enum class SolveStatus {
@@ -57,5 +72,7 @@ struct SolveResult {
 
 std::string_view to_string(KrylovMethod method);
 std::string_view to_string(SolveStatus status);
+/// How a solve ended, for people, such as "diverged after 12 iterations".
+std::string to_string(const SolveResult& result);
 
 }  // namespace lacuna

@@ -1,6 +1,7 @@
 // What a caller can ask of a TriangularSolve or a GaussSeidel, and what they say of themselves.
 #pragma once
 
+#include <lacuna/detail/option.hpp>
 #include <lacuna/operation.hpp>
 
 #include <cstdint>
@@ -43,15 +44,29 @@ enum class Order { natural, multicolor };
 /// A symmetric sweep is a forward one and then a backward one.
 enum class Direction { forward, backward, symmetric };
 
+std::string_view to_string(Direction direction);
+std::string_view to_string(Order order);
+std::string_view to_string(SweepVariant variant);
+/// Throws ArgumentError.
+SweepVariant parse_sweep_variant(std::string_view name);
+
 struct GaussSeidelOptions {
   Order order = Order::natural;
   Direction direction = Direction::symmetric;
   int sweeps = 1;
-  /// Above 0 and below 2. Any other than 1 gives SOR, or SSOR if the sweeps are symmetric.
   double relaxation = 1;
-  /// Multicolour order runs `by_level`.
   SweepVariant variant = SweepVariant::automatic;
-  bool fixed_values = false;  ///< As in TriangularOptions.
+  bool fixed_values = false;
+
+  detail::Options declared() {
+    return {
+        {"order", &order, "In which a forward sweep takes the rows"},
+        {"direction", &direction, "Of each sweep. CG needs symmetric ones."},
+        {"sweeps", &sweeps, "How many an application makes", {0}},
+        {"relaxation", &relaxation, "Any other than 1 gives SOR, or SSOR if the sweeps are symmetric", {0, 2, true}},
+        {"variant", &variant, "The schedule. Multicolour order runs by_level."},
+        {"fixed_values", &fixed_values, "A promise that the values change only through update_values"}};
+  }
 };
 
 /// A row's level is one more than the highest among the rows that it needs, so the rows of a level are independent.
@@ -76,10 +91,5 @@ struct GaussSeidelReport {
   std::int64_t colors = 0;  ///< 0 in natural order.
   std::int64_t extra_bytes = 0;
 };
-
-std::string_view to_string(Order order);
-std::string_view to_string(SweepVariant variant);
-/// Throws ArgumentError.
-SweepVariant parse_sweep_variant(std::string_view name);
 
 }  // namespace lacuna

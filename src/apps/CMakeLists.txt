@@ -6,7 +6,6 @@ target_link_libraries(lacuna_session PUBLIC Lacuna::lacuna $<TARGET_NAME_IF_EXIS
 
 if(LACUNA_BUILD_CLI)
   find_package(CLI11 REQUIRED)
-  find_package(nlohmann_json 3.9 REQUIRED)
   include_directories(..)
   lacuna_add_plain_objects(lacuna_report common/report.cpp)
   target_link_libraries(lacuna_report PRIVATE nlohmann_json::nlohmann_json)

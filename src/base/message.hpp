@@ -5,6 +5,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lacuna::detail {
 
@@ -15,6 +16,14 @@ std::string message(const Parts&... parts) {
   stream.imbue(std::locale::classic());
   (stream << ... << parts);
   return stream.str();
+}
+
+/// Such as "a, b or c".
+inline std::string listed(const std::vector<std::string>& words, const char* before_last) {
+  std::string text;
+  for (const std::string& word : words)
+    text += (text.empty() ? "" : &word == &words.back() ? before_last : ", ") + word;
+  return text;
 }
 
 /// A file's name with its control characters, which could break a line or steer a terminal, replaced.

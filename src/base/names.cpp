@@ -31,6 +31,9 @@ constexpr std::array<std::string_view, 8> status_names = {"converged",     "iter
 constexpr std::array<std::string_view, 4> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
                                                             "multicolor_gauss_seidel"};
 constexpr std::array<std::string_view, 2> order_names = {"natural", "multicolor"};
+constexpr std::array<std::string_view, 3> direction_names = {"forward", "backward", "symmetric"};
+constexpr std::array<std::string_view, 2> cycle_names = {"v", "w"};
+constexpr std::array<std::string_view, 3> role_names = {"solver", "preconditioner", "smoother"};
 constexpr std::array<std::string_view, 3> layout_names = {"coordinate", "array", "list"};
 constexpr std::array<std::string_view, 4> field_names = {"real", "integer", "pattern", "complex"};
 constexpr std::array<std::string_view, 4> symmetry_names = {"general", "symmetric", "skew-symmetric", "hermitian"};
@@ -64,6 +67,9 @@ std::string_view to_string(KrylovMethod method) { return name_in(method_names, m
 std::string_view to_string(SolveStatus status) { return name_in(status_names, status); }
 std::string_view to_string(Smoother smoother) { return name_in(smoother_names, smoother); }
 std::string_view to_string(Order order) { return name_in(order_names, order); }
+std::string_view to_string(Direction direction) { return name_in(direction_names, direction); }
+std::string_view to_string(MultigridCycle cycle) { return name_in(cycle_names, cycle); }
+std::string_view to_string(MethodRole role) { return name_in(role_names, role); }
 std::string_view to_string(FileLayout layout) { return name_in(layout_names, layout); }
 std::string_view to_string(FileField field) { return name_in(field_names, field); }
 std::string_view to_string(FileSymmetry symmetry) { return name_in(symmetry_names, symmetry); }

@@ -5,6 +5,15 @@
 
 #include <lacuna/config.hpp>
 
+namespace lacuna::detail {
+
+/// `Plan` with the template arguments of a Csr.
+template <template <class, class, class, class> class Plan, class Matrix>
+using PlanFor = Plan<typename Matrix::scalar_type, typename Matrix::memory_space, typename Matrix::index_type,
+                     typename Matrix::offset_type>;
+
+}  // namespace lacuna::detail
+
 #ifdef LACUNA_SEPARATE_DEVICE
 #define LACUNA_IN_EACH_SPACE(LIST, APPLY) LIST(APPLY, Kokkos::HostSpace) LIST(APPLY, lacuna::DefaultSpace)
 #else
@@ -18,6 +27,8 @@
 #define LACUNA_FOR_EACH_CSR(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_CSR_TYPES, APPLY)
 /// APPLY(Scalar, Space, Index)
 #define LACUNA_FOR_EACH_COO(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_COO_TYPES, APPLY)
+/// APPLY(Scalar, Space, ...), for the solver layer, which is compiled once for both types of offsets.
+#define LACUNA_FOR_EACH_SCALAR(APPLY) LACUNA_FOR_EACH_COO(APPLY)
 /// APPLY(Space, Index, Offset), for work that never looks at values.
 #define LACUNA_FOR_EACH_PATTERN(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_PATTERN_TYPES, APPLY)
 /// APPLY(Value, Scalar, Space, Index, Offset), for a matrix of `Value` times vectors of `Scalar`.

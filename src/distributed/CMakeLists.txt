@@ -1,8 +1,9 @@
+# owners.cpp needs no MPI, and is part of the main library.
 lacuna_add_plain_objects(lacuna_mpi_plain communicator.cpp messages.cpp neighbors.cpp partition.cpp)
 target_include_directories(lacuna_mpi_plain PRIVATE ..)
 target_link_libraries(lacuna_mpi_plain PRIVATE MPI::MPI_CXX)
 
-add_library(lacuna_mpi $<TARGET_OBJECTS:lacuna_mpi_plain> matrix.cpp spmv_plan.cpp operator.cpp generate.cpp read.cpp
+add_library(lacuna_mpi $<TARGET_OBJECTS:lacuna_mpi_plain> matrix.cpp spmv_plan.cpp spread_matrix.cpp generate.cpp read.cpp
                        gather.cpp placement.cpp)
 lacuna_compile_together(lacuna_mpi INSTANTIATE INSTANTIATE_VECTOR)
 lacuna_configure_target(lacuna_mpi)

@@ -28,6 +28,12 @@ std::array<Value, Count> reduced(MPI_Comm comm, std::array<Value, Count> values,
   return values;
 }
 
+template <class Real>
+void sum_in_place(MPI_Comm comm, std::span<Real> shares, MPI_Datatype type) {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, shares.data(), static_cast<int>(shares.size()), type, MPI_SUM, comm),
+            "MPI_Allreduce");
+}
+
 /// Positive, and 0 for no text.
 std::int64_t hash_of(const std::string& text) {
   std::uint64_t hash = 0;
@@ -158,6 +164,8 @@ void Communicator::agree(const std::exception_ptr& failure, const std::string& s
 
 std::int64_t Communicator::sum(std::int64_t share) const { return reduced(get(), std::array{share}, MPI_SUM)[0]; }
 double Communicator::sum(double share) const { return reduced(get(), std::array{share}, MPI_SUM)[0]; }
+void Communicator::sum_each(std::span<float> shares) const { sum_in_place(get(), shares, MPI_FLOAT); }
+void Communicator::sum_each(std::span<double> shares) const { sum_in_place(get(), shares, MPI_DOUBLE); }
 double Communicator::max(double value) const { return reduced(get(), std::array{value}, MPI_MAX)[0]; }
 
 }  // namespace lacuna::distributed

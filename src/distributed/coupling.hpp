@@ -11,6 +11,7 @@
 #include "distributed/halo.hpp"
 
 #include <lacuna/copy.hpp>
+#include <lacuna/detail/operator_model.hpp>
 #include <lacuna/distributed/matrix.hpp>
 #include <lacuna/spmv_plan.hpp>
 

@@ -3,6 +3,7 @@
 #include "distributed/messages.hpp"
 #include "distributed/split.hpp"
 #include "matrix/assemble/gather.hpp"
+#include "matrix/formats/fingerprint.hpp"
 
 #include <lacuna/distributed/matrix.hpp>
 
@@ -42,7 +43,8 @@ struct Matrix<Scalar, Space, Index, Offset>::State {
 
   static Block block(const ExecutionSpaceOf<Space>& exec, std::int64_t height, std::int64_t width,
                      const Vector<Offset, Space>& offsets, const Vector<Index, Space>& columns) {
-    return {height, width, offsets, columns, detail::allocate<Scalar>(exec, "lacuna::csr::values", columns.size())};
+    const auto values = detail::allocate<Scalar>(exec, "lacuna::csr::values", columns.size());
+    return detail::identified(exec, Block(height, width, offsets, columns, values));
   }
 
   std::int64_t nnz() const { return std::int64_t{local.nnz()} + ghost.nnz(); }

@@ -5,12 +5,13 @@
 #include <lacuna/distributed/partition.hpp>
 #include <lacuna/error.hpp>
 
-#include <algorithm>
 #include <numeric>
 
-namespace lacuna::distributed {
+namespace lacuna {
 
-Partition::Partition(const Communicator& comm, std::int64_t local_size) : comm_(comm) {
+using distributed::Communicator;
+
+Partition::Partition(const Communicator& comm, std::int64_t local_size) : ranks_(std::make_shared<Communicator>(comm)) {
   const auto starts = comm.together([&] {
     if (local_size < 0) throw ShapeError(detail::message("Partition: the size ", local_size, " is negative"));
     if (local_size > detail::max_dimension) {
@@ -36,23 +37,9 @@ Partition Partition::even(const Communicator& comm, std::int64_t global_size, st
   return {comm, own * granule + (comm.rank() + 1 == comm.size() ? global_size % granule : 0)};
 }
 
-std::int64_t Partition::first(int rank) const {
-  if (rank < 0 || rank >= comm_.size()) {
-    throw ArgumentError(detail::message("Partition: there is no rank ", rank, " among ", comm_.size()));
-  }
-  return (*starts_)[rank];
+const Communicator& Partition::communicator() const {
+  if (const auto* const comm = dynamic_cast<const Communicator*>(ranks_.get())) return *comm;
+  throw ArgumentError("Partition::communicator: the partition is of one process, and has none");
 }
 
-std::int64_t Partition::local_size(int rank) const {
-  const std::int64_t start = first(rank);
-  return (*starts_)[rank + 1] - start;
-}
-
-int Partition::owner(std::int64_t index) const {
-  if (index < 0 || index >= global_size()) {
-    throw ArgumentError(detail::message("Partition::owner: the index ", index, " is outside [0, ", global_size(), ')'));
-  }
-  return static_cast<int>(std::upper_bound(starts_->begin(), starts_->end(), index) - starts_->begin()) - 1;
-}
-
-}  // namespace lacuna::distributed
+}  // namespace lacuna

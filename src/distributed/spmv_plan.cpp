@@ -1,10 +1,8 @@
 #include "device/instantiate.hpp"
 #include "distributed/coupling.hpp"
+#include "distributed/spread_matrix.hpp"
 #include "kernels/spmv/multiply.hpp"
 #include "matrix/formats/fingerprint.hpp"
-
-#include <lacuna/distributed/operator.hpp>
-#include <lacuna/distributed/spmv_plan.hpp>
 
 namespace lacuna::distributed {
 
@@ -17,6 +15,7 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   using Output = Vector<Scalar, Space>;
   using Whole = Matrix<Scalar, Space, Index, Offset>;
 
+  using Spread = detail::SpreadBlocks<Scalar, Space, Index, Offset>;
   using Coupling = detail::Coupling<Scalar, Space, Index, Offset>;
 
   Whole matrix;
@@ -74,9 +73,11 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   std::int64_t cols() const override { return local.cols(); }
   void apply(const Exec& exec, const Input& x, const Output& y) override { multiply(exec, Scalar(1), x, Scalar(0), y); }
 
-  bool apply_fused(const Exec& exec, const Input& x, const Output& y,
+  /// The ghosts' part is added after the local product, too late for weights.
+  bool apply_fused(const Exec& exec, Scalar alpha, const Input& x, Scalar beta, const Output& y,
                    const experimental::SpmvFusion<Scalar, Space>& fusion) override {
-    multiply(exec, Scalar(1), x, Scalar(0), y, {.u = fusion.u, .dots = fusion.dots});
+    if (fusion.weights.view().size() > 0) return false;
+    multiply(exec, alpha, x, beta, y, fusion);
     return true;
   }
 
@@ -89,11 +90,11 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   }
   detail::PlanState<Space>* plan_state() override { return this; }
 
-  bool takes(const detail::NewMatrix<Scalar, Space>& A) const override {
-    return A.distributed != nullptr && std::holds_alternative<const typename Whole::Block*>(A.block);
+  bool takes(const detail::AnyMatrix<Scalar, Space>& A) const override {
+    return dynamic_cast<const Spread*>(A.spread().get()) != nullptr;
   }
-  void update_values(const Exec& exec, const detail::NewMatrix<Scalar, Space>& A) override {
-    replace_matrix(exec, *static_cast<const Whole*>(A.distributed));
+  void update_values(detail::Refresh<Scalar, Space>& refresh) override {
+    replace_matrix(refresh.exec, dynamic_cast<const Spread&>(*refresh.matrix.spread()).whole);
   }
 
  private:
@@ -127,8 +128,8 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
       return fingerprint(exec, Coordinates<Index>{0, 0, count, listed.data(), listed.data()}).hash;
     };
     const auto hashes_of = [&](const Whole& whole) {
-      return std::array{fingerprint(exec, pattern_of(whole.local_block())).hash,
-                        fingerprint(exec, pattern_of(whole.ghost_block())).hash, boundary_of(whole)};
+      return std::array{fingerprint(exec, whole.local_block()).hash, fingerprint(exec, whole.ghost_block()).hash,
+                        boundary_of(whole)};
     };
     if (A.row_partition() != matrix.row_partition() || A.column_partition() != matrix.column_partition()) {
       throw StructureError(message(call, ": the matrix has another size or partition than the plan; build a new plan"));
@@ -200,8 +201,10 @@ const ExchangeReport& SpmvPlan<Scalar, Space, Index, Offset>::exchange_report() 
 
 template <class Scalar, class Space, class Index, class Offset>
 Operator<Scalar, Space> SpmvPlan<Scalar, Space, Index, Offset>::to_operator() const {
-  return make_operator(state_->matrix.row_partition(),
-                       detail::OperatorAccess::from_model<Operator<Scalar, Space>>(state_));
+  auto product = detail::OperatorAccess::from_model(state_, Operator<Scalar, Space>());
+  const Partition* sides[] = {&state_->matrix.row_partition(), &state_->matrix.column_partition()};
+  product.set_partitions(*sides[state_->transposed], *sides[!state_->transposed]);
+  return product;
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class SpmvPlan<Scalar, Space, Index, Offset>;

@@ -33,7 +33,7 @@ void draw_pattern(const Exec& exec, const Pattern<Index, Offset>& pattern, const
 template <class Scalar, class Space, class Index, class Offset>
 void write_spy(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                const std::string& path) {
-  detail::check_pattern("write_spy", exec, detail::pattern_of(A));
+  detail::check_pattern("write_spy", exec, A);
   detail::draw_pattern(exec, detail::pattern_of(A), path);
 }
 

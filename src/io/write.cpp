@@ -199,7 +199,7 @@ template <class Scalar, class Space, class Index, class Offset>
 void write_matrix(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                   const std::string& path, const WriteOptions& options) {
   const FileHeader header = detail::checked_header<Scalar>(A.rows(), A.cols(), FileLayout::coordinate, options);
-  detail::check_pattern("write", exec, detail::pattern_of(A));
+  detail::check_pattern("write", exec, A);
   const auto on_host = detail::in_space<Kokkos::HostSpace>(exec, A);
   const detail::SparseSource<Scalar, Index, Offset> sparse{detail::pattern_of(on_host), on_host.values().data()};
   if (header.layout == FileLayout::coordinate) {

@@ -59,7 +59,7 @@ ValueTally tally_values(const Exec& exec, const Pattern<Index, Offset>& pattern,
 template <class Scalar, class Space, class Index, class Offset>
 MatrixStatistics statistics(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
   const auto pattern = detail::pattern_of(A);
-  detail::check_pattern("statistics", exec, pattern);
+  detail::check_pattern("statistics", exec, A);
   const auto rows = detail::summarize_rows(exec, pattern);
   const auto values = detail::tally_values(exec, pattern, A.values().data());
   const bool square = A.rows() == A.cols();

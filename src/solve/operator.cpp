@@ -1,6 +1,8 @@
 #include "base/message.hpp"
+#include "device/backend/side_copies.hpp"
 #include "device/instantiate.hpp"
 #include "device/overlap.hpp"
+#include "matrix/formats/fingerprint.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/operator.hpp>
@@ -29,22 +31,35 @@ class FunctionModel final : public OperatorModel<Scalar, Space> {
   Function function_;
 };
 
+/// A few numbers are summed fastest from host memory, even by an MPI that can read a GPU's.
 template <class Scalar, class Space>
-void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const NewMatrix<Scalar, Space>& A,
-                   std::initializer_list<OperatorModel<Scalar, Space>*> models, const AgreementHook& agree) {
-  together(agree, [&] {
-    for (auto* const model : models) {
-      if (model == nullptr || model->takes(A)) continue;
-      throw ArgumentError(
-          message(call, ": a plan was given as const, or has no update_values for this type of matrix"));
+struct SumOverRanks {
+  using Exec = ExecutionSpaceOf<Space>;
+  using Staged = Vector<Scalar, StagingSpace<Exec>>;
+
+  Partition rows;
+  Staged staged = allocate_view<Staged>(Exec(), "lacuna::distributed::staged_sums", is_gpu<Exec> ? 1024 : 0);
+
+  void operator()(const Exec& exec, const Vector<Scalar, Space>& sums) const {
+    if constexpr (!is_gpu<Exec>) {
+      sum_in_place(exec, sums.data(), sums.size());
+    } else {
+      for (std::size_t first = 0; first < sums.size(); first += staged.size()) {
+        const std::size_t count = std::min(staged.size(), sums.size() - first);
+        const Vector<Scalar, Space> on_device(sums.data() + first, count);
+        const Staged on_host(staged.data(), count);
+        Kokkos::deep_copy(exec, on_host, on_device);
+        sum_in_place(exec, on_host.data(), count);
+        Kokkos::deep_copy(exec, on_device, on_host);
+      }
     }
-  });
-  for (auto* const model : models) {
-    together(agree, [&] {
-      if (model != nullptr) model->update_values(exec, A);
-    });
   }
-}
+
+  void sum_in_place(const Exec& exec, Scalar* sums, std::size_t count) const {
+    exec.fence("lacuna::distributed::sum");
+    rows.ranks().sum_each(std::span(reinterpret_cast<RealOf<Scalar>*>(sums), is_complex<Scalar> ? 2 * count : count));
+  }
+};
 
 }  // namespace detail
 
@@ -68,11 +83,36 @@ void Operator<Scalar, Space>::apply(const ExecutionSpaceOf<Space>& exec, const I
   if (model_) model_->apply(exec, x.view(), y.view());
 }
 
-#define INSTANTIATE(Scalar, Space)                                                          \
-  template class Operator<Scalar, Space>;                                                   \
-  template void detail::update_models<Scalar, Space>(                                       \
-      const char*, const ExecutionSpaceOf<Space>&, const detail::NewMatrix<Scalar, Space>&, \
-      std::initializer_list<detail::OperatorModel<Scalar, Space>*>, const detail::AgreementHook&);
+template <class Scalar, class Space>
+void Operator<Scalar, Space>::refresh(const char* call, const ExecutionSpaceOf<Space>& exec,
+                                      const detail::AnyMatrix<Scalar, Space>& A) {
+  detail::Refresh<Scalar, Space> round{call, exec, A};
+  detail::together(agreement_hook_, [&] {
+    if (!detail::OperatorAccess::takes(*this, A)) {
+      throw ArgumentError(
+          detail::message(call, ": a plan was given as const, or has no update_values for this type of matrix"));
+    }
+    if constexpr (is_compiled<Scalar, std::int32_t, detail::WidestOffset<Scalar, std::int32_t>>) {
+      A.visit([&](const auto& block) { round.matrix = {detail::identified(exec, block), A.spread()}; });
+    }
+  });
+  detail::together(agreement_hook_, [&] {
+    round.visit(model_.get());
+    exec.fence("lacuna::update_values");
+  });
+}
+
+template <class Scalar, class Space>
+void Operator<Scalar, Space>::set_partitions(const Partition& of_rows, const Partition& of_columns) {
+  partitions_ = std::make_shared<std::pair<Partition, Partition>>(of_rows, of_columns);
+  if (of_rows.ranks().size() == 1) return;
+  dot_hook_ = detail::SumOverRanks<Scalar, Space>{of_rows};
+  agreement_hook_ = [of_rows](const std::exception_ptr& failure, const std::string& settings) {
+    of_rows.ranks().agree(failure, settings, of_rows.first());
+  };
+}
+
+#define INSTANTIATE(Scalar, Space) template class Operator<Scalar, Space>;
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna

@@ -145,7 +145,7 @@ class CommandLine(ProgramTest):
         self.write("short.txt", "1\n2\n")
         self.write("y.mtx", "old")
         for arguments, cause in (
-            ([], "must be info, convert, spmv, spgemm, symgs, trsv, solve or topology"),
+            ([], "must be info, convert, spmv, spgemm, symgs, trsv, solve, options or topology"),
             (["multiply", "a.mtx"], "not 'multiply'"),
             (["info"], "matrix is required"),
             (["convert", "a.mtx"], "--output is required"),

@@ -204,7 +204,7 @@ TYPED_TEST(SpreadSolvers, BadArgumentsOfOneRankAreRefusedOnAll) {
   const auto b = this->vector(Numbers(A.local_rows() + (last ? 1 : 0)));
   EXPECT_TRUE(throws<ShapeError>([&] { return solver.solve(this->exec, b, x); }, {"b has", rank}));
   if (this->world.size() == 1) return;
-  EXPECT_TRUE(throws<ArgumentError>(build({}, KrylovMethod::cg), {"must agree", "Gmres", "Cg"}));
+  EXPECT_TRUE(throws<ArgumentError>(build({}, KrylovMethod::cg), {"must agree", "gmres", "cg"}));
   EXPECT_TRUE(throws<ArgumentError>(build({.relative_tolerance = 1e-3}), {"must agree", "0.001"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { solver.set_options({.max_iterations = last ? 5 : 6}); }, {"must agree"}));
 }

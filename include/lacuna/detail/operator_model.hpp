@@ -1,23 +1,17 @@
 // What lies behind an Operator, and what solvers may ask of it beyond a product.
 #pragma once
 
-#include <lacuna/csr.hpp>
+#include <lacuna/detail/any_matrix.hpp>
 #include <lacuna/detail/plan_state.hpp>
 #include <lacuna/spmv_fusion.hpp>
 
-#include <cstdint>
-#include <exception>
+#include <algorithm>
+#include <concepts>
 #include <functional>
-#include <initializer_list>
-#include <memory>
-#include <string>
-#include <type_traits>
-#include <utility>
-#include <variant>
 
-namespace lacuna::distributed {
-template <class Scalar, class Space, class Index, class Offset>
-class Matrix;
+namespace lacuna {
+template <class Scalar, class Space>
+class ApproximateInverse;
 }
 
 namespace lacuna::detail {
@@ -41,9 +35,11 @@ concept HasMatrix = requires(const Plan& plan) {
   PlanAccess::matrix(plan);
 };
 
-/// Another class's `inverse_diagonal` need not be all that it applies, so a class has to be named here.
-template <class Plan>
-inline constexpr bool is_pointwise = false;
+/// Whether it is one of Lacuna's preconditioners or solvers, and not a class derived from one that does something else.
+template <class Plan, class Scalar, class Space>
+concept IsOwnInverse = std::derived_from<Plan, ApproximateInverse<Scalar, Space>> &&
+    std::same_as<decltype(&Plan::apply), decltype(&ApproximateInverse<Scalar, Space>::apply)> &&
+    std::same_as<decltype(&Plan::update_values), decltype(&ApproximateInverse<Scalar, Space>::update_values)>;
 
 template <class Plan>
 inline constexpr bool is_distributed_plan = false;
@@ -52,23 +48,6 @@ template <class Plan, class Scalar, class Space, class Offset>
 concept Updates = is_compiled<Scalar, std::int32_t, Offset> &&
     requires(Plan& plan, const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, std::int32_t, Offset>& A) {
   plan.update_values(exec, A);
-};
-
-template <class Scalar, class Space>
-using AnyCsr = std::variant<const Csr<Scalar, Space, std::int32_t, std::int32_t>*,
-                            const Csr<Scalar, Space, std::int32_t, std::int64_t>*>;
-
-/// The argument of `update_values`. Of a distributed matrix, a local plan takes the block on the diagonal.
-template <class Scalar, class Space>
-struct NewMatrix {
-  AnyCsr<Scalar, Space> block;
-  const void* distributed = nullptr;  ///< A distributed::Matrix with the block's types.
-
-  template <class Index, class Offset>
-  NewMatrix(const Csr<Scalar, Space, Index, Offset>& A) : block(&A) {}
-  template <class Index, class Offset>
-  NewMatrix(const lacuna::distributed::Matrix<Scalar, Space, Index, Offset>& A)
-      : block(&A.local_block()), distributed(&A) {}
 };
 
 using AgreementHook = std::function<void(const std::exception_ptr& failure, const std::string& settings)>;
@@ -92,59 +71,71 @@ void survey_rows(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, In
                  Scalar* sums);
 
 template <class Scalar, class Space>
+struct Refresh;
+
+template <class Scalar, class Space>
 class OperatorModel {
  public:
   using Exec = ExecutionSpaceOf<Space>;
   using Input = Vector<const Scalar, Space>;
   using Output = Vector<Scalar, Space>;
+  using Fusion = experimental::SpmvFusion<Scalar, Space>;
 
   virtual ~OperatorModel() = default;
   virtual std::int64_t rows() const = 0;
-  virtual std::int64_t cols() const = 0;
+  virtual std::int64_t cols() const { return rows(); }
   virtual void apply(const Exec& exec, const Input& x, const Output& y) = 0;
 
-  /// Does the product with the fusion, which has only `u` and `dots`, and returns true, or does nothing.
-  virtual bool apply_fused(const Exec&, const Input&, const Output&, const experimental::SpmvFusion<Scalar, Space>&) {
-    return false;
-  }
+  /// Does y = alpha * A * x + beta * y with the fusion and returns true, or does nothing.
+  virtual bool apply_fused(const Exec&, Scalar, const Input&, Scalar, const Output&, const Fusion&) { return false; }
   /// Unless it is null, the operator multiplies by these, element by element.
   virtual const Scalar* weights() const { return nullptr; }
   /// Does what `survey_rows` does and returns true, or does nothing if it has no entries to read.
   virtual bool survey_rows(const Exec&, Scalar*, Scalar*) { return false; }
-  /// Null unless it is one of Lacuna's plans.
+  /// Null unless it is Lacuna's own.
   virtual PlanState<Space>* plan_state() { return nullptr; }
 
-  virtual bool takes(const NewMatrix<Scalar, Space>&) const { return true; }
-  virtual void update_values(const Exec&, const NewMatrix<Scalar, Space>&) {}
+  virtual bool takes(const AnyMatrix<Scalar, Space>&) const { return true; }
+  virtual void update_values(Refresh<Scalar, Space>&) {}
+};
+
+/// One round of new values through a tree of operators. Each hands it on to its children, and a child that several of
+/// them share takes the values once.
+template <class Scalar, class Space>
+struct Refresh {
+  const char* call;
+  ExecutionSpaceOf<Space> exec;
+  AnyMatrix<Scalar, Space> matrix;  ///< It carries its identity.
+  std::vector<const PlanState<Space>*> done = {};
+
+  void visit(OperatorModel<Scalar, Space>* child) {
+    if (child == nullptr || std::count(done.begin(), done.end(), child->plan_state()) > 0) return;
+    if (child->plan_state() != nullptr) done.push_back(child->plan_state());
+    child->update_values(*this);
+  }
 };
 
 /// `Held` is a plan or a reference to one.
 template <class Held, class Scalar, class Space>
 class PlanModel final : public OperatorModel<Scalar, Space> {
   using Plan = std::remove_reference_t<Held>;
-  using Stored = std::remove_const_t<Held>;
-  static constexpr bool is_ours = is_shared_plan<std::remove_const_t<Plan>>;
+  static constexpr bool is_ours = is_shared_plan<Plan>;
   using Exec = ExecutionSpaceOf<Space>;
   using Input = Vector<const Scalar, Space>;
   using Output = Vector<Scalar, Space>;
 
  public:
-  explicit PlanModel(Stored&& plan) : plan_(std::forward<Stored>(plan)) {}
+  explicit PlanModel(Held&& plan) : plan_(std::forward<Held>(plan)) {}
 
   std::int64_t rows() const override { return plan_.rows(); }
   std::int64_t cols() const override { return plan_.cols(); }
   void apply(const Exec& exec, const Input& x, const Output& y) override { plan_.apply(exec, x, y); }
 
-  bool apply_fused([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Input& x, [[maybe_unused]] const Output& y,
+  bool apply_fused([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scalar alpha, [[maybe_unused]] const Input& x,
+                   [[maybe_unused]] Scalar beta, [[maybe_unused]] const Output& y,
                    [[maybe_unused]] const experimental::SpmvFusion<Scalar, Space>& fusion) override {
-    if constexpr (Fuses<Plan, Scalar, Space>) plan_.apply(exec, Scalar(1), x, Scalar(0), y, fusion);
+    if constexpr (Fuses<Plan, Scalar, Space>) plan_.apply(exec, alpha, x, beta, y, fusion);
     return Fuses<Plan, Scalar, Space>;
-  }
-
-  const Scalar* weights() const override {
-    const Scalar* found = nullptr;
-    if constexpr (is_pointwise<std::remove_const_t<Plan>>) found = plan_.inverse_diagonal().data();
-    return found;
   }
 
   bool survey_rows([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scalar* largest,
@@ -160,29 +151,28 @@ class PlanModel final : public OperatorModel<Scalar, Space> {
     return found;
   }
 
-  bool takes(const NewMatrix<Scalar, Space>& A) const override {
-    constexpr bool by_alternative[] = {Updates<Plan, Scalar, Space, std::int32_t>,
-                                       Updates<Plan, Scalar, Space, std::int64_t>};
-    return by_alternative[A.block.index()];
+  bool takes(const AnyMatrix<Scalar, Space>& A) const override {
+    return A.has_wide_offsets() ? Updates<Plan, Scalar, Space, std::int64_t>
+                                : Updates<Plan, Scalar, Space, std::int32_t>;
   }
 
-  void update_values([[maybe_unused]] const Exec& exec, [[maybe_unused]] const NewMatrix<Scalar, Space>& A) override {
-    if constexpr (Updates<Plan, Scalar, Space, std::int32_t>) {
-      if (A.block.index() == 0) plan_.update_values(exec, *std::get<0>(A.block));
-    }
-    if constexpr (Updates<Plan, Scalar, Space, std::int64_t>) {
-      if (A.block.index() == 1) plan_.update_values(exec, *std::get<1>(A.block));
-    }
+  void update_values(Refresh<Scalar, Space>& refresh) override {
+    refresh.matrix.has_wide_offsets() ? update<std::int64_t>(refresh) : update<std::int32_t>(refresh);
   }
 
  private:
-  Stored plan_;
-};
+  /// A class of the caller's may take any pattern, so it must not be told that this one has been checked.
+  template <class Offset>
+  void update([[maybe_unused]] const Refresh<Scalar, Space>& refresh) {
+    if constexpr (Updates<Plan, Scalar, Space, Offset>) {
+      const auto A =
+          is_ours ? refresh.matrix.template block<Offset>() : refresh.matrix.template unchecked_block<Offset>();
+      plan_.update_values(refresh.exec, A);
+    }
+  }
 
-/// Updates those that are not null, in order. Throws ArgumentError beforehand if one does not take A.
-template <class Scalar, class Space>
-void update_models(const char* call, const ExecutionSpaceOf<Space>& exec, const NewMatrix<Scalar, Space>& A,
-                   std::initializer_list<OperatorModel<Scalar, Space>*> models, const AgreementHook& agree);
+  Held plan_;
+};
 
 struct OperatorAccess {
   template <class Handle>
@@ -190,11 +180,17 @@ struct OperatorAccess {
     return handle.model_.get();
   }
 
+  /// With the partitions and hooks of `like`.
   template <class Handle, class Model>
-  static Handle from_model(std::shared_ptr<Model> model) {
-    Handle handle;
-    handle.model_ = std::move(model);
-    return handle;
+  static Handle from_model(std::shared_ptr<Model> model, Handle like) {
+    like.model_ = std::move(model);
+    like.given_as_const_ = false;
+    return like;
+  }
+
+  template <class Handle, class Matrix>
+  static bool takes(const Handle& handle, const Matrix& A) {
+    return !handle || (!handle.given_as_const_ && handle.model_->takes(A));
   }
 };
 

@@ -17,7 +17,14 @@ class PlanState {
   /// May wait for `exec`. Holds nest, as solves do.
   void hold(const ExecutionSpaceOf<Space>& exec) {
     if (holds_ == 0) follow_values(exec);
-    for (PlanState* const part : parts) part->hold(exec);
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      try {
+        parts[k]->hold(exec);
+      } catch (...) {
+        while (k > 0) parts[--k]->release();
+        throw;
+      }
+    }
     ++holds_;
   }
   void release() noexcept {
@@ -42,8 +49,8 @@ inline constexpr bool is_shared_plan = false;
 struct PlanAccess {
   /// Another handle of the same plan.
   template <class Plan>
-  static auto share(const Plan& plan) {
-    return plan.share();
+  static Plan share(const Plan& plan) {
+    return plan;
   }
 
   template <class Plan>
@@ -66,7 +73,6 @@ struct PlanAccess {
 #define LACUNA_DETAIL_PLAN_MEMBERS(Plan)        \
   friend struct detail::PlanAccess;             \
   Plan(const Plan&) = default;                  \
-  Plan share() const { return *this; }          \
   detail::PlanState<Space>& plan_state() const; \
   struct State;                                 \
   std::shared_ptr<State> state_

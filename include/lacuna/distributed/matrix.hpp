@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lacuna/csr.hpp>
-#include <lacuna/detail/operator_model.hpp>
+#include <lacuna/detail/any_matrix.hpp>
 #include <lacuna/distributed/partition.hpp>
 
 #include <cstdint>

@@ -47,7 +47,7 @@ class SpmvPlan {
   const SpmvReport& report() const;
   const ExchangeReport& exchange_report() const;
 
-  /// With the hooks by which a solver's sums and errors reach all ranks. A solver calls this by itself.
+  /// With the partitions of op(A). A solver calls this by itself.
   Operator<Scalar, Space> to_operator() const;
 
  private:

@@ -5,8 +5,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include <cmath>
-
 namespace lacuna::apps {
 namespace {
 
@@ -138,45 +136,63 @@ void add_trsv_options(CLI::App* parser, Arguments& arguments) {
   add_operation_flags(parser, options.operation, "Solve with");
 }
 
+/// A flag that is short for `--set PATH=VALUE`. Its help and its range are those of the option in the registry.
+void add_shorthand(CLI::App* parser, SolveArguments& solve, const std::string& flag, const std::string& key,
+                   const std::string& owner = "") {
+  const auto methods = list_methods();
+  const auto& options = std::ranges::find(methods, owner.empty() ? "gmres" : owner, &MethodInfo::name)->options;
+  const OptionInfo& option = *std::ranges::find(options, key, &OptionInfo::name);
+  const std::string path = owner.empty() ? key : "preconditioner." + key;
+  const auto note = [=, &solve](const std::string& value) {
+    try {
+      validate(Config().set("preconditioner", owner.empty() ? "none" : owner).set(path, value));
+    } catch (const ArgumentError& error) {
+      throw ArgumentError(flag + ": " + error.what());
+    }
+    solve.flags.emplace_back(path, value);
+  };
+  parser->add_option_function<std::string>(flag, note, path + ": " + option.help)
+      ->type_name("VALUE")
+      ->default_str(option.by_default);
+}
+
 void add_solve_options(CLI::App* parser, Arguments& arguments) {
   SolveArguments& solve = arguments.solve;
   add_system_files(parser, arguments);
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
   add_file(parser, "--null-space", arguments.null_space,
            "Columns that a singular A annihilates; the constant vector is found without this");
+  add_file(parser, "--near-null", arguments.near_null, "Columns for multigrid to represent, such as rigid motions");
   add_transfer(parser, arguments.transfer);
-  add_choice(parser, "--solver", solve.method, {"cg", "bicgstab", "gmres"}, "By default chosen from the matrix");
-  add_choice(parser, "--precond", solve.preconditioner, {preconditioner_names.begin(), preconditioner_names.end()},
-             "By default chosen from the matrix");
-  parser->add_option("--rtol", solve.options.relative_tolerance,
-                     "The relative residual, plain and with scaled rows, at which to stop; without --atol, 1e-8, or "
-                     "1e-5 in float");
-  parser->add_option("--atol", solve.options.absolute_tolerance, "The residual's norm at which to stop");
-  parser->add_option("--max-iterations", solve.options.max_iterations, "The most to make")->capture_default_str();
-  parser->add_option("--restart", solve.restart,
-                     "gmres: the iterations between restarts; 30, or more on a small matrix");
-  add_choice(parser, "--order", arguments.sweeps.order, {"natural", "multicolor"}, "sgs: the order of the rows");
-  parser->add_option("--shift", solve.incomplete.shift, "ilu0, ic0: add this to the diagonal that is factored");
-  parser->add_option("--relative-shift", solve.incomplete.relative_shift, "ilu0, ic0: add this share of itself to it");
-  parser->add_option("--degree", solve.chebyshev.degree, "chebyshev: the number of steps")->capture_default_str();
-  add_choice(parser, "--smoother", solve.multigrid.smoother,
-             {"chebyshev", "jacobi", "gauss_seidel", "multicolor_gauss_seidel"}, "amg: the smoother");
-  add_choice(parser, "--cycle", solve.multigrid.cycle, {"v", "w"}, "amg: the cycle");
-  parser->add_option("--unknowns-per-node", solve.multigrid.unknowns_per_node, "amg: the consecutive rows of a node")
-      ->capture_default_str();
-}
-
-void check_solve_options(const SolveArguments& solve) {
-  const auto require = [](const std::string& flag, double value, int least) {
-    if (std::isfinite(value) && value >= least) return;
-    throw ArgumentError(flag + " must be a number of at least " + std::to_string(least));
-  };
-  require("--rtol", solve.options.relative_tolerance.value_or(0), 0);
-  require("--atol", solve.options.absolute_tolerance, 0);
-  require("--max-iterations", static_cast<double>(solve.options.max_iterations), 0);
-  require("--restart", solve.restart.value_or(1), 1);
-  require("--degree", solve.chebyshev.degree, 1);
-  require("--unknowns-per-node", solve.multigrid.unknowns_per_node, 1);
+  add_file(parser, "--config", solve.file,
+           "A configuration in JSON; 'lacuna options' lists the methods and their options");
+  parser->add_option("--set", solve.assignments, "Change it, as in preconditioner.sweeps=3; may be repeated")
+      ->type_name("PATH=VALUE")
+      ->allow_extra_args(false);
+  std::vector<std::string> names[2];
+  for (const MethodInfo& method : list_methods()) {
+    if (method.role == MethodRole::smoother) continue;
+    for (const std::string& name : {method.name, method.alias}) {
+      if (!name.empty()) names[static_cast<int>(method.role)].push_back(name);
+    }
+  }
+  add_file(parser, "--solver", solve.method, "By default chosen from the matrix")
+      ->type_name("")
+      ->check(CLI::IsMember(names[0]));
+  add_file(parser, "--precond", solve.preconditioner, "By default chosen from the matrix")
+      ->type_name("")
+      ->check(CLI::IsMember(names[1]));
+  add_shorthand(parser, solve, "--rtol", "relative_tolerance");
+  add_shorthand(parser, solve, "--atol", "absolute_tolerance");
+  add_shorthand(parser, solve, "--max-iterations", "max_iterations");
+  add_shorthand(parser, solve, "--restart", "restart");
+  add_shorthand(parser, solve, "--order", "order", "gauss_seidel");
+  add_shorthand(parser, solve, "--shift", "shift", "ilu0");
+  add_shorthand(parser, solve, "--relative-shift", "relative_shift", "ilu0");
+  add_shorthand(parser, solve, "--degree", "degree", "chebyshev");
+  add_shorthand(parser, solve, "--smoother", "smoother", "multigrid");
+  add_shorthand(parser, solve, "--cycle", "cycle", "multigrid");
+  add_shorthand(parser, solve, "--unknowns-per-node", "unknowns_per_node", "multigrid");
 }
 
 void check_files(const Arguments& arguments) {
@@ -195,6 +211,18 @@ void check_files(const Arguments& arguments) {
 }
 
 }  // namespace
+
+Config SolveArguments::load() const {
+  Config tree = file ? Config::read(*file) : Config();
+  if (method) tree.set("type", *method);
+  if (preconditioner) tree.set("preconditioner.type", *preconditioner);
+  for (const std::string& assignment : assignments) tree.set(assignment);
+  for (const auto& [path, value] : flags) {
+    if (has_option(tree, path)) tree.set(path, value);
+  }
+  validate(tree);
+  return tree;
+}
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {
   Arguments arguments;
@@ -265,6 +293,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
   add_trsv_options(trsv, arguments);
   add_solve_options(add_command(Command::solve, "solve", "Solve A x = b by a preconditioned Krylov method"), arguments);
+  add_bare_command(Command::options, "options", "List every solver, preconditioner and smoother, with its options");
   add_file(add_bare_command(Command::topology, "topology", "Describe the machine, and where the threads run"),
            "--input", arguments.topology,
            "Describe another: XML from lstopo, or a text such as 'package:2 core:8 pu:2'");
@@ -279,15 +308,14 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     const std::string given = argc > 1 ? std::string(", not '") + argv[1] + '\'' : "";
-    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs, trsv, solve or topology" + given +
-                        "; --help shows the usage");
+    throw ArgumentError("the command must be info, convert, spmv, spgemm, symgs, trsv, solve, options or topology" +
+                        given + "; --help shows the usage");
   }
   if (trsv->parsed() && trsv->count("--lower") + trsv->count("--upper") == 0) {
     throw ArgumentError("trsv needs --lower or --upper");
   }
   if (trsv->parsed() && !arguments.symmetry) arguments.symmetry = FileSymmetry::general;
   check_files(arguments);
-  check_solve_options(arguments.solve);
   arguments.on_host = space == "host";
   arguments.single_precision = precision == "float";
   return arguments;

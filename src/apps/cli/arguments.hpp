@@ -3,14 +3,11 @@
 
 #include <lacuna/distributed/exchange_options.hpp>
 #include <lacuna/matrix_market.hpp>
-#include <lacuna/multigrid_options.hpp>
-#include <lacuna/preconditioner_options.hpp>
-#include <lacuna/solver_options.hpp>
+#include <lacuna/solver_config.hpp>
 #include <lacuna/spgemm_options.hpp>
 #include <lacuna/spmv_options.hpp>
 #include <lacuna/sweep_options.hpp>
 
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,20 +15,19 @@
 
 namespace lacuna::apps {
 
-enum class Command { info, convert, spmv, spgemm, symgs, trsv, solve, topology };
+enum class Command { info, convert, spmv, spgemm, symgs, trsv, solve, options, topology };
 
-enum class Preconditioner { none, jacobi, sgs, ilu0, ic0, chebyshev, amg };
-inline constexpr std::array preconditioner_names = {"none", "jacobi", "sgs", "ilu0", "ic0", "chebyshev", "amg"};
-
-/// What is not set is chosen from the matrix.
+/// What makes the configuration of `solve`, in the order in which it applies.
 struct SolveArguments {
-  std::optional<KrylovMethod> method;
-  std::optional<Preconditioner> preconditioner;
-  std::optional<int> restart;
-  SolverOptions options;
-  IncompleteOptions incomplete;
-  ChebyshevOptions chebyshev;
-  MultigridOptions multigrid;
+  std::optional<std::string> file;
+  std::optional<std::string> method;
+  std::optional<std::string> preconditioner;
+  std::vector<std::string> assignments;
+  std::vector<std::pair<std::string, std::string>>
+      flags;  ///< Paths and values, which a method without that option ignores.
+
+  /// Throws FileError or ArgumentError.
+  Config load() const;
 };
 
 struct Arguments {
@@ -42,6 +38,7 @@ struct Arguments {
   std::optional<std::string> x;
   std::optional<std::string> b;
   std::optional<std::string> null_space;
+  std::optional<std::string> near_null;
   std::optional<std::string> output;
   std::optional<std::string> spy;
   std::optional<std::string> topology;
@@ -52,6 +49,7 @@ struct Arguments {
   GaussSeidelOptions sweeps;
   TriangularOptions triangular;
   SolveArguments solve;
+  Config config;  ///< Loaded from `solve` once the ranks can agree on an error.
   distributed::Transfer transfer = distributed::Transfer::automatic;
   bool with_plan = false;
   bool in_place = false;
@@ -62,8 +60,14 @@ struct Arguments {
 
   /// Every file that a command with an output may read, and what messages call it.
   std::vector<std::pair<const char*, std::optional<std::string>>> inputs() const {
-    return {{"the matrix", matrix},      {"the second matrix", second_matrix}, {"--mask", mask}, {"--b", b}, {"--x", x},
-            {"--null-space", null_space}};
+    return {{"the matrix", matrix},
+            {"the second matrix", second_matrix},
+            {"--mask", mask},
+            {"--b", b},
+            {"--x", x},
+            {"--null-space", null_space},
+            {"--near-null", near_null},
+            {"--config", solve.file}};
   }
 
   bool writes_to_standard_output() const {

@@ -14,6 +14,7 @@ Report run_spgemm(const Arguments& arguments);
 Report run_symgs(const Arguments& arguments);
 Report run_trsv(const Arguments& arguments);
 Report run_solve(const Arguments& arguments, const Session& session);
+Report run_options();
 Report run_topology(const Arguments& arguments, const Session& session);
 
 }  // namespace lacuna::apps

@@ -27,10 +27,11 @@ class Inputs {
         matrix_(arguments.matrix, arguments.symmetry),
         x_{"x", arguments.x},
         b_{"b", arguments.b},
-        null_space_{"the null space", arguments.null_space} {
+        null_space_{"the null space", arguments.null_space},
+        near_null_{"the near-null space", arguments.near_null} {
     if (arguments.second_matrix) second_matrix_.emplace(*arguments.second_matrix, arguments.symmetry);
     if (arguments.mask) mask_.emplace(*arguments.mask, arguments.symmetry);
-    for (VectorInput* vector : {&x_, &b_, &null_space_}) {
+    for (VectorInput* vector : {&x_, &b_, &null_space_, &near_null_}) {
       if (vector->path) vector->file.emplace(*vector->path, ReadOptions{.label = vector->name});
     }
   }
@@ -40,7 +41,7 @@ class Inputs {
   std::optional<MatrixInput>& mask() { return mask_; }
   VectorInput& x() { return x_; }
   VectorInput& b() { return b_; }
-  VectorInput& null_space() { return null_space_; }
+  VectorInput& columns(Columns which) { return which == Columns::null_space ? null_space_ : near_null_; }
 
   /// Returns `command(Types<...>{})`.
   template <class Command>
@@ -50,7 +51,7 @@ class Inputs {
          {&matrix_, second_matrix_ ? &*second_matrix_ : nullptr, mask_ ? &*mask_ : nullptr}) {
       if (input != nullptr && input->file()) choice.note_matrix(input->file()->header());
     }
-    for (const VectorInput* vector : {&x_, &b_, &null_space_}) {
+    for (const VectorInput* vector : {&x_, &b_, &null_space_, &near_null_}) {
       if (vector->file) choice.note_vector(vector->file->header());
     }
     return choice.run(command);
@@ -82,6 +83,7 @@ class Inputs {
   VectorInput x_;
   VectorInput b_;
   VectorInput null_space_;
+  VectorInput near_null_;
 };
 
 }  // namespace lacuna::apps

@@ -10,19 +10,13 @@ namespace {
 
 enum ExitStatus { done = 0, check_failed = 1, no_result = 3 };
 
-/// Rank 0 alone opens files.
-void check_output_on_first_rank(const Arguments& arguments, const Session& session) {
-  const auto check = [&] {
+Report run_command(Arguments& arguments, const Session& session) {
+  session.ranks_of_job().together([&] {
+    // Rank 0 alone opens matrices and vectors.
     if (session.rank == 0) check_output(arguments);
-  };
-#ifdef LACUNA_ENABLE_MPI
-  if (session.world) return session.world->together(check);
-#endif
-  check();
-}
-
-Report run_command(const Arguments& arguments, const Session& session) {
-  check_output_on_first_rank(arguments, session);
+    arguments.config = arguments.solve.load();
+  });
+  if (arguments.command == Command::options) return run_options();
   session.start_kokkos();
   switch (arguments.command) {
     case Command::info: return run_info(arguments);
@@ -32,9 +26,8 @@ Report run_command(const Arguments& arguments, const Session& session) {
     case Command::symgs: return run_symgs(arguments);
     case Command::trsv: return run_trsv(arguments);
     case Command::solve: return run_solve(arguments, session);
-    case Command::topology: return run_topology(arguments, session);
+    default: return run_topology(arguments, session);
   }
-  return {};
 }
 
 /// It looks at the first word alone, since MPI must start before the arguments are parsed.
@@ -44,7 +37,7 @@ bool runs_on_ranks(int argc, char** argv) {
 }
 
 ExitStatus run(int argc, char** argv, const Session& session) {
-  const auto arguments = parse_arguments(argc, argv);
+  auto arguments = parse_arguments(argc, argv);
   if (!arguments) return done;
   if (session.ranks > 1 && !runs_on_ranks(argc, argv)) {
     throw ArgumentError("only spmv, solve and topology run on several ranks, and this was started on " +

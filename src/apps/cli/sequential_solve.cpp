@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <set>
 
 namespace lacuna::apps {
 namespace {
@@ -67,12 +68,12 @@ class Textbook {
   Textbook(const SequentialSystem<Number>& system, const std::vector<double>& weights, const SolveClaim& claim,
            const Goal& goal)
       : system_(system), claim_(claim), goal_(goal), weights_(weights), rows_(static_cast<int>(system.b.size())) {
-    const Preconditioner asked = claim.preconditioner;
+    const std::string& asked = claim.preconditioner;
     for (int row = 0; row < rows_; ++row) diagonal_.push_back(find(row, row));
     const bool full = std::find(diagonal_.begin(), diagonal_.end(), -1) == diagonal_.end();
-    preconditioned_ = full && asked != Preconditioner::none;
-    const bool eliminates = asked == Preconditioner::ilu0 || asked == Preconditioner::ic0;
-    if (preconditioned_ && (eliminates || asked == Preconditioner::sgs)) factor(eliminates);
+    preconditioned_ = full && asked != "none";
+    const bool eliminates = asked == "ilu0" || asked == "ic0";
+    if (preconditioned_ && (eliminates || asked == "sgs")) factor(eliminates);
   }
 
   Numbers solve(Numbers x) {
@@ -280,7 +281,7 @@ void SequentialSystem<Number>::check(const SolveClaim& claim, const std::vector<
   const auto start = std::chrono::steady_clock::now();
   const double attainable = norms.residual > relative * norms.b ? norms.rounding : 0;
   // The reference may never converge where the library has. Only a weaker preconditioner earns it many more iterations.
-  const bool weaker = claim.preconditioner == Preconditioner::amg || claim.preconditioner == Preconditioner::chebyshev;
+  const bool weaker = std::set<std::string>{"none", "jacobi", "sgs", "ilu0", "ic0"}.count(claim.preconditioner) == 0;
   const std::int64_t patience =
       claim.result.converged() ? (claim.result.iterations + 20) * (weaker ? 50 : 3) : claim.result.iterations;
   Textbook<Number> textbook(*this, weights, claim,

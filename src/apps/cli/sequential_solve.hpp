@@ -2,7 +2,8 @@
 #pragma once
 
 #include "apps/common/report.hpp"
-#include "arguments.hpp"
+
+#include <lacuna/solver_options.hpp>
 
 #include <cstdint>
 #include <vector>
@@ -12,7 +13,7 @@ namespace lacuna::apps {
 /// What the library was asked, and what it says that it reached.
 struct SolveClaim {
   KrylovMethod method;
-  Preconditioner preconditioner;
+  std::string preconditioner;
   SolverOptions options;
   SolveResult result;
   double seconds;

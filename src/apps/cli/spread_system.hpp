@@ -1,17 +1,12 @@
 // The matrix and vectors of `spmv` and `solve` over the ranks of MPI, with the members of WholeSystem.
 #pragma once
 
-#include "host_csr.hpp"
 #include "matrix_input.hpp"
 #include "type_choice.hpp"
 #include "vectors.hpp"
 
 #include <lacuna/distributed.hpp>
-#include <lacuna/statistics.hpp>
 
-#include <array>
-#include <complex>
-#include <functional>
 #include <limits>
 #include <optional>
 
@@ -28,18 +23,20 @@ struct SpreadInputs {
   std::optional<distributed::FileReader> x;
   std::optional<distributed::FileReader> b;
   std::optional<distributed::FileReader> null_space;
+  std::optional<distributed::FileReader> near_null;
   TypeChoice types{arguments};
 
   SpreadInputs(const Arguments& given, const distributed::Communicator& world) : arguments(given), comm(world) {
     const auto show = [this](std::int64_t done, std::int64_t declared) { progress.reading(done, declared); };
     const ReadOptions options{.progress = show, .symmetry = arguments.symmetry};
     if (!generator) types.note_matrix(matrix.emplace(comm, arguments.matrix, options).header());
-    if (arguments.x) types.note_vector(x.emplace(comm, *arguments.x, ReadOptions{.label = "x"}).header());
-    if (arguments.b) types.note_vector(b.emplace(comm, *arguments.b, ReadOptions{.label = "b"}).header());
-    if (arguments.null_space) {
-      types.note_vector(
-          null_space.emplace(comm, *arguments.null_space, ReadOptions{.label = "the null space"}).header());
-    }
+    const auto open = [&](auto& reader, const std::optional<std::string>& path, const char* label) {
+      if (path) types.note_vector(reader.emplace(comm, *path, ReadOptions{.label = label}).header());
+    };
+    open(x, arguments.x, "x");
+    open(b, arguments.b, "b");
+    open(null_space, arguments.null_space, "the null space");
+    open(near_null, arguments.near_null, "the near-null space");
   }
 };
 
@@ -62,19 +59,12 @@ class SpreadSystem {
   }
 
   const typename T::Matrix& block() const { return A_.local_block(); }
-  bool block_is_whole() const { return comm().size() == 1; }
+  const auto& matrix() const { return A_; }
   std::int64_t size(Side side) const { return partition(side).global_size(); }
   std::int64_t bytes() const { return comm().sum(block().bytes() + A_.ghost_block().bytes()); }
 
   bool is_finite() const {
     return everywhere(together([&] { return all_finite(exec_, block()) && all_finite(exec_, A_.ghost_block()); }));
-  }
-
-  /// Only what `choices_for` reads.
-  MatrixStatistics statistics() const {
-    const auto local = together([&] { return lacuna::statistics(exec_, block()); });
-    return {.zeros_on_diagonal = comm().sum(local.zeros_on_diagonal),
-            .asymmetry = std::max(max(local.asymmetry), ghost_asymmetry())};
   }
 
   auto plan(const SpmvOptions& options) const {
@@ -90,8 +80,8 @@ class SpreadSystem {
 
   HostVector read_x(Scalar each, Side side, const char*) { return read_or(inputs_.x, each, side); }
   HostVector read_b(Scalar each) { return read_or(inputs_.b, each, Side::rows); }
-  Dense<Scalar, HostSpace> read_null_space() {
-    auto& file = inputs_.null_space;
+  Dense<Scalar, HostSpace> read_columns(Columns which) {
+    auto& file = which == Columns::null_space ? inputs_.null_space : inputs_.near_null;
     return file ? file->template read_dense<Scalar>(host_, A_.row_partition()) : Dense<Scalar, HostSpace>();
   }
   void write(const HostVector& part, Side side, const std::optional<std::string>& path, Report& report) const {
@@ -106,9 +96,8 @@ class SpreadSystem {
   }
   double max(double value) const { return comm().max(value); }
   bool everywhere(bool holds) const { return comm().sum(std::int64_t{!holds}) == 0; }
-  double norm(const HostVector& part) const { return norm(two_norm(part)); }
-  /// Of the whole, given that of this rank's part.
-  double norm(double own) const {
+  double norm(const HostVector& part) const {
+    const double own = two_norm(part);
     // MPI does not say how a maximum treats a NaN.
     const double unit = max(std::isfinite(own) && own > 0 ? own : std::numeric_limits<double>::min());
     return unit * std::sqrt(comm().sum((own / unit) * (own / unit)));
@@ -136,7 +125,9 @@ class SpreadSystem {
   Matrix load() const {
     const auto& generator = inputs_.generator;
     // No node of a mesh is divided among ranks.
-    const int unknowns = inputs_.arguments.solve.multigrid.unknowns_per_node;
+    Config innermost = inputs_.arguments.config;
+    while (const auto child = innermost.get("preconditioner")) innermost = *child;
+    const auto unknowns = static_cast<int>(std::min(std::stod(innermost.get("unknowns_per_node").value_or("1")), 1e9));
     const int granule = unknowns == 1 && generator && generator->family == MatrixFamily::fem3 ? 3 : unknowns;
     const auto even = [&](std::int64_t count) { return distributed::Partition::even(comm(), count, granule); };
     if (generator) {
@@ -153,30 +144,6 @@ class SpreadSystem {
   HostVector read_or(std::optional<distributed::FileReader>& file, Scalar each, Side side) const {
     if (file) return file->read_vector<Scalar>(host_, partition(side));
     return together([&] { return filled(partition(side).local_size(), each); });
-  }
-
-  /// An estimate of how much the entries between ranks differ from their conjugate mirror images, relative to their
-  /// norm. Both of a pair get the same random weight, so they cancel in a sum with no exchange of entries.
-  double ghost_asymmetry() const {
-    std::complex<long double> difference = 0;
-    long double squares = 0;
-    together([&] {
-      const auto boundary = copy_to<HostSpace>(exec_, A_.boundary_rows());
-      visit_entries(copy_to<HostSpace>(exec_, A_.ghost_block()), [&](int place, int column, const Scalar& value) {
-        const std::int64_t i = A_.row_partition().first() + boundary(place);
-        const std::int64_t j = A_.ghost_columns()[column];
-        const std::array pair = {std::min(i, j), std::max(i, j)};
-        const auto hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(&pair), sizeof(pair)});
-        const long double weight = static_cast<std::int32_t>(hash) / static_cast<long double>(INT32_MAX);
-        const std::complex<long double> entry(widen(value));
-        difference += weight * (i < j ? entry : -std::conj(entry));
-        squares += std::norm(entry);
-      });
-    });
-    const double size = norm(static_cast<double>(std::sqrt(squares)));
-    if (size == 0) return 0;
-    return std::hypot(comm().sum(static_cast<double>(difference.real() / size)),
-                      comm().sum(static_cast<double>(difference.imag() / size)));
   }
 
   typename T::Exec exec_;

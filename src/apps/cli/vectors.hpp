@@ -22,6 +22,9 @@ using Kokkos::HostSpace;
 /// What a vector has an element for each of.
 enum class Side { rows, columns };
 
+/// The inputs of `solve` that have a vector in each column.
+enum class Columns { null_space, near_null };
+
 template <class Scalar>
 Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
   return filled_vector(Kokkos::DefaultHostExecutionSpace(), size, value);

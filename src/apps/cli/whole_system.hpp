@@ -4,7 +4,6 @@
 #include "inputs.hpp"
 
 #include <lacuna/spmv_plan.hpp>
-#include <lacuna/statistics.hpp>
 
 namespace lacuna::apps {
 
@@ -18,13 +17,11 @@ class WholeSystem {
   /// Also starts the report.
   WholeSystem(Inputs& inputs, Report& report) : inputs_(inputs), A_(inputs.load_matrix<T>(exec_, report)) {}
 
-  /// This process's own rows and columns.
   const typename T::Matrix& block() const { return A_; }
-  bool block_is_whole() const { return true; }
+  const typename T::Matrix& matrix() const { return A_; }
   std::int64_t size(Side side) const { return side == Side::rows ? A_.rows() : A_.cols(); }
   std::int64_t bytes() const { return A_.bytes(); }
   bool is_finite() const { return all_finite(exec_, A_); }
-  MatrixStatistics statistics() const { return lacuna::statistics(exec_, A_); }
 
   auto plan(const SpmvOptions& options) const { return SpmvPlan(exec_, A_, options); }
   template <class Plan>
@@ -33,7 +30,9 @@ class WholeSystem {
   /// This process's part. `unit` says what the matrix has as many of.
   HostVector read_x(Scalar each, Side side, const char* unit) { return inputs_.x().read_or(each, size(side), unit); }
   HostVector read_b(Scalar each) { return inputs_.b().read_or(each, A_.rows(), "rows"); }
-  Dense<Scalar, HostSpace> read_null_space() { return inputs_.null_space().template read_columns<Scalar>(A_.rows()); }
+  Dense<Scalar, HostSpace> read_columns(Columns which) {
+    return inputs_.columns(which).template read_columns<Scalar>(A_.rows());
+  }
   void write(const HostVector& part, Side, const std::optional<std::string>& path, Report& report) const {
     write_if_asked(part, path, report);
   }

@@ -25,6 +25,8 @@ void print_value(std::ostream& out, const Report::Field& field) {
     out << std::setprecision(field.name.ends_with("norm") ? 15 : 4) << *number;
   } else if (const auto* list = std::get_if<Report::List>(&field.value)) {
     out << list->size;
+  } else if (const auto* tree = std::get_if<Report::Tree>(&field.value)) {
+    out << tree->json;
   } else {
     for (const char character : std::get<std::string>(field.value)) {
       out << (static_cast<unsigned char>(character) < ' ' ? '?' : character);
@@ -35,6 +37,9 @@ void print_value(std::ostream& out, const Report::Field& field) {
 }  // namespace
 
 void to_json(nlohmann::ordered_json& place, const Report::List&) { place = nlohmann::ordered_json::array(); }
+void to_json(nlohmann::ordered_json& place, const Report::Tree& tree) {
+  place = nlohmann::ordered_json::parse(tree.json);
+}
 
 void Report::add(std::string name, Value value) { fields_.push_back({std::move(name), std::move(value)}); }
 
@@ -57,6 +62,7 @@ void Report::add_check(bool passed, double max_error, double seconds, double ref
 }
 
 std::string Report::to_text() const {
+  if (!text_.empty()) return text_;
   std::size_t width = 0;
   for (const Field& field : fields_) width = std::max(width, field.name.size());
   std::ostringstream out;

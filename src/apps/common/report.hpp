@@ -15,7 +15,11 @@ class Report {
   struct List {
     std::size_t size;
   };
-  using Value = std::variant<bool, std::int64_t, double, std::string, List>;
+  /// Text that is JSON already.
+  struct Tree {
+    std::string json;
+  };
+  using Value = std::variant<bool, std::int64_t, double, std::string, List, Tree>;
   struct Field {
     std::string name;  ///< In snake_case. A dot nests it: "check.passed".
     Value value;
@@ -28,6 +32,8 @@ class Report {
   void set_overflowed();
   /// Adds the fields of --check.
   void add_check(bool passed, double max_error, double seconds, double reference_seconds);
+  /// For people, in place of the fields.
+  void set_text(std::string text) { text_ = std::move(text); }
   void set_unconverged(std::string cause) { unconverged_ = std::move(cause); }
 
   static constexpr const char* overflow_cause =
@@ -47,6 +53,7 @@ class Report {
   bool overflowed_ = false;
   bool check_failed_ = false;
   std::string unconverged_;
+  std::string text_;
 };
 
 }  // namespace lacuna::apps

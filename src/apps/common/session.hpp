@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/config.h>
+#include <lacuna/partition.hpp>
 
 #ifdef LACUNA_ENABLE_MPI
 #include <lacuna/distributed/communicator.hpp>
@@ -28,6 +29,14 @@ class Session {
 #endif
   int rank = 0;
   int ranks = 1;
+
+  const Ranks& ranks_of_job() const {
+#ifdef LACUNA_ENABLE_MPI
+    if (world) return *world;
+#endif
+    static const Ranks alone;
+    return alone;
+  }
 
   /// Gives each rank its nearest GPU and its share of the CPUs. `run_program` finalises Kokkos.
   void start_kokkos() const;

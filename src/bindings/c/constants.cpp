@@ -8,12 +8,9 @@ void require_one_of(const char* argument, int given, std::initializer_list<Const
   for (const Constant& constant : constants) {
     if (constant.value == given) return;
   }
-  std::string names;
-  for (const Constant& constant : constants) {
-    names += names.empty() ? "" : &constant + 1 == constants.end() ? " or " : ", ";
-    names += constant.name;
-  }
-  throw ArgumentError(detail::message(argument, " is ", given, " but must be ", names));
+  std::vector<std::string> names;
+  for (const Constant& constant : constants) names.emplace_back(constant.name);
+  throw ArgumentError(detail::message(argument, " is ", given, " but must be ", detail::listed(names, " or ")));
 }
 
 Operation operation_of(const char* argument, lacuna_operation operation) {

@@ -49,6 +49,8 @@ class Follower {
   Follower(std::shared_ptr<Stored<Matrix>> matrix, Plan plan)
       : matrix_(std::move(matrix)), plan_(std::move(plan)), revision_(matrix_->revision) {}
 
+  const Plan& plan() const { return plan_; }
+
   void check(const char* name, const lacuna_array& vector, bool along_rows = true) const {
     check_array(name, vector, type_of<Scalar>, along_rows ? matrix_->csr.rows() : matrix_->csr.cols(),
                 along_rows ? "the rows of A" : "the columns of A");
@@ -74,10 +76,7 @@ class Follower {
   Staging<Scalar, typename Matrix::memory_space> output_;
 };
 
-/// `Plan` with the template arguments of a Csr.
-template <template <class, class, class, class> class Plan, class Matrix>
-using PlanFor = Plan<typename Matrix::scalar_type, typename Matrix::memory_space, typename Matrix::index_type,
-                     typename Matrix::offset_type>;
+using detail::PlanFor;
 
 }  // namespace lacuna::c
 

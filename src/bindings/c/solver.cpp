@@ -1,146 +1,102 @@
 #include "base/message.hpp"
 #include "bindings/c/matrix.hpp"
 
-#include <lacuna/chebyshev.hpp>
-#include <lacuna/gauss_seidel.hpp>
-#include <lacuna/iluk.hpp>
-#include <lacuna/incomplete.hpp>
-#include <lacuna/jacobi.hpp>
-#include <lacuna/krylov.hpp>
-#include <lacuna/multigrid.hpp>
-#include <lacuna/spmv_plan.hpp>
+#include <lacuna/solver.hpp>
 
 struct lacuna_solver : lacuna::c::Handle {
   virtual lacuna::SolveResult solve(const lacuna_array& b, const lacuna_array& x) = 0;
+  virtual const lacuna::SolverReport& report() const = 0;
+
+  /// What the caller was last given a pointer to.
+  std::string config;
+  std::string explanation;
 };
 
 namespace lacuna::c {
 namespace {
 
-KrylovMethod method_of(lacuna_method method) {
+/// The tree that the constants stand for.
+Config config_of(lacuna_method method, lacuna_preconditioner preconditioner, const lacuna_solver_options& given) {
   require_one_of("method", method,
                  {LACUNA_CONSTANT(LACUNA_CG), LACUNA_CONSTANT(LACUNA_BICGSTAB), LACUNA_CONSTANT(LACUNA_GMRES)});
-  if (method == LACUNA_CG) return KrylovMethod::cg;
-  return method == LACUNA_BICGSTAB ? KrylovMethod::bicgstab : KrylovMethod::gmres;
+  require_one_of("preconditioner", preconditioner,
+                 {LACUNA_CONSTANT(LACUNA_NO_PRECONDITIONER), LACUNA_CONSTANT(LACUNA_JACOBI),
+                  LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL), LACUNA_CONSTANT(LACUNA_ILU),
+                  LACUNA_CONSTANT(LACUNA_IC), LACUNA_CONSTANT(LACUNA_MULTIGRID)});
+  if (preconditioner == LACUNA_IC && given.fill_level != 0)
+    throw ArgumentError("fill_level must be 0 for LACUNA_IC, which has no fill");
+#ifndef LACUNA_ENABLE_KOKKOS_KERNELS
+  if (preconditioner == LACUNA_ILU && given.fill_level > 0) {
+    throw StatusError(LACUNA_ERROR_NOT_BUILT, "a fill_level above 0 needs a build with LACUNA_ENABLE_KOKKOS_KERNELS");
+  }
+#endif
+  const char* const types[] = {"none", "jacobi",   "chebyshev", "gauss_seidel", given.fill_level == 0 ? "ilu0" : "iluk",
+                               "ic0",  "multigrid"};
+  return Config(KrylovMethod(method - LACUNA_CG))
+      .set("restart", SolverOptions().restart)
+      .set("preconditioner", types[preconditioner - LACUNA_NO_PRECONDITIONER]);
 }
 
-SolverOptions solver_options(const lacuna_solver_options& given) {
-  SolverOptions options;
-  if (given.relative_tolerance != 0) options.relative_tolerance = given.relative_tolerance;
-  options.absolute_tolerance = given.absolute_tolerance;
-  options.max_iterations = or_default(given.max_iterations, options.max_iterations);
-  options.restart = or_default(given.restart, options.restart);
+/// Each member that is not 0 is short for a key of the tree, and is ignored by a method that has no such option.
+Config with_members(Config tree, const lacuna_solver_options& given) {
+  if (given.smoother != 0 && has_option(tree, "preconditioner.smoother")) {
+    require_one_of(
+        "smoother", given.smoother,
+        {LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_JACOBI), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL)});
+    tree.set("preconditioner.smoother",
+             std::array{"jacobi", "chebyshev", "gauss_seidel"}[given.smoother - LACUNA_JACOBI]);
+  }
+  for (const char* const path : {"preconditioner.order", "preconditioner.smoother.order"}) {
+    if (given.order != 0 && has_option(tree, path)) tree.set(path, to_string(order_of(given.order)));
+  }
+  const std::pair<const char*, double> numbers[] = {{"relative_tolerance", given.relative_tolerance},
+                                                    {"absolute_tolerance", given.absolute_tolerance},
+                                                    {"max_iterations", given.max_iterations},
+                                                    {"restart", given.restart},
+                                                    {"preconditioner.sweeps", given.sweeps},
+                                                    {"preconditioner.degree", given.degree},
+                                                    {"preconditioner.fill_level", given.fill_level},
+                                                    {"preconditioner.shift", given.shift},
+                                                    {"preconditioner.relative_shift", given.relative_shift},
+                                                    {"preconditioner.unknowns_per_node", given.unknowns_per_node}};
+  for (const auto& [path, value] : numbers) {
+    if (value != 0 && has_option(tree, path)) tree.set(path, value);
+  }
+  return tree;
+}
+
+template <class Matrix>
+using SolverFor = Solver<typename Matrix::scalar_type, typename Matrix::memory_space>;
+
+template <class Scalar, class Space, class Index, class Offset>
+Solver<Scalar, Space> make_solver(const Csr<Scalar, Space, Index, Offset>& A, const Config& tree,
+                                  const lacuna_solver_options& given) {
+  Staging<Scalar, Space> staging;
+  // An array holds its vectors one after another.
+  const auto columns_of = [&](const char* name, const lacuna_array& vectors) {
+    const std::int64_t count = std::max<std::int64_t>(1, vectors.size / std::max(1, A.rows()));
+    check_array(name, vectors, type_of<Scalar>, count * A.rows(), "or another multiple of the rows of A");
+    return Dense<Scalar, Space>(staging.open(vectors).data(), A.rows(), count);
+  };
+  SolverInputs<Scalar, Space> inputs{.fixed_values = true};
+  if (given.near_null_space.size != 0) inputs.near_null_space = columns_of("near_null_space", given.near_null_space);
   if (given.monitor != nullptr) {
-    options.monitor = [monitor = given.monitor, context = given.monitor_context](const SolveProgress& now) {
+    inputs.monitor = [monitor = given.monitor, context = given.monitor_context](const SolveProgress& now) {
       monitor(context, now.iteration, now.relative_residual);
     };
   }
-  return options;
-}
-
-MultigridOptions multigrid_options(const lacuna_solver_options& given) {
-  require_one_of(
-      "smoother", or_default(given.smoother, LACUNA_CHEBYSHEV),
-      {LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_JACOBI), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL)});
-  MultigridOptions options{.fixed_values = true};
-  if (given.smoother == LACUNA_JACOBI) options.smoother = Smoother::jacobi;
-  if (given.smoother == LACUNA_GAUSS_SEIDEL) {
-    const bool natural = order_of(given.order) == Order::natural;
-    options.smoother = natural ? Smoother::gauss_seidel : Smoother::multicolor_gauss_seidel;
-  }
-  if (given.sweeps != 0) options.sweeps = given.sweeps;
-  options.unknowns_per_node = or_default(given.unknowns_per_node, options.unknowns_per_node);
-  return options;
-}
-
-/// Returns `use(columns)`, for an array that holds vectors one after another.
-template <class Matrix, class Use>
-auto with_columns(const char* name, const lacuna_array& vectors, const Matrix& A, const Use& use) {
-  using Scalar = typename Matrix::scalar_type;
-  using Space = typename Matrix::memory_space;
-  const std::int64_t count = std::max<std::int64_t>(1, vectors.size / std::max(1, A.rows()));
-  check_array(name, vectors, type_of<Scalar>, count * A.rows(), "or another multiple of the rows of A");
-  Staging<Scalar, Space> staging;
-  return use(Dense<Scalar, Space>(staging.open(vectors).data(), A.rows(), count));
-}
-
-template <class Matrix>
-PlanFor<Multigrid, Matrix> make_multigrid(const Matrix& A, const lacuna_solver_options& given) {
-  const typename Matrix::execution_space exec;
-  if (given.near_null_space.size == 0) return {exec, A, multigrid_options(given)};
-  return with_columns("near_null_space", given.near_null_space, A, [&](const auto& columns) {
-    return PlanFor<Multigrid, Matrix>(exec, A, columns, multigrid_options(given));
-  });
-}
-
-template <class Matrix>
-using OperatorFor = Operator<typename Matrix::scalar_type, typename Matrix::memory_space>;
-template <class Matrix>
-using SolverFor = KrylovSolver<typename Matrix::scalar_type, typename Matrix::memory_space>;
-
-template <class Matrix>
-OperatorFor<Matrix> make_ilu(const Matrix& A, const lacuna_solver_options& given) {
-  const typename Matrix::execution_space exec;
-  if (given.fill_level < 0)
-    throw ArgumentError(detail::message("fill_level is ", given.fill_level, " but must be at least 0"));
-  if (given.fill_level == 0) return Ilu0(exec, A, IncompleteOptions{given.shift, given.relative_shift});
-#ifdef LACUNA_ENABLE_KOKKOS_KERNELS
-  return Iluk(exec, A, IlukOptions{given.fill_level, given.shift, given.relative_shift});
-#else
-  throw StatusError(LACUNA_ERROR_NOT_BUILT, "a fill_level above 0 needs a build with LACUNA_ENABLE_KOKKOS_KERNELS");
-#endif
-}
-
-template <class Matrix>
-OperatorFor<Matrix> make_one_level(const Matrix& A, lacuna_preconditioner kind, const lacuna_solver_options& given) {
-  const typename Matrix::execution_space exec;
-  switch (kind) {
-    case LACUNA_JACOBI: return Jacobi(exec, A);
-    case LACUNA_CHEBYSHEV:
-      return Chebyshev(
-          exec, A,
-          ChebyshevOptions{.degree = or_default(given.degree, ChebyshevOptions().degree), .fixed_values = true});
-    case LACUNA_GAUSS_SEIDEL:
-      return GaussSeidel(
-          exec, A,
-          GaussSeidelOptions{
-              .order = order_of(given.order), .sweeps = or_default(given.sweeps, 1), .fixed_values = true});
-    case LACUNA_ILU: return make_ilu(A, given);
-    case LACUNA_IC:
-      if (given.fill_level != 0) throw ArgumentError("fill_level must be 0 for LACUNA_IC, which has no fill");
-      return Ic0(exec, A, IncompleteOptions{given.shift, given.relative_shift});
-    default: return {};
-  }
-}
-
-template <class Matrix>
-SolverFor<Matrix> assemble_solver(const Matrix& A, KrylovMethod method, lacuna_preconditioner kind,
-                                  const lacuna_solver_options& given) {
-  const typename Matrix::execution_space exec;
-  if (kind != LACUNA_MULTIGRID)
-    return {exec, method, SpmvPlan(exec, A, {.fixed_values = true}), make_one_level(A, kind, given),
-            solver_options(given)};
-  auto multigrid = make_multigrid(A, given);
-  const auto product = multigrid.matrix_operator();
-  return {exec, method, product, std::move(multigrid), solver_options(given)};
-}
-
-template <class Matrix>
-SolverFor<Matrix> make_solver(const Matrix& A, KrylovMethod method, lacuna_preconditioner kind,
-                              const lacuna_solver_options& given) {
-  auto solver = assemble_solver(A, method, kind, given);
-  if (given.null_space.size != 0) {
-    with_columns("null_space", given.null_space, A, [&](const auto& columns) { solver.set_null_space({}, columns); });
-  }
+  Solver<Scalar, Space> solver({}, A, with_members(tree, given), inputs);
+  if (given.null_space.size != 0) solver.set_null_space({}, columns_of("null_space", given.null_space));
   return solver;
 }
 
 template <class Matrix>
 class TypedSolver final : public lacuna_solver {
  public:
-  TypedSolver(const std::shared_ptr<Stored<Matrix>>& A, KrylovMethod method, lacuna_preconditioner kind,
-              const lacuna_solver_options& given)
-      : follower_(A, make_solver(A->csr, method, kind, given)) {}
+  TypedSolver(const std::shared_ptr<Stored<Matrix>>& A, const Config& tree, const lacuna_solver_options& given)
+      : follower_(A, make_solver(A->csr, tree, given)) {}
+
+  const SolverReport& report() const override { return follower_.plan().report(); }
 
   SolveResult solve(const lacuna_array& b, const lacuna_array& x) override {
     follower_.check("b", b);
@@ -177,13 +133,26 @@ using namespace lacuna::c;
 lacuna_status lacuna_solver_create(const lacuna_matrix* A, lacuna_method method, lacuna_preconditioner preconditioner,
                                    const lacuna_solver_options* options, lacuna_solver** solver) {
   return guarded(__func__, base_of(A), [&] {
-    const lacuna::KrylovMethod chosen = method_of(method);
-    require_one_of("preconditioner", preconditioner,
-                   {LACUNA_CONSTANT(LACUNA_NO_PRECONDITIONER), LACUNA_CONSTANT(LACUNA_JACOBI),
-                    LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL),
-                    LACUNA_CONSTANT(LACUNA_ILU), LACUNA_CONSTANT(LACUNA_IC), LACUNA_CONSTANT(LACUNA_MULTIGRID)});
-    create_for<TypedSolver>(A, required("solver", solver), chosen, preconditioner, or_defaults(options));
+    const lacuna::Config tree = config_of(method, preconditioner, or_defaults(options));
+    create_for<TypedSolver>(A, required("solver", solver), tree, or_defaults(options));
   });
+}
+
+lacuna_status lacuna_solver_create_from_config(const lacuna_matrix* A, const char* config,
+                                               const lacuna_solver_options* options, lacuna_solver** solver) {
+  return guarded(__func__, base_of(A), [&] {
+    create_for<TypedSolver>(A, required("solver", solver), lacuna::Config(config), or_defaults(options));
+  });
+}
+
+const char* lacuna_solver_config(lacuna_solver* solver) {
+  const auto write = [&] { solver->config = solver->report().config.to_json(); };
+  return solver != nullptr && guarded(__func__, 0, write) == LACUNA_SUCCESS ? solver->config.c_str() : "";
+}
+
+const char* lacuna_solver_explanation(lacuna_solver* solver) {
+  const auto write = [&] { solver->explanation = to_string(solver->report()); };
+  return solver != nullptr && guarded(__func__, 0, write) == LACUNA_SUCCESS ? solver->explanation.c_str() : "";
 }
 
 lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_array x, lacuna_solve_result* result) {

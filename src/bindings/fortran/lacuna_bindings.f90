@@ -123,6 +123,22 @@ module lacuna_bindings
       type(lacuna_solver_options), intent(in) :: options
       type(c_ptr), intent(inout) :: solver
     end function
+    integer(c_int) function c_solver_create_from_config(a, config, options, solver) &
+        bind(c, name='lacuna_solver_create_from_config')
+      import
+      type(c_ptr), value :: a
+      character(kind=c_char), intent(in) :: config(*)
+      type(lacuna_solver_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: solver
+    end function
+    type(c_ptr) function c_solver_config(solver) bind(c, name='lacuna_solver_config')
+      import
+      type(c_ptr), value :: solver
+    end function
+    type(c_ptr) function c_solver_explanation(solver) bind(c, name='lacuna_solver_explanation')
+      import
+      type(c_ptr), value :: solver
+    end function
     integer(c_int) function c_solver_solve(solver, b, x, result) bind(c, name='lacuna_solver_solve')
       import
       type(c_ptr), value :: solver

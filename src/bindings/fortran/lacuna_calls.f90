@@ -1,4 +1,4 @@
-! The calls that do not depend on the scalar type. Each function but the first four returns a status.
+! The calls that do not depend on the scalar type. A function returns a status, unless its name asks for a value.
 module lacuna_calls
   use lacuna_bindings
   implicit none
@@ -11,7 +11,8 @@ module lacuna_calls
   public :: lacuna_spmv_plan_create, lacuna_spmv_plan_apply, lacuna_gauss_seidel_plan_create, lacuna_gauss_seidel_plan_sweep
   public :: lacuna_triangular_plan_create, lacuna_triangular_plan_apply
   public :: lacuna_spgemm, lacuna_spgemm_plan_create, lacuna_spgemm_plan_update_values
-  public :: lacuna_solver_create, lacuna_solver_solve
+  public :: lacuna_solver_create, lacuna_solver_create_from_config, lacuna_solver_solve
+  public :: lacuna_solver_config, lacuna_solver_explanation
 
   ! These take a lacuna_array here. The modules of the scalar types add the forms that take Fortran's arrays.
   interface lacuna_host_array
@@ -278,6 +279,28 @@ contains
     type(lacuna_solver_options) :: chosen
     if (present(options)) chosen = options
     status = c_solver_create(a%handle, method, preconditioner, chosen, solver%handle)
+  end function
+
+  integer function lacuna_solver_create_from_config(a, config, solver, options) result(status)
+    type(lacuna_matrix), intent(in) :: a
+    character(*), intent(in) :: config
+    type(lacuna_solver), intent(inout) :: solver
+    type(lacuna_solver_options), intent(in), optional :: options
+    type(lacuna_solver_options) :: chosen
+    if (present(options)) chosen = options
+    status = c_solver_create_from_config(a%handle, config // c_null_char, chosen, solver%handle)
+  end function
+
+  function lacuna_solver_config(solver) result(text)
+    type(lacuna_solver), intent(in) :: solver
+    character(:), allocatable :: text
+    text = text_at(c_solver_config(solver%handle))
+  end function
+
+  function lacuna_solver_explanation(solver) result(text)
+    type(lacuna_solver), intent(in) :: solver
+    character(:), allocatable :: text
+    text = text_at(c_solver_explanation(solver%handle))
   end function
 
   integer function solve(solver, b, x, result) result(status)

@@ -1,15 +1,12 @@
 #include "bindings/kokkos_kernels/fill_pattern.hpp"
-#include "device/instantiate.hpp"
-#include "kernels/sweep/split_matrix.hpp"
-#include "solve/multigrid/rules.hpp"
+#include "solve/precondition/incomplete.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/iluk.hpp>
 
 #include <algorithm>
 
-namespace lacuna {
-namespace detail {
+namespace lacuna::detail {
 
 /// Each row of the lower factor without its diagonal, and then that of the upper one.
 template <class Space, class Index, class Offset>
@@ -35,8 +32,6 @@ template <class Scalar, class Space, class Index, class Offset>
 FilledPattern<Space, Index, Offset> pattern_with_fill(const ExecutionSpaceOf<Space>& exec,
                                                       const Csr<Scalar, Space, Index, Offset>& A,
                                                       const IlukOptions& options) {
-  check_solver_options("Iluk", options);
-  SplitMatrix<Scalar, Space, Index, Offset>::admit("Iluk", exec, A);
   if (A.rows() == 0) return {};
   const auto offsets = copy_to<Kokkos::HostSpace>(exec, A.offsets());
   const HostPattern host{allocate_on_host<std::size_t>("lacuna::iluk::offsets", A.rows() + std::int64_t{1}),
@@ -45,16 +40,16 @@ FilledPattern<Space, Index, Offset> pattern_with_fill(const ExecutionSpaceOf<Spa
   return join_factors<Space, Index, Offset>(exec, fill_pattern(host, options.fill_level), A.rows());
 }
 
-}  // namespace detail
+template <class Scalar, class Space>
+Built<Scalar, Space> IlukMethod::build(Setup<Scalar, Space>& setup, const Options& options) {
+  return setup.matrix.visit([&](const auto& A) {
+    const auto filled = pattern_with_fill(setup.exec, A, options);
+    return factorize(names.call, setup.exec, A, Factorization::lu,
+                     {options.shift, options.relative_shift, options.variant}, &filled);
+  });
+}
 
-template <class Scalar, class Space, class Index, class Offset>
-Iluk<Scalar, Space, Index, Offset>::Iluk(const ExecutionSpaceOf<Space>& exec,
-                                         const Csr<Scalar, Space, Index, Offset>& A, const IlukOptions& options)
-    : Iluk::IncompleteFactors(exec, A, detail::Factorization::lu,
-                              IncompleteOptions{options.shift, options.relative_shift, options.variant},
-                              detail::pattern_with_fill(exec, A, options)) {}
+#define INSTANTIATE(Scalar, Space, ...) LACUNA_INSTANTIATE_BUILD(IlukMethod, Scalar, Space)
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) template class Iluk<Scalar, Space, Index, Offset>;
-LACUNA_FOR_EACH_CSR(INSTANTIATE)
-
-}  // namespace lacuna
+}  // namespace lacuna::detail

@@ -27,7 +27,7 @@ struct TripleProduct {
                                ", but each must have as many columns as the next has rows"));
     }
     inner.emplace(ProductCall{call, for_plan, "A", "P"}, exec, A, P, nullptr, SpgemmOptions{});
-    outer.emplace(ProductCall{call, for_plan, "R", "A * P"}, exec, R != nullptr ? *R : P, inner->C, nullptr,
+    outer.emplace(ProductCall{call, for_plan, "R", "A * P"}, exec, R != nullptr ? *R : P, made_here(inner->C), nullptr,
                   SpgemmOptions{.operation_a = R != nullptr ? Operation::none : Operation::conjugate_transpose});
   }
 };
@@ -44,7 +44,7 @@ struct GalerkinPlan<Scalar, Space, Index, Offset>::State {
   State(const ExecutionSpaceOf<Space>& exec, const Matrix* R, const Matrix& A, const Matrix& P)
       : products("GalerkinPlan", exec, R, A, P, true) {
     for (const Matrix* given : {&A, &P, R}) {
-      if (given != nullptr) originals.push_back(detail::fingerprint(exec, detail::pattern_of(*given)));
+      if (given != nullptr) originals.push_back(detail::fingerprint(exec, *given));
     }
   }
 
@@ -57,7 +57,7 @@ struct GalerkinPlan<Scalar, Space, Index, Offset>::State {
       throw ArgumentError(message(call, ": the plan was built ", R == nullptr ? "with" : "without", " an R"));
     }
     const auto check = [&](const char* name, const Matrix& given, const Fingerprint& original) {
-      require_same_pattern(message(call, ": ", name).c_str(), fingerprint(exec, pattern_of(given)), original);
+      require_same_pattern(message(call, ": ", name).c_str(), fingerprint(exec, given), original);
       require_new_values<Scalar, Space>(call, name, given.values(), original.nnz, outer.C.values());
       if (R == nullptr)
         require_new_values<Scalar, Space>(call, name, given.values(), original.nnz, outer.left.operated().values());

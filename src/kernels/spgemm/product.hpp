@@ -79,11 +79,11 @@ struct MatrixProduct {
     if (mask != nullptr) require_size(call.name, "the mask", mask->rows, mask->cols, left.rows(), right.cols());
     const auto A = pattern_of(left.given);
     const auto B = pattern_of(right.given);
-    const auto check = [&](const char* name, const Pattern<Index, Offset>& pattern) {
+    const auto check = [&](const char* name, const auto& pattern) {
       check_pattern(message(call.name, ": ", name).c_str(), exec, pattern);
     };
-    check(call.left, A);
-    if (A != B) check(call.right, B);
+    check(call.left, left.given);
+    if (A != B) check(call.right, right.given);
     if (mask == nullptr) return;
     const Pattern<Index, Offset> M = {mask->rows, mask->cols, static_cast<Offset>(mask->columns.size()),
                                       mask->offsets.data(), mask->columns.data()};

@@ -70,7 +70,7 @@ struct SpgemmPlan<Scalar, Space, Index, Offset>::State {
   State(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Matrix& B, const Mask<Space, Index, Offset>* mask,
         const SpgemmOptions& options)
       : product(detail::ProductCall{"SpgemmPlan", true}, exec, A, B, mask, options),
-        fingerprints(detail::fingerprints(exec, detail::pattern_of(A), detail::pattern_of(B))) {}
+        fingerprints(detail::fingerprints(exec, A, B)) {}
 
   void check_values(const Vector<const Scalar, Space>& a, const Vector<const Scalar, Space>& b) const {
     detail::require_new_values(update_call, "A", a, product.left.given.nnz(), product.C.values());
@@ -105,9 +105,7 @@ template <class Scalar, class Space, class Index, class Offset>
 void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                              const Csr<Scalar, Space, Index, Offset>& A,
                                                              const Csr<Scalar, Space, Index, Offset>& B) {
-  detail::require_same_patterns(State::update_call,
-                                detail::fingerprints(exec, detail::pattern_of(A), detail::pattern_of(B)),
-                                state_->fingerprints);
+  detail::require_same_patterns(State::update_call, detail::fingerprints(exec, A, B), state_->fingerprints);
   state_->check_values(A.values(), B.values());
   state_->product.left.given = A;
   state_->product.right.given = B;

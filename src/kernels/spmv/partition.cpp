@@ -78,8 +78,8 @@ Vector<Piece<Offset>, Space> list_pieces(const ExecutionSpaceOf<Space>& exec, co
 }
 
 template <class Space, class Index, class Offset>
-Partition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& exec,
-                                               const Pattern<Index, Offset>& pattern, const TileShape& shape) {
+TilePartition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& exec,
+                                                   const Pattern<Index, Offset>& pattern, const TileShape& shape) {
   const Stretches<Index, Offset> stretches{pattern, shape};
   const std::int64_t count = stretches.count();
   const auto counts = allocate<std::int32_t>(exec, "lacuna::spmv::stretches", 3 * (count + 1));
@@ -142,9 +142,9 @@ Partition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& ex
   return {tiles, split_rows, pieces};
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                        \
-  template Partition<Space, Index, Offset> partition_rows<Space>(const ExecutionSpaceOf<Space>&, \
-                                                                 const Pattern<Index, Offset>&, const TileShape&);
+#define INSTANTIATE(Space, Index, Offset)                                                            \
+  template TilePartition<Space, Index, Offset> partition_rows<Space>(const ExecutionSpaceOf<Space>&, \
+                                                                     const Pattern<Index, Offset>&, const TileShape&);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -37,7 +37,7 @@ struct SplitRow {
 
 /// Every row, empty or not, is in exactly one tile or is one of the split rows.
 template <class Space, class Index, class Offset>
-struct Partition {
+struct TilePartition {
   Vector<Tile<Index, Offset>, Space> tiles;
   Vector<SplitRow<Index>, Space> split_rows;
   /// Roughly sorted by first column, so that pieces that run together read the same part of x. The order may differ
@@ -49,7 +49,7 @@ struct Partition {
 
 /// The pattern must be valid. Waits for `exec`.
 template <class Space, class Index, class Offset>
-Partition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& exec,
-                                               const Pattern<Index, Offset>& pattern, const TileShape& shape);
+TilePartition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>& exec,
+                                                   const Pattern<Index, Offset>& pattern, const TileShape& shape);
 
 }  // namespace lacuna::detail

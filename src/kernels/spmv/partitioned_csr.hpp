@@ -12,7 +12,7 @@ template <class Scalar, class Space, class Index, class Offset>
 struct PartitionedCsr {
   Csr<Scalar, Space, Index, Offset> matrix;
   CsrSchedule schedule{};
-  Partition<Space, Index, Offset> partition;
+  TilePartition<Space, Index, Offset> partition;
   ShortColumns<Space, Index> short_columns;
   Vector<std::int32_t, Space> arrivals;
   mutable Buffer<Space> piece_sums;

@@ -60,9 +60,9 @@ SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& 
   State& state = *state_;
   SpmvOptions resolved = detail::resolve_options(options);
   detail::check_options("SpmvPlan", options.conversion);
-  detail::check_pattern("SpmvPlan", exec, detail::pattern_of(A));
+  detail::check_pattern("SpmvPlan", exec, A);
   state.given = A;
-  state.fingerprint = detail::fingerprint(exec, detail::pattern_of(A));
+  state.fingerprint = detail::fingerprint(exec, A);
   if (options.operation != Operation::none) {
     state.transpose.emplace("SpmvPlan", exec, A, options.operation == Operation::conjugate_transpose,
                             options.max_extra_bytes);
@@ -138,8 +138,7 @@ template <class Scalar, class Space, class Index, class Offset>
 void SpmvPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                            const Csr<Scalar, Space, Index, Offset>& A) {
   State& state = *state_;
-  detail::require_same_pattern("SpmvPlan::update_values", detail::fingerprint(exec, detail::pattern_of(A)),
-                               state.fingerprint);
+  detail::require_same_pattern("SpmvPlan::update_values", detail::fingerprint(exec, A), state.fingerprint);
   state.given = A;
   if (state.transpose) state.transpose->update_values(exec, A);
   if (state.watch) state.watch->look(exec, A.values());

@@ -87,8 +87,8 @@ struct RowBlockProduct {
 };
 
 /// Finishes the rows in tiles and sums the pieces of the others.
-template <class Exec, class Operands, class Partition>
-void launch_row_blocks(const Exec& exec, const Operands& operands, const Partition& partition,
+template <class Exec, class Operands, class TilePartition>
+void launch_row_blocks(const Exec& exec, const Operands& operands, const TilePartition& partition,
                        typename Operands::Scalar* piece_sums, bool streams_from_memory) {
   using Kernel = RowBlockProduct<Operands>;
   static const std::string label = "lacuna::spmv::row_blocks";

@@ -14,7 +14,7 @@ namespace lacuna::detail {
 /// Made as it is needed, and then kept.
 template <class Space, class Index, class Offset>
 struct SeveralVectorsWorkspace {
-  std::optional<Partition<Space, Index, Offset>> long_rows;
+  std::optional<TilePartition<Space, Index, Offset>> long_rows;
   Buffer<Space> piece_sums;
   Buffer<Space> packed;
 };

@@ -206,7 +206,7 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
   State& state = *state_;
   detail::check_sweep_options(call, options);
   state.options = options;
-  state.fingerprint = Split::admit(call, exec, A);
+  state.fingerprint = detail::fingerprint(exec, detail::checked_square(call, exec, A));
   state.A = Split::of(exec, A);
   state.A.check_pivots(call, exec, A);
   state.note_values(exec);
@@ -255,7 +255,7 @@ void GaussSeidel<Scalar, Space, Index, Offset>::update_values(const ExecutionSpa
                                                               const Csr<Scalar, Space, Index, Offset>& A) {
   constexpr const char* call = "GaussSeidel::update_values";
   State& state = *state_;
-  detail::require_same_pattern(call, detail::fingerprint(exec, detail::pattern_of(A)), state.fingerprint);
+  detail::require_same_pattern(call, detail::fingerprint(exec, A), state.fingerprint);
   state.A.check_pivots(call, exec, A);
   state.A.matrix = A;
   state.note_values(exec);

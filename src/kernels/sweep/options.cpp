@@ -1,6 +1,7 @@
 #include "kernels/sweep/options.hpp"
 
 #include "base/enumerations.hpp"
+#include "base/options.hpp"
 
 namespace lacuna::detail {
 
@@ -12,12 +13,7 @@ void check_sweep_options(const char* call, const TriangularOptions& options) {
 }
 
 void check_sweep_options(const char* call, const GaussSeidelOptions& options) {
-  require_known(call, "order", options.order, Order::multicolor);
-  require_known(call, "variant", options.variant, SweepVariant::by_level);
-  check_sweeps(call, options.direction, options.sweeps);
-  if (!(options.relaxation > 0 && options.relaxation < 2)) {
-    throw ArgumentError(message(call, ": relaxation is ", options.relaxation, " but must be above 0 and below 2"));
-  }
+  check_options(call, GaussSeidelOptions(options).declared());
   if (options.order == Order::multicolor && options.variant != SweepVariant::automatic &&
       options.variant != SweepVariant::by_level) {
     throw ArgumentError(message(call, ": multicolour order runs by_level, not ", to_string(options.variant)));

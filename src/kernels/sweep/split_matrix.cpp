@@ -10,15 +10,6 @@
 namespace lacuna::detail {
 
 template <class Scalar, class Space, class Index, class Offset>
-Fingerprint SplitMatrix<Scalar, Space, Index, Offset>::admit(const char* call, const Exec& exec, const Matrix& A) {
-  if (A.rows() != A.cols()) {
-    throw ShapeError(message(call, ": the matrix is ", A.rows(), " x ", A.cols(), " but must be square"));
-  }
-  check_pattern(call, exec, pattern_of(A));
-  return fingerprint(exec, pattern_of(A));
-}
-
-template <class Scalar, class Space, class Index, class Offset>
 void SplitMatrix<Scalar, Space, Index, Offset>::check_pivots(const char* call, const Exec& exec,
                                                              const Matrix& A) const {
   if (unit_diagonal) return;

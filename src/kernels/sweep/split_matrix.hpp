@@ -20,9 +20,6 @@ struct SplitMatrix {
   SplitPattern<Space, Index, Offset> split;
   bool unit_diagonal = false;
 
-  /// Throws unless A is square and valid.
-  static Fingerprint admit(const char* call, const Exec& exec, const Matrix& A);
-
   /// A must be square and valid.
   static SplitMatrix of(const Exec& exec, const Matrix& A, Diagonal diagonal = Diagonal::stored) {
     return {A, SplitPattern<Space, Index, Offset>::of(exec, pattern_of(A)), diagonal == Diagonal::unit};

@@ -57,7 +57,7 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   using Split = SplitMatrix<Scalar, Space, Index, Offset>;
   State& state = *state_;
   check_sweep_options(call, options);
-  state.fingerprint = Split::admit(call, exec, A);
+  state.fingerprint = fingerprint(exec, checked_square(call, exec, A));
   state.operated = state.given = Split::of(exec, A, options.diagonal);
   state.given.check_pivots(call, exec, A);
   Part part = options.triangle == Triangle::lower ? Part::lower : Part::upper;
@@ -112,7 +112,7 @@ void TriangularSolve<Scalar, Space, Index, Offset>::update_values(const Executio
                                                                   const Csr<Scalar, Space, Index, Offset>& A) {
   constexpr const char* call = "TriangularSolve::update_values";
   State& state = *state_;
-  detail::require_same_pattern(call, detail::fingerprint(exec, detail::pattern_of(A)), state.fingerprint);
+  detail::require_same_pattern(call, detail::fingerprint(exec, A), state.fingerprint);
   state.given.check_pivots(call, exec, A);
   state.given.matrix = A;
   if (state.transpose) state.transpose->update_values(exec, A);

@@ -85,8 +85,8 @@ AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& ex
   if (A.rows() != B.rows() || A.cols() != B.cols()) {
     throw ShapeError(message("add: A is ", A.rows(), " x ", A.cols(), " but B is ", B.rows(), " x ", B.cols()));
   }
-  check_pattern("add: A", exec, pattern_of(A));
-  check_pattern("add: B", exec, pattern_of(B));
+  check_pattern("add: A", exec, A);
+  check_pattern("add: B", exec, B);
   const auto unmatched = allocate<Offset>(exec, "lacuna::add::unmatched", std::int64_t{B.nnz()} + 1);
   const std::int64_t entries = A.nnz() + count_unmatched(exec, pattern_of(A), pattern_of(B), unmatched.data());
   require_offsets_hold("add", entries, sizeof(Offset));
@@ -94,7 +94,7 @@ AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& ex
   require_memory(exec, MemoryRequest{"add", "the result", static_cast<double>(entries) * entry_bytes});
 
   State& state = *state_;
-  state.originals = fingerprints(exec, pattern_of(A), pattern_of(B));
+  state.originals = fingerprints(exec, A, B);
   state.summands = allocate<Summands<Offset>>(exec, "lacuna::add::summands", entries);
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", entries);
@@ -126,7 +126,7 @@ void AddPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf
                                                           const Csr<Scalar, Space, Index, Offset>& A, Scalar beta,
                                                           const Csr<Scalar, Space, Index, Offset>& B) {
   using namespace detail;
-  require_same_patterns(State::update_call, fingerprints(exec, pattern_of(A), pattern_of(B)), state_->originals);
+  require_same_patterns(State::update_call, fingerprints(exec, A, B), state_->originals);
   update_values(exec, alpha, A.values(), beta, B.values());
 }
 

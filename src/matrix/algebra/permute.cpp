@@ -66,7 +66,7 @@ PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Sp
                                                        const InputVector<Index, Space>& column_order)
     : state_(std::make_unique<State>()) {
   using namespace detail;
-  check_pattern("permute", exec, pattern_of(A));
+  check_pattern("permute", exec, A);
   invert_order(exec, "row_order", row_order.view(), A.rows(), "one for each row");
   const auto column_places = invert_order(exec, "column_order", column_order.view(), A.cols(), "one for each column");
   require_memory(exec,
@@ -74,7 +74,7 @@ PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Sp
 
   State& state = *state_;
   state.update_call = "PermutePlan::update_values";
-  state.original = fingerprint(exec, pattern_of(A));
+  state.original = fingerprint(exec, A);
   state.sources = allocate<Offset>(exec, "lacuna::permute::sources", A.nnz());
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", A.nnz());

@@ -25,7 +25,7 @@ struct Rearranged {
   }
 
   void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A) const {
-    require_same_pattern(update_call, fingerprint(exec, pattern_of(A)), original);
+    require_same_pattern(update_call, fingerprint(exec, A), original);
     update_values(exec, Vector<const Scalar, Space>(A.values()));
   }
 };

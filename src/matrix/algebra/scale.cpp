@@ -55,9 +55,9 @@ ScalePlan<Scalar, Space, Index, Offset>::ScalePlan(const ExecutionSpaceOf<Space>
                                                    const InputVector<Scalar, Space>& column_factors)
     : state_(std::make_unique<State>()) {
   using namespace detail;
-  check_pattern("scale", exec, pattern_of(A));
+  check_pattern("scale", exec, A);
   require_memory(exec, MemoryRequest{"scale", "the result", static_cast<double>(bytes_of(A.values()))});
-  state_->original = fingerprint(exec, pattern_of(A));
+  state_->original = fingerprint(exec, A);
   state_->matrix = {A.rows(), A.cols(), A.offsets(), A.columns(),
                     allocate<Scalar>(exec, "lacuna::csr::values", A.nnz())};
   state_->compute("scale", exec, A.values(), row_factors.view(), column_factors.view());
@@ -82,7 +82,7 @@ void ScalePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpace
                                                             const Csr<Scalar, Space, Index, Offset>& A,
                                                             const InputVector<Scalar, Space>& row_factors,
                                                             const InputVector<Scalar, Space>& column_factors) {
-  detail::require_same_pattern(State::update_call, detail::fingerprint(exec, detail::pattern_of(A)), state_->original);
+  detail::require_same_pattern(State::update_call, detail::fingerprint(exec, A), state_->original);
   update_values(exec, A.values(), row_factors, column_factors);
 }
 

@@ -23,10 +23,10 @@ TransposePlan<Scalar, Space, Index, Offset>::TransposePlan(const ExecutionSpaceO
   constexpr const char* call = "transpose";
   require_known(call, "operation", operation, Operation::conjugate_transpose);
   if (operation == Operation::none) throw ArgumentError("transpose: the operation must be one of the two transposes");
-  check_pattern(call, exec, pattern_of(A));
+  check_pattern(call, exec, A);
   State& state = *state_;
   state.update_call = "TransposePlan::update_values";
-  state.original = fingerprint(exec, pattern_of(A));
+  state.original = fingerprint(exec, A);
   state.conjugated = operation == Operation::conjugate_transpose;
   const Transpose<Scalar, Space, Index, Offset> made(call, exec, A, state.conjugated, INT64_MAX);
   state.sources = made.sources();

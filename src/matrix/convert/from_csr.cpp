@@ -19,7 +19,7 @@ Converter<Scalar, Space, Index, Offset> checked_converter(const char* call, cons
                                                           const Csr<Scalar, Space, Index, Offset>& A,
                                                           const ConversionOptions& options = {}) {
   check_options(call, options);
-  check_pattern(call, exec, pattern_of(A));
+  check_pattern(call, exec, A);
   return {.call = call, .exec = exec, .A = A, .options = options, .with_entry_bits = true};
 }
 

@@ -65,7 +65,6 @@ void throw_column_fault(const char* call, const Exec& exec, const Pattern<Index,
 
 template <class Exec, class Index, class Offset>
 void check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern, RowOrder order) {
-  if (TrustPatterns::in_force()) return exec.fence("lacuna::validate");
   if (pattern.rows == 0 && pattern.nnz > 0) {
     throw StructureError(message(call, ": the matrix has no rows but ", pattern.nnz, " entries"));
   }

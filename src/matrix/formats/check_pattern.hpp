@@ -7,25 +7,16 @@ namespace lacuna::detail {
 
 enum class RowOrder { sorted, any };
 
-/// While one lives, `check_pattern` only waits on this thread. It is for a series of public calls on matrices that the
-/// library itself has checked or made.
-class TrustPatterns {
- public:
-  TrustPatterns() { ++count; }
-  TrustPatterns(const TrustPatterns&) = delete;
-  TrustPatterns& operator=(const TrustPatterns&) = delete;
-  ~TrustPatterns() { --count; }
-
-  static bool in_force() { return count > 0; }
-
- private:
-  static inline thread_local int count = 0;
-};
-
 /// Throws StructureError if the pattern is not valid.
 template <class Exec, class Index, class Offset>
 void check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offset>& pattern,
                    RowOrder order = RowOrder::sorted);
+
+/// It only waits for a matrix that carries its identity.
+template <class Exec, class Scalar, class Space, class Index, class Offset>
+void check_pattern(const char* call, const Exec& exec, const Csr<Scalar, Space, Index, Offset>& A) {
+  PatternIdentity::of(A) == 0 ? check_pattern(call, exec, pattern_of(A)) : exec.fence("lacuna::validate");
+}
 
 /// Throws StructureError for an index out of range or a breach of `order`. Returns whether the positions ascend.
 template <class Exec, class Index>

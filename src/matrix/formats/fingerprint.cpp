@@ -47,8 +47,9 @@ std::uint64_t hash_arrays(const Exec& exec, const First* first, std::int64_t fir
 template <class Exec, class Index, class Offset>
 Fingerprint fingerprint(const Exec& exec, const Pattern<Index, Offset>& pattern) {
   const std::int64_t offsets = pattern.rows > 0 ? pattern.rows + 1 : 0;
+  // An identity of 0 stands for none.
   return {pattern.rows, pattern.cols, pattern.nnz,
-          hash_arrays(exec, pattern.offsets, offsets, pattern.columns, pattern.nnz)};
+          hash_arrays(exec, pattern.offsets, offsets, pattern.columns, pattern.nnz) | 1U};
 }
 
 template <class Exec, class Index>

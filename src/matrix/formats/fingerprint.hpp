@@ -2,18 +2,13 @@
 // overwritten in place, and it reads half as much.
 #pragma once
 
-#include "matrix/formats/pattern.hpp"
+#include "base/message.hpp"
+#include "matrix/formats/check_pattern.hpp"
 
-#include <cstdint>
+#include <lacuna/detail/any_matrix.hpp>
+#include <lacuna/error.hpp>
 
 namespace lacuna::detail {
-
-struct Fingerprint {
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  std::int64_t nnz = 0;
-  std::uint64_t hash = 0;
-};
 
 /// Both wait for `exec`, and do not need the indices to be valid.
 template <class Exec, class Index, class Offset>
@@ -21,19 +16,54 @@ Fingerprint fingerprint(const Exec& exec, const Pattern<Index, Offset>& pattern)
 template <class Exec, class Index>
 Fingerprint fingerprint(const Exec& exec, const Coordinates<Index>& coordinates);
 
-/// Throws a StructureError that starts with `call` unless the two are equal.
-void require_same_pattern(const char* call, const Fingerprint& given, const Fingerprint& planned);
+/// It reads nothing of a matrix that carries its identity.
+template <class Exec, class Scalar, class Space, class Index, class Offset>
+Fingerprint fingerprint(const Exec& exec, const Csr<Scalar, Space, Index, Offset>& A) {
+  const std::uint64_t identity = PatternIdentity::of(A);
+  return identity == 0 ? fingerprint(exec, pattern_of(A)) : Fingerprint{A.rows(), A.cols(), A.nnz(), identity};
+}
 
-/// The same for the two operands A and B of a call.
+// Each of these gives a handle that carries an identity, so that the plans within a larger one do not read its pattern
+// again.
+
+/// For a pattern that is valid, or that will only be compared with a valid one. Waits for `exec`.
+template <class Exec, class Matrix>
+Matrix identified(const Exec& exec, const Matrix& A) {
+  return PatternIdentity::given_to(A, fingerprint(exec, A).hash);
+}
+
+/// Throws an Error that starts with `call` unless A is square and valid. Waits for `exec`.
+template <class Exec, class Matrix>
+Matrix checked_square(const char* call, const Exec& exec, const Matrix& A) {
+  if (A.rows() != A.cols())
+    throw ShapeError(message(call, ": the matrix is ", A.rows(), " x ", A.cols(), " but must be square"));
+  check_pattern(call, exec, A);
+  return identified(exec, A);
+}
+
+/// For a pattern that the library has made and keeps to itself. Nothing writes to it again, so its address stands for
+/// it.
+template <class Matrix>
+Matrix made_here(const Matrix& A) {
+  return PatternIdentity::given_to(A, reinterpret_cast<std::uintptr_t>(A.offsets().data()));
+}
+
+template <class Matrix, class Values>
+Matrix with_pattern_of(const Matrix& A, const Values& values) {
+  return PatternIdentity::given_to(Matrix(A.rows(), A.cols(), A.offsets(), A.columns(), values),
+                                   PatternIdentity::of(A));
+}
+
+/// Of the two operands A and B of a call.
 struct Fingerprints {
   Fingerprint A;
   Fingerprint B;
 };
 
-template <class Exec, class Index, class Offset>
-Fingerprints fingerprints(const Exec& exec, const Pattern<Index, Offset>& A, const Pattern<Index, Offset>& B) {
+template <class Exec, class Matrix>
+Fingerprints fingerprints(const Exec& exec, const Matrix& A, const Matrix& B) {
   const Fingerprint first = fingerprint(exec, A);
-  return {first, A == B ? first : fingerprint(exec, B)};
+  return {first, pattern_of(A) == pattern_of(B) ? first : fingerprint(exec, B)};
 }
 
 inline void require_same_patterns(const std::string& call, const Fingerprints& given, const Fingerprints& planned) {

@@ -32,7 +32,7 @@ template <class Scalar, class Space>
 void Cycle<Scalar, Space>::product_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots) {
   bool fused = !equilibrates;
   this->keep_in_step([&] {
-    fused = fused && OperatorAccess::model(this->A)->apply_fused(this->passes.exec(), from, to,
+    fused = fused && OperatorAccess::model(this->A)->apply_fused(this->passes.exec(), Scalar(1), from, Scalar(0), to,
                                                                  {.u = u, .dots = Output(dots, 2)});
   });
   if (!fused) {

@@ -6,37 +6,36 @@
 // all but takes the unknown out of the coarse problem.
 #pragma once
 
-#include "solve/multigrid/prolongator.hpp"
 #include "solve/multigrid/tentative.hpp"
+#include "solve/precondition/scaled_matrix.hpp"
 
-#include <lacuna/galerkin.hpp>
 #include <lacuna/multigrid_options.hpp>
-
-#include <memory>
-#include <optional>
 
 namespace lacuna::detail {
 
-template <class Scalar, class Space, class Index, class Offset>
+/// What the hierarchy needs of a way to coarsen. The matrices carry their identities.
+template <class Scalar, class Space>
 struct Coarsening {
-  using Exec = ExecutionSpaceOf<Space>;
-  using Matrix = Csr<Scalar, Space, Index, Offset>;
-  using Diagonal = InverseDiagonal<Scalar, Space, Index, Offset>;
-  using Smoothed = SmoothedProlongator<Scalar, Space, Index, Offset>;
-  using Product = GalerkinPlan<Scalar, Space, Index, Offset>;
-
-  std::unique_ptr<Smoothed> smoothed;  ///< Null where smoothing would fill the next level in.
-  Matrix prolongator;
-  std::unique_ptr<Product> product;
+  AnyMatrix<Scalar, Space> prolongator;
+  AnyMatrix<Scalar, Space> restriction;
+  AnyMatrix<Scalar, Space> coarse;
   Vector<Scalar, Space> magnitudes;  ///< Of the coarse rows.
+  bool is_smoothed = false;
 
-  /// Nothing if a next level would not be worth having. Otherwise `near_null` becomes that level's. Waits for `exec`.
-  static std::optional<Coarsening> of(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes,
-                                      double largest_eigenvalue, const MultigridOptions& options,
-                                      NearNullSpace<Scalar, Space>& near_null);
-  void update_values(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes, double largest_eigenvalue);
-  void mend_diagonal(const Exec& exec, const Diagonal& A, const Scalar* fine_magnitudes) const;
+  virtual ~Coarsening() = default;
+  /// Computes the values of all these in place.
+  virtual void update_values(const ExecutionSpaceOf<Space>& exec, ScaledMatrix<Scalar, Space>& fine,
+                             const Scalar* fine_magnitudes) = 0;
 };
+
+/// Smoothed aggregation. Null if a next level would not be worth having. Otherwise `near_null` becomes that level's.
+/// Waits for `exec`.
+template <class Scalar, class Space>
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(const ExecutionSpaceOf<Space>& exec,
+                                                                  ScaledMatrix<Scalar, Space>& fine,
+                                                                  const Scalar* fine_magnitudes,
+                                                                  const MultigridOptions& options,
+                                                                  NearNullSpace<Scalar, Space>& near_null);
 
 /// `magnitudes` is null on the finest level, where the diagonal serves.
 template <class Scalar>

@@ -2,12 +2,13 @@
 
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
+#include "matrix/formats/fingerprint.hpp"
 #include "solve/multigrid/coarsening.hpp"
 
 namespace lacuna::detail {
 
-template <class Scalar, class Space, class Index, class Offset>
-auto DenseInverse<Scalar, Space, Index, Offset>::sized(const Exec& exec, Index rows) -> DenseInverse {
+template <class Scalar, class Space>
+auto DenseInverse<Scalar, Space>::sized(const Exec& exec, Index rows) -> DenseInverse {
   const Index count = rows * rows;
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + 1);
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", count);
@@ -19,27 +20,32 @@ auto DenseInverse<Scalar, Space, Index, Offset>::sized(const Exec& exec, Index r
   DenseInverse result{{rows, rows, offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", count)},
                       allocate<Scalar>(exec, "lacuna::multigrid::dense_inverse", count + 1),
                       std::nullopt};
-  result.plan.emplace(exec, result.inverse, SpmvOptions{.in_place = true});
+  result.plan.emplace(exec, made_here(result.inverse), SpmvOptions{.in_place = true});
   return result;
 }
 
+template <class Exec, class Matrix, class Scalar>
+void write_out(const Exec& exec, const Matrix& A, Scalar* dense) {
+  const auto pattern = pattern_of(A);
+  const Scalar* const values = A.values().data();
+  for_each_index(
+      "lacuna::multigrid::dense_load", exec, pattern.rows * pattern.rows, KOKKOS_LAMBDA(std::int64_t k) {
+        const auto entry = pattern.find(static_cast<int>(k / pattern.rows), static_cast<int>(k % pattern.rows));
+        dense[k] = entry < 0 ? Scalar(0) : values[entry];
+      });
+}
+
 /// Gauss-Jordan, each step of which goes from one array to the other.
-template <class Scalar, class Space, class Index, class Offset>
-void DenseInverse<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Diagonal& A,
-                                                               const Scalar* magnitudes) {
+template <class Scalar, class Space>
+void DenseInverse<Scalar, Space>::update_values(const Exec& exec, const InverseDiagonal<Scalar, Space>& diagonal,
+                                                const Scalar* magnitudes) {
   using Real = RealOf<Scalar>;
   const Index rows = inverse.rows();
-  const auto pattern = pattern_of(A.A.matrix);
-  const Scalar* const values = A.A.matrix.values().data();
-  const Scalar* const inverse_diagonal = A.values.data();
+  const Scalar* const inverse_diagonal = diagonal.values.data();
   Scalar* from = inverse.values().data();
   Scalar* to = spare.data();
   if (rows % 2 == 1) std::swap(from, to);
-  for_each_index(
-      "lacuna::multigrid::dense_load", exec, inverse.nnz(), KOKKOS_LAMBDA(std::int64_t k) {
-        const Offset entry = pattern.find(static_cast<Index>(k / rows), static_cast<Index>(k % rows));
-        from[k] = entry < 0 ? Scalar(0) : values[entry];
-      });
+  diagonal.matrix.visit([&](const auto& A) { write_out(exec, A, from); });
 
   Scalar* const earlier_terms = spare.data() + inverse.nnz();
   // A GPU thread takes one element, and a CPU thread whole rows.
@@ -77,7 +83,7 @@ void DenseInverse<Scalar, Space, Index, Offset>::update_values(const Exec& exec,
   }
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) template struct DenseInverse<Scalar, Space, Index, Offset>;
-LACUNA_FOR_EACH_CSR(INSTANTIATE)
+#define INSTANTIATE(Scalar, Space, ...) template struct DenseInverse<Scalar, Space>;
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -10,10 +10,11 @@
 
 namespace lacuna::detail {
 
-template <class Scalar, class Space, class Index, class Offset>
+template <class Scalar, class Space>
 struct DenseInverse {
   using Exec = ExecutionSpaceOf<Space>;
-  using Diagonal = InverseDiagonal<Scalar, Space, Index, Offset>;
+  using Index = std::int32_t;
+  using Offset = std::conditional_t<is_compiled<Scalar>, std::int32_t, std::int64_t>;
 
   Csr<Scalar, Space, Index, Offset> inverse;
   Vector<Scalar, Space> spare;  ///< As long as the values, and one more.
@@ -23,7 +24,7 @@ struct DenseInverse {
   static DenseInverse sized(const Exec& exec, Index rows);
   /// Rows are not exchanged. A pivot of which only rounding is left is replaced by the magnitude of its terms, so a
   /// singular system that has solutions gets one of them. Enqueues on `exec`.
-  void update_values(const Exec& exec, const Diagonal& A, const Scalar* magnitudes);
+  void update_values(const Exec& exec, const InverseDiagonal<Scalar, Space>& diagonal, const Scalar* magnitudes);
 };
 
 }  // namespace lacuna::detail

@@ -36,14 +36,14 @@ Csr<Scalar, Space, Index, Offset> outline_smoother(const ExecutionSpaceOf<Space>
       });
   const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), A.rows());
   const auto values = allocate<Scalar>(exec, "lacuna::csr::values", nnz);
-  if (nnz == A.nnz()) return {A.rows(), A.cols(), A.offsets(), A.columns(), values};
+  if (nnz == A.nnz()) return with_pattern_of(A, values);
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
   for_each_index(
       "lacuna::multigrid::smoother_columns", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
         Offset k = offsets(row);
         entries(row, [&](Index column) { columns(k++) = column; });
       });
-  return {A.rows(), A.cols(), offsets, columns, values};
+  return made_here(Csr<Scalar, Space, Index, Offset>(A.rows(), A.cols(), offsets, columns, values));
 }
 
 template <class Scalar, class Index, class Offset>
@@ -86,25 +86,26 @@ struct FillSmoother {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exec& exec, const Diagonal& A,
+SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exec& exec, const Matrix& A,
+                                                                       const Scalar* inverse_diagonal,
                                                                        double largest_eigenvalue,
                                                                        const Matrix& tentative,
                                                                        const std::uint8_t* strengths)
-    : tentative_(tentative), longest_row_(longest_smoothed_row(A.A.matrix.rows(), A.A.matrix.nnz())) {
-  smoother_ = outline_smoother(exec, A.A.matrix, {pattern_of(A.A.matrix), strengths, longest_row_});
-  shares_pattern_ = smoother_.nnz() == A.A.matrix.nnz();
-  update_values(exec, A, largest_eigenvalue);
+    : tentative_(tentative), longest_row_(longest_smoothed_row(A.rows(), A.nnz())) {
+  smoother_ = outline_smoother(exec, A, {pattern_of(A), strengths, longest_row_});
+  shares_pattern_ = smoother_.nnz() == A.nnz();
+  update_values(exec, A, inverse_diagonal, largest_eigenvalue);
   product_.emplace(exec, smoother_, tentative_);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Diagonal& A,
+void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Matrix& A,
+                                                                      const Scalar* inverse_diagonal,
                                                                       double largest_eigenvalue) {
-  const Matrix& given = A.A.matrix;
-  if (shares_pattern_) smoother_ = {given.rows(), given.cols(), given.offsets(), given.columns(), smoother_.values()};
-  const FillSmoother<Scalar, Index, Offset> fill{pattern_of(given),
-                                                 given.values().data(),
-                                                 A.values.data(),
+  if (shares_pattern_) smoother_ = with_pattern_of(A, smoother_.values());
+  const FillSmoother<Scalar, Index, Offset> fill{pattern_of(A),
+                                                 A.values().data(),
+                                                 inverse_diagonal,
                                                  pattern_of(smoother_),
                                                  smoother_.values().data(),
                                                  tentative_.offsets().data(),
@@ -113,7 +114,7 @@ void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec
   if (shares_pattern_) {
     for_each_entry("lacuna::multigrid::fill_smoother", exec, fill.A, fill);
   } else {
-    for_each_index("lacuna::multigrid::fill_filtered_smoother", exec, given.rows(), fill);
+    for_each_index("lacuna::multigrid::fill_filtered_smoother", exec, A.rows(), fill);
   }
   if (product_) product_->update_values(exec, smoother_, tentative_);
 }

@@ -1,7 +1,7 @@
 // The smoothed prolongator P = S * T, in which S = I - omega * D^-1 * A is a step of damped Jacobi.
 #pragma once
 
-#include "solve/precondition/inverse_diagonal.hpp"
+#include "matrix/formats/fingerprint.hpp"
 
 #include <lacuna/spgemm.hpp>
 
@@ -14,15 +14,14 @@ class SmoothedProlongator {
  public:
   using Exec = ExecutionSpaceOf<Space>;
   using Matrix = Csr<Scalar, Space, Index, Offset>;
-  using Diagonal = InverseDiagonal<Scalar, Space, Index, Offset>;
 
   /// With `strengths`, one for each entry, S has the strong entries only. The others are added to its diagonal, so it
   /// still keeps the constants that A annihilates. Waits for `exec`.
-  SmoothedProlongator(const Exec& exec, const Diagonal& A, double largest_eigenvalue, const Matrix& tentative,
-                      const std::uint8_t* strengths);
-  void update_values(const Exec& exec, const Diagonal& A, double largest_eigenvalue);
+  SmoothedProlongator(const Exec& exec, const Matrix& A, const Scalar* inverse_diagonal, double largest_eigenvalue,
+                      const Matrix& tentative, const std::uint8_t* strengths);
+  void update_values(const Exec& exec, const Matrix& A, const Scalar* inverse_diagonal, double largest_eigenvalue);
 
-  const Matrix& matrix() const { return product_->matrix(); }
+  Matrix matrix() const { return made_here(product_->matrix()); }
 
  private:
   Matrix smoother_;

@@ -1,6 +1,7 @@
 #include "solve/multigrid/strength.hpp"
 
 #include "device/instantiate.hpp"
+#include "matrix/formats/fingerprint.hpp"
 
 #include <lacuna/galerkin.hpp>
 
@@ -92,8 +93,7 @@ Csr<Scalar, Space, Index, Offset> couple_nodes(const ExecutionSpaceOf<Space>& ex
         nodes(row) = static_cast<Index>(row / unknowns);
         ones(row) = 1;
       });
-  return galerkin(exec, Matrix(rows, rows, A.offsets(), A.columns(), couplings),
-                  Matrix(rows, rows / unknowns, offsets, nodes, ones));
+  return galerkin(exec, with_pattern_of(A, couplings), made_here(Matrix(rows, rows / unknowns, offsets, nodes, ones)));
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                        \

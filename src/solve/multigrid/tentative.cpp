@@ -11,36 +11,6 @@
 
 namespace lacuna::detail {
 
-template <class Scalar, class Space>
-NearNullSpace<Scalar, Space> NearNullSpace<Scalar, Space>::of(const char* call, const ExecutionSpaceOf<Space>& exec,
-                                                              std::int64_t rows, int unknowns_per_node,
-                                                              const AnyVectors<const Scalar, Space>* given) {
-  if (rows % unknowns_per_node != 0) {
-    throw ShapeError(message(call, ": the matrix has ", rows, " rows, which nodes of ", unknowns_per_node,
-                             " unknowns do not divide"));
-  }
-  if (given == nullptr) return {unknowns_per_node};
-  const auto from = *given;
-  if (from.length != rows || from.count < 1 || from.count > most_near_null_vectors) {
-    throw ShapeError(message(call, ": the near-null space is ", from.length, " x ", from.count, " but must have ", rows,
-                             " rows and 1 to ", most_near_null_vectors, " columns"));
-  }
-  const auto vectors =
-      allocate_view<Dense<Scalar, Space>>(exec, "lacuna::multigrid::near_null_space", rows, from.count);
-  const auto first = tally_indices<FirstIndex>(
-      "lacuna::multigrid::copy_near_null_space", exec, rows, KOKKOS_LAMBDA(std::int64_t row, FirstIndex & fault) {
-        for (std::int64_t k = 0; k < from.count; ++k) {
-          vectors(row, k) = from(row, k);
-          if (!is_finite(from(row, k))) fault.note(row);
-        }
-      });
-  if (first.found()) {
-    throw ArgumentError(
-        message(call, ": row ", first.index, " of the near-null space is not finite (rows count from 0)"));
-  }
-  return {unknowns_per_node, vectors};
-}
-
 /// Gram-Schmidt, twice, on the rows of one aggregate: Q replaces them in T, and R becomes the coarse vectors. A vector
 /// that depends on those before it leaves a column of zeros.
 template <class Scalar, class Space, class Index, class Offset>

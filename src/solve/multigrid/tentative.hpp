@@ -14,10 +14,6 @@ struct NearNullSpace {
 
   int count() const { return vectors.extent(1) > 0 ? vectors.extent_int(1) : unknowns_per_node; }
   bool is_constant() const { return vectors.extent(1) == 0 && unknowns_per_node == 1; }
-
-  /// Copies the vectors, and waits for `exec`. Throws an Error that starts with `call` unless they suit `rows`.
-  static NearNullSpace of(const char* call, const ExecutionSpaceOf<Space>& exec, std::int64_t rows,
-                          int unknowns_per_node, const AnyVectors<const Scalar, Space>* given);
 };
 
 /// T times the coarse vectors gives the fine ones, in every row that has an aggregate.

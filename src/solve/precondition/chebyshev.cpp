@@ -1,80 +1,110 @@
-#include "device/instantiate.hpp"
-#include "matrix/plan_members.hpp"
+// Chebyshev's iteration for the eigenvalues of D^-1 * A between two bounds. If those are equal it is damped Jacobi.
+#include "device/passes.hpp"
 #include "solve/precondition/scaled_matrix.hpp"
+#include "solve/precondition/smoothing.hpp"
 
 #include <lacuna/chebyshev.hpp>
 
-namespace lacuna {
+namespace lacuna::detail {
 
-template <class Scalar, class Space, class Index, class Offset>
-struct Chebyshev<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
-  ChebyshevOptions options;
-  detail::ScaledMatrix<Scalar, Space, Index, Offset> scaled;
-  double upper = 0;
+/// Lanczos approaches the largest eigenvalue from below. An eigenvalue that passes the bound would be amplified.
+constexpr double eigenvalue_margin = 1.1;
 
-  State(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, const ChebyshevOptions& given)
-      : options(given), scaled("Chebyshev", exec, A, {.fixed_values = given.fixed_values}) {
-    find_bound(exec);
+/// As a smoother, it leaves the upkeep of the scaled matrix to its level.
+template <class Scalar, class Space>
+class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar, Space> {
+ public:
+  /// Its upper bound is this `share` of that on the eigenvalues.
+  Polynomial(Setup<Scalar, Space>& setup, const ChebyshevOptions& options, double share)
+      : ChebyshevModel<Scalar, Space>(setup.matrix),
+        scaled_(setup.scaled("Chebyshev", options.fixed_values)),
+        options_(options),
+        share_(share) {
+    find_bound(setup.exec);
   }
 
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
-    scaled.update_values("Chebyshev::update_values", exec, A);
-    find_bound(exec);
+  void smooth(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b, Vector<Scalar, Space>& x,
+              Vector<Scalar, Space>& other, bool from_zero) override {
+    const double upper = this->upper_bound;
+    const auto& inverse = scaled_->diagonal.values;
+    const auto real = [](double value) { return static_cast<RealOf<Scalar>>(value); };
+    const double middle = (upper + upper / options_.eigenvalue_ratio) / 2;
+    const double spread = (upper - middle) / middle;
+    double rho = spread;
+    for (int step = 0; step < options_.degree; ++step, std::swap(x, other)) {
+      // The three-term form, next = x + momentum * (x - previous) + length * D^-1 * (b - A * x), is one fused product.
+      const double gain = step == 0 ? 1 : 2 / (2 - spread * rho);
+      const double momentum = gain - 1;
+      const auto length = real(gain / middle);
+      if (step > 0) rho = spread * gain / 2;
+      if (from_zero && step == 0) {
+        scale_vector<ExecutionSpaceOf<Space>, Scalar>(Passes(exec, this->rows()), length, inverse.data(), b.data(),
+                                                      other.data());
+        continue;
+      }
+      scaled_->multiply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
+                        {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
+    }
   }
 
-  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
-    if (scaled.has_changed(exec)) return update_values(exec, scaled.matrix());
-    scaled.follow_diagonal(exec);
+  void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
+             const Vector<Scalar, Space>& x) override {
+    scaled_->diagonal.check_vectors("Chebyshev::apply", b, x, false);
+    if (!this->held()) scaled_->follow_diagonal(exec);
+    Vector<Scalar, Space> newest = x;
+    Vector<Scalar, Space> other = scaled_->work[0];
+    if (options_.degree % 2 == 1) std::swap(newest, other);
+    smooth(exec, b, newest, other, true);
   }
 
+  void take_values(Refresh<Scalar, Space>& refresh) override { find_bound(refresh.exec); }
+
+ protected:
+  ScaledMatrix<Scalar, Space>& scaled() const { return *scaled_; }
+
+ private:
   void find_bound(const ExecutionSpaceOf<Space>& exec) {
-    upper = options.largest_eigenvalue ? *options.largest_eigenvalue
-                                       : detail::eigenvalue_margin * scaled.estimate_largest_eigenvalue(exec);
+    const auto& given = options_.largest_eigenvalue;
+    this->upper_bound = share_ * (given ? *given : eigenvalue_margin * scaled_->largest_eigenvalue(exec));
+  }
+
+  std::shared_ptr<ScaledMatrix<Scalar, Space>> scaled_;
+  ChebyshevOptions options_;
+  double share_;
+};
+
+template <class Scalar, class Space>
+struct PolynomialPreconditioner final : Polynomial<Scalar, Space> {
+  using Polynomial<Scalar, Space>::Polynomial;
+
+  void take_values(Refresh<Scalar, Space>& refresh) override {
+    this->scaled().update_values(refresh);
+    Polynomial<Scalar, Space>::take_values(refresh);
+  }
+  void follow_values(const ExecutionSpaceOf<Space>& exec) override {
+    this->scaled().follow_values("Chebyshev", exec, *this);
   }
 };
 
-template <class Scalar, class Space, class Index, class Offset>
-Chebyshev<Scalar, Space, Index, Offset>::Chebyshev(const ExecutionSpaceOf<Space>& exec,
-                                                   const Csr<Scalar, Space, Index, Offset>& A,
-                                                   const ChebyshevOptions& options) {
-  detail::check_solver_options("Chebyshev", options);
-  state_ = std::make_shared<State>(exec, A, options);
+template <class Scalar, class Space>
+Built<Scalar, Space> ChebyshevMethod::build(Setup<Scalar, Space>& setup, const Options& options) {
+  return std::make_shared<PolynomialPreconditioner<Scalar, Space>>(setup, options, 1);
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void Chebyshev<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
-                                                    const InputVector<Scalar, Space>& b,
-                                                    const OutputVector<Scalar, Space>& x) const {
-  const auto& options = state_->options;
-  const auto& scaled = state_->scaled;
-  const double upper = state_->upper;
-  scaled.diagonal.check_vectors("Chebyshev::apply", b.view(), x.view(), false);
-  if (!state_->held()) scaled.follow_diagonal(exec);
-  Vector<Scalar, Space> newest = x.view();
-  Vector<Scalar, Space> other = scaled.work[0];
-  if (options.degree % 2 == 1) std::swap(newest, other);
-  scaled.relax(exec, {options.degree, upper / options.eigenvalue_ratio, upper}, b.view(), newest, other, true);
+template <class Scalar, class Space>
+Built<Scalar, Space> ChebyshevSmoother::build(Setup<Scalar, Space>& setup, const Options& options) {
+  const ChebyshevOptions steps{options.degree.value_or(setup.sweeps.value_or(2)), options.eigenvalue_ratio};
+  return std::make_shared<Polynomial<Scalar, Space>>(setup, steps, 1);
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void Chebyshev<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                            const Csr<Scalar, Space, Index, Offset>& A) {
-  state_->update_values(exec, A);
+template <class Scalar, class Space>
+Built<Scalar, Space> JacobiSmoother::build(Setup<Scalar, Space>& setup, const Options&) {
+  return std::make_shared<Polynomial<Scalar, Space>>(setup, ChebyshevOptions{setup.sweeps.value_or(2), 1}, 0.6);
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-Index Chebyshev<Scalar, Space, Index, Offset>::rows() const {
-  return state_->scaled.matrix().rows();
-}
+#define INSTANTIATE(Scalar, Space, ...)                    \
+  LACUNA_INSTANTIATE_BUILD(ChebyshevMethod, Scalar, Space) \
+  LACUNA_INSTANTIATE_BUILD(ChebyshevSmoother, Scalar, Space) LACUNA_INSTANTIATE_BUILD(JacobiSmoother, Scalar, Space)
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
-template <class Scalar, class Space, class Index, class Offset>
-double Chebyshev<Scalar, Space, Index, Offset>::largest_eigenvalue() const {
-  return state_->upper;
-}
-
-LACUNA_DEFINE_PLAN_STATE(Chebyshev)
-
-#define INSTANTIATE(Scalar, Space, Index, Offset) template class Chebyshev<Scalar, Space, Index, Offset>;
-LACUNA_FOR_EACH_CSR(INSTANTIATE)
-
-}  // namespace lacuna
+}  // namespace lacuna::detail

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "graph/row_parts.hpp"
-
-#include <lacuna/incomplete.hpp>
+#include "solve/precondition/incomplete.hpp"
 
 #include <vector>
 

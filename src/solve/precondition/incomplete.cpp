@@ -1,30 +1,14 @@
-#include "base/message.hpp"
-#include "device/instantiate.hpp"
+#include "solve/precondition/incomplete.hpp"
+
 #include "device/passes.hpp"
 #include "device/scan.hpp"
 #include "kernels/sweep/split_matrix.hpp"
 #include "kernels/sweep/unknowns.hpp"
-#include "matrix/plan_members.hpp"
-#include "solve/multigrid/rules.hpp"
 #include "solve/precondition/factor_rows.hpp"
 
-#include <lacuna/error.hpp>
 #include <lacuna/triangular_solve.hpp>
 
-#include <optional>
-
-namespace lacuna {
-namespace detail {
-
-/// What errors start with.
-struct IncompleteCalls {
-  const char* construct;
-  const char* apply;
-  const char* update_values;
-};
-constexpr IncompleteCalls ilu0_calls{"Ilu0", "Ilu0::apply", "Ilu0::update_values"};
-constexpr IncompleteCalls ic0_calls{"Ic0", "Ic0::apply", "Ic0::update_values"};
-constexpr IncompleteCalls iluk_calls{"Iluk", "Iluk::apply", "Iluk::update_values"};
+namespace lacuna::detail {
 
 /// A row of the factors has the entries of A left of the diagonal, the diagonal, and for LU the rest. This gives the
 /// entry of A in one of its places, or -1 for a diagonal that A lacks.
@@ -65,6 +49,12 @@ FirstIndex first_diagonal_gap(const Exec& exec, const RowParts<Index, Offset>& A
       });
 }
 
+/// A pivot this small is zero, or all that is left of the least possible shift.
+template <class Scalar>
+KOKKOS_FUNCTION bool vanishes(const Scalar& pivot) {
+  return Kokkos::abs(pivot) <= Kokkos::Experimental::norm_min_v<RealOf<Scalar>>;
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 struct Factorizer {
   using Exec = ExecutionSpaceOf<Space>;
@@ -75,7 +65,6 @@ struct Factorizer {
   Factorization kind;
   bool has_fill;
   IncompleteOptions options;
-  Fingerprint original;
   Vector<Offset, Space> splits;  ///< Of A.
   FirstIndex gap;
   Split factors;
@@ -84,19 +73,20 @@ struct Factorizer {
   Vector<Scalar, Space> draft;
 
   Factorizer(const char* call, const Exec& exec, const Matrix& A, Factorization asked, const IncompleteOptions& given,
-             const std::optional<Filled>& filled)
-      : kind(asked), has_fill(filled.has_value()), options(given), original(Split::admit(call, exec, A)) {
+             const Filled* filled)
+      : kind(asked), has_fill(filled != nullptr), options(given) {
     const Split split = Split::of(exec, A);
     splits = split.split.splits;
     // Fill may well give a value to a diagonal entry that A lacks.
     if (!has_fill) gap = first_diagonal_gap(exec, split.parts());
     const Part part = kind == Factorization::lu ? Part::both : Part::lower;
-    const auto [offsets, columns] = filled             ? *filled
+    const auto [offsets, columns] = has_fill           ? *filled
                                     : shares_pattern() ? Filled{A.offsets(), A.columns()}
                                                        : pattern_of_factors<Space>(call, exec, split.parts(), part);
     const auto nnz = static_cast<std::int64_t>(columns.size());
     const Matrix matrix(A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", nnz));
-    factors = shares_pattern() ? Split{matrix, split.split} : Split::of(exec, matrix);
+    factors =
+        shares_pattern() ? Split{with_pattern_of(A, matrix.values()), split.split} : Split::of(exec, made_here(matrix));
     schedule = FactorSchedule<Space, Index, Offset>::of(exec, factors.parts(), factors.split.lower);
     draft = allocate<Scalar>(exec, "lacuna::incomplete::draft", nnz);
   }
@@ -128,7 +118,7 @@ struct Factorizer {
         "lacuna::incomplete::check_pivots", exec, factors.matrix.rows(),
         KOKKOS_LAMBDA(std::int64_t row, FirstIndex & fault) {
           const Scalar pivot = values[places[row]];
-          if (!is_finite(pivot) || pivot == Scalar(0) || (positive && Kokkos::real(pivot) < 0)) fault.note(row);
+          if (!is_finite(pivot) || vanishes(pivot) || (positive && Kokkos::real(pivot) < 0)) fault.note(row);
         });
     if (options.shift == 0) first.merge(gap);
     if (!first.found()) return;
@@ -140,7 +130,7 @@ struct Factorizer {
     };
     if (options.shift == 0 && first.index == gap.index) refuse("no diagonal entry", "; a shift would add one");
     if (!is_finite(pivot)) refuse("a pivot that is not finite", "");
-    if (pivot == Scalar(0)) refuse("a zero pivot", "; a shift may get past it");
+    if (vanishes(pivot)) refuse("a zero pivot", "; a shift may get past it");
     const Offset place = fetch(exec, splits.data() + first.index);
     if (const auto entry = Kokkos::real(place < 0 ? Scalar(0) : fetch(exec, A.values().data() + place)); entry < 0) {
       refuse(message("the negative diagonal entry ", entry),
@@ -157,80 +147,81 @@ struct Factorizer {
   }
 };
 
-}  // namespace detail
-
 template <class Scalar, class Space, class Index, class Offset>
-struct IncompleteFactors<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
-  using Solve = TriangularSolve<Scalar, Space, Index, Offset>;
+class Factored final : public FactorsModel<Scalar, Space> {
+ public:
+  Factored(const char* call, const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+           Factorizer<Scalar, Space, Index, Offset>&& made)
+      : FactorsModel<Scalar, Space>(A), apply_call_(message(call, "::apply")), factorizer_(std::move(made)) {
+    factorizer_.factor(call, exec, A);
+    const bool lu = factorizer_.kind == Factorization::lu;
+    const auto& matrix = factorizer_.factors.matrix;
+    const SweepVariant variant = factorizer_.options.variant;
+    solves_.emplace_back(
+        exec, matrix,
+        TriangularOptions{
+            .diagonal = lu ? Diagonal::unit : Diagonal::stored, .variant = variant, .fixed_values = true});
+    solves_.emplace_back(exec, matrix,
+                         TriangularOptions{.triangle = lu ? Triangle::upper : Triangle::lower,
+                                           .operation = lu ? Operation::none : Operation::conjugate_transpose,
+                                           .variant = variant,
+                                           .fixed_values = true});
+    between_ = allocate<Scalar>(exec, "lacuna::incomplete::between", A.rows());
+    this->factors = matrix;
+  }
 
-  detail::Factorizer<Scalar, Space, Index, Offset> factorizer;
-  const detail::IncompleteCalls& calls;
-  std::vector<Solve> solves = {};
-  Vector<Scalar, Space> between = {};
+  void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
+             const Vector<Scalar, Space>& x) override {
+    check_sweep_vectors(apply_call_.c_str(), this->rows(), factorizer_.factors.matrix.values(), as_vectors(b),
+                        as_vectors(x));
+    solves_[0].apply(exec, b, between_);
+    solves_[1].apply(exec, between_, x);
+  }
 
-  State(detail::Factorizer<Scalar, Space, Index, Offset>&& made, const detail::IncompleteCalls& names)
-      : factorizer(std::move(made)), calls(names) {}
+  void take_values(Refresh<Scalar, Space>& refresh) override {
+    const auto& A = refresh.matrix.template block<Offset>();
+    factorizer_.factor(refresh.call, refresh.exec, A);
+    // Like every plan, it lets go of the arrays that it shared before.
+    auto& matrix = factorizer_.factors.matrix;
+    if (factorizer_.shares_pattern()) this->factors = matrix = with_pattern_of(A, matrix.values());
+    for (auto& solve : solves_) solve.update_values(refresh.exec, matrix);
+  }
+
+ private:
+  std::string apply_call_;
+  Factorizer<Scalar, Space, Index, Offset> factorizer_;
+  std::vector<TriangularSolve<Scalar, Space, Index, Offset>> solves_;
+  Vector<Scalar, Space> between_;
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-IncompleteFactors<Scalar, Space, Index, Offset>::IncompleteFactors(
-    const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, detail::Factorization kind,
-    const IncompleteOptions& options, const std::optional<detail::FilledPattern<Space, Index, Offset>>& filled) {
-  const bool lu = kind == detail::Factorization::lu;
-  const auto& calls = filled ? detail::iluk_calls : lu ? detail::ilu0_calls : detail::ic0_calls;
-  const char* const call = calls.construct;
-  detail::check_solver_options(call, options);
-  state_ = std::make_shared<State>(
-      detail::Factorizer<Scalar, Space, Index, Offset>{call, exec, A, kind, options, filled}, calls);
-  state_->factorizer.factor(call, exec, A);
-  state_->solves.emplace_back(
-      exec, factors(),
-      TriangularOptions{
-          .diagonal = lu ? Diagonal::unit : Diagonal::stored, .variant = options.variant, .fixed_values = true});
-  state_->solves.emplace_back(exec, factors(),
-                              TriangularOptions{.triangle = lu ? Triangle::upper : Triangle::lower,
-                                                .operation = lu ? Operation::none : Operation::conjugate_transpose,
-                                                .variant = options.variant,
-                                                .fixed_values = true});
-  state_->between = detail::allocate<Scalar>(exec, "lacuna::incomplete::between", A.rows());
+Built<Scalar, Space> factorize(const char* call, const ExecutionSpaceOf<Space>& exec,
+                               const Csr<Scalar, Space, Index, Offset>& A, Factorization kind,
+                               const IncompleteOptions& options, const FilledPattern<Space, Index, Offset>* filled) {
+  return std::make_shared<Factored<Scalar, Space, Index, Offset>>(
+      call, exec, A, Factorizer<Scalar, Space, Index, Offset>(call, exec, A, kind, options, filled));
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void IncompleteFactors<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>& exec,
-                                                            const InputVector<Scalar, Space>& b,
-                                                            const OutputVector<Scalar, Space>& x) const {
-  detail::check_sweep_vectors(state_->calls.apply, rows(), factors().values(), detail::as_vectors(b.view()),
-                              detail::as_vectors(x.view()));
-  state_->solves[0].apply(exec, b.view(), state_->between);
-  state_->solves[1].apply(exec, state_->between, x.view());
+template <class Scalar, class Space>
+Built<Scalar, Space> Ilu0Method::build(Setup<Scalar, Space>& setup, const Options& options) {
+  return setup.matrix.visit(
+      [&](const auto& A) { return factorize(names.call, setup.exec, A, Factorization::lu, options); });
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void IncompleteFactors<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                                    const Csr<Scalar, Space, Index, Offset>& A) {
-  const char* const call = state_->calls.update_values;
-  auto& factorizer = state_->factorizer;
-  detail::require_same_pattern(call, detail::fingerprint(exec, detail::pattern_of(A)), factorizer.original);
-  factorizer.factor(call, exec, A);
-  // Like every plan, it lets go of the arrays that it shared before.
-  auto& matrix = factorizer.factors.matrix;
-  if (factorizer.shares_pattern()) matrix = {A.rows(), A.cols(), A.offsets(), A.columns(), matrix.values()};
-  for (auto& solve : state_->solves) solve.update_values(exec, matrix);
+template <class Scalar, class Space>
+Built<Scalar, Space> Ic0Method::build(Setup<Scalar, Space>& setup, const Options& options) {
+  return setup.matrix.visit(
+      [&](const auto& A) { return factorize(names.call, setup.exec, A, Factorization::cholesky, options); });
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-Index IncompleteFactors<Scalar, Space, Index, Offset>::rows() const {
-  return factors().rows();
-}
+#define INSTANTIATE_WITH_OFFSETS(Scalar, Space, Index, Offset)                                     \
+  template Built<Scalar, Space> factorize(const char*, const ExecutionSpaceOf<Space>&,             \
+                                          const Csr<Scalar, Space, Index, Offset>&, Factorization, \
+                                          const IncompleteOptions&, const FilledPattern<Space, Index, Offset>*);
+LACUNA_FOR_EACH_CSR(INSTANTIATE_WITH_OFFSETS)
 
-template <class Scalar, class Space, class Index, class Offset>
-const Csr<Scalar, Space, Index, Offset>& IncompleteFactors<Scalar, Space, Index, Offset>::factors() const {
-  return state_->factorizer.factors.matrix;
-}
+#define INSTANTIATE(Scalar, Space, ...) \
+  LACUNA_INSTANTIATE_BUILD(Ilu0Method, Scalar, Space) LACUNA_INSTANTIATE_BUILD(Ic0Method, Scalar, Space)
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
-LACUNA_DEFINE_PLAN_STATE(IncompleteFactors)
-
-#define INSTANTIATE(Scalar, Space, Index, Offset) template class IncompleteFactors<Scalar, Space, Index, Offset>;
-LACUNA_FOR_EACH_CSR(INSTANTIATE)
-
-}  // namespace lacuna
+}  // namespace lacuna::detail

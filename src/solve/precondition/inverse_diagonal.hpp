@@ -1,31 +1,34 @@
 // A checked matrix with the reciprocals of its diagonal.
 #pragma once
 
-#include "kernels/sweep/split_matrix.hpp"
+#include <lacuna/detail/any_matrix.hpp>
 
 namespace lacuna::detail {
 
 /// Errors start with `call`. Building and updating wait for `exec`.
-template <class Scalar, class Space, class Index, class Offset>
-struct InverseDiagonal {
+template <class Scalar, class Space>
+class InverseDiagonal {
+ public:
   using Exec = ExecutionSpaceOf<Space>;
-  using Matrix = Csr<Scalar, Space, Index, Offset>;
-  using Split = SplitMatrix<Scalar, Space, Index, Offset>;
 
-  Fingerprint original;
-  Split A;
+  AnyMatrix<Scalar, Space> matrix;
   Vector<Scalar, Space> values;
 
-  InverseDiagonal(const char* call, const Exec& exec, const Matrix& given);
-  /// Changes nothing if it throws.
-  void update_values(const char* call, const Exec& exec, const Matrix& given);
-  void invert(const char* call, const Exec& exec, const Matrix& given);
+  InverseDiagonal(const char* call, const Exec& exec, const AnyMatrix<Scalar, Space>& A);
+  /// A has the same pattern. Changes nothing if it throws PivotError.
+  void update_values(const char* call, const Exec& exec, const AnyMatrix<Scalar, Space>& A);
   /// Enqueues the reciprocals of the diagonal as it is now, unchecked.
   void refill(const Exec& exec) const;
 
   /// Throws ShapeError unless the vectors suit the matrix. x may be b only if `in_place`.
   void check_vectors(const char* call, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x,
                      bool in_place) const;
+
+ private:
+  template <class Matrix>
+  using Places = Vector<typename Matrix::offset_type, Space>;
+
+  std::variant<Vector<std::int32_t, Space>, Vector<std::int64_t, Space>> places_;  ///< Of the diagonal entries.
 };
 
 }  // namespace lacuna::detail

@@ -3,12 +3,15 @@
 #include "device/hash.hpp"
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
+#include "matrix/formats/pattern.hpp"
 
 #include <array>
 #include <cmath>
 #include <limits>
 
 namespace lacuna::detail {
+
+constexpr int lanczos_steps = 10;
 
 /// What Lanczos makes of the matrix. `beside[k]` couples the rows k - 1 and k.
 struct Tridiagonal {
@@ -96,44 +99,50 @@ double gershgorin_bound(const Exec& exec, const Matrix& A, const Scalar* inverse
   return tally_indices<LargestSum>("lacuna::lanczos::gershgorin", exec, A.rows(), add_row).value;
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-ScaledMatrix<Scalar, Space, Index, Offset>::ScaledMatrix(const char* call, const Exec& exec, const Matrix& A,
-                                                         const SpmvOptions& options)
-    : diagonal(call, exec, A),
-      plan(exec, A, options),
-      work{allocate<Scalar>(exec, "lacuna::smoother::work", A.rows()),
-           allocate<Scalar>(exec, "lacuna::smoother::work", A.rows())},
-      sums(allocate<Scalar>(exec, "lacuna::lanczos::sums", 2)) {
-  if (!options.fixed_values) known_values = watch.emplace(exec, A.values()).read(exec, A.values());
+template <class Scalar, class Space>
+ScaledMatrix<Scalar, Space>::ScaledMatrix(const Exec& exec, const InverseDiagonal<Scalar, Space>& of,
+                                          const Operator<Scalar, Space>& plan, bool fixed_values)
+    : diagonal(of), product(plan), sums_(allocate<Scalar>(exec, "lacuna::lanczos::sums", 2)) {
+  for (Output& vector : work) vector = allocate<Scalar>(exec, "lacuna::smoother::work", plan.rows());
+  if (!fixed_values) known_values_ = watch_.emplace(exec, of.matrix.values()).read(exec, of.matrix.values());
   // A plan may allocate for its first fused product.
-  plan.apply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
+  multiply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
   exec.fence("lacuna::smoother");
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void ScaledMatrix<Scalar, Space, Index, Offset>::update_values(const char* call, const Exec& exec, const Matrix& A) {
-  diagonal.update_values(call, exec, A);
-  plan.update_values(exec, A);
-  if (watch) known_values = watch->read(exec, A.values());
+template <class Scalar, class Space>
+void ScaledMatrix<Scalar, Space>::update_values(Refresh<Scalar, Space>& refresh) {
+  diagonal.update_values(refresh.call, refresh.exec, refresh.matrix);
+  refresh.visit(OperatorAccess::model(product));
+  if (watch_) known_values_ = watch_->read(refresh.exec, refresh.matrix.values());
+  estimate_ = 0;
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-double ScaledMatrix<Scalar, Space, Index, Offset>::estimate_largest_eigenvalue(const Exec& exec) const {
+template <class Scalar, class Space>
+void ScaledMatrix<Scalar, Space>::follow_values(const char* call, const Exec& exec,
+                                                OperatorModel<Scalar, Space>& owner) {
+  if (!watch_ || watch_->read(exec, diagonal.matrix.values()) == known_values_) return follow_diagonal(exec);
+  Refresh<Scalar, Space>{call, exec, diagonal.matrix}.visit(&owner);
+}
+
+template <class Scalar, class Space>
+double ScaledMatrix<Scalar, Space>::largest_eigenvalue(const Exec& exec) {
+  if (estimate_ != 0) return estimate_;
   using Real = RealOf<Scalar>;
   using Lanczos = LanczosPasses<Exec, Scalar>;
-  const Passes passes(exec, matrix().rows());
+  const Passes passes(exec, product.rows());
   const Scalar* const inverse = diagonal.values.data();
   Tridiagonal T;
   // The vectors are left at the length that they come out with, and the next product makes up for it.
-  double norm = Lanczos::start(passes, inverse, work[0].data(), sums.data());
+  double norm = Lanczos::start(passes, inverse, work[0].data(), sums_.data());
   double earlier_norm = 0;
   for (int k = 0; k < lanczos_steps && norm > 0; ++k) {
     const Output& v = work[k % 2];
     const Output& u = work[1 - k % 2];
     const auto scale = static_cast<Real>(1 / norm);
-    plan.apply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
-               {.weights = diagonal.values});
-    const auto found = Lanczos::orthogonalize(passes, inverse, scale, v.data(), u.data(), sums.data());
+    multiply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
+             {.weights = diagonal.values});
+    const auto found = Lanczos::orthogonalize(passes, inverse, scale, v.data(), u.data(), sums_.data());
     earlier_norm = std::exchange(norm, std::sqrt(Kokkos::real(found[1])));
     T.on[k] = Kokkos::real(found[0]);
     T.beside[k + 1] = norm;
@@ -143,32 +152,11 @@ double ScaledMatrix<Scalar, Space, Index, Offset>::estimate_largest_eigenvalue(c
   // The eigenvalues' mean is 1. If A is far from symmetric, as rows of other units make it, Lanczos can overshoot
   // without limit. Up to 2, the bound of a dominant diagonal, that is not worth a pass over the matrix.
   const double estimate = std::max(T.largest_eigenvalue(), 1.0);
-  return estimate <= 2 ? estimate : std::min(estimate, gershgorin_bound(exec, matrix(), inverse));
+  const auto bound = [&](const auto& A) { return gershgorin_bound(exec, A, inverse); };
+  return estimate_ = estimate <= 2 ? estimate : std::min(estimate, diagonal.matrix.visit(bound));
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void ScaledMatrix<Scalar, Space, Index, Offset>::relax(const Exec& exec, const Polynomial& polynomial, const Input& b,
-                                                       Output& x, Output& other, bool from_zero) const {
-  const auto real = [](double value) { return static_cast<RealOf<Scalar>>(value); };
-  const double middle = (polynomial.upper + polynomial.lower) / 2;
-  const double spread = (polynomial.upper - middle) / middle;
-  double rho = spread;
-  for (int step = 0; step < polynomial.degree; ++step, std::swap(x, other)) {
-    // The three-term form, next = x + momentum * (x - previous) + length * D^-1 * (b - A * x), is one fused product.
-    const double gain = step == 0 ? 1 : 2 / (2 - spread * rho);
-    const double momentum = gain - 1;
-    const auto length = real(gain / middle);
-    if (step > 0) rho = spread * gain / 2;
-    if (from_zero && step == 0) {
-      scale_vector<Exec, Scalar>(Passes(exec, matrix().rows()), length, diagonal.values.data(), b.data(), other.data());
-      continue;
-    }
-    plan.apply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
-               {.b = b, .gamma = length, .weights = diagonal.values, .z = x, .delta = real(gain)});
-  }
-}
-
-#define INSTANTIATE(Scalar, Space, Index, Offset) template struct ScaledMatrix<Scalar, Space, Index, Offset>;
-LACUNA_FOR_EACH_CSR(INSTANTIATE)
+#define INSTANTIATE(Scalar, Space, ...) template class ScaledMatrix<Scalar, Space>;
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -2,50 +2,49 @@
 #pragma once
 
 #include "matrix/value_watch.hpp"
-#include "solve/multigrid/rules.hpp"
 #include "solve/precondition/inverse_diagonal.hpp"
 
-#include <lacuna/spmv_plan.hpp>
-
-#include <optional>
+#include <lacuna/operator.hpp>
 
 namespace lacuna::detail {
 
-template <class Scalar, class Space, class Index, class Offset>
-struct ScaledMatrix {
+template <class Scalar, class Space>
+class ScaledMatrix {
+ public:
   using Exec = ExecutionSpaceOf<Space>;
-  using Matrix = Csr<Scalar, Space, Index, Offset>;
-  using Input = Vector<const Scalar, Space>;
   using Output = Vector<Scalar, Space>;
 
-  InverseDiagonal<Scalar, Space, Index, Offset> diagonal;
-  SpmvPlan<Scalar, Space, Index, Offset> plan;  ///< A solver may share it.
+  InverseDiagonal<Scalar, Space> diagonal;
+  Operator<Scalar, Space> product;  ///< Of A. A solver may share it.
   /// Free for the owner's use, except during an estimate.
   Output work[2];
-  Output sums;
-  std::optional<ValueWatch<Scalar, Space>> watch;  ///< Unless the values are fixed.
-  std::uint64_t known_values = 0;
 
-  /// Errors start with `call`. Both wait for `exec`.
-  ScaledMatrix(const char* call, const Exec& exec, const Matrix& A, const SpmvOptions& options);
-  void update_values(const char* call, const Exec& exec, const Matrix& A);
+  /// Both wait for the instance.
+  ScaledMatrix(const Exec& exec, const InverseDiagonal<Scalar, Space>& of, const Operator<Scalar, Space>& plan,
+               bool fixed_values);
+  void update_values(Refresh<Scalar, Space>& refresh);
 
-  /// Whether the values differ from those of the last update. Waits for `exec`.
-  bool has_changed(const Exec& exec) { return watch && watch->read(exec, matrix().values()) != known_values; }
-  /// Enqueues what keeps the polynomial one in D^-1 * A, whatever has happened to the values.
+  /// Refreshes `owner` if the values differ from those of the last update, and waits for `exec`.
+  void follow_values(const char* call, const Exec& exec, OperatorModel<Scalar, Space>& owner);
+  /// Enqueues what keeps a polynomial one in D^-1 * A, whatever has happened to the values.
   void follow_diagonal(const Exec& exec) const {
-    if (watch) diagonal.refill(exec);
+    if (watch_) diagonal.refill(exec);
   }
 
-  const Matrix& matrix() const { return diagonal.A.matrix; }
+  /// y = alpha * A * x + beta * y, with the fusion.
+  void multiply(const Exec& exec, Scalar alpha, const Vector<const Scalar, Space>& x, Scalar beta, const Output& y,
+                const experimental::SpmvFusion<Scalar, Space>& fusion) const {
+    OperatorAccess::model(product)->apply_fused(exec, alpha, x, beta, y, fusion);
+  }
 
-  /// From below, by Lanczos, and never above the bound of Gershgorin. Waits for `exec`.
-  double estimate_largest_eigenvalue(const Exec& exec) const;
+  /// From below, by Lanczos, and never above the bound of Gershgorin. The first call after new values waits for `exec`.
+  double largest_eigenvalue(const Exec& exec);
 
-  /// Enqueues the steps of the polynomial on A * x = b, from the guess in `x` or from zero. Each step writes to the
-  /// other vector and then swaps the two handles, so `x` is always the newest.
-  void relax(const Exec& exec, const Polynomial& polynomial, const Input& b, Output& x, Output& other,
-             bool from_zero) const;
+ private:
+  Output sums_;
+  std::optional<ValueWatch<Scalar, Space>> watch_;  ///< Unless the values are fixed.
+  std::uint64_t known_values_ = 0;
+  double estimate_ = 0;  ///< 0 until it is asked for.
 };
 
 }  // namespace lacuna::detail

@@ -142,6 +142,6 @@ std::vector<ProductFor<Matrix, Scalar>> all_products(const Matrix& A) {
 }
 
 /// If no format refuses the matrix.
-inline constexpr std::size_t all_product_count = 29;
+inline constexpr std::size_t all_product_count = 26;
 
 }  // namespace lacuna::test

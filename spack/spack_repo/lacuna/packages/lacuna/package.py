@@ -53,7 +53,7 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("mpi@3:", when="+mpi")
     depends_on("hwloc", when="+hwloc")
     depends_on("cli11@2:", type="build", when="+cli")
-    depends_on("nlohmann-json@3.9:", type="build", when="+cli")
+    depends_on("nlohmann-json@3.9:", type="build")
     depends_on("cli11@2:", type="build", when="+perf_tests")
     depends_on("benchmark", when="+perf_tests")
     depends_on("python@3.8:", type="run", when="+perf_tests")

@@ -1,0 +1,102 @@
+// A matrix as the solver layer takes it: with either type of offsets, in one process or spread over ranks.
+#pragma once
+
+#include <lacuna/csr.hpp>
+#include <lacuna/distributed/exchange_options.hpp>
+#include <lacuna/partition.hpp>
+#include <lacuna/spmv_options.hpp>
+
+#include <variant>
+
+namespace lacuna {
+
+template <class Scalar, class Space>
+class Operator;
+
+namespace distributed {
+template <class Scalar, class Space, class Index, class Offset>
+class Matrix;
+}
+
+namespace detail {
+
+/// What recognises a pattern again.
+struct Fingerprint {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+  std::int64_t nnz = 0;
+  std::uint64_t hash = 0;
+};
+
+/// Throws a StructureError that starts with `call` unless the two are equal.
+void require_same_pattern(const char* call, const Fingerprint& given, const Fingerprint& planned);
+
+/// What a distributed matrix is beyond its local block. Lacuna::mpi implements it, and all ranks make each call.
+template <class Scalar, class Space>
+struct SpreadMatrix {
+  virtual ~SpreadMatrix() = default;
+  virtual const Partition& row_partition() const = 0;
+  virtual const Partition& column_partition() const = 0;
+  virtual Operator<Scalar, Space> plan(const ExecutionSpaceOf<Space>& exec, const SpmvOptions& options,
+                                       distributed::Transfer transfer) const = 0;
+  /// An estimate of how much the entries between ranks differ from their conjugate mirror images, over their norm.
+  virtual double ghost_asymmetry(const ExecutionSpaceOf<Space>& exec) const = 0;
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+std::shared_ptr<const SpreadMatrix<Scalar, Space>> spread_of(
+    const distributed::Matrix<Scalar, Space, Index, Offset>& A);
+
+template <class Scalar, class Space>
+class AnyMatrix {
+  /// Offsets that the build lacks stand for those that it has. Without any, as for vectors that are wider than every
+  /// matrix, it is empty.
+  template <class Offset, class Other>
+  using Block = std::conditional_t<is_compiled<Scalar, std::int32_t, Offset>, Csr<Scalar, Space, std::int32_t, Offset>,
+                                   std::conditional_t<is_compiled<Scalar, std::int32_t, Other>,
+                                                      Csr<Scalar, Space, std::int32_t, Other>, std::monostate>>;
+
+ public:
+  AnyMatrix() = default;
+  template <class Index, class Offset>
+  AnyMatrix(const Csr<Scalar, Space, Index, Offset>& A, std::shared_ptr<const SpreadMatrix<Scalar, Space>> spread = {})
+      : block_(std::in_place_index<sizeof(Offset) / 8>, A), spread_(std::move(spread)) {}
+  template <class Index, class Offset>
+  AnyMatrix(const distributed::Matrix<Scalar, Space, Index, Offset>& A) : AnyMatrix(A.local_block(), spread_of(A)) {}
+
+  // These are of the local block.
+
+  bool has_wide_offsets() const { return block_.index() == 1; }
+  template <class Offset>
+  const auto& block() const {
+    return std::get<sizeof(Offset) / 8>(block_);
+  }
+  template <class Visit>
+  auto visit(const Visit& typed) const {
+    return std::visit(typed, block_);
+  }
+  /// Its hash is the identity that the block carries.
+  Fingerprint fingerprint() const {
+    return visit([](const auto& A) { return Fingerprint{A.rows(), A.cols(), A.nnz(), PatternIdentity::of(A)}; });
+  }
+  std::int64_t rows() const { return fingerprint().rows; }
+  std::int64_t nnz() const { return fingerprint().nnz; }
+  Vector<Scalar, Space> values() const {
+    return visit([](const auto& A) { return A.values(); });
+  }
+  /// For the caller, who may rewrite the arrays later.
+  template <class Offset>
+  auto unchecked_block() const {
+    return PatternIdentity::given_to(block<Offset>(), 0);
+  }
+
+  /// Null in one process.
+  const auto& spread() const { return spread_; }
+
+ private:
+  std::variant<Block<std::int32_t, std::int64_t>, Block<std::int64_t, std::int32_t>> block_;
+  std::shared_ptr<const SpreadMatrix<Scalar, Space>> spread_;
+};
+
+}  // namespace detail
+}  // namespace lacuna

@@ -1,0 +1,63 @@
+// A solver that is built from a matrix and a configuration, and chooses whatever that leaves open.
+//
+//   lacuna::Solver solver(exec, A);
+//   const auto result = solver.solve(exec, b, x);
+#pragma once
+
+#include <lacuna/krylov.hpp>
+#include <lacuna/multigrid_options.hpp>
+
+namespace lacuna {
+
+/// What a Solver takes that has no place in a tree.
+template <class Scalar, class Space = DefaultSpace>
+struct SolverInputs {
+  /// For multigrid: a rank-2 View with this process's rows and up to 64 columns, such as rigid motions. It is copied.
+  detail::AnyVectors<const Scalar, Space> near_null_space = {};
+  bool fixed_values = false;                               ///< As in SpmvOptions, for every plan within.
+  std::function<void(const SolveProgress&)> monitor = {};  ///< As in SolverOptions.
+  distributed::Transfer transfer = distributed::Transfer::automatic;
+};
+
+/// Of the choice that is in use, which after a solve is the one that gave x.
+struct SolverReport {
+  /// With nothing left open. A Solver that is built from it and the same inputs makes the same solve.
+  Config config = {};
+  KrylovMethod method = KrylovMethod::cg;
+  SolverOptions options = {};
+  std::string preconditioner = {};  ///< Its type, by the shorter name if it has two.
+  /// If the automatic choice has met zeros on the diagonal: what it added to that, which is 0 if elimination filled
+  /// them.
+  std::optional<double> shift = {};
+  std::optional<MultigridReport> multigrid = {};  ///< Of this process's block, as it was built.
+  std::string reason = {};                        ///< Why, in words for people.
+  /// How the other choices ended that were tried before it and after it, since the set-up or in the latest solve.
+  std::vector<std::string> tried_first = {};
+  std::vector<std::string> tried_after = {};
+  double setup_seconds = 0;
+  double solve_seconds = 0;
+};
+
+/// The choice, its reason and what else was tried, for people, in whole lines.
+std::string to_string(const SolverReport& report);
+
+/// If a choice that it made fails, in the set-up, in `update_values` or in a solve, it builds the next and starts again
+/// from the guess. It returns the best x of all, and keeps the choice that gave it. Only then do those calls allocate.
+template <class Scalar, class Space = DefaultSpace>
+class Solver : public IterativeSolver<Scalar, Space> {
+ public:
+  /// A is a Csr or a distributed::Matrix. Waits for `exec`. Throws as `validate` does for the matrix and the tree, as
+  /// the methods' own constructors do, and ArgumentError if the ranks' trees differ.
+  Solver(const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A, const Config& config = {},
+         const SolverInputs<Scalar, Space>& inputs = {});
+
+  const SolverReport& report() const;
+  const Config& config() const { return report().config; }
+};
+
+template <class Exec, template <class, class, class, class> class Matrix, class Scalar, class Space, class Index,
+          class Offset>
+Solver(const Exec&, const Matrix<Scalar, Space, Index, Offset>&, const Config& = {},
+       const std::type_identity_t<SolverInputs<Scalar, Space>>& = {}) -> Solver<Scalar, Space>;
+
+}  // namespace lacuna

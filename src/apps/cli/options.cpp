@@ -1,0 +1,35 @@
+// The command options. Its text is Markdown, and is also the manual's page.
+#include "commands.hpp"
+
+namespace lacuna::apps {
+
+Report run_options() {
+  Report report;
+  std::string text;
+  const auto methods = list_methods();
+  for (std::size_t k = 0; k < methods.size(); ++k) {
+    const MethodInfo& method = methods[k];
+    const std::string role = std::string(to_string(method.role)) + 's';
+    const std::string place = role + '.' + method.name;
+    report.add(place + ".help", method.help);
+    if (!method.alias.empty()) report.add(place + ".alias", method.alias);
+    if (k == 0 || methods[k - 1].role != method.role)
+      text += (k == 0 ? "## Types of " : "\n## Types of ") + role + '\n';
+    text += "\n**`" + method.name + "`**" + (method.alias.empty() ? "" : " or `" + method.alias + '`') + ": " +
+            method.help + '\n';
+
+    // Neighbours with the same options share a table.
+    const bool shown = !method.options.empty() && (k + 1 == methods.size() || methods[k + 1].options != method.options);
+    if (shown) text += "\n| Option | Values | Default | Meaning |\n| --- | --- | --- | --- |\n";
+    for (const auto& [name, values, by_default, help] : method.options) {
+      report.add(place + ".options." + name + ".values", values);
+      report.add(place + ".options." + name + ".default", by_default);
+      report.add(place + ".options." + name + ".help", help);
+      if (shown) text += "| `" + name + "` | " + values + " | " + by_default + " | " + help + " |\n";
+    }
+  }
+  report.set_text(text);
+  return report;
+}
+
+}  // namespace lacuna::apps

@@ -1,0 +1,51 @@
+// A Krylov method with its operators and its workspace.
+#pragma once
+
+#include "solve/krylov/null_space.hpp"
+
+#include <lacuna/krylov.hpp>
+
+namespace lacuna::detail {
+
+/// The name of the method's class. Throws ArgumentError if there is none.
+const char* solver_name(KrylovMethod method);
+
+template <class Scalar, class Space>
+struct KrylovModel final : SolverModel<Scalar, Space> {
+  using Exec = ExecutionSpaceOf<Space>;
+
+  KrylovMethod method;
+  Operator<Scalar, Space> A;
+  Operator<Scalar, Space> M;
+  SolverOptions options;
+  Workspace<Scalar, Space> workspace = {};
+  NullSpace<Scalar, Space> null_space = {};
+  RowSizes<Scalar, Space> row_sizes = {};
+
+  KrylovModel(KrylovMethod asked, const Operator<Scalar, Space>& matrix, const Operator<Scalar, Space>& preconditioner,
+              const SolverOptions& given)
+      : method(asked), A(matrix), M(preconditioner), options(given) {}
+  /// Every process makes this call, as it does the others. It throws as the constructor of KrylovSolver does.
+  static std::shared_ptr<KrylovModel> make(const Exec& exec, KrylovMethod method, const Operator<Scalar, Space>& A,
+                                           const Operator<Scalar, Space>& M, const SolverOptions& options);
+
+  SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b,
+                    const OutputVector<Scalar, Space>& x) override;
+  void set_null_space(const Exec& exec, const AnyVectors<const Scalar, Space>& vectors) override;
+  /// Throws on this process alone.
+  void check_vectors(const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x) const;
+
+  std::int64_t rows() const override { return workspace.length; }
+  void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override;
+  bool takes(const AnyMatrix<Scalar, Space>& matrix) const override {
+    return OperatorAccess::takes(M, matrix) && OperatorAccess::takes(A, matrix);
+  }
+  void update_values(Refresh<Scalar, Space>& refresh) override {
+    for (const auto* const child : {&M, &A})
+      together(A.agreement_hook(), [&] { refresh.visit(OperatorAccess::model(*child)); });
+  }
+
+  System<Scalar, Space> system(const Exec& exec) { return {Passes(exec, workspace.length), A, M, workspace}; }
+};
+
+}  // namespace lacuna::detail

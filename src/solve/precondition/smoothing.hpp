@@ -1,0 +1,61 @@
+// The preconditioners that can also start from a guess, as multigrid's smoothers must.
+#pragma once
+
+#include "solve/setup.hpp"
+
+#include <lacuna/preconditioner_options.hpp>
+
+namespace lacuna::detail {
+
+template <class Scalar, class Space>
+struct Smoothing {
+  virtual ~Smoothing() = default;
+  /// Enqueues steps on A * x = b, from x or from zero. It may leave the result in `other` and swap the two handles, and
+  /// then does so in every call.
+  virtual void smooth(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
+                      Vector<Scalar, Space>& x, Vector<Scalar, Space>& other, bool from_zero) = 0;
+};
+
+// The registry of smoothers. Each builds a model that is also a Smoothing.
+
+struct ChebyshevSmoother {
+  struct Options {
+    std::optional<int> degree = {};
+    double eigenvalue_ratio = 8;
+
+    detail::Options declared() {
+      return {{"degree", &degree, "The number of steps. Unless it is set, the sweeps of multigrid.", {1}},
+              {"eigenvalue_ratio",
+               &eigenvalue_ratio,
+               "The greatest over the least of the eigenvalues that are damped",
+               {1}}};
+    }
+  };
+  static constexpr MethodNames names{"chebyshev", "Multigrid", "A polynomial that damps the upper part of the spectrum",
+                                     "automatic"};
+  template <class Scalar, class Space>
+  static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
+};
+
+struct JacobiSmoother {
+  using Options = NoOptions;
+  static constexpr MethodNames names{"jacobi", "Multigrid", "Jacobi, damped by the largest eigenvalue"};
+  template <class Scalar, class Space>
+  static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
+};
+
+struct MulticolorSmoother {
+  using Options = NoOptions;
+  static constexpr MethodNames names{"multicolor_gauss_seidel", "Multigrid",
+                                     "Short for gauss_seidel in multicolour order"};
+  template <class Scalar, class Space>
+  static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
+};
+
+using Smoothers = std::tuple<ChebyshevSmoother, JacobiSmoother, MulticolorSmoother>;
+
+/// Makes a smoother of any other preconditioner M, with the steps x += M * (b - A * x).
+template <class Scalar, class Space>
+Built<Scalar, Space> richardson(Setup<Scalar, Space>& setup, const Built<Scalar, Space>& M);
+
+}  // namespace lacuna::detail

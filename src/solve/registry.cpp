@@ -1,0 +1,59 @@
+#include "solve/registry.hpp"
+
+#include "solve/precondition/smoothing.hpp"
+
+#include <lacuna/preconditioners.hpp>
+
+namespace lacuna::detail {
+
+/// Calls `visit(Method())` for each method of a registry.
+template <class Methods, class Visit>
+static void for_each_method(const Visit& visit) {
+  std::apply([&](auto... methods) { (visit(methods), ...); }, Methods());
+}
+
+std::vector<CatalogEntry> registered_methods() {
+  std::vector<CatalogEntry> entries;
+  MethodRole role = MethodRole::preconditioner;
+  const auto add = [&]<class Method>(Method) {
+    entries.push_back({role, Method::names.type, Method::names.alias, Method::names.help,
+                       DefaultOptions::of<typename Method::Options>});
+  };
+  for_each_method<Preconditioners>(add);
+  role = MethodRole::smoother;
+  for_each_method<Smoothers>(add);
+  return entries;
+}
+
+template <class Methods, class Scalar, class Space>
+static Built<Scalar, Space> build_among(Setup<Scalar, Space>& setup, const CatalogEntry& entry, const Config& tree) {
+  Built<Scalar, Space> built;
+  for_each_method<Methods>([&]<class Method>(Method) {
+    if (entry.type != Method::names.type) return;
+    typename Method::Options options;
+    read_options(tree, options.declared());
+    built = Method::build(setup, options);
+  });
+  return built;
+}
+
+template <class Scalar, class Space>
+Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>& setup, const Config& tree) {
+  return build_among<Preconditioners>(setup, find_method(tree, MethodRole::preconditioner), tree);
+}
+
+template <class Scalar, class Space>
+Built<Scalar, Space> build_smoother(Setup<Scalar, Space>& setup, const Config& tree) {
+  const CatalogEntry& entry = find_method(tree, MethodRole::smoother);
+  if (entry.role == MethodRole::smoother) return build_among<Smoothers>(setup, entry, tree);
+  Setup<Scalar, Space> own = setup.apart();
+  const auto M = build_among<Preconditioners>(own, entry, tree);
+  return dynamic_cast<Smoothing<Scalar, Space>*>(M.get()) != nullptr ? M : richardson(setup, M);
+}
+
+#define INSTANTIATE(Scalar, Space, ...)                                                     \
+  template Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>&, const Config&); \
+  template Built<Scalar, Space> build_smoother(Setup<Scalar, Space>&, const Config&);
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace lacuna::detail
