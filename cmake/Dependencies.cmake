@@ -41,7 +41,9 @@ endif()
 
 find_package(ZLIB REQUIRED)
 # It is headers alone, and no installed file needs it.
-find_package(nlohmann_json 3.9 REQUIRED)
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.9 REQUIRED)
+endif()
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/modules")
 if(LACUNA_ENABLE_HWLOC)

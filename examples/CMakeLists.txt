@@ -7,7 +7,7 @@ if(NOT TARGET Lacuna::lacuna)
   find_package(Lacuna REQUIRED)
 endif()
 
-foreach(name IN ITEMS spmv ell_from_text gauss_seidel triangles solve heat own_stream)
+foreach(name IN ITEMS spmv ell_from_text gauss_seidel triangles solve heat finite_elements own_stream)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE Lacuna::lacuna)
 endforeach()
@@ -23,6 +23,7 @@ add_test(NAME example_solve COMMAND example_solve)
 set_tests_properties(example_solve PROPERTIES PASS_REGULAR_EXPRESSION "operator complexity.*converged after [12]?[0-9] iter")
 # These fail by themselves if their result is wrong.
 add_test(NAME example_heat COMMAND example_heat)
+add_test(NAME example_finite_elements COMMAND example_finite_elements)
 add_test(NAME example_own_stream COMMAND example_own_stream)
 
 if(TARGET Lacuna::mpi AND TARGET MPI::MPI_CXX)

@@ -1,6 +1,7 @@
 # The suite `core`: the C++ API, the programs and the examples.
 
-lacuna_add_plain_objects(lacuna_plain_tests device/environment_test.cpp device/topology_test.cpp
+lacuna_add_plain_objects(lacuna_plain_tests base/config_test.cpp
+                         device/environment_test.cpp device/topology_test.cpp
                          solve/fill_in_rules_test.cpp kernels/spmv/format_rules_test.cpp kernels/spgemm/rules_test.cpp
                          kernels/sweep/rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
@@ -26,6 +27,7 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/public_solves_test.cpp
   solve/row_units_test.cpp
   solve/solver_contract_test.cpp
+  solve/solver_test.cpp
   kernels/spgemm/hubs_test.cpp
   kernels/spgemm/limits_test.cpp
   kernels/spgemm/listed_test.cpp
@@ -72,6 +74,7 @@ if(LACUNA_BUILD_CLI)
   list(JOIN LACUNA_TYPES "," types)
   set(program "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>" "LACUNA_TYPES=${types}")
   lacuna_add_python_test(command_line apps/test_cli.py ${program})
+  lacuna_add_python_test(command_line_config apps/test_config.py ${program})
   lacuna_add_python_test(command_line_files apps/test_files.py ${program})
   lacuna_add_python_test(command_line_hard_solves apps/test_hard_solves.py ${program})
   lacuna_add_python_test(command_line_overflow apps/test_overflow.py ${program})

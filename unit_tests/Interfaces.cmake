@@ -28,6 +28,24 @@ if(LACUNA_ENABLE_FORTRAN)
   add_test(NAME fortran COMMAND lacuna_fortran_tests)
 endif()
 
+if(LACUNA_BUILD_CLI)
+  add_executable(lacuna_tree_cxx bindings/same_tree/solve.cpp)
+  target_link_libraries(lacuna_tree_cxx PRIVATE Lacuna::lacuna)
+  add_executable(lacuna_tree_c bindings/same_tree/solve.c)
+  target_link_libraries(lacuna_tree_c PRIVATE Lacuna::c)
+  set(programs "LACUNA_FROM_CLI=$<TARGET_FILE:lacuna_cli>" "LACUNA_FROM_CXX=$<TARGET_FILE:lacuna_tree_cxx>"
+               "LACUNA_FROM_C=$<TARGET_FILE:lacuna_tree_c>")
+  if(LACUNA_ENABLE_FORTRAN)
+    add_executable(lacuna_tree_fortran bindings/same_tree/solve.f90)
+    target_link_libraries(lacuna_tree_fortran PRIVATE Lacuna::fortran)
+    list(APPEND programs "LACUNA_FROM_FORTRAN=$<TARGET_FILE:lacuna_tree_fortran>")
+  endif()
+  if(LACUNA_BUILD_PERF_TESTS)
+    list(APPEND programs "LACUNA_FROM_BENCHMARKS=$<TARGET_FILE:lacuna_perf_tests>")
+  endif()
+  lacuna_add_python_test(same_tree bindings/same_tree/test_same_tree.py ${programs})
+endif()
+
 if(LACUNA_ENABLE_KOKKOS_KERNELS)
   lacuna_add_test_program(lacuna_kokkos_kernels_tests
     bindings/kokkos_kernels/conversion_test.cpp

@@ -97,12 +97,13 @@ bool assign(const Option& option, const Json& value) {
           if constexpr (std::is_same_v<Value, bool>) {
             *member = value.get<bool>();
           } else {
-            // A count beyond the member's type is as good as the greatest that it holds.
-            constexpr Value greatest = std::numeric_limits<Value>::max();
             const auto number = value.get<double>();
             if (!is_within(option.bounds, number) || (std::is_integral_v<Value> && number != std::trunc(number)))
               return false;
-            *member = number >= static_cast<double>(greatest) ? greatest : value.get<Value>();
+            if (std::is_same_v<Value, int> && number > INT32_MAX) return false;
+            // The greatest 64-bit count, which people give for no limit, rounds up as a double.
+            *member =
+                std::is_integral_v<Value> && number >= 0x1p63 ? std::numeric_limits<Value>::max() : value.get<Value>();
           }
           return true;
         }
@@ -138,8 +139,8 @@ void read_options(const Config& tree, const Options& options, const std::string&
                                   names.empty() ? "none" : listed(names, " and ")));
     }
     if (!assign(*option, item.value())) {
-      throw ArgumentError(
-          message(start, " is ", dump(item.value()).substr(0, 40), " but must be ", values_of(*option)));
+      throw ArgumentError(message(start, " is ", dump(item.value()).substr(0, 40), " but must be ", values_of(*option),
+                                  item.value().is_number() && item.value() > INT32_MAX ? ", below 2^31" : ""));
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <lacuna/incomplete.hpp>
 #include <lacuna/jacobi.hpp>
 #include <lacuna/multigrid.hpp>
+#include <lacuna/solver.hpp>
 
 namespace lacuna::test {
 namespace {
@@ -51,6 +52,58 @@ TYPED_TEST_SUITE(SpreadSolves, AllMatrices, MatrixName);
 template <class Matrix>
 using SpreadSolvers = SpreadSolves<Matrix>;
 TYPED_TEST_SUITE(SpreadSolvers, DoubleMatrices, MatrixName);
+
+TYPED_TEST(SpreadSolvers, ChooseFromTheWholeMatrixAndReplay) {
+  const auto& exec = this->exec;
+  const PlainCsr symmetric = generated("poisson7:8");
+  // Each rank's own block stays symmetric if the rows are cut here.
+  const PlainCsr skewed = changed(
+      symmetric, [](int row, int column, Number value) { return row < 256 && column >= 256 ? 0.5 * value : value; });
+  const Numbers x = this->random(1).wholes(symmetric.rows);
+  for (const Cut how : cuts) {
+    for (const auto& [whole, tree, chosen] :
+         {std::tuple(symmetric, "", "cg"),
+          {skewed, "", "gmres"},
+          {symmetric, R"({"preconditioner": {"type": "cg", "max_iterations": 4}})", "gmres"}}) {
+      auto A = this->spread(whole, how);
+      const auto solved = [&, b = multiply(1, whole, x, 0, x)](const auto& solver) {
+        const auto part = this->vector(Numbers(A.local_rows()));
+        EXPECT_TRUE(solver.solve(exec, this->vector(part_of(b, A.row_partition())), part).converged());
+        Numbers found = x;
+        std::ranges::copy(download(part), found.begin() + A.row_partition().first());
+        return found;
+      };
+      Solver solver(exec, A, tree);
+      solver.update_values(exec, this->spread(whole, how));
+      EXPECT_LT(error_in(solved(solver), x), 1e-6);
+      EXPECT_EQ(solver.config().type(), chosen);
+      EXPECT_EQ(solved(Solver(exec, A, solver.config())), solved(solver));
+      EXPECT_EQ(Operator(solver).row_partition(), A.row_partition());
+    }
+  }
+}
+
+TYPED_TEST(SpreadSolvers, FallBackAndRefuseTreesOnAllRanks) {
+  const PlainCsr whole =
+      changed(tridiagonal(12, -1, 3, -2), [](int row, int, Number value) { return row == 11 ? 0 : value; });
+  const auto A = this->spread(whole, Cut::even);
+  EXPECT_TRUE(throws<PivotError>([&] { return Solver(this->exec, A, R"({"preconditioner": "jacobi"})"); },
+                                 {this->last_rank()}));
+  // Only the last rank meets the zero pivot.
+  const PlainCsr hidden =
+      changed(whole, [](int row, int column, Number) { return row == column || std::min(row, column) == 10 ? 1 : 0; });
+  const Solver solver(this->exec,
+                      this->spread(changed(hidden, [](int row, int column,
+                                                      Number value) { return row == 0 && column == 1 ? 1 : value; }),
+                                   Cut::even));
+  EXPECT_EQ(solver.report().preconditioner, "none");
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { return Solver(this->exec, A, Config().set("restart", this->is_last() ? 0 : 5)); },
+                            {"restart is 0", this->last_rank()}));
+  if (this->world.size() == 1) return;
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { return Solver(this->exec, A, this->is_last() ? "cg" : "gmres"); }, {"must agree"}));
+}
 
 TYPED_TEST(SpreadSolves, ByEveryMethodWithEveryPreconditioner) {
   auto random = this->random(1);

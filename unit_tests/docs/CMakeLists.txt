@@ -9,7 +9,8 @@ if(NOT LACUNA_ENABLE_MPI)
 endif()
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/extract.py")
-add_custom_command(OUTPUT shown.cpp shown.c shown.f90 COMMAND Python3::Interpreter -B "${script}" ${pages}
+set(extension src/solve/precondition/l1_jacobi.cpp)
+add_custom_command(OUTPUT shown.cpp shown.c shown.f90 ${extension} COMMAND Python3::Interpreter -B "${script}" ${pages}
                    DEPENDS "${script}" ${pages} VERBATIM)
 
 add_executable(lacuna_docs_cxx shown.cpp)
@@ -24,6 +25,14 @@ if(LACUNA_ENABLE_FORTRAN)
   add_dependencies(lacuna_docs_fortran lacuna_docs_c)
 endif()
 add_dependencies(lacuna_docs_cxx lacuna_docs_c)
+
+# The preconditioner of docs/extending.md is also run.
+add_executable(lacuna_docs_extension extension.cpp "${CMAKE_CURRENT_BINARY_DIR}/${extension}")
+lacuna_configure_target(lacuna_docs_extension)
+target_include_directories(lacuna_docs_extension PRIVATE "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_BINARY_DIR}/include")
+target_link_libraries(lacuna_docs_extension PRIVATE Lacuna::lacuna)
+add_dependencies(lacuna_docs_extension lacuna_docs_c)
+add_test(NAME docs_extension COMMAND lacuna_docs_extension)
 
 lacuna_add_python_test(docs test_pages.py)
 lacuna_add_python_test(layers test_layers.py)

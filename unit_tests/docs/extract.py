@@ -1,4 +1,7 @@
-"""Writes the code blocks of the pages named as arguments to shown.cpp, shown.c and shown.f90, each in a function."""
+"""Writes the code blocks of the pages named as arguments to shown.cpp, shown.c and shown.f90, each in a function.
+
+A block of c++ whose first line names a file is written whole, under that name.
+"""
 
 import re
 import sys
@@ -55,5 +58,9 @@ def in_fortran(name, _place, code):
 if __name__ == "__main__":
     given = [Path(argument) for argument in sys.argv[1:]]
     Path("shown.cpp").write_text(source(given, "cpp", '#include "given.hpp"\nint main() {}\n', in_cpp), "utf-8")
+    for _, whole in (block for page in given for block in blocks(page, r"c\+\+")):
+        if named := re.match(r"// (\S+\.[ch]pp)\n", whole):
+            Path(named.group(1)).parent.mkdir(parents=True, exist_ok=True)
+            Path(named.group(1)).write_text(whole, "utf-8")
     Path("shown.c").write_text(source(given, "c", C_START, in_c), "utf-8")
     Path("shown.f90").write_text(source(given, "fortran", FORTRAN_START, in_fortran), "utf-8")

@@ -34,7 +34,7 @@ class Layers(unittest.TestCase):
         self.assertCountEqual(LAYERS, [path.name for path in (ROOT / "src").iterdir() if path.is_dir()])
 
     def test_the_tests_mirror_the_sources(self):
-        self.assertLessEqual(set(LAYERS) - {"base", "graph"}, {path.name for path in (ROOT / "unit_tests").iterdir()})
+        self.assertLessEqual(set(LAYERS) - {"graph"}, {path.name for path in (ROOT / "unit_tests").iterdir()})
 
     def test_a_folder_includes_only_those_before_it(self):
         for place, folder in enumerate(LAYERS):
@@ -43,7 +43,7 @@ class Layers(unittest.TestCase):
                 self.assertLessEqual(used, set(LAYERS[: place + 1]), path)
 
     def test_no_kernel_includes_another_and_the_krylov_methods_see_only_operators(self):
-        for folder in ("kernels/spmv", "kernels/spgemm", "kernels/sweep"):
+        for folder in ("kernels/spmv", "kernels/spgemm", "kernels/sweep", "solve/krylov"):
             for path, text in sources(f"src/{folder}"):
                 others = [name for name in includes(text) if re.match(r"(kernels|solve)/\w+/", name)]
                 self.assertEqual([name for name in others if not name.startswith(folder)], [], path)
@@ -58,9 +58,9 @@ class Layers(unittest.TestCase):
             used = {name for name in includes(text) if name.partition("/")[0] in LAYERS}
             self.assertLessEqual(used, {"apps/common/session.hpp", "device/instantiate.hpp"}, path)
 
-    def test_public_headers_include_nothing_of_src(self):
+    def test_public_headers_include_nothing_of_src_and_no_json_library(self):
         for path, text in sources("include"):
-            self.assertNotIn('#include "', text, path)
+            self.assertNotRegex(text, '#include "|nlohmann', path)
 
     def test_the_plain_sources_never_reach_kokkos(self):
         for path, text in sources("src/base", "src/io/text"):

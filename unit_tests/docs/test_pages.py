@@ -40,6 +40,15 @@ class Pages(unittest.TestCase):
         self.assertTrue(shown)
         self.assertEqual([line for line in shown if line.strip() not in lines], [])
 
+    def test_the_tutorial_shows_the_example_that_runs(self):
+        def lines(text):
+            return "\n".join(line.strip() for line in text.splitlines())
+
+        shown = [code for _, code in blocks(ROOT / "docs/tutorial.md", r"c\+\+")]
+        self.assertTrue(shown)
+        for code in shown:
+            self.assertIn(lines(code), lines(text_of(ROOT / "examples/finite_elements.cpp")))
+
     def test_the_c_api_is_in_the_manual_and_in_the_fortran_module(self):
         header = text_of(ROOT / "include/lacuna/lacuna.h")
         functions = set(re.findall(r"\b(lacuna_\w+)\(", header)) - {"lacuna_host_array", "lacuna_device_array"}

@@ -18,8 +18,9 @@ Report run_options() {
     text += "\n**`" + method.name + "`**" + (method.alias.empty() ? "" : " or `" + method.alias + '`') + ": " +
             method.help + '\n';
 
-    // Neighbours with the same options share a table.
-    const bool shown = !method.options.empty() && (k + 1 == methods.size() || methods[k + 1].options != method.options);
+    const bool repeats = k > 0 && !method.options.empty() && methods[k - 1].options == method.options;
+    const bool shown = !repeats && !method.options.empty();
+    if (repeats) text += "\nIt has the options above.\n";
     if (shown) text += "\n| Option | Values | Default | Meaning |\n| --- | --- | --- | --- |\n";
     for (const auto& [name, values, by_default, help] : method.options) {
       report.add(place + ".options." + name + ".values", values);
