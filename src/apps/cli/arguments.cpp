@@ -34,27 +34,30 @@ CLI::Option* add_file(CLI::App* parser, const char* name, std::optional<std::str
       ->type_name("FILE");
 }
 
-/// `names` are in the order of the enumerators.
-template <class Enumeration>
-Enumeration find_name(const std::vector<std::string>& names, const std::string& given) {
-  return static_cast<Enumeration>(std::find(names.begin(), names.end(), given) - names.begin());
+/// `names` are in the order of the values of `Choice`.
+template <class Choice, class Value>
+CLI::Option* add_choice(CLI::App* parser, const char* name, Value& value, const std::vector<std::string>& names,
+                        const char* what) {
+  const auto choose = [&value, names](const std::string& given) {
+    value = static_cast<Choice>(std::ranges::find(names, given) - names.begin());
+  };
+  return parser->add_option_function<std::string>(name, choose, what)->check(CLI::IsMember(names));
 }
 
+/// A choice that shows its default, and takes `auto` for `automatic`.
 template <class Enumeration>
-void add_choice(CLI::App* parser, const char* name, Enumeration& value, const std::vector<std::string>& names,
-                const char* what) {
-  const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
-  parser->add_option_function<std::string>(name, choose, what)
+void add_enumeration(CLI::App* parser, const char* name, Enumeration& value, const std::vector<std::string>& names,
+                     const char* what) {
+  add_choice<Enumeration>(parser, name, value, names, what)
       ->transform([](const std::string& given) { return given == "auto" ? "automatic" : given; })
-      ->check(CLI::IsMember(names))
       ->default_str(names.at(static_cast<std::size_t>(value)));
 }
 
-template <class Enumeration>
-void add_choice(CLI::App* parser, const char* name, std::optional<Enumeration>& value,
-                const std::vector<std::string>& names, const char* what) {
-  const auto choose = [&value, names](const std::string& given) { value = find_name<Enumeration>(names, given); };
-  parser->add_option_function<std::string>(name, choose, what)->check(CLI::IsMember(names));
+/// An option whose names the library knows, and refuses in its own words.
+template <class Value, class Parse>
+CLI::Option* add_parsed(CLI::App* parser, const char* name, Value& value, Parse parse, const char* what) {
+  const auto choose = [&value, parse](const std::string& given) { value = parse(given); };
+  return parser->add_option_function<std::string>(name, choose, what);
 }
 
 /// `suffix` ends the names of the flags, and `object` their descriptions.
@@ -70,8 +73,8 @@ void add_operation_flags(CLI::App* parser, Operation& operation, const std::stri
 }
 
 void add_transfer(CLI::App* parser, distributed::Transfer& transfer) {
-  add_choice(parser, "--transfer", transfer, {"automatic", "direct", "staged"},
-             "On several ranks: whether MPI is given device memory, or a copy on the host");
+  add_enumeration(parser, "--transfer", transfer, {"automatic", "direct", "staged"},
+                  "On several ranks: whether MPI is given device memory, or a copy on the host");
 }
 
 void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
@@ -84,10 +87,8 @@ void add_spgemm_options(CLI::App* parser, Arguments& arguments) {
   parser->add_flag("--drop-zeros", options.drop_zeros, "Leave out the entries that are exactly zero");
   parser->add_option("--drop-below", options.drop_below, "Leave out the entries of smaller magnitude than this");
   parser->add_option("--max-extra-bytes", options.max_extra_bytes, "The most memory to hold beside A, B and C");
-  parser
-      ->add_option_function<std::string>(
-          "--variant", [&options](const std::string& name) { options.variant = parse_spgemm_variant(name); },
-          "automatic (the default), merge, hash, bitmap, dense, recorded or listed")
+  add_parsed(parser, "--variant", options.variant, parse_spgemm_variant,
+             "automatic (the default), merge, hash, bitmap, dense, recorded or listed")
       ->type_name("VARIANT");
   parser->add_flag("--plan", arguments.with_plan, "Also build a plan, describe it and time its repeat");
 }
@@ -98,23 +99,23 @@ void add_system_files(CLI::App* parser, Arguments& arguments) {
   add_file(parser, "-o,--output", arguments.output, "Where to write x; .gz compresses, - is standard output");
 }
 
-void add_sweep_basics(CLI::App* parser, Arguments& arguments, SweepVariant& variant) {
+template <class Options>
+void add_sweep_basics(CLI::App* parser, Arguments& arguments, Options& options) {
   add_system_files(parser, arguments);
-  parser
-      ->add_option_function<std::string>(
-          "--variant", [&variant](const std::string& name) { variant = parse_sweep_variant(name); },
-          "automatic (the default), polled, pipelined, tiled, row_blocks or by_level")
+  add_parsed(parser, "--variant", options.variant, parse_sweep_variant,
+             "automatic (the default), polled, pipelined, tiled, row_blocks or by_level")
       ->type_name("VARIANT");
+  add_promise(parser, options.fixed_values);
 }
 
 void add_symgs_options(CLI::App* parser, Arguments& arguments) {
   GaussSeidelOptions& options = arguments.sweeps;
-  add_sweep_basics(parser, arguments, options.variant);
-  add_promise(parser, options.fixed_values);
+  add_sweep_basics(parser, arguments, options);
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
   parser->add_option("--sweeps", options.sweeps, "How many")->capture_default_str();
-  add_choice(parser, "--order", options.order, {"natural", "multicolor"}, "In which a forward sweep takes the rows");
-  add_choice(parser, "--direction", options.direction, {"forward", "backward", "symmetric"}, "Of each sweep");
+  add_enumeration(parser, "--order", options.order, {"natural", "multicolor"},
+                  "In which a forward sweep takes the rows");
+  add_enumeration(parser, "--direction", options.direction, {"forward", "backward", "symmetric"}, "Of each sweep");
   parser->add_option("--relaxation", options.relaxation, "The factor of SOR, above 0 and below 2")
       ->capture_default_str();
   parser->add_flag("--in-place", arguments.in_place,
@@ -123,8 +124,7 @@ void add_symgs_options(CLI::App* parser, Arguments& arguments) {
 
 void add_trsv_options(CLI::App* parser, Arguments& arguments) {
   TriangularOptions& options = arguments.triangular;
-  add_sweep_basics(parser, arguments, options.variant);
-  add_promise(parser, options.fixed_values);
+  add_sweep_basics(parser, arguments, options);
   CLI::Option* const lower = parser->add_flag_callback(
       "--lower", [&options] { options.triangle = Triangle::lower; }, "Use the lower triangle of A");
   parser
@@ -226,8 +226,6 @@ Config SolveArguments::load() const {
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {
   Arguments arguments;
-  std::string space = "device";
-  std::string precision = "double";
 
   CLI::App app("Sparse linear algebra on the GPU and the CPU.", "lacuna");
   app.set_version_flag("--version", "lacuna " LACUNA_VERSION_STRING);
@@ -242,20 +240,20 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     CLI::App* const parser = app.add_subcommand(name, description);
     parser->callback([&arguments, command] { arguments.command = command; });
     parser->add_flag("--json", arguments.json, "Print one JSON object");
-    parser->add_option("--space", space, "Where to compute; without a GPU, the device is the host")
-        ->check(CLI::IsMember({"device", "host"}))
-        ->capture_default_str();
+    add_choice<bool>(parser, "--space", arguments.on_host, {"device", "host"},
+                     "Where to compute; without a GPU, the device is the host")
+        ->default_str("device");
     return parser;
   };
   const auto add_command = [&](Command command, const char* name, const char* description) {
     CLI::App* const parser = add_bare_command(command, name, description);
     parser->add_option("matrix", arguments.matrix, "The matrix A")->required();
-    add_choice(parser, "--symmetry", arguments.symmetry, {"general", "symmetric"},
-               "For a file with no banner: take the entries as they are, or mirror them");
+    add_choice<FileSymmetry>(parser, "--symmetry", arguments.symmetry, {"general", "symmetric"},
+                             "For a file with no banner: take the entries as they are, or mirror them");
     parser->add_flag("--check", arguments.check, "Compare with a sequential reference on the CPU");
-    parser->add_option("--precision", precision, "The precision of real numbers and of the parts of complex ones")
-        ->check(CLI::IsMember({"double", "float"}))
-        ->capture_default_str();
+    add_choice<bool>(parser, "--precision", arguments.single_precision, {"double", "float"},
+                     "The precision of real numbers and of the parts of complex ones")
+        ->default_str("double");
     return parser;
   };
 
@@ -268,10 +266,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
       add_command(Command::convert, "convert", "Write a matrix as general coordinate Matrix Market");
   add_file(convert, "-o,--output", arguments.output, "Where to write; .gz compresses, - is standard output")
       ->required();
-  convert
-      ->add_option_function<std::string>(
-          "--via", [&](const std::string& name) { arguments.via = parse_format(name); },
-          "Convert to this format and back first")
+  add_parsed(convert, "--via", arguments.via, parse_format, "Convert to this format and back first")
       ->check(CLI::IsMember({"csr", "coo", "ell", "dia", "sell", "hyb", "bsr"}));
   add_conversion_options(convert, arguments.plan.conversion);
 
@@ -279,9 +274,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_file(spmv, "--x", arguments.x,
            "The vector x, as a Matrix Market array or one number a line; all ones by default");
   add_file(spmv, "-o,--output", arguments.output, "Where to write y; .gz compresses, - is standard output");
-  spmv->add_option_function<std::string>(
-          "--format", [&](const std::string& name) { arguments.plan.format = parse_format(name); },
-          "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr, sliced_dia or row_patterns")
+  add_parsed(spmv, "--format", arguments.plan.format, parse_format,
+             "auto (the default), csr, coo, ell, dia, sell, hyb, bsr, short_csr, sliced_dia or row_patterns")
       ->type_name("FORMAT");
   add_operation_flags(spmv, arguments.plan.operation, "Multiply by");
   add_conversion_options(spmv, arguments.plan.conversion);
@@ -316,8 +310,6 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   }
   if (trsv->parsed() && !arguments.symmetry) arguments.symmetry = FileSymmetry::general;
   check_files(arguments);
-  arguments.on_host = space == "host";
-  arguments.single_precision = precision == "float";
   return arguments;
 }
 
