@@ -1,4 +1,4 @@
-lacuna_add_plain_objects(lacuna_cli_plain arguments.cpp progress.cpp sequential_solve.cpp)
+lacuna_add_plain_objects(lacuna_cli_plain arguments.cpp sequential_solve.cpp)
 target_link_libraries(lacuna_cli_plain PRIVATE CLI11::CLI11)
 
 add_executable(lacuna_cli $<TARGET_OBJECTS:lacuna_cli_plain> $<TARGET_OBJECTS:lacuna_report> convert.cpp info.cpp

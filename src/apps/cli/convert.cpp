@@ -1,43 +1,35 @@
 #include "commands.hpp"
 #include "compare.hpp"
-#include "inputs.hpp"
+#include "whole_system.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/write.hpp>
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
 namespace lacuna::apps {
 namespace {
 
-using Kokkos::HostSpace;
-
-/// The entries' numbers, sorted by position and then by number.
-std::vector<std::int64_t> sorted_order(const std::int32_t* rows, const std::int32_t* columns, std::int64_t count) {
-  std::vector<std::int64_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
-    return std::pair(rows[a], columns[a]) < std::pair(rows[b], columns[b]);
-  });
-  return order;
-}
-
 /// Assembles the entries again on one thread. The sums are in the same order, so they must agree exactly.
 template <class Scalar, class Offset>
 void check(const Coo<Scalar, HostSpace>& entries, const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, double seconds,
            Report& report) {
   const Kokkos::Timer timer;
-  const auto order = sorted_order(entries.row_indices().data(), entries.columns().data(), entries.nnz());
-  const auto position = [&](std::size_t k) {
-    return std::pair(entries.row_indices()(order[k]), entries.columns()(order[k]));
+  const auto position = [&](std::int64_t entry) {
+    return std::pair(entries.row_indices()(entry), entries.columns()(entry));
   };
+  std::vector<std::int64_t> order(entries.nnz());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::int64_t a, std::int64_t b) { return position(a) < position(b); });
   Comparison comparison;
   Offset stored = 0;
   for (std::size_t k = 0; k < order.size(); ++stored) {
-    const auto [row, column] = position(k);
+    const auto [row, column] = position(order[k]);
     Scalar sum = entries.values()(order[k]);
-    for (++k; k < order.size() && position(k) == position(k - 1); ++k) sum += entries.values()(order[k]);
+    for (++k; k < order.size() && position(order[k]) == std::pair(row, column); ++k) sum += entries.values()(order[k]);
     if (stored >= A.offsets()(row) && stored < A.offsets()(row + 1) && A.columns()(stored) == column) {
       comparison.add(widen(A.values()(stored)), widen(sum), 0);
     } else {
@@ -73,27 +65,19 @@ Matrix by_way_of(const Exec& exec, const Matrix& A, Format format, const Convers
 }
 
 template <class T>
-Report convert(const Arguments& arguments, Inputs& inputs) {
+Report convert(const Arguments& arguments, WholeInputs& inputs) {
   const typename T::Exec exec;
   Report report;
-  typename T::Matrix A;
-  const auto detour = [&] {
-    if (arguments.via) A = by_way_of(exec, A, *arguments.via, arguments.plan.conversion, report);
-  };
+  // Only --check needs the entries once they are assembled, so they are kept for it alone.
+  Coo<typename T::Scalar, typename T::Space> entries;
+  if (arguments.check) entries = inputs.load_entries<T>(exec, inputs.matrix);
   Kokkos::Timer timer;
-  if (arguments.check) {
-    const auto entries = inputs.matrix().load_entries<T>(exec);
-    timer.reset();
-    A = to_csr<typename T::Offset>(exec, entries);
-    const double seconds = timer.seconds();
-    inputs.describe(A, report);
-    detour();
-    check(copy_to<HostSpace>(exec, entries), copy_to<HostSpace>(exec, A), seconds, report);
-    if (report.check_failed()) return report;
-  } else {
-    A = inputs.load_matrix<T>(exec, report);
-    detour();
-  }
+  auto A = arguments.check ? to_csr<typename T::Offset>(exec, entries) : inputs.load<T>(exec, inputs.matrix);
+  const double seconds = timer.seconds();
+  inputs.describe(A, report);
+  if (arguments.via) A = by_way_of(exec, A, *arguments.via, arguments.plan.conversion, report);
+  if (arguments.check) check(copy_to<HostSpace>(exec, entries), copy_to<HostSpace>(exec, A), seconds, report);
+  if (report.check_failed()) return report;
   timer.reset();
   write_matrix(exec, A, *arguments.output);
   report.add("output", *arguments.output);
@@ -104,8 +88,8 @@ Report convert(const Arguments& arguments, Inputs& inputs) {
 }  // namespace
 
 Report run_convert(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return convert<decltype(types)>(arguments, inputs); });
+  WholeInputs inputs(arguments);
+  return inputs.types.run([&](auto types) { return convert<decltype(types)>(arguments, inputs); });
 }
 
 }  // namespace lacuna::apps

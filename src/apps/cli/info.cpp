@@ -1,11 +1,9 @@
 #include "commands.hpp"
 #include "compare.hpp"
-#include "inputs.hpp"
 #include "plan_report.hpp"
+#include "whole_system.hpp"
 
 #include <lacuna/convert.hpp>
-#include <lacuna/copy.hpp>
-#include <lacuna/spmv_plan.hpp>
 #include <lacuna/spy.hpp>
 #include <lacuna/statistics.hpp>
 
@@ -13,8 +11,6 @@
 
 namespace lacuna::apps {
 namespace {
-
-using Kokkos::HostSpace;
 
 /// The statistics again, from their definitions, on one thread.
 template <class Scalar, class Offset>
@@ -111,11 +107,10 @@ void describe(const MatrixStatistics& s, Report& report) {
 }
 
 template <class T>
-Report inspect(const Arguments& arguments, Inputs& inputs) {
-  const typename T::Exec exec;
-  Report report;
-  const auto A = inputs.load_matrix<T>(exec, report);
-  if (const auto& file = inputs.matrix().file()) describe(file->header(), report);
+void inspect(const Arguments& arguments, const WholeSystem<T>& system, Report& report) {
+  const auto& exec = system.exec;
+  const auto& A = system.A;
+  if (const auto& file = system.inputs.matrix.file) describe(file->header(), report);
 
   const Kokkos::Timer timer;
   const MatrixStatistics found = statistics(exec, A);
@@ -125,20 +120,19 @@ Report inspect(const Arguments& arguments, Inputs& inputs) {
        {Format::csr, Format::coo, Format::ell, Format::dia, Format::sell, Format::hyb, Format::bsr}) {
     report.add("bytes." + std::string(to_string(format)), conversion_bytes(exec, A, format, arguments.plan.conversion));
   }
-  describe_plan(SpmvPlan(exec, A, arguments.plan).report(), "plan.", report);
+  describe_plan(system.plan(arguments.plan).report(), "plan.", report);
   if (arguments.spy) {
     write_spy(exec, A, *arguments.spy);
     report.add("spy", *arguments.spy);
   }
-  if (arguments.check) check(copy_to<HostSpace>(exec, A), found, seconds, report);
-  return report;
+  if (arguments.check) check(system.gather_matrix(), found, seconds, report);
 }
 
 }  // namespace
 
 Report run_info(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return inspect<decltype(types)>(arguments, inputs); });
+  return run_on<WholeSystem>(WholeInputs(arguments),
+                             [&](const auto& system, Report& report) { inspect(arguments, system, report); });
 }
 
 }  // namespace lacuna::apps

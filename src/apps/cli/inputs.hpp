@@ -1,11 +1,12 @@
-// Opens a command's inputs in one process.
+// Opens the files and generators that the command line names, in one process or on several ranks.
 #pragma once
 
-#include "apps/common/report.hpp"
 #include "arguments.hpp"
-#include "matrix_input.hpp"
+#include "progress.hpp"
 #include "type_choice.hpp"
-#include "vectors.hpp"
+
+#include <lacuna/generator.hpp>
+#include <lacuna/read.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -13,77 +14,59 @@
 
 namespace lacuna::apps {
 
-template <class Matrix>
-void describe_size(const std::string& prefix, const Matrix& A, Report& report) {
-  report.add(prefix + "rows", std::int64_t{A.rows()});
-  report.add(prefix + "cols", std::int64_t{A.cols()});
-  report.add(prefix + "nnz", std::int64_t{A.nnz()});
-}
-
-class Inputs {
- public:
-  explicit Inputs(const Arguments& arguments)
-      : arguments_(arguments),
-        matrix_(arguments.matrix, arguments.symmetry),
-        x_{"x", arguments.x},
-        b_{"b", arguments.b},
-        null_space_{"the null space", arguments.null_space},
-        near_null_{"the near-null space", arguments.near_null} {
-    if (arguments.second_matrix) second_matrix_.emplace(*arguments.second_matrix, arguments.symmetry);
-    if (arguments.mask) mask_.emplace(*arguments.mask, arguments.symmetry);
-    for (VectorInput* vector : {&x_, &b_, &null_space_, &near_null_}) {
-      if (vector->path) vector->file.emplace(*vector->path, ReadOptions{.label = vector->name});
-    }
-  }
-
-  MatrixInput& matrix() { return matrix_; }
-  std::optional<MatrixInput>& second_matrix() { return second_matrix_; }
-  std::optional<MatrixInput>& mask() { return mask_; }
-  VectorInput& x() { return x_; }
-  VectorInput& b() { return b_; }
-  VectorInput& columns(Columns which) { return which == Columns::null_space ? null_space_ : near_null_; }
-
-  /// Returns `command(Types<...>{})`.
-  template <class Command>
-  Report with_types(const Command& command) {
-    TypeChoice choice(arguments_);
-    for (const MatrixInput* input :
-         {&matrix_, second_matrix_ ? &*second_matrix_ : nullptr, mask_ ? &*mask_ : nullptr}) {
-      if (input != nullptr && input->file()) choice.note_matrix(input->file()->header());
-    }
-    for (const VectorInput* vector : {&x_, &b_, &null_space_, &near_null_}) {
-      if (vector->file) choice.note_vector(vector->file->header());
-    }
-    return choice.run(command);
-  }
-
-  /// Also starts the report.
-  template <class T>
-  typename T::Matrix load_matrix(const typename T::Exec& exec, Report& report) {
-    auto A = matrix_.load<T>(exec);
-    describe(A, report);
-    return A;
-  }
-
-  template <class Matrix>
-  void describe(const Matrix& A, Report& report) const {
-    report.add("matrix", arguments_.matrix);
-    describe_size("", A, report);
-    describe_types(A, report);
-    if (matrix_.file()) report.add("read_seconds", matrix_.read_seconds());
-    report.add("load_seconds", since_opening_.seconds());
-  }
-
- private:
-  const Arguments& arguments_;
-  Kokkos::Timer since_opening_;
-  MatrixInput matrix_;
-  std::optional<MatrixInput> second_matrix_;
-  std::optional<MatrixInput> mask_;
-  VectorInput x_;
-  VectorInput b_;
-  VectorInput null_space_;
-  VectorInput near_null_;
+/// A file whose header has been read, or a generator, or neither if it has no name. A file can be read once.
+template <class Reader>
+struct Input {
+  std::optional<std::string> name;
+  const char* label = "";  ///< What messages call a vector.
+  std::optional<Reader> file = {};
+  std::optional<Generator> generator = {};
 };
+
+template <class Reader>
+struct Inputs {
+  const Arguments& arguments;
+  Kokkos::Timer since_opening;
+  Progress progress;
+  TypeChoice types{arguments};
+  Input<Reader> matrix{arguments.matrix};
+  Input<Reader> second_matrix{arguments.second_matrix};
+  Input<Reader> mask{arguments.mask};
+  Input<Reader> x{arguments.x, "x"};
+  Input<Reader> b{arguments.b, "b"};
+  Input<Reader> null_space{arguments.null_space, "the null space"};
+  Input<Reader> near_null{arguments.near_null, "the near-null space"};
+
+  /// Only distributed::FileReader takes a communicator.
+  template <class... Communicator>
+  explicit Inputs(const Arguments& given, const Communicator&... comm) : arguments(given) {
+    constexpr std::string_view prefix = "gen:";
+    const auto show = [this](std::int64_t done, std::int64_t declared) { progress.reading(done, declared); };
+    const ReadOptions for_matrices{.progress = show, .symmetry = arguments.symmetry};
+    for (Input<Reader>* const input : {&matrix, &second_matrix, &mask}) {
+      if (!input->name) continue;
+      if (input->name->starts_with(prefix)) {
+        input->generator = parse_generator(input->name->substr(prefix.size()));
+      } else {
+        types.note_matrix(input->file.emplace(comm..., *input->name, for_matrices).header());
+      }
+    }
+    for (Input<Reader>* const input : {&x, &b, &null_space, &near_null}) {
+      if (!input->name) continue;
+      types.note_vector(input->file.emplace(comm..., *input->name, ReadOptions{.label = input->label}).header());
+    }
+  }
+};
+
+/// Loads a WholeSystem or a SpreadSystem, and returns the report after `command(system, report)` has added to it.
+template <template <class> class System, class Opened, class Command>
+Report run_on(Opened inputs, const Command& command) {
+  return inputs.types.run([&](auto types) {
+    Report report;
+    const System<decltype(types)> system(inputs, report);
+    command(system, report);
+    return report;
+  });
+}
 
 }  // namespace lacuna::apps

@@ -39,8 +39,7 @@ std::vector<int> order_by_color(const HostCsr<Scalar, Offset>& A) {
   std::vector<int> colors(A.rows());
   std::vector<int> barred_for(A.rows(), -1);
   for (int row = 0; row < A.rows(); ++row) {
-    for (Offset k = earlier.offsets()(row); k < earlier.offsets()(row + 1); ++k)
-      barred_for[colors[earlier.columns()(k)]] = row;
+    visit_row(earlier, row, [&](int neighbor, const Scalar&) { barred_for[colors[neighbor]] = row; });
     while (barred_for[colors[row]] == row) ++colors[row];
   }
   std::vector<int> order(A.rows());

@@ -75,48 +75,52 @@ void check_solution(const HostCsr<Scalar, Offset>& A, const Vector<Scalar, HostS
 }
 
 template <class System>
-void solve_system(const Arguments& arguments, System& system, Report& report) {
+void solve_system(const Arguments& arguments, const System& system, Report& report) {
   using Scalar = typename System::Scalar;
-  using Space = typename System::Types::Space;
-  const ExecutionSpaceOf<Space> exec;
-  if (system.size(Side::rows) != system.size(Side::columns)) {
-    throw ShapeError("solve: the matrix is " + std::to_string(system.size(Side::rows)) + " x " +
-                     std::to_string(system.size(Side::columns)) + " but must be square");
+  using Space = typename System::Space;
+  const auto& exec = system.exec;
+  const Partition& rows = system.rows;
+  const Ranks& ranks = rows.ranks();
+  if (rows.global_size() != system.cols.global_size()) {
+    throw ShapeError("solve: the matrix is " + std::to_string(rows.global_size()) + " x " +
+                     std::to_string(system.cols.global_size()) + " but must be square");
   }
-  const auto host_b = system.read_b(Scalar(1));
-  const auto guess = system.read_x(Scalar(0), Side::rows, "rows");
+  const auto host_b = system.read_or(system.inputs.b, Scalar(1), rows);
+  const auto guess = system.read_or(system.inputs.x, Scalar(0), rows);
   const auto on_device = [&](const auto& columns) {
-    return system.together([&] { return Kokkos::create_mirror_view_and_copy(Space(), columns); });
+    return ranks.together([&] { return Kokkos::create_mirror_view_and_copy(Space(), columns); });
   };
-  const auto null_space = on_device(system.read_columns(Columns::null_space));
-  const auto near_null = on_device(system.read_columns(Columns::near_null));
+  const auto null_space = on_device(system.read_columns(system.inputs.null_space));
+  const auto near_null = on_device(system.read_columns(system.inputs.near_null));
   const auto b = on_device(host_b);
-  const auto x = system.together([&] { return copy_to<Space>(exec, guess); });
+  const auto x = ranks.together([&] { return copy_to<Space>(exec, guess); });
 
   Progress progress;
   const auto monitor = [&](const SolveProgress& now) { progress.solving(now.iteration, now.relative_residual); };
-  Solver<Scalar, Space> solver(exec, system.matrix(), arguments.config, {near_null, true, monitor, arguments.transfer});
+  Solver<Scalar, Space> solver(exec, system.A, arguments.config, {near_null, true, monitor, arguments.transfer});
   if (arguments.null_space) solver.set_null_space(exec, null_space);
   const SolveResult result = solver.solve(exec, b, x);
   progress.clear();
-  const auto solution = system.together([&] { return copy_to<HostSpace>(exec, x); });
+  const auto solution = ranks.together([&] { return copy_to<HostSpace>(exec, x); });
   describe_solve(solver.report(), result, report);
-  report.add("x_norm", system.norm(solution));
+  report.add("x_norm", two_norm(ranks, solution));
   if (arguments.check) {
-    const auto whole_b = system.whole(host_b, Side::rows);
-    const auto whole_guess = system.whole(guess, Side::rows);
-    const auto whole_x = system.whole(solution, Side::rows);
-    system.check_whole(
-        [&](const auto& A) { check_solution(A, whole_b, whole_guess, whole_x, solver.report(), result, report); });
+    const auto whole_b = system.gather(host_b, rows);
+    const auto whole_guess = system.gather(guess, rows);
+    const auto whole_x = system.gather(solution, rows);
+    const auto A = system.gather_matrix();
+    ranks.together([&] {
+      if (ranks.rank() == 0) check_solution(A, whole_b, whole_guess, whole_x, solver.report(), result, report);
+    });
   }
-  system.write(solution, Side::rows, arguments.output, report);
+  write_if_asked(system, solution, rows, report);
 }
 
 }  // namespace
 
 Report run_solve(const Arguments& arguments, const Session& session) {
   return with_system(arguments, session,
-                     [&](auto& system, Report& report) { solve_system(arguments, system, report); });
+                     [&](const auto& system, Report& report) { solve_system(arguments, system, report); });
 }
 
 }  // namespace lacuna::apps

@@ -1,7 +1,6 @@
 #include "commands.hpp"
-#include "inputs.hpp"
 #include "sequential_product.hpp"
-#include "vectors.hpp"
+#include "whole_system.hpp"
 
 #include <lacuna/spgemm.hpp>
 
@@ -86,14 +85,15 @@ Report multiply(const Exec& exec, const Arguments& arguments, const Operands<Mat
 
 /// Moves to 64-bit offsets if the result needs them.
 template <class T>
-Report load_and_multiply(const Arguments& arguments, Inputs& inputs) {
+Report load_and_multiply(const Arguments& arguments, WholeInputs& inputs) {
   using Matrix = typename T::Matrix;
   const typename T::Exec exec;
   const Kokkos::Timer timer;
-  const auto load = [&](std::optional<MatrixInput>& input) {
-    return input ? input->load<T>(exec) : std::optional<Matrix>();
+  const auto load = [&](Input<FileReader>& input) {
+    return input.name ? inputs.load<T>(exec, input) : std::optional<Matrix>();
   };
-  const Operands<Matrix> operands = {inputs.matrix().load<T>(exec), load(inputs.second_matrix()), load(inputs.mask())};
+  const Operands<Matrix> operands = {inputs.load<T>(exec, inputs.matrix), load(inputs.second_matrix),
+                                     load(inputs.mask)};
   const double load_seconds = timer.seconds();
   try {
     return multiply(exec, arguments, operands, load_seconds);
@@ -114,8 +114,8 @@ Report load_and_multiply(const Arguments& arguments, Inputs& inputs) {
 }  // namespace
 
 Report run_spgemm(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return load_and_multiply<decltype(types)>(arguments, inputs); });
+  WholeInputs inputs(arguments);
+  return inputs.types.run([&](auto types) { return load_and_multiply<decltype(types)>(arguments, inputs); });
 }
 
 }  // namespace lacuna::apps

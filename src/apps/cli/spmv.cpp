@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "compare.hpp"
+#include "host_csr.hpp"
 #include "plan_report.hpp"
 #include "systems.hpp"
 
@@ -13,19 +14,16 @@ namespace lacuna::apps {
 namespace {
 
 template <class Scalar, class Offset>
-void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation operation, Format format,
-           const Vector<Scalar, HostSpace>& x, const Vector<Scalar, HostSpace>& y, double seconds, Report& report) {
+void check(const HostCsr<Scalar, Offset>& A, Operation operation, Format format, const Vector<Scalar, HostSpace>& x,
+           const Vector<Scalar, HostSpace>& y, double seconds, Report& report) {
   const bool transposed = operation != Operation::none;
   // Calls `add(i, term)` for each term of each element i of y.
   const auto for_each_term = [&](const auto& add) {
-    for (std::int32_t row = 0; row < A.rows(); ++row) {
-      for (Offset k = A.offsets()(row); k < A.offsets()(row + 1); ++k) {
-        auto value = widen(A.values()(k));
-        if constexpr (is_complex<Scalar>)
-          value = operation == Operation::conjugate_transpose ? std::conj(value) : value;
-        add(transposed ? A.columns()(k) : row, value * widen(x(transposed ? row : A.columns()(k))));
-      }
-    }
+    visit_entries(A, [&](int row, int column, const Scalar& stored) {
+      auto value = widen(stored);
+      if constexpr (is_complex<Scalar>) value = operation == Operation::conjugate_transpose ? std::conj(value) : value;
+      add(transposed ? column : row, value * widen(x(transposed ? row : column)));
+    });
   };
   std::vector<decltype(widen(Scalar{}))> reference(y.size());
   const Kokkos::Timer timer;
@@ -55,43 +53,46 @@ void check(const Csr<Scalar, HostSpace, std::int32_t, Offset>& A, Operation oper
 }
 
 template <class System>
-void multiply(const Arguments& arguments, System& system, Report& report) {
+void multiply(const Arguments& arguments, const System& system, Report& report) {
   using Scalar = typename System::Scalar;
-  using Space = typename System::Types::Space;
-  const ExecutionSpaceOf<Space> exec;
-  const bool transposed = arguments.plan.operation != Operation::none;
-  const Side of_x = transposed ? Side::rows : Side::columns;
-  const Side of_y = transposed ? Side::columns : Side::rows;
-  const auto host_x = system.read_x(Scalar(1), of_x, transposed ? "rows and is transposed" : "columns");
-  const std::int64_t length = transposed ? system.block().cols() : system.block().rows();
-  const auto x = system.together([&] { return copy_to<Space>(exec, host_x); });
-  const auto y = system.together([&] { return copy_to<Space>(exec, filled(length, Scalar(NAN))); });
+  using Space = typename System::Space;
+  const auto& exec = system.exec;
+  const Ranks& ranks = system.rows.ranks();
+  const Operation operation = arguments.plan.operation;
+  const bool transposed = operation != Operation::none;
+  const Partition& of_x = transposed ? system.rows : system.cols;
+  const Partition& of_y = transposed ? system.cols : system.rows;
+  const auto host_x =
+      system.read_or(system.inputs.x, Scalar(1), of_x, transposed ? "rows and is transposed" : "columns");
+  const auto x = ranks.together([&] { return copy_to<Space>(exec, host_x); });
+  const auto y = ranks.together([&] { return copy_to<Space>(exec, filled(of_y.local_size(), Scalar(NAN))); });
 
   const Kokkos::Timer timer;
   const auto plan = system.plan(arguments.plan);
   const double setup_seconds = timer.seconds();
   const double seconds = median_seconds(
-      exec, [] {}, [&] { plan.apply(exec, x, y); }, [&](double own) { return system.max(own); });
+      exec, [] {}, [&] { plan.apply(exec, x, y); }, ranks);
 
-  const auto host_y = system.together([&] { return copy_to<HostSpace>(exec, y); });
-  const auto traffic = static_cast<double>(system.bytes() + (system.size(of_x) + system.size(of_y)) * sizeof(Scalar));
+  const auto host_y = ranks.together([&] { return copy_to<HostSpace>(exec, y); });
+  const auto traffic = static_cast<double>(system.bytes() + (of_x.global_size() + of_y.global_size()) * sizeof(Scalar));
   describe_plan(plan.report(), "", report);
   system.describe_exchange(plan, report);
   report.add("setup_seconds", setup_seconds);
   report.add("seconds", seconds);
   report.add("csr_gigabytes_per_second", traffic / seconds / 1e9);
-  report.add("y_norm", system.norm(host_y));
-  if (!system.everywhere(all_finite(host_y)) && system.everywhere(all_finite(host_x)) && system.is_finite()) {
+  report.add("y_norm", two_norm(ranks, host_y));
+  if (!everywhere(ranks, all_finite(host_y)) && everywhere(ranks, all_finite(host_x)) && system.is_finite()) {
     report.set_overflowed();
   }
   if (arguments.check) {
-    const auto whole_x = system.whole(host_x, of_x);
-    const auto whole_y = system.whole(host_y, of_y);
-    system.check_whole([&](const auto& A) {
-      check(A, arguments.plan.operation, plan.report().format, whole_x, whole_y, seconds, report);
+    const auto whole_x = system.gather(host_x, of_x);
+    const auto whole_y = system.gather(host_y, of_y);
+    const auto A = system.gather_matrix();
+    ranks.together([&] {
+      if (ranks.rank() == 0) check(A, operation, plan.report().format, whole_x, whole_y, seconds, report);
     });
   }
-  if (!report.overflowed()) system.write(host_y, of_y, arguments.output, report);
+  write_if_asked(system, host_y, of_y, report);
 }
 
 }  // namespace

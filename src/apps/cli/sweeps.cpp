@@ -1,8 +1,7 @@
 // The commands symgs and trsv.
 #include "commands.hpp"
-#include "inputs.hpp"
 #include "sequential_sweeps.hpp"
-#include "vectors.hpp"
+#include "whole_system.hpp"
 
 #include <lacuna/gauss_seidel.hpp>
 #include <lacuna/triangular_solve.hpp>
@@ -25,33 +24,31 @@ void describe_levels(const std::string& prefix, const LevelReport& levels, Repor
 
 /// Times `work(b, x)` from the guess, and reports on x. `reference()` is called only for --check, or if x
 /// is not finite.
-template <class Exec, class Scalar, class Work, class Reference>
-void run(const Exec& exec, const Arguments& arguments, const Vector<Scalar, HostSpace>& host_b,
-         const Vector<Scalar, HostSpace>& guess, const Work& work, const Reference& reference, Report& report) {
-  const auto x = copy_to<MemorySpaceOf<Exec>>(exec, guess);
-  const auto b = arguments.in_place ? x : copy_to<MemorySpaceOf<Exec>>(exec, host_b);
+template <class T, class HostVector, class Work, class Reference>
+void run(const WholeSystem<T>& system, const HostVector& host_b, const HostVector& guess, const Work& work,
+         const Reference& reference, Report& report) {
+  const Arguments& arguments = system.inputs.arguments;
+  const auto x = copy_to<typename T::Space>(system.exec, guess);
+  const auto b = arguments.in_place ? x : copy_to<typename T::Space>(system.exec, host_b);
   const double seconds = median_seconds(
-      exec, [&] { Kokkos::deep_copy(x, guess); }, [&] { work(b, x); });
-  const auto result = copy_to<HostSpace>(exec, x);
+      system.exec, [&] { Kokkos::deep_copy(x, guess); }, [&] { work(b, x); });
+  const auto result = copy_to<HostSpace>(system.exec, x);
   report.add("seconds", seconds);
-  report.add("x_norm", two_norm(result));
+  report.add("x_norm", two_norm(system.rows.ranks(), result));
   if (!all_finite(result) && reference().has_finite_input()) report.set_overflowed();
   if (arguments.check) reference().check(result, seconds, report);
-  if (!report.overflowed()) write_if_asked(result, arguments.output, report);
+  write_if_asked(system, result, system.rows, report);
 }
 
 template <class T>
-Report sweep(const Arguments& arguments, Inputs& inputs) {
+void sweep(const Arguments& arguments, const WholeSystem<T>& system, Report& report) {
   using Scalar = typename T::Scalar;
-  const typename T::Exec exec;
-  Report report;
-  const auto A = inputs.load_matrix<T>(exec, report);
-  const auto b = inputs.b().read_or(Scalar(1), A.rows(), "rows");
+  const auto b = system.read_or(system.inputs.b, Scalar(1), system.rows);
   const bool from_zero = !arguments.x && !arguments.in_place;
-  const auto guess = arguments.in_place && !arguments.x ? b : inputs.x().read_or(Scalar(0), A.rows(), "rows");
+  const auto guess = arguments.in_place && !arguments.x ? b : system.read_or(system.inputs.x, Scalar(0), system.rows);
 
   const Kokkos::Timer timer;
-  const GaussSeidel plan(exec, A, arguments.sweeps);
+  const GaussSeidel plan(system.exec, system.A, arguments.sweeps);
   describe_schedule(plan.report(), timer.seconds(), report);
   if (arguments.sweeps.order == Order::multicolor) {
     report.add("colors", plan.report().colors);
@@ -61,51 +58,46 @@ Report sweep(const Arguments& arguments, Inputs& inputs) {
   }
   report.add("sweeps", std::int64_t{arguments.sweeps.sweeps});
   const auto work = [&](const auto& right_side, const auto& x) {
-    from_zero ? plan.apply(exec, right_side, x) : plan.sweep(exec, right_side, x);
+    from_zero ? plan.apply(system.exec, right_side, x) : plan.sweep(system.exec, right_side, x);
   };
   const auto reference = [&] {
-    return SequentialSweeps<Scalar, typename T::Offset>{copy_to<HostSpace>(exec, A), b, guess, arguments.sweeps,
+    return SequentialSweeps<Scalar, typename T::Offset>{system.gather_matrix(), b, guess, arguments.sweeps,
                                                         arguments.in_place};
   };
-  run(exec, arguments, b, guess, work, reference, report);
-  return report;
+  run(system, b, guess, work, reference, report);
 }
 
 template <class T>
-Report solve_triangle(const Arguments& arguments, Inputs& inputs) {
+void solve_triangle(const Arguments& arguments, const WholeSystem<T>& system, Report& report) {
   using Scalar = typename T::Scalar;
-  const typename T::Exec exec;
   const TriangularOptions& options = arguments.triangular;
-  Report report;
-  const auto A = inputs.load_matrix<T>(exec, report);
-  const auto b = inputs.b().read_or(Scalar(1), A.rows(), "rows");
-  const auto poison = filled(A.rows(), Scalar(NAN));
+  const auto b = system.read_or(system.inputs.b, Scalar(1), system.rows);
+  const auto poison = filled(system.A.rows(), Scalar(NAN));
 
   const Kokkos::Timer timer;
-  const TriangularSolve plan(exec, A, options);
+  const TriangularSolve plan(system.exec, system.A, options);
   describe_schedule(plan.report(), timer.seconds(), report);
   describe_levels("", {plan.report().levels, plan.report().parallelism}, report);
-  const auto work = [&](const auto& right_side, const auto& x) { plan.apply(exec, right_side, x); };
+  const auto work = [&](const auto& right_side, const auto& x) { plan.apply(system.exec, right_side, x); };
   const auto reference = [&] {
     const bool forward = (options.triangle == Triangle::lower) == (options.operation == Operation::none);
     const GaussSeidelOptions one_pass{.direction = forward ? Direction::forward : Direction::backward};
-    return SequentialSweeps<Scalar, typename T::Offset>{select_triangle(copy_to<HostSpace>(exec, A), options), b,
-                                                        filled(A.rows(), Scalar(0)), one_pass};
+    return SequentialSweeps<Scalar, typename T::Offset>{select_triangle(system.gather_matrix(), options), b,
+                                                        filled(system.A.rows(), Scalar(0)), one_pass};
   };
-  run(exec, arguments, b, poison, work, reference, report);
-  return report;
+  run(system, b, poison, work, reference, report);
 }
 
 }  // namespace
 
 Report run_symgs(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return sweep<decltype(types)>(arguments, inputs); });
+  return run_on<WholeSystem>(WholeInputs(arguments),
+                             [&](const auto& system, Report& report) { sweep(arguments, system, report); });
 }
 
 Report run_trsv(const Arguments& arguments) {
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return solve_triangle<decltype(types)>(arguments, inputs); });
+  return run_on<WholeSystem>(WholeInputs(arguments),
+                             [&](const auto& system, Report& report) { solve_triangle(arguments, system, report); });
 }
 
 }  // namespace lacuna::apps

@@ -13,22 +13,14 @@ namespace lacuna::apps {
 /// Returns the report, after `command(system, report)` has added to it.
 template <class Command>
 Report with_system(const Arguments& arguments, const Session& session, const Command& command) {
-  const auto run = [&]<class System>(std::type_identity<System>, auto& inputs) {
-    Report report;
-    System system(inputs, report);
+  const auto run = [&](const auto& system, Report& report) {
     command(system, report);
     if (const auto warning = session.crowding()) report.add_list("warnings", {*warning});
-    return report;
   };
 #ifdef LACUNA_ENABLE_MPI
-  if (session.world) {
-    SpreadInputs inputs(arguments, *session.world);
-    return inputs.types.run(
-        [&](auto types) { return run(std::type_identity<SpreadSystem<decltype(types)>>(), inputs); });
-  }
+  if (session.world) return run_on<SpreadSystem>(SpreadInputs(arguments, *session.world), run);
 #endif
-  Inputs inputs(arguments);
-  return inputs.with_types([&](auto types) { return run(std::type_identity<WholeSystem<decltype(types)>>(), inputs); });
+  return run_on<WholeSystem>(WholeInputs(arguments), run);
 }
 
 }  // namespace lacuna::apps

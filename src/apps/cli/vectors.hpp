@@ -1,84 +1,40 @@
-// What the commands that compute a vector share: its inputs, its timing and its output.
+// What the commands that compute a vector share: its timing, its norm and its output.
 #pragma once
 
 #include "apps/common/report.hpp"
 #include "compare.hpp"
 
-#include <lacuna/copy.hpp>
-#include <lacuna/error.hpp>
 #include <lacuna/filled_vector.hpp>
-#include <lacuna/read.hpp>
-#include <lacuna/write.hpp>
+#include <lacuna/partition.hpp>
 
 #include <algorithm>
-#include <functional>
-#include <optional>
+#include <limits>
 #include <vector>
 
 namespace lacuna::apps {
 
 using Kokkos::HostSpace;
-
-/// What a vector has an element for each of.
-enum class Side { rows, columns };
-
-/// The inputs of `solve` that have a vector in each column.
-enum class Columns { null_space, near_null };
+using HostExec = Kokkos::DefaultHostExecutionSpace;
 
 template <class Scalar>
 Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
-  return filled_vector(Kokkos::DefaultHostExecutionSpace(), size, value);
+  return filled_vector(HostExec(), size, value);
 }
 
-/// A vector that the command line may have named a file for.
-struct VectorInput {
-  const char* name;
-  std::optional<std::string> path;
-  std::optional<FileReader> file = {};
+inline bool everywhere(const Ranks& ranks, bool holds) { return ranks.sum(std::int64_t{!holds}) == 0; }
 
-  /// `unit` says what the matrix has `size` of.
-  template <class Scalar>
-  Vector<Scalar, HostSpace> read_or(Scalar each, std::int64_t size, const char* unit) {
-    if (!file) return filled(size, each);
-    const auto vector = file->read_vector<Scalar>(Kokkos::DefaultHostExecutionSpace());
-    require_length(vector, size, unit);
-    return vector;
-  }
-
-  /// A vector in each column, or none if there is no file.
-  template <class Scalar>
-  Dense<Scalar, HostSpace> read_columns(std::int64_t rows) {
-    if (!file) return {};
-    const auto columns = file->read_dense<Scalar>(Kokkos::DefaultHostExecutionSpace());
-    require_length(Vector<Scalar, HostSpace>(columns.data(), columns.size() == 0 ? 0 : columns.extent(0)), rows,
-                   "rows");
-    return columns;
-  }
-
-  template <class Scalar>
-  void require_length(const Vector<Scalar, HostSpace>& vector, std::int64_t size, const char* unit) const {
-    if (std::cmp_equal(vector.size(), size)) return;
-    const bool could_have_header = file && file->header().layout == FileLayout::list &&
-                                   std::cmp_equal(vector.size(), size + 1) &&
-                                   Kokkos::real(vector(0)) == std::trunc(Kokkos::real(vector(0)));
-    throw ShapeError(path.value_or("") + ": " + name + " has " + std::to_string(vector.size()) +
-                     " elements, but the matrix has " + std::to_string(size) + ' ' + unit +
-                     (could_have_header ? "; if its first line is a header, like the 0 from pandas, remove it" : ""));
-  }
-};
-
-/// The median of five runs of `work`, or of as many as start within a second. `reset` is not timed. On several
-/// ranks, `slowest` turns the seconds of one into the most of any.
-template <class Exec, class Reset, class Work, class Slowest = std::identity>
-double median_seconds(const Exec& exec, const Reset& reset, const Work& work, const Slowest& slowest = {}) {
+/// The median of five runs of `work`, or of as many as start within a second. `reset` is not timed. A run takes as
+/// long as its slowest rank.
+template <class Exec, class Reset, class Work>
+double median_seconds(const Exec& exec, const Reset& reset, const Work& work, const Ranks& ranks = Ranks()) {
   std::vector<double> times;
-  for (const Kokkos::Timer total; times.empty() || (times.size() < 5 && slowest(total.seconds()) < 1);) {
+  for (const Kokkos::Timer total; times.empty() || (times.size() < 5 && ranks.max(total.seconds()) < 1);) {
     reset();
     exec.fence();
     const Kokkos::Timer timer;
     work();
     exec.fence();
-    times.push_back(slowest(timer.seconds()));
+    times.push_back(ranks.max(timer.seconds()));
   }
   std::sort(times.begin(), times.end());
   return times[(times.size() - 1) / 2];
@@ -86,10 +42,13 @@ double median_seconds(const Exec& exec, const Reset& reset, const Work& work, co
 
 /// In extended precision, which keeps the squares from overflowing and the sum accurate.
 template <class Scalar>
-double two_norm(const Vector<Scalar, HostSpace>& y) {
+double two_norm(const Ranks& ranks, const Vector<Scalar, HostSpace>& part) {
   long double sum = 0;
-  for (std::size_t i = 0; i < y.size(); ++i) sum += std::norm(std::complex<long double>(widen(y(i))));
-  return static_cast<double>(std::sqrt(sum));
+  for (std::size_t i = 0; i < part.size(); ++i) sum += std::norm(std::complex<long double>(widen(part(i))));
+  const auto own = static_cast<double>(std::sqrt(sum));
+  // MPI does not say how a maximum treats a NaN.
+  const double unit = ranks.max(std::isfinite(own) && own > 0 ? own : std::numeric_limits<double>::min());
+  return unit * std::sqrt(ranks.sum((own / unit) * (own / unit)));
 }
 
 template <class Scalar>
@@ -112,10 +71,12 @@ static bool all_finite(const Exec& exec, const Matrix& A) {
   return others == 0;
 }
 
-template <class Scalar>
-void write_if_asked(const Vector<Scalar, HostSpace>& result, const std::optional<std::string>& path, Report& report) {
-  if (!path) return;
-  write_vector(Kokkos::DefaultHostExecutionSpace(), result, *path);
+/// A result that has overflowed is not written.
+template <class System, class Part>
+void write_if_asked(const System& system, const Part& part, const Partition& elements, Report& report) {
+  const auto& path = system.inputs.arguments.output;
+  if (!path || report.overflowed()) return;
+  system.write(part, elements, *path);
   report.add("output", *path);
 }
 

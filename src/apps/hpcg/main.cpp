@@ -27,8 +27,8 @@ apps::Report solve(const Arguments& arguments, const Domain& domain, const Box& 
   Cg cg(exec, plan, cycle, {.max_iterations = 1});
   const double setup_seconds = timer.seconds();
 
-  const auto x = domain.together([&] { return Values("lacuna::hpcg::x", plan.rows()); });
-  const auto b = domain.together([&] { return Values("lacuna::hpcg::b", plan.rows()); });
+  const auto x = domain.ranks.together([&] { return Values("lacuna::hpcg::x", plan.rows()); });
+  const auto b = domain.ranks.together([&] { return Values("lacuna::hpcg::b", plan.rows()); });
   Kokkos::deep_copy(x, 1.0);
   plan.apply(exec, x, b);
   // One iteration loads every kernel before the clock starts.
@@ -41,7 +41,7 @@ apps::Report solve(const Arguments& arguments, const Domain& domain, const Box& 
                   .monitor = [&](const SolveProgress& now) { scaled_residual = now.relative_residual; }});
   timer.reset();
   const SolveResult result = cg.solve(exec, b, x);
-  const double seconds = domain.max(timer.seconds());
+  const double seconds = domain.ranks.max(timer.seconds());
   // A run that ends early is not credited with iterations that it never made.
   const double share = std::min(1.0, static_cast<double>(result.iterations) / iterations);
 

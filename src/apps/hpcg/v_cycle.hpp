@@ -18,14 +18,14 @@ class VCycle {
   using Exec = ExecutionSpaceOf<Space>;
 
   VCycle(const Domain& domain, const Box& box, const typename Domain::Matrix& A, Order order, int depth = levels)
-      : even_{box, 2}, smoother_(domain.together([&] {
+      : even_{box, 2}, smoother_(domain.ranks.together([&] {
           return Smoother(domain.exec, domain.block(A), {.order = order, .fixed_values = true});
         })) {
     if (depth == 1) return;
     // Injection reads the residual at an eighth of the points, so only those rows are multiplied.
     even_rows_ = domain.plan(domain.matrix(even_));
     if (box.ranks.points() > 1) ghosts_ = domain.plan(domain.matrix({.box = box, .ghosts_only = true}));
-    domain.together([&] {
+    domain.ranks.together([&] {
       own_b_ = Vector<double, Space>("lacuna::hpcg::b", ghosts_ ? rows() : 0);
       coarse_b_ = Vector<double, Space>("lacuna::hpcg::b", even_.count());
       coarse_x_ = Vector<double, Space>("lacuna::hpcg::x", even_.count());
@@ -57,7 +57,7 @@ class VCycle {
   }
 
  private:
-  using Smoother = GaussSeidel<double, Space, int, typename Domain::Block::offset_type>;
+  using Smoother = GaussSeidel<double, Space, int, typename Domain::Matrix::offset_type>;
 
   Sample even_;
   Smoother smoother_;
