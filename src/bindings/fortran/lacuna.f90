@@ -8,4 +8,5 @@ module lacuna
   use lacuna_complex_float_calls
   use lacuna_complex_double_calls
   implicit none
+  private :: lacuna_object
 end module lacuna

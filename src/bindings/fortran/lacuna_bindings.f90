@@ -1,4 +1,4 @@
-! The functions of <lacuna/lacuna.h>, with c_ in place of lacuna_.
+! The functions of <lacuna/lacuna.h>, with c_ in place of lacuna_ where Fortran needs a wrapper.
 module lacuna_bindings
   use, intrinsic :: iso_c_binding
   use lacuna_types
@@ -8,24 +8,59 @@ module lacuna_bindings
     real(c_double) :: real, imaginary
   end type
 
+  ! The signatures that several functions have.
+  abstract interface
+    type(c_ptr) function library_text() bind(c)
+      import
+    end function
+    type(c_ptr) function solver_text(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end function
+    integer(c_int) function with_values(matrix, values) bind(c)
+      import
+      type(c_ptr), value :: matrix
+      type(lacuna_array), value :: values
+    end function
+    integer(c_int) function with_two_arrays(handle, first, second) bind(c)
+      import
+      type(c_ptr), value :: handle
+      type(lacuna_array), value :: first, second
+    end function
+    subroutine destructor(handle) bind(c)
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+  end interface
+
+  procedure(library_text), bind(c, name='lacuna_error_message') :: c_error_message
+  procedure(library_text), bind(c, name='lacuna_version_string') :: c_version_string
+  procedure(solver_text), bind(c, name='lacuna_solver_config') :: c_solver_config
+  procedure(solver_text), bind(c, name='lacuna_solver_explanation') :: c_solver_explanation
+  procedure(with_values), bind(c, name='lacuna_matrix_update_values') :: c_matrix_update_values
+  procedure(with_values), bind(c, name='lacuna_matrix_get_values') :: c_matrix_get_values
+  procedure(with_two_arrays), bind(c, name='lacuna_matrix_get_pattern') :: c_matrix_get_pattern
+  procedure(with_two_arrays), bind(c, name='lacuna_gauss_seidel_plan_sweep') :: c_gauss_seidel_plan_sweep
+  procedure(with_two_arrays), bind(c, name='lacuna_triangular_plan_apply') :: c_triangular_plan_apply
+  procedure(destructor), bind(c, name='lacuna_matrix_destroy') :: c_matrix_destroy
+  procedure(destructor), bind(c, name='lacuna_spmv_plan_destroy') :: c_spmv_plan_destroy
+  procedure(destructor), bind(c, name='lacuna_gauss_seidel_plan_destroy') :: c_gauss_seidel_plan_destroy
+  procedure(destructor), bind(c, name='lacuna_triangular_plan_destroy') :: c_triangular_plan_destroy
+  procedure(destructor), bind(c, name='lacuna_spgemm_plan_destroy') :: c_spgemm_plan_destroy
+  procedure(destructor), bind(c, name='lacuna_solver_destroy') :: c_solver_destroy
+
   interface
-    type(c_ptr) function c_error_message() bind(c, name='lacuna_error_message')
+    integer(c_int64_t) function lacuna_error_row() bind(c, name='lacuna_error_row')
       import
     end function
-    type(c_ptr) function c_version_string() bind(c, name='lacuna_version_string')
-      import
-    end function
-    integer(c_int64_t) function c_error_row() bind(c, name='lacuna_error_row')
-      import
-    end function
-    integer(c_int) function c_version_number() bind(c, name='lacuna_version_number')
+    integer(c_int) function lacuna_version_number() bind(c, name='lacuna_version_number')
       import
     end function
     integer(c_int) function c_initialize(settings) bind(c, name='lacuna_initialize')
       import
       type(lacuna_settings), intent(in) :: settings
     end function
-    integer(c_int) function c_finalize() bind(c, name='lacuna_finalize')
+    integer(c_int) function lacuna_finalize() bind(c, name='lacuna_finalize')
       import
     end function
     integer(c_int) function c_matrix_create(rows, cols, base, offsets, columns, values, space, matrix) &
@@ -36,25 +71,10 @@ module lacuna_bindings
       type(lacuna_array), value :: offsets, columns, values
       type(c_ptr), intent(inout) :: matrix
     end function
-    integer(c_int) function c_matrix_update_values(matrix, values) bind(c, name='lacuna_matrix_update_values')
-      import
-      type(c_ptr), value :: matrix
-      type(lacuna_array), value :: values
-    end function
     integer(c_int) function c_matrix_get_info(matrix, info) bind(c, name='lacuna_matrix_get_info')
       import
       type(c_ptr), value :: matrix
       type(lacuna_matrix_info), intent(inout) :: info
-    end function
-    integer(c_int) function c_matrix_get_pattern(matrix, offsets, columns) bind(c, name='lacuna_matrix_get_pattern')
-      import
-      type(c_ptr), value :: matrix
-      type(lacuna_array), value :: offsets, columns
-    end function
-    integer(c_int) function c_matrix_get_values(matrix, values) bind(c, name='lacuna_matrix_get_values')
-      import
-      type(c_ptr), value :: matrix
-      type(lacuna_array), value :: values
     end function
     integer(c_int) function c_spmv_plan_create(a, options, plan) bind(c, name='lacuna_spmv_plan_create')
       import
@@ -81,11 +101,6 @@ module lacuna_bindings
       type(lacuna_gauss_seidel_options), intent(in) :: options
       type(c_ptr), intent(inout) :: plan
     end function
-    integer(c_int) function c_gauss_seidel_plan_sweep(plan, b, x) bind(c, name='lacuna_gauss_seidel_plan_sweep')
-      import
-      type(c_ptr), value :: plan
-      type(lacuna_array), value :: b, x
-    end function
     integer(c_int) function c_triangular_plan_create(a, triangle, options, plan) &
         bind(c, name='lacuna_triangular_plan_create')
       import
@@ -93,11 +108,6 @@ module lacuna_bindings
       integer(c_int), value :: triangle
       type(lacuna_triangular_options), intent(in) :: options
       type(c_ptr), intent(inout) :: plan
-    end function
-    integer(c_int) function c_triangular_plan_apply(plan, b, x) bind(c, name='lacuna_triangular_plan_apply')
-      import
-      type(c_ptr), value :: plan
-      type(lacuna_array), value :: b, x
     end function
     integer(c_int) function c_spgemm(a, b, options, c) bind(c, name='lacuna_spgemm')
       import
@@ -131,44 +141,12 @@ module lacuna_bindings
       type(lacuna_solver_options), intent(in) :: options
       type(c_ptr), intent(inout) :: solver
     end function
-    type(c_ptr) function c_solver_config(solver) bind(c, name='lacuna_solver_config')
-      import
-      type(c_ptr), value :: solver
-    end function
-    type(c_ptr) function c_solver_explanation(solver) bind(c, name='lacuna_solver_explanation')
-      import
-      type(c_ptr), value :: solver
-    end function
     integer(c_int) function c_solver_solve(solver, b, x, result) bind(c, name='lacuna_solver_solve')
       import
       type(c_ptr), value :: solver
       type(lacuna_array), value :: b, x
       type(lacuna_solve_result), intent(inout) :: result
     end function
-    subroutine c_matrix_destroy(handle) bind(c, name='lacuna_matrix_destroy')
-      import
-      type(c_ptr), value :: handle
-    end subroutine
-    subroutine c_spmv_plan_destroy(handle) bind(c, name='lacuna_spmv_plan_destroy')
-      import
-      type(c_ptr), value :: handle
-    end subroutine
-    subroutine c_gauss_seidel_plan_destroy(handle) bind(c, name='lacuna_gauss_seidel_plan_destroy')
-      import
-      type(c_ptr), value :: handle
-    end subroutine
-    subroutine c_triangular_plan_destroy(handle) bind(c, name='lacuna_triangular_plan_destroy')
-      import
-      type(c_ptr), value :: handle
-    end subroutine
-    subroutine c_spgemm_plan_destroy(handle) bind(c, name='lacuna_spgemm_plan_destroy')
-      import
-      type(c_ptr), value :: handle
-    end subroutine
-    subroutine c_solver_destroy(handle) bind(c, name='lacuna_solver_destroy')
-      import
-      type(c_ptr), value :: handle
-    end subroutine
     integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
       import
       type(c_ptr), value :: text

@@ -18,9 +18,6 @@ module lacuna_calls
   interface lacuna_host_array
     module procedure host_int32, host_int64
   end interface
-  interface lacuna_device_array
-    module procedure device_array_32, device_array_64
-  end interface
   interface lacuna_matrix_create
     module procedure create_matrix
   end interface
@@ -45,24 +42,12 @@ module lacuna_calls
   interface lacuna_solver_solve
     module procedure solve
   end interface
-  interface lacuna_destroy
-    module procedure destroy_matrix, destroy_spmv_plan, destroy_gauss_seidel_plan, destroy_triangular_plan, &
-      destroy_spgemm_plan, destroy_solver
-  end interface
 
 contains
 
   function lacuna_error_message() result(text)
     character(:), allocatable :: text
     text = text_at(c_error_message())
-  end function
-
-  integer(c_int64_t) function lacuna_error_row()
-    lacuna_error_row = c_error_row()
-  end function
-
-  integer function lacuna_version_number()
-    lacuna_version_number = c_version_number()
   end function
 
   function lacuna_version_string() result(text)
@@ -86,10 +71,6 @@ contains
     status = c_initialize(chosen)
   end function
 
-  integer function lacuna_finalize() result(status)
-    status = c_finalize()
-  end function
-
   ! As a pointer, the argument must be a TARGET and is never a temporary copy. One with gaps gives an array that every
   ! call refuses.
   type(lacuna_array) function host_int32(elements) result(array)
@@ -106,18 +87,11 @@ contains
                                               c_loc(elements(ubound(elements, 1))), array%size, storage_size(elements))
   end function
 
-  type(lacuna_array) function device_array_32(type, data, size) result(array)
+  type(lacuna_array) function lacuna_device_array(type, data, size) result(array)
     integer(c_int), intent(in) :: type
     type(c_ptr), intent(in) :: data
-    integer(c_int32_t), intent(in) :: size
-    array = lacuna_array(data, size, type, LACUNA_DEVICE)
-  end function
-
-  type(lacuna_array) function device_array_64(type, data, size) result(array)
-    integer(c_int), intent(in) :: type
-    type(c_ptr), intent(in) :: data
-    integer(c_int64_t), intent(in) :: size
-    array = lacuna_array(data, size, type, LACUNA_DEVICE)
+    class(*), intent(in) :: size
+    array = lacuna_array(data, widened(size), type, LACUNA_DEVICE)
   end function
 
   ! An integer of either width. Anything else becomes a size that is refused.
@@ -313,39 +287,22 @@ contains
     if (present(result)) result = found
   end function
 
-  subroutine destroy_matrix(object)
-    type(lacuna_matrix), intent(inout) :: object
-    call c_matrix_destroy(object%handle)
-    object%handle = c_null_ptr
-  end subroutine
-
-  subroutine destroy_spmv_plan(object)
-    type(lacuna_spmv_plan), intent(inout) :: object
-    call c_spmv_plan_destroy(object%handle)
-    object%handle = c_null_ptr
-  end subroutine
-
-  subroutine destroy_gauss_seidel_plan(object)
-    type(lacuna_gauss_seidel_plan), intent(inout) :: object
-    call c_gauss_seidel_plan_destroy(object%handle)
-    object%handle = c_null_ptr
-  end subroutine
-
-  subroutine destroy_triangular_plan(object)
-    type(lacuna_triangular_plan), intent(inout) :: object
-    call c_triangular_plan_destroy(object%handle)
-    object%handle = c_null_ptr
-  end subroutine
-
-  subroutine destroy_spgemm_plan(object)
-    type(lacuna_spgemm_plan), intent(inout) :: object
-    call c_spgemm_plan_destroy(object%handle)
-    object%handle = c_null_ptr
-  end subroutine
-
-  subroutine destroy_solver(object)
-    type(lacuna_solver), intent(inout) :: object
-    call c_solver_destroy(object%handle)
+  subroutine lacuna_destroy(object)
+    class(lacuna_object), intent(inout) :: object
+    select type (object)
+    type is (lacuna_matrix)
+      call c_matrix_destroy(object%handle)
+    type is (lacuna_spmv_plan)
+      call c_spmv_plan_destroy(object%handle)
+    type is (lacuna_gauss_seidel_plan)
+      call c_gauss_seidel_plan_destroy(object%handle)
+    type is (lacuna_triangular_plan)
+      call c_triangular_plan_destroy(object%handle)
+    type is (lacuna_spgemm_plan)
+      call c_spgemm_plan_destroy(object%handle)
+    type is (lacuna_solver)
+      call c_solver_destroy(object%handle)
+    end select
     object%handle = c_null_ptr
   end subroutine
 end module lacuna_calls
