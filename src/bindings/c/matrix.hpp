@@ -31,13 +31,6 @@ using StoredAsOneOf = std::variant<std::shared_ptr<Stored<Matrices>>...>;
 using AnyStored = StoredAsOneOf<void LACUNA_FOR_EACH_CSR(LACUNA_ALTERNATIVE)>;
 #undef LACUNA_ALTERNATIVE
 
-/// An object of the caller's that has rows for an error to name.
-struct Handle : Counted {
-  int base = 0;
-};
-
-inline int base_of(const Handle* handle) { return handle != nullptr ? handle->base : 0; }
-
 /// A plan that is brought up to date with its matrix before each use, and the way of its two vectors. Nothing else can
 /// change the values, so it may be promised `fixed_values`.
 template <class Matrix, class Plan>

@@ -84,11 +84,11 @@ lacuna_status change_state(const char* call, const Change& change) noexcept {
 
 }  // namespace
 
-Counted::Counted() { ++live_objects; }
+Handle::Handle() { ++live_objects; }
 
-Counted::~Counted() { --live_objects; }
+Handle::~Handle() { --live_objects; }
 
-void destroy(const Counted* object) noexcept {
+void destroy(const Handle* object) noexcept {
   // If the application has finalised Kokkos, freeing a View would abort.
   if (!Kokkos::is_finalized()) delete object;
 }

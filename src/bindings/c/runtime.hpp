@@ -4,15 +4,18 @@
 namespace lacuna::c {
 
 /// The base of every object that the caller holds, by which `lacuna_finalize` knows that one is left.
-class Counted {
- public:
-  Counted();
-  Counted(const Counted&) = delete;
-  Counted& operator=(const Counted&) = delete;
-  virtual ~Counted();
+struct Handle {
+  int base = 0;  ///< From which its errors count the rows.
+
+  Handle();
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  virtual ~Handle();
 };
 
+inline int base_of(const Handle* handle) { return handle != nullptr ? handle->base : 0; }
+
 /// Ignores a null pointer.
-void destroy(const Counted* object) noexcept;
+void destroy(const Handle* object) noexcept;
 
 }  // namespace lacuna::c
