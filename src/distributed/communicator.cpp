@@ -12,6 +12,8 @@ namespace {
 
 using detail::check_mpi;
 using detail::message;
+using detail::reduce_in_place;
+using detail::reduced;
 
 bool mpi_is_running() {
   int started = 0;
@@ -19,19 +21,6 @@ bool mpi_is_running() {
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   return started != 0 && ended == 0;
-}
-
-template <class Value, std::size_t Count>
-std::array<Value, Count> reduced(MPI_Comm comm, std::array<Value, Count> values, MPI_Op operation) {
-  MPI_Datatype type = std::is_integral_v<Value> ? MPI_INT64_T : MPI_DOUBLE;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), Count, type, operation, comm), "MPI_Allreduce");
-  return values;
-}
-
-template <class Real>
-void sum_in_place(MPI_Comm comm, std::span<Real> shares, MPI_Datatype type) {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, shares.data(), static_cast<int>(shares.size()), type, MPI_SUM, comm),
-            "MPI_Allreduce");
 }
 
 /// Positive, and 0 for no text.
@@ -137,8 +126,9 @@ void Communicator::agree(const std::exception_ptr& failure, const std::string& s
   Failure own = failure ? Failure::of(failure) : Failure();
   const std::int64_t cause = hash_of(own.text);
   const std::int64_t given = hash_of(settings);
-  const auto [culprit, least_cause, most_cause, least_given, most_given] =
-      reduced(get(), std::array<std::int64_t, 5>{failure ? rank_ : size_, cause, -cause, given, -given}, MPI_MIN);
+  std::array<std::int64_t, 5> least = {failure ? rank_ : size_, cause, -cause, given, -given};
+  reduce_in_place<std::int64_t>(get(), least, MPI_MIN);
+  const auto [culprit, least_cause, most_cause, least_given, most_given] = least;
 
   if (culprit < size_) {
     const bool is_foreign = failure && own.kind == Kind::foreign;
@@ -155,17 +145,17 @@ void Communicator::agree(const std::exception_ptr& failure, const std::string& s
   }
   if (least_given == -most_given) return;
   const std::string first = detail::broadcast_text(get(), 0, settings);
-  const auto other = reduced(get(), std::array<std::int64_t, 1>{settings == first ? size_ : rank_}, MPI_MIN)[0];
+  const auto other = reduced<std::int64_t>(get(), settings == first ? size_ : rank_, MPI_MIN);
   const std::string second = detail::broadcast_text(get(), static_cast<int>(other), settings);
   const auto shown = [](const std::string& text) { return text.empty() ? "another call" : detail::one_line(text); };
   throw ArgumentError(
       message("the ranks must agree, but rank 0 has ", shown(first), " and rank ", other, " has ", shown(second)));
 }
 
-std::int64_t Communicator::sum(std::int64_t share) const { return reduced(get(), std::array{share}, MPI_SUM)[0]; }
-double Communicator::sum(double share) const { return reduced(get(), std::array{share}, MPI_SUM)[0]; }
-void Communicator::sum_each(std::span<float> shares) const { sum_in_place(get(), shares, MPI_FLOAT); }
-void Communicator::sum_each(std::span<double> shares) const { sum_in_place(get(), shares, MPI_DOUBLE); }
-double Communicator::max(double value) const { return reduced(get(), std::array{value}, MPI_MAX)[0]; }
+std::int64_t Communicator::sum(std::int64_t share) const { return reduced(get(), share, MPI_SUM); }
+double Communicator::sum(double share) const { return reduced(get(), share, MPI_SUM); }
+void Communicator::sum_each(std::span<float> shares) const { reduce_in_place(get(), shares, MPI_SUM); }
+void Communicator::sum_each(std::span<double> shares) const { reduce_in_place(get(), shares, MPI_SUM); }
+double Communicator::max(double value) const { return reduced(get(), value, MPI_MAX); }
 
 }  // namespace lacuna::distributed

@@ -5,7 +5,8 @@
 #include "device/scalar.hpp"
 #include "io/open_file.hpp"
 
-#include <vector>
+#include <memory>
+#include <utility>
 
 namespace lacuna::detail {
 
@@ -22,11 +23,12 @@ class EntryStream {
  public:
   using Real = RealOf<Scalar>;
 
-  EntryStream(const HostExec& host, OpenFile& file)
-      : host_(host), file_(file), parser_(file.input, file.header, is_complex<Scalar>) {
-    file.require_field_fits(is_complex<Scalar>);
+  EntryStream(const HostExec& host, std::unique_ptr<OpenFile> file)
+      : host_(host), file_(std::move(file)), parser_(file_->input, file_->header, is_complex<Scalar>) {
+    file_->require_field_fits(is_complex<Scalar>);
   }
 
+  const OpenFile& file() const { return *file_; }
   const BodyParser<Real>& parser() const { return parser_; }
 
   /// Calls `take(entry)` for those of the next block, or returns false at the end of the file. Throws its first fault.
@@ -41,14 +43,14 @@ class EntryStream {
     host_.fence("lacuna::read");
     parser_.settle_block();
     for (std::int64_t task = 0; task < tasks; ++task) list_piece(parser_.piece(task), take);
-    if (file_.options.progress) file_.options.progress(parser_.entries(), file_.header.entries);
+    if (file_->options.progress) file_->options.progress(parser_.entries(), file_->header.entries);
     return true;
   }
 
  private:
   template <class Take>
   void list_piece(const ParsedPiece<Real>& piece, const Take& take) {
-    const FileHeader& header = file_.header;
+    const FileHeader& header = file_->header;
     const bool mirrored = header.symmetry != FileSymmetry::general;
     bool is_image = false;
     for (std::size_t k = 0; k < piece.values.size() / (is_complex<Scalar> ? 2 : 1); ++k) {
@@ -68,10 +70,10 @@ class EntryStream {
   }
 
   HostExec host_;
-  OpenFile& file_;
+  std::unique_ptr<OpenFile> file_;
   BodyParser<Real> parser_;
   /// Of the next element of an array or a list.
-  std::int64_t row_ = first_listed_row(file_.header.symmetry, 0);
+  std::int64_t row_ = first_listed_row(file_->header.symmetry, 0);
   std::int32_t column_ = 0;
 };
 

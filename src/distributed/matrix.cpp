@@ -24,37 +24,12 @@ void take_local_values(const ExecutionSpaceOf<Space>& exec, const Scalar* given,
 namespace distributed {
 
 template <class Scalar, class Space, class Index, class Offset>
-struct Matrix<Scalar, Space, Index, Offset>::State {
-  Partition rows;
-  Partition cols;
-  detail::Split<Space, Index, Offset> split;
-  Vector<const Index, Space> boundary_rows = split.boundary_rows;
-  Block local;
-  Block ghost;
-  std::int64_t global_nnz = 0;
-
-  State(const ExecutionSpaceOf<Space>& exec, const Partition& by_rows, const Partition& by_columns,
-        const detail::GlobalPattern<Offset>& given)
-      : rows(by_rows),
-        cols(by_columns),
-        split(decltype(split)::of(exec, given, cols)),
-        local(block(exec, rows.local_size(), cols.local_size(), split.local_offsets, split.local_columns)),
-        ghost(block(exec, boundary_rows.size(), split.ghosts.size(), split.ghost_offsets, split.ghost_places)) {}
-
-  static Block block(const ExecutionSpaceOf<Space>& exec, std::int64_t height, std::int64_t width,
-                     const Vector<Offset, Space>& offsets, const Vector<Index, Space>& columns) {
-    const auto values = detail::allocate<Scalar>(exec, "lacuna::csr::values", columns.size());
-    return detail::identified(exec, Block(height, width, offsets, columns, values));
-  }
-
-  std::int64_t nnz() const { return std::int64_t{local.nnz()} + ghost.nnz(); }
-
-  void take_values(const ExecutionSpaceOf<Space>& exec, const Scalar* given) const {
-    detail::take_local_values(exec, given, split.shifts.data(), local);
-    detail::gather_values<Scalar, Space, Offset>(exec, split.ghost_sources.data(), nullptr, given, ghost.values());
-    exec.fence("lacuna::distributed::Matrix");
-  }
-};
+void Matrix<Scalar, Space, Index, Offset>::take_values(const ExecutionSpaceOf<Space>& exec, const Scalar* given) {
+  detail::take_local_values(exec, given, state_->shifts.data(), local_block());
+  detail::gather_values<Scalar, Space, Offset>(exec, state_->ghost_sources.data(), nullptr, given,
+                                               ghost_block().values());
+  exec.fence("lacuna::distributed::Matrix");
+}
 
 template <class Scalar, class Space, class Index, class Offset>
 Matrix<Scalar, Space, Index, Offset>::Matrix(const ExecutionSpaceOf<Space>& exec, const Partition& rows,
@@ -76,13 +51,23 @@ Matrix<Scalar, Space, Index, Offset>::Matrix(const ExecutionSpaceOf<Space>& exec
     const GlobalPattern<Offset> given{rows.local_size(), cols.global_size(), static_cast<Offset>(nnz), starts.data(),
                                       columns.view().data()};
     check_own_rows(exec, given, rows.first());
-    state_ = std::make_shared<State>(exec, rows, cols, given);
-    state_->take_values(exec, values.view().data());
+
+    auto split = Split<Space, Index, Offset>::of(exec, given, cols);
+    const auto block = [&](std::int64_t height, std::int64_t width, const Vector<Offset, Space>& row_starts,
+                           const Vector<Index, Space>& places) {
+      const auto room = allocate<Scalar>(exec, "lacuna::csr::values", places.size());
+      return identified(exec, Block(height, width, row_starts, places, room));
+    };
+    const Block local = block(rows.local_size(), cols.local_size(), split.local_offsets, split.local_columns);
+    const Block ghost = block(split.boundary_rows.size(), split.ghosts.size(), split.ghost_offsets, split.ghost_places);
+    state_ = std::make_shared<State>(State{rows, cols, local, ghost, split.boundary_rows, std::move(split.ghosts),
+                                           split.shifts, split.ghost_sources});
+    take_values(exec, values.view().data());
   };
   rows.communicator().together(
       build, message("a matrix of ", rows.global_size(), " x ", cols.global_size(), " with ", sizeof(Scalar), "-byte ",
                      is_complex<Scalar> ? "complex" : "real", " values"));
-  state_->global_nnz = communicator().sum(state_->nnz());
+  state_->global_nnz = communicator().sum(local_nnz());
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -101,47 +86,12 @@ void Matrix<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<
   communicator().together([&] {
     constexpr const char* call = "distributed::Matrix::update_values";
     const auto& given = values.view();
-    detail::require_extent(call, "values", given.size(), state_->nnz(), "one for each entry of this rank");
+    detail::require_extent(call, "values", given.size(), local_nnz(), "one for each entry of this rank");
     if (detail::overlap(given, local_block().values()) || detail::overlap(given, ghost_block().values())) {
       throw ShapeError(detail::message(call, ": values overlaps those of a block"));
     }
   });
-  state_->take_values(exec, values.view().data());
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-const Partition& Matrix<Scalar, Space, Index, Offset>::row_partition() const {
-  return state_->rows;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-const Partition& Matrix<Scalar, Space, Index, Offset>::column_partition() const {
-  return state_->cols;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-std::int64_t Matrix<Scalar, Space, Index, Offset>::global_nnz() const {
-  return state_->global_nnz;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-auto Matrix<Scalar, Space, Index, Offset>::local_block() const -> const Block& {
-  return state_->local;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-auto Matrix<Scalar, Space, Index, Offset>::ghost_block() const -> const Block& {
-  return state_->ghost;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-const Vector<const Index, Space>& Matrix<Scalar, Space, Index, Offset>::boundary_rows() const {
-  return state_->boundary_rows;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-std::span<const std::int64_t> Matrix<Scalar, Space, Index, Offset>::ghost_columns() const {
-  return state_->split.ghosts;
+  take_values(exec, values.view().data());
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class Matrix<Scalar, Space, Index, Offset>;

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <vector>
 
 namespace lacuna::detail {
 
@@ -36,21 +36,6 @@ std::string broadcast_text(MPI_Comm comm, int root, std::string text) {
   text.resize(length);
   check_mpi(MPI_Bcast(text.data(), length, MPI_CHAR, root, comm), "MPI_Bcast");
   return text;
-}
-
-std::vector<std::string> all_texts(const distributed::Communicator& comm, const std::string& text) {
-  const auto length = static_cast<int>(text.size());
-  std::vector<int> lengths(comm.size());
-  check_mpi(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, comm.get()), "MPI_Allgather");
-  std::vector<int> starts(comm.size() + 1);
-  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
-  std::string all(starts.back(), ' ');
-  check_mpi(
-      MPI_Allgatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, comm.get()),
-      "MPI_Allgatherv");
-  std::vector<std::string> texts(comm.size());
-  for (int rank = 0; rank < comm.size(); ++rank) texts[rank] = all.substr(starts[rank], lengths[rank]);
-  return texts;
 }
 
 void collect_bytes(const distributed::Communicator& comm, std::string_view bytes,

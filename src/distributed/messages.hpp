@@ -5,9 +5,10 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <type_traits>
 
 namespace lacuna::detail {
 
@@ -15,15 +16,26 @@ enum Tag { neighbors_tag = 1, halo_tag, collect_tag };
 
 void check_mpi(int status, const char* call);
 
-std::string mpi_library_version();
-
 /// A real or complex scalar with parts of this size.
 MPI_Datatype scalar_datatype(std::size_t real_bytes, bool complex);
 
-std::string broadcast_text(MPI_Comm comm, int root, std::string text);
+/// Each rank ends with the `operation` of all ranks' values, element by element.
+template <class Value>
+void reduce_in_place(MPI_Comm comm, std::span<Value> values, MPI_Op operation) {
+  MPI_Datatype type = std::is_same_v<Value, std::int64_t> ? MPI_INT64_T : scalar_datatype(sizeof(Value), false);
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation, comm),
+            "MPI_Allreduce");
+}
 
-/// That of every rank.
-std::vector<std::string> all_texts(const distributed::Communicator& comm, const std::string& text);
+template <class Value>
+Value reduced(MPI_Comm comm, Value value, MPI_Op operation) {
+  reduce_in_place(comm, std::span<Value>(&value, 1), operation);
+  return value;
+}
+
+std::string mpi_library_version();
+
+std::string broadcast_text(MPI_Comm comm, int root, std::string text);
 
 /// Calls `take` on rank 0 with the bytes of all ranks, in their order and in pieces of a few megabytes. What it throws
 /// is thrown on all.

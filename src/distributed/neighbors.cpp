@@ -1,11 +1,10 @@
 #include "distributed/neighbors.hpp"
 
-#include "base/message.hpp"
+#include "base/enumerations.hpp"
 #include "device/backend/gpu_aware_mpi.hpp"
 
 #include <lacuna/error.hpp>
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -98,9 +97,7 @@ void Messages::wait() {
 
 distributed::Transfer choose_transfer(distributed::Transfer asked, bool on_gpu) {
   using distributed::Transfer;
-  if (to_string(asked) == "unknown") {
-    throw ArgumentError(message("distributed::SpmvPlan: there is no transfer ", static_cast<int>(asked)));
-  }
+  require_known("distributed::SpmvPlan", "transfer", asked, Transfer::staged);
   const std::optional<bool> readable = on_gpu ? mpi_reads_gpu_memory(mpi_library_version()) : true;
   if (asked == Transfer::direct && !readable.value_or(true)) {
     throw ArgumentError("distributed::SpmvPlan: the transfer is direct, but MPI says that it cannot read GPU memory");

@@ -6,7 +6,6 @@
 #include <lacuna/distributed/exchange_options.hpp>
 #include <lacuna/distributed/partition.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>

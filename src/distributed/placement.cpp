@@ -46,6 +46,14 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
+/// The lines of each rank's text. It takes two broadcasts for each rank, and so suits only the ranks of one node.
+std::vector<std::vector<std::string>> share_lines(const Communicator& node, const std::string& own) {
+  std::vector<std::vector<std::string>> texts;
+  for (int rank = 0; rank < node.size(); ++rank)
+    texts.push_back(lines_of(detail::broadcast_text(node.get(), rank, own)));
+  return texts;
+}
+
 std::vector<std::string> collect_lines(const Communicator& comm, const std::string& own) {
   std::string all;
   detail::collect_bytes(comm, own, [&](std::string_view piece) { all += piece; });
@@ -78,12 +86,11 @@ Placement rank_placement(const distributed::Communicator& comm) {
   using namespace distributed;
   const Communicator node = ranks_of_this_node(comm);
   const auto own = comm.together(current_resources);
-  const auto texts = detail::all_texts(node, line_of(own.cpus) + line_of(own.gpus));
+  const auto texts = share_lines(node, line_of(own.cpus) + line_of(own.gpus));
   return comm.together([&] {
     std::vector<ProcessResources> processes;
     bool has_choice = false;
-    for (const std::string& text : texts) {
-      const auto lines = lines_of(text);
+    for (const auto& lines : texts) {
       processes.push_back({items_of<int>(lines.at(0)), items_of<std::string>(lines.at(1))});
       has_choice = has_choice || processes.back().gpus.size() > 1;
     }
@@ -104,13 +111,12 @@ BindingReport binding_report(const distributed::Communicator& comm, bool uses_gp
   if (!uses_gpu) own.gpu.clear();
   std::string sent = own.gpu + '\n';
   for (const CpuSet& cpus : own.threads) sent += line_of(cpus);
-  const auto texts = detail::all_texts(node, sent);
+  const auto texts = share_lines(node, sent);
   const std::string warnings = comm.together([&] {
     std::string found;
     if (node.rank() != 0) return found;
     std::vector<ProcessBinding> processes;
-    for (const std::string& text : texts) {
-      const auto lines = lines_of(text);
+    for (const auto& lines : texts) {
       auto& process = processes.emplace_back();
       process.gpu = lines.at(0);
       std::transform(lines.begin() + 1, lines.end(), std::back_inserter(process.threads), items_of<int>);

@@ -23,13 +23,8 @@ class Dealer {
 
   explicit Dealer(distributed::Partition rows) : rows_(std::move(rows)) {}
 
-  /// On rank 0.
-  void open(const HostExec& host, std::unique_ptr<OpenFile> file) {
-    file_ = std::move(file);
-    stream_.emplace(host, *file_);
-  }
-  const OpenFile& file() const { return *file_; }
-  const BodyParser<RealOf<Scalar>>& parser() const { return stream_.value().parser(); }
+  /// Rank 0 opens it.
+  std::optional<EntryStream<Scalar>> stream;
 
   /// Rank 0 calls `admit(entry)`, which may change an entry, and returns whether it is wanted. Each rank calls
   /// `keep(entries)` with its share of each block, in the file's order.
@@ -58,7 +53,7 @@ class Dealer {
   template <class Admit>
   void sort_next_block(const Admit& admit) {
     listed_.clear();
-    const bool more = stream_.value().next_block([&](Entry entry) {
+    const bool more = stream.value().next_block([&](Entry entry) {
       if (admit(entry)) listed_.push_back(entry);
     });
     bytes_.assign(rows_.communicator().size(), more ? 0 : at_end);
@@ -78,8 +73,6 @@ class Dealer {
   }
 
   distributed::Partition rows_;
-  std::unique_ptr<OpenFile> file_;
-  std::optional<EntryStream<Scalar>> stream_;
   Entries listed_;
   Entries sorted_;
   std::vector<int> bytes_;
@@ -90,9 +83,9 @@ class Dealer {
 template <class Scalar>
 void check_triangles(const distributed::Communicator& comm, const Dealer<Scalar>& dealer,
                      const std::vector<std::vector<FileEntry<Scalar>>>& blocks) {
-  if (comm.sum(std::int64_t{comm.rank() == 0 && dealer.parser().uses_both_triangles()}) == 0) return;
+  if (comm.sum(std::int64_t{comm.rank() == 0 && dealer.stream->parser().uses_both_triangles()}) == 0) return;
   constexpr std::int64_t none = INT64_MAX;
-  std::int64_t doubled = comm.together([&] {
+  const std::int64_t own_doubled = comm.together([&] {
     const auto visit_upper = [&](bool images, const auto& visit) {
       for (const auto& block : blocks) {
         for (const auto& entry : block) {
@@ -109,16 +102,18 @@ void check_triangles(const distributed::Communicator& comm, const Dealer<Scalar>
     });
     return first;
   });
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &doubled, 1, MPI_INT64_T, MPI_MIN, comm.get()), "MPI_Allreduce");
+  const std::int64_t doubled = reduced(comm.get(), own_doubled, MPI_MIN);
   comm.together([&] {
-    if (comm.rank() == 0 && doubled != none) dealer.parser().refuse_mirror_image(doubled >> 32U, doubled & INT32_MAX);
+    if (comm.rank() == 0 && doubled != none)
+      dealer.stream->parser().refuse_mirror_image(doubled >> 32U, doubled & INT32_MAX);
   });
 }
 
 /// Refuses a row, column or vector whose values are all too small. `note_own(tiny)` shows it this rank's values.
 template <class Scalar, class NoteOwn>
 void check_range(const distributed::Communicator& comm, const Dealer<Scalar>& dealer, const NoteOwn& note_own) {
-  TinyValues tiny = comm.together([&] { return comm.rank() == 0 ? dealer.parser().tiny_values() : TinyValues(); });
+  TinyValues tiny =
+      comm.together([&] { return comm.rank() == 0 ? dealer.stream->parser().tiny_values() : TinyValues(); });
   const std::int64_t count = comm.sum(std::int64_t{std::ssize(tiny.suspects)});
   if (count == 0) return;
   comm.together([&] { tiny.suspects.resize(count); });
@@ -129,16 +124,16 @@ void check_range(const distributed::Communicator& comm, const Dealer<Scalar>& de
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, tiny.suspects.data(), numbers, MPI_INT64_T, MPI_MIN, comm.get()),
             "MPI_Allreduce");
   comm.together([&] {
-    if (comm.rank() == 0) dealer.file().template require_cleared<Scalar>(tiny);
+    if (comm.rank() == 0) dealer.stream->file().template require_cleared<Scalar>(tiny);
   });
 }
 
 /// On rank 0. `first` is the vector's first element.
 template <class Scalar>
-void require_length(const Dealer<Scalar>& dealer, bool single, double first, std::int64_t wanted) {
-  const OpenFile& file = dealer.file();
+void require_length(const EntryStream<Scalar>& stream, bool single, double first, std::int64_t wanted) {
+  const OpenFile& file = stream.file();
   const bool is_list = file.header.layout == FileLayout::list;
-  const std::int64_t length = is_list ? dealer.parser().entries() : file.header.rows * (single ? file.header.cols : 1);
+  const std::int64_t length = is_list ? stream.parser().entries() : file.header.rows * (single ? file.header.cols : 1);
   if (length == wanted) return;
   const bool could_have_header = is_list && length == wanted + 1 && first == std::trunc(first);
   throw ShapeError(
@@ -195,7 +190,7 @@ Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const
     if (comm_.rank() != 0) return;
     if (file_) file_->require_matrix();
     require_size("FileReader", "the partition", rows.global_size(), cols.global_size(), header_.rows, header_.cols);
-    dealer.open(host_instance(exec), take_file(file_));
+    dealer.stream.emplace(host_instance(exec), take_file(file_));
   });
   std::vector<std::vector<FileEntry<Scalar>>> blocks;
   const bool keeps_zeros = header_.layout == FileLayout::coordinate;
@@ -229,7 +224,7 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_columns(const Exec& exec, c
     std::fill_n(part.data(), part.size(), Scalar(0));
     if (comm_.rank() != 0) return;
     if (file_ && single) file_->require_vector();
-    dealer.open(host_instance(exec), take_file(file_));
+    dealer.stream.emplace(host_instance(exec), take_file(file_));
   });
   const bool sums = header_.layout == FileLayout::coordinate;
   double first = 0;
@@ -252,7 +247,7 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_columns(const Exec& exec, c
     for (std::int64_t k = 0; k < length * count; ++k) note_value(tiny, 0, k / length, part(k));
   });
   return comm_.together([&] {
-    if (comm_.rank() == 0) require_length(dealer, single, first, rows.global_size());
+    if (comm_.rank() == 0) require_length(*dealer.stream, single, first, rows.global_size());
     return in_space<MemorySpaceOf<Exec>>(exec, part);
   });
 }

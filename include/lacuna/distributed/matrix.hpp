@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace lacuna::distributed {
 
@@ -42,28 +43,42 @@ class Matrix {
   void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
 
   const Communicator& communicator() const { return row_partition().communicator(); }
-  const Partition& row_partition() const;
-  const Partition& column_partition() const;
+  const Partition& row_partition() const { return state_->rows; }
+  const Partition& column_partition() const { return state_->cols; }
 
   std::int64_t global_rows() const { return row_partition().global_size(); }
   std::int64_t global_cols() const { return column_partition().global_size(); }
-  std::int64_t global_nnz() const;
+  std::int64_t global_nnz() const { return state_->global_nnz; }
   /// The elements that this rank has of y and of x in y = A * x.
   Index local_rows() const { return local_block().rows(); }
   Index local_cols() const { return local_block().cols(); }
 
   /// This rank's rows and columns, both counted from its first. It is what a local preconditioner is built from.
-  const Block& local_block() const;
+  const Block& local_block() const { return state_->local; }
   /// Its row k is the local row `boundary_rows()[k]`, and its column k the global column `ghost_columns()[k]`. Both
   /// lists ascend, and leave out what has no entry. The second is in host memory.
-  const Block& ghost_block() const;
-  const Vector<const Index, Space>& boundary_rows() const;
-  std::span<const std::int64_t> ghost_columns() const;
+  const Block& ghost_block() const { return state_->ghost; }
+  const Vector<const Index, Space>& boundary_rows() const { return state_->boundary_rows; }
+  std::span<const std::int64_t> ghost_columns() const { return state_->ghost_columns; }
 
  private:
   static_assert(detail::require_compiled<Scalar, Space, Index, Offset>());
 
-  struct State;
+  struct State {
+    Partition rows;
+    Partition cols;
+    Block local;
+    Block ghost;
+    Vector<const Index, Space> boundary_rows;
+    std::vector<std::int64_t> ghost_columns;
+    Vector<Offset, Space> shifts;  ///< These two find the values of the blocks among the given ones.
+    Vector<Offset, Space> ghost_sources;
+    std::int64_t global_nnz = 0;
+  };
+
+  std::int64_t local_nnz() const { return std::int64_t{local_block().nnz()} + ghost_block().nnz(); }
+  void take_values(const ExecutionSpaceOf<Space>& exec, const Scalar* given);
+
   std::shared_ptr<State> state_;
 };
 
