@@ -4,7 +4,6 @@
 #include "device/scan.hpp"
 #include "io/open_file.hpp"
 
-#include <lacuna/error.hpp>
 #include <lacuna/read.hpp>
 
 #include <algorithm>

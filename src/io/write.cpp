@@ -18,15 +18,10 @@ namespace lacuna {
 namespace detail {
 namespace {
 
-/// An element as the writer sees it. Its position counts from 0.
-template <class Scalar>
-struct Element {
-  std::int64_t row;
-  std::int64_t column;
-  Scalar value;
-};
+constexpr std::int64_t run_length = 4096;
 
-// A source has `size()` elements, visited in runs, and `find` gives the element at a position if one is stored.
+// A source has `size()` elements. `visit_run` calls `visit(row, column, value)` for those of one run, with positions
+// that count from 0, and `find` gives the element at a position if one is stored.
 
 template <class Scalar, class Index, class Offset>
 struct SparseSource {
@@ -39,12 +34,12 @@ struct SparseSource {
     return entry < 0 ? nullptr : values + entry;
   }
   template <class Visit>
-  void visit_run(std::int64_t run, std::int64_t run_length, const Visit& visit) const {
+  void visit_run(std::int64_t run, const Visit& visit) const {
     const auto end = std::min(size(), (run + 1) * run_length);
     Index row = 0;
     for (std::int64_t k = run * run_length; k < end; ++k) {
       row = pattern.row_of(k, row);
-      visit(Element<Scalar>{row, pattern.columns[k], values[k]});
+      visit(row, pattern.columns[k], values[k]);
     }
   }
 };
@@ -59,9 +54,9 @@ struct DenseSource {
   std::int64_t size() const { return rows * cols; }
   const Scalar* find(std::int64_t row, std::int64_t column) const { return at(row, column); }
   template <class Visit>
-  void visit_run(std::int64_t run, std::int64_t run_length, const Visit& visit) const {
+  void visit_run(std::int64_t run, const Visit& visit) const {
     for (std::int64_t k = run * run_length; k < std::min(size(), (run + 1) * run_length); ++k) {
-      visit(Element<Scalar>{k % rows, k / rows, *at(k % rows, k / rows)});
+      visit(k % rows, k / rows, *at(k % rows, k / rows));
     }
   }
 };
@@ -90,28 +85,22 @@ FileHeader checked_header(std::int64_t rows, std::int64_t cols, FileLayout usual
 
 /// Why the header's field or symmetry cannot express an element, or null if they can.
 template <class Source, class Scalar>
-const char* obstacle(const FileHeader& header, const Source& source, const Element<Scalar>& element) {
-  const double real = Kokkos::real(element.value);
-  if (header.field != FileField::complex && header.field != FileField::pattern && Kokkos::imag(element.value) != 0) {
+const char* obstacle(const FileHeader& header, const Source& source, std::int64_t i, std::int64_t j,
+                     const Scalar& value) {
+  const double real = Kokkos::real(value);
+  if (header.field != FileField::complex && header.field != FileField::pattern && Kokkos::imag(value) != 0) {
     return "has an imaginary part";
   }
   if (header.field == FileField::integer && !(real == std::trunc(real) && std::abs(real) < 0x1p63)) {
     return "is not a 64-bit whole number";
   }
   if (header.symmetry == FileSymmetry::general) return nullptr;
-  if (header.symmetry == FileSymmetry::symmetric && element.row == element.column) return nullptr;
-  const Scalar* const mirror = source.find(element.column, element.row);
+  if (header.symmetry == FileSymmetry::symmetric && i == j) return nullptr;
+  const Scalar* const mirror = source.find(j, i);
   if (mirror == nullptr) return "has no mirror image";
-  const bool matches = header.field == FileField::pattern || *mirror == mirror_value(header.symmetry, element.value);
+  const bool matches = header.field == FileField::pattern || *mirror == mirror_value(header.symmetry, value);
   return matches ? nullptr : "does not match its mirror image";
 }
-
-template <class Scalar>
-bool is_listed(const FileHeader& header, const Element<Scalar>& element) {
-  return element.row >= first_listed_row(header.symmetry, element.column);
-}
-
-constexpr std::int64_t run_length = 4096;
 
 /// Returns how many lines of entries there will be. Throws before any file is touched.
 template <class Source>
@@ -121,9 +110,9 @@ std::int64_t count_lines(const HostExec& host, const FileHeader& header, const S
   for_each_index("lacuna::write::check", host, runs, [&](std::int64_t run) {
     std::int64_t count = 0;
     bool possible = true;
-    source.visit_run(run, run_length, [&](const auto& element) {
-      possible = possible && obstacle(header, source, element) == nullptr;
-      count += is_listed(header, element) ? 1 : 0;
+    source.visit_run(run, [&](std::int64_t i, std::int64_t j, const auto& value) {
+      possible = possible && obstacle(header, source, i, j, value) == nullptr;
+      count += i >= first_listed_row(header.symmetry, j) ? 1 : 0;
     });
     lines[run] = possible ? count : -1;
   });
@@ -132,11 +121,11 @@ std::int64_t count_lines(const HostExec& host, const FileHeader& header, const S
   std::int64_t total = 0;
   for (std::int64_t run = 0; run < runs; total += lines[run++]) {
     if (lines[run] >= 0) continue;
-    source.visit_run(run, run_length, [&](const auto& element) {
-      if (const char* const cause = obstacle(header, source, element)) {
+    source.visit_run(run, [&](std::int64_t i, std::int64_t j, const auto& value) {
+      if (const char* const cause = obstacle(header, source, i, j, value)) {
         throw ArgumentError(message("write: the matrix is not ", to_string(header.field), ' ',
-                                    to_string(header.symmetry), ": the element at row ", element.row, ", column ",
-                                    element.column, ' ', cause));
+                                    to_string(header.symmetry), ": the element at row ", i, ", column ", j, ' ',
+                                    cause));
       }
     });
   }
@@ -160,10 +149,9 @@ void write_lines(const HostExec& host, FileHeader header, const Source& source, 
     for_each_index("lacuna::write::format", host, batch, [&](std::int64_t i) {
       std::string text = std::move(texts[i]);
       text.clear();
-      source.visit_run(first + i, run_length, [&]<class Scalar>(const Element<Scalar>& element) {
-        if (!is_listed(header, element)) return;
-        append_line<RealOf<Scalar>>(text, header, element.row, element.column, Kokkos::real(element.value),
-                                    Kokkos::imag(element.value));
+      source.visit_run(first + i, [&]<class Scalar>(std::int64_t row, std::int64_t column, const Scalar& value) {
+        if (row < first_listed_row(header.symmetry, column)) return;
+        append_line<RealOf<Scalar>>(text, header, row, column, Kokkos::real(value), Kokkos::imag(value));
       });
       texts[i] = std::move(text);
     });

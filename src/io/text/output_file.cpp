@@ -61,14 +61,14 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
   if (descriptor < 0) {
     const int error = errno;
     discard();
-    fail(error);
+    refuse(name_, error);
   }
   // zlib's mode T passes the text through. Compression runs on one thread, so the level is a quick one.
   file_ = gzdopen(descriptor, path.ends_with(".gz") ? "wb3" : "wbT");
   if (file_ == nullptr) {
     close(descriptor);
     discard();
-    fail(ENOMEM);
+    refuse(name_, ENOMEM);
   }
 }
 
@@ -122,20 +122,18 @@ int OutputFile::open_unnamed() {
 }
 
 void OutputFile::write(std::string_view text) {
-  if (gzfwrite(text.data(), 1, text.size(), file_) != text.size()) fail(errno);
+  if (gzfwrite(text.data(), 1, text.size(), file_) != text.size()) refuse(name_, errno);
 }
 
 void OutputFile::commit() {
-  if (gzclose(std::exchange(file_, nullptr)) != Z_OK) fail(errno);
+  if (gzclose(std::exchange(file_, nullptr)) != Z_OK) refuse(name_, errno);
   const auto link = [&](const char* name) {
     return linkat(AT_FDCWD, message(descriptors, unnamed_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
   };
   // A link cannot replace a file, so that takes a rename.
-  if (unnamed_ >= 0 && take_temporary_name(link) < 0) fail(errno);
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  if (unnamed_ >= 0 && take_temporary_name(link) < 0) refuse(name_, errno);
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) refuse(name_, errno);
   temporary_.clear();
 }
-
-void OutputFile::fail(int error) const { refuse(name_, error); }
 
 }  // namespace lacuna::detail

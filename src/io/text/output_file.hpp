@@ -31,7 +31,6 @@ class OutputFile {
   template <class Create>
   int take_temporary_name(const Create& create);
   void discard();
-  [[noreturn]] void fail(int error) const;
 
   std::string name_;
   std::string target_;
