@@ -6,6 +6,7 @@
 #pragma once
 
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/matrix_plan.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -13,32 +14,27 @@
 
 namespace lacuna {
 
-/// A sum that can be refreshed with new values and new factors. It keeps none of the arrays of A and B.
+/// A sum, `matrix()`, that can be refreshed with new values and new factors. It keeps none of the arrays of A and B.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class AddPlan {
+class AddPlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
-  AddPlan(const ExecutionSpaceOf<Space>& exec, std::type_identity_t<Scalar> alpha,
-          const Csr<Scalar, Space, Index, Offset>& A, std::type_identity_t<Scalar> beta,
-          const Csr<Scalar, Space, Index, Offset>& B);
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  AddPlan(AddPlan&&) noexcept;
-  AddPlan& operator=(AddPlan&&) noexcept;
-  ~AddPlan();
+  using execution_space = ExecutionSpaceOf<Space>;
+  using matrix_type = Csr<Scalar, Space, Index, Offset>;
 
-  /// `update_values` writes to this matrix's values, so copies of the handle see them too.
-  const Csr<Scalar, Space, Index, Offset>& matrix() const;
+  AddPlan(const execution_space& exec, std::type_identity_t<Scalar> alpha, const matrix_type& A,
+          std::type_identity_t<Scalar> beta, const matrix_type& B);
 
   /// Takes one value for each entry of A and of B. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if a count is wrong or the values overlap C's.
-  void update_values(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const InputVector<Scalar, Space>& a_values,
-                     Scalar beta, const InputVector<Scalar, Space>& b_values);
+  void update_values(const execution_space& exec, Scalar alpha, const InputVector<Scalar, Space>& a_values, Scalar beta,
+                     const InputVector<Scalar, Space>& b_values);
   /// Also compares the patterns with the plan's, for which it waits. Throws StructureError if they differ.
-  void update_values(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Csr<Scalar, Space, Index, Offset>& A,
-                     Scalar beta, const Csr<Scalar, Space, Index, Offset>& B);
+  void update_values(const execution_space& exec, Scalar alpha, const matrix_type& A, Scalar beta,
+                     const matrix_type& B);
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -3,26 +3,20 @@
 
 #include <lacuna/coo.hpp>
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/matrix_plan.hpp>
 
 #include <cstdint>
 #include <memory>
 
 namespace lacuna {
 
-/// Does what `to_csr` does, and keeps the map from the list to the matrix. New values give the bits that a fresh
+/// Does what `to_csr` does, and keeps the map from the list to `matrix()`. New values give the bits that a fresh
 /// `to_csr` would.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class AssemblyPlan {
+class AssemblyPlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
   /// Assembles on `exec` and waits for it. Keeps none of the arrays of `entries`. Throws as `to_csr` does.
   AssemblyPlan(const ExecutionSpaceOf<Space>& exec, const Coo<Scalar, Space, Index>& entries);
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  AssemblyPlan(AssemblyPlan&&) noexcept;
-  AssemblyPlan& operator=(AssemblyPlan&&) noexcept;
-  ~AssemblyPlan();
-
-  /// `update_values` writes to this matrix's values, so copies of the handle see them too.
-  const Csr<Scalar, Space, Index, Offset>& matrix() const;
 
   /// Takes one value for each of the original entries, in their order. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if the count is wrong or the values overlap the matrix's.
@@ -33,7 +27,7 @@ class AssemblyPlan {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace lacuna

@@ -6,31 +6,27 @@
 #pragma once
 
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/matrix_plan.hpp>
 
 #include <cstdint>
 #include <memory>
 
 namespace lacuna {
 
-/// A permuted matrix whose values can be refreshed. It keeps none of the arrays of its arguments.
+/// A permuted `matrix()` whose values can be refreshed. It keeps none of the arrays of its arguments.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class PermutePlan {
+class PermutePlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
   PermutePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
               const InputVector<Index, Space>& row_order, const InputVector<Index, Space>& column_order);
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  PermutePlan(PermutePlan&&) noexcept;
-  PermutePlan& operator=(PermutePlan&&) noexcept;
-  ~PermutePlan();
 
-  /// These three are as in TransposePlan.
-  const Csr<Scalar, Space, Index, Offset>& matrix() const;
+  /// These two are as in TransposePlan.
   void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
   void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -6,37 +6,34 @@
 #pragma once
 
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/matrix_plan.hpp>
 
 #include <cstdint>
 #include <memory>
 
 namespace lacuna {
 
-/// A scaled matrix that can be refreshed with new values and new factors.
+/// A scaled `matrix()` that can be refreshed with new values and new factors.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class ScalePlan {
+class ScalePlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
-  ScalePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-            const InputVector<Scalar, Space>& row_factors, const InputVector<Scalar, Space>& column_factors);
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  ScalePlan(ScalePlan&&) noexcept;
-  ScalePlan& operator=(ScalePlan&&) noexcept;
-  ~ScalePlan();
+  using execution_space = ExecutionSpaceOf<Space>;
+  using matrix_type = Csr<Scalar, Space, Index, Offset>;
 
-  /// `update_values` writes to this matrix's values, so copies of the handle see them too.
-  const Csr<Scalar, Space, Index, Offset>& matrix() const;
+  ScalePlan(const execution_space& exec, const matrix_type& A, const InputVector<Scalar, Space>& row_factors,
+            const InputVector<Scalar, Space>& column_factors);
 
   /// Takes one value for each entry of A. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if a count is wrong or an argument overlaps the result's values.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values,
+  void update_values(const execution_space& exec, const InputVector<Scalar, Space>& values,
                      const InputVector<Scalar, Space>& row_factors, const InputVector<Scalar, Space>& column_factors);
   /// Also compares the pattern with the plan's, for which it waits. Throws StructureError if they differ.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-                     const InputVector<Scalar, Space>& row_factors, const InputVector<Scalar, Space>& column_factors);
+  void update_values(const execution_space& exec, const matrix_type& A, const InputVector<Scalar, Space>& row_factors,
+                     const InputVector<Scalar, Space>& column_factors);
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -10,11 +10,11 @@
 
 #include <lacuna/coo.hpp>
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/matrix_plan.hpp>
 #include <lacuna/spgemm_options.hpp>
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 namespace lacuna {
 
@@ -81,45 +81,40 @@ template <class Scalar, class Space, class Index, class Offset>
   return detail::share_as_coo(exec, spgemm(exec, A, B, mask, options));
 }
 
-/// A product whose values can be computed again. It shares the offsets and columns of A, B and the mask, which must not
-/// change while it lives. Its pattern is fixed, so it refuses to drop entries; a product that did can serve as its
-/// mask.
+/// A product, `matrix()`, whose values can be computed again. It shares the offsets and columns of A, B and the mask,
+/// which must not change while it lives. Its pattern is fixed, so it refuses to drop entries; a product that did can
+/// serve as its mask.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class SpgemmPlan {
+class SpgemmPlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
-  /// Both compute C.
-  SpgemmPlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-             const Csr<Scalar, Space, Index, Offset>& B, const SpgemmOptions& options = {});
-  SpgemmPlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-             const Csr<Scalar, Space, Index, Offset>& B, const Mask<Space, Index, Offset>& mask,
-             const SpgemmOptions& options = {});
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  SpgemmPlan(SpgemmPlan&&) noexcept;
-  SpgemmPlan& operator=(SpgemmPlan&&) noexcept;
-  ~SpgemmPlan();
+  using execution_space = ExecutionSpaceOf<Space>;
+  using matrix_type = Csr<Scalar, Space, Index, Offset>;
 
-  /// `update_values` writes to this matrix's values, so copies of the handle see them too.
-  const Csr<Scalar, Space, Index, Offset>& matrix() const;
+  /// Both compute C.
+  SpgemmPlan(const execution_space& exec, const matrix_type& A, const matrix_type& B,
+             const SpgemmOptions& options = {});
+  SpgemmPlan(const execution_space& exec, const matrix_type& A, const matrix_type& B,
+             const Mask<Space, Index, Offset>& mask, const SpgemmOptions& options = {});
+
   /// C as a sorted list, which shares those values. Allocates its row indices and waits for `exec`.
-  [[nodiscard]] Coo<Scalar, Space, Index> coo(const ExecutionSpaceOf<Space>& exec) const {
-    return detail::share_as_coo(exec, matrix());
+  [[nodiscard]] Coo<Scalar, Space, Index> coo(const execution_space& exec) const {
+    return detail::share_as_coo(exec, this->matrix());
   }
 
   /// Takes one value for each entry of A and of B. Enqueues on `exec` and returns; nothing is analysed or allocated.
   /// Throws ShapeError if a count is wrong or the values overlap C's.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& a_values,
+  void update_values(const execution_space& exec, const InputVector<Scalar, Space>& a_values,
                      const InputVector<Scalar, Space>& b_values);
 
   /// Also compares the patterns, in the same arrays or in others, with the plan's, for which it waits. Throws
   /// StructureError, changing nothing, if they differ. From then on the plan shares the arrays of these matrices.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-                     const Csr<Scalar, Space, Index, Offset>& B);
+  void update_values(const execution_space& exec, const matrix_type& A, const matrix_type& B);
 
   const SpgemmReport& report() const;
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace lacuna

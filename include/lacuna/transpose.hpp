@@ -5,6 +5,7 @@
 #pragma once
 
 #include <lacuna/csr.hpp>
+#include <lacuna/detail/matrix_plan.hpp>
 #include <lacuna/operation.hpp>
 
 #include <cstdint>
@@ -12,19 +13,12 @@
 
 namespace lacuna {
 
-/// A transpose whose values can be refreshed. It keeps none of the arrays of A.
+/// A transpose, `matrix()`, whose values can be refreshed. It keeps none of the arrays of A.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
-class TransposePlan {
+class TransposePlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
   TransposePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
                 Operation operation = Operation::transpose);
-  /// A plan that has been moved from can only be assigned to or destroyed.
-  TransposePlan(TransposePlan&&) noexcept;
-  TransposePlan& operator=(TransposePlan&&) noexcept;
-  ~TransposePlan();
-
-  /// `update_values` writes to this matrix's values, so copies of the handle see them too.
-  const Csr<Scalar, Space, Index, Offset>& matrix() const;
 
   /// Takes one value for each entry of A. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if the count is wrong or the values overlap the result's.
@@ -34,7 +28,7 @@ class TransposePlan {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 template <class Scalar, class Space, class Index, class Offset>

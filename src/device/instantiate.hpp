@@ -14,6 +14,10 @@ using PlanFor = Plan<typename Matrix::scalar_type, typename Matrix::memory_space
 
 }  // namespace lacuna::detail
 
+/// Instantiates a function template that has no overloads, as in `LACUNA_INSTANTIATE(f<int>);`, without restating its
+/// signature.
+#define LACUNA_INSTANTIATE(...) template decltype(__VA_ARGS__) __VA_ARGS__
+
 #ifdef LACUNA_SEPARATE_DEVICE
 #define LACUNA_IN_EACH_SPACE(LIST, APPLY) LIST(APPLY, Kokkos::HostSpace) LIST(APPLY, lacuna::DefaultSpace)
 #else

@@ -2,7 +2,6 @@
 #include "kernels/spgemm/product.hpp"
 #include "matrix/formats/fingerprint.hpp"
 #include "matrix/new_values.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/galerkin.hpp>
 
@@ -32,23 +31,29 @@ struct TripleProduct {
   }
 };
 
+template <class Scalar, class Space, class Index, class Offset>
+Csr<Scalar, Space, Index, Offset> galerkin_once(const ExecutionSpaceOf<Space>& exec,
+                                                const Csr<Scalar, Space, Index, Offset>* R,
+                                                const Csr<Scalar, Space, Index, Offset>& A,
+                                                const Csr<Scalar, Space, Index, Offset>& P) {
+  return TripleProduct<Scalar, Space, Index, Offset>("galerkin", exec, R, A, P, false).outer->C;
+}
+
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
 struct GalerkinPlan<Scalar, Space, Index, Offset>::State {
-  using Matrix = Csr<Scalar, Space, Index, Offset>;
-
   detail::TripleProduct<Scalar, Space, Index, Offset> products;
   std::vector<detail::Fingerprint> originals = {};  ///< Of A, P, and R if it was given.
 
-  State(const ExecutionSpaceOf<Space>& exec, const Matrix* R, const Matrix& A, const Matrix& P)
+  State(const execution_space& exec, const matrix_type* R, const matrix_type& A, const matrix_type& P)
       : products("GalerkinPlan", exec, R, A, P, true) {
-    for (const Matrix* given : {&A, &P, R}) {
+    for (const matrix_type* given : {&A, &P, R}) {
       if (given != nullptr) originals.push_back(detail::fingerprint(exec, *given));
     }
   }
 
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix* R, const Matrix& A, const Matrix& P) {
+  void update_values(const execution_space& exec, const matrix_type* R, const matrix_type& A, const matrix_type& P) {
     using namespace detail;
     constexpr const char* call = "GalerkinPlan::update_values";
     auto& inner = *products.inner;
@@ -56,7 +61,7 @@ struct GalerkinPlan<Scalar, Space, Index, Offset>::State {
     if ((R == nullptr) != outer.left.transpose.has_value()) {
       throw ArgumentError(message(call, ": the plan was built ", R == nullptr ? "with" : "without", " an R"));
     }
-    const auto check = [&](const char* name, const Matrix& given, const Fingerprint& original) {
+    const auto check = [&](const char* name, const matrix_type& given, const Fingerprint& original) {
       require_same_pattern(message(call, ": ", name).c_str(), fingerprint(exec, given), original);
       require_new_values<Scalar, Space>(call, name, given.values(), original.nnz, outer.C.values());
       if (R == nullptr)
@@ -74,21 +79,17 @@ struct GalerkinPlan<Scalar, Space, Index, Offset>::State {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-GalerkinPlan<Scalar, Space, Index, Offset>::GalerkinPlan(const ExecutionSpaceOf<Space>& exec,
-                                                         const Csr<Scalar, Space, Index, Offset>& R,
-                                                         const Csr<Scalar, Space, Index, Offset>& A,
-                                                         const Csr<Scalar, Space, Index, Offset>& P)
-    : state_(std::make_unique<State>(exec, &R, A, P)) {}
+GalerkinPlan<Scalar, Space, Index, Offset>::GalerkinPlan(const execution_space& exec, const matrix_type& R,
+                                                         const matrix_type& A, const matrix_type& P)
+    : state_(std::make_shared<State>(exec, &R, A, P)) {
+  this->set_matrix(state_->products.outer->C);
+}
 
 template <class Scalar, class Space, class Index, class Offset>
-GalerkinPlan<Scalar, Space, Index, Offset>::GalerkinPlan(const ExecutionSpaceOf<Space>& exec,
-                                                         const Csr<Scalar, Space, Index, Offset>& A,
-                                                         const Csr<Scalar, Space, Index, Offset>& P)
-    : state_(std::make_unique<State>(exec, nullptr, A, P)) {}
-
-template <class Scalar, class Space, class Index, class Offset>
-const Csr<Scalar, Space, Index, Offset>& GalerkinPlan<Scalar, Space, Index, Offset>::matrix() const {
-  return state_->products.outer->C;
+GalerkinPlan<Scalar, Space, Index, Offset>::GalerkinPlan(const execution_space& exec, const matrix_type& A,
+                                                         const matrix_type& P)
+    : state_(std::make_shared<State>(exec, nullptr, A, P)) {
+  this->set_matrix(state_->products.outer->C);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -97,44 +98,20 @@ const Csr<Scalar, Space, Index, Offset>& GalerkinPlan<Scalar, Space, Index, Offs
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void GalerkinPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                               const Csr<Scalar, Space, Index, Offset>& R,
-                                                               const Csr<Scalar, Space, Index, Offset>& A,
-                                                               const Csr<Scalar, Space, Index, Offset>& P) {
+void GalerkinPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, const matrix_type& R,
+                                                               const matrix_type& A, const matrix_type& P) {
   state_->update_values(exec, &R, A, P);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void GalerkinPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                               const Csr<Scalar, Space, Index, Offset>& A,
-                                                               const Csr<Scalar, Space, Index, Offset>& P) {
+void GalerkinPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, const matrix_type& A,
+                                                               const matrix_type& P) {
   state_->update_values(exec, nullptr, A, P);
 }
 
-LACUNA_DEFINE_PLAN_MOVES(GalerkinPlan)
-
-template <class Scalar, class Space, class Index, class Offset>
-Csr<Scalar, Space, Index, Offset> galerkin(const ExecutionSpaceOf<Space>& exec,
-                                           const Csr<Scalar, Space, Index, Offset>& R,
-                                           const Csr<Scalar, Space, Index, Offset>& A,
-                                           const Csr<Scalar, Space, Index, Offset>& P) {
-  return detail::TripleProduct<Scalar, Space, Index, Offset>("galerkin", exec, &R, A, P, false).outer->C;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-Csr<Scalar, Space, Index, Offset> galerkin(const ExecutionSpaceOf<Space>& exec,
-                                           const Csr<Scalar, Space, Index, Offset>& A,
-                                           const Csr<Scalar, Space, Index, Offset>& P) {
-  return detail::TripleProduct<Scalar, Space, Index, Offset>("galerkin", exec, nullptr, A, P, false).outer->C;
-}
-
-#define INSTANTIATE_WITH_OFFSETS(Space, ...)                                                             \
-  template __VA_ARGS__ galerkin(const ExecutionSpaceOf<Space>&, const __VA_ARGS__&, const __VA_ARGS__&); \
-  template __VA_ARGS__ galerkin(const ExecutionSpaceOf<Space>&, const __VA_ARGS__&, const __VA_ARGS__&,  \
-                                const __VA_ARGS__&);
 #define INSTANTIATE(Scalar, Space, Index, Offset)            \
   template class GalerkinPlan<Scalar, Space, Index, Offset>; \
-  INSTANTIATE_WITH_OFFSETS(Space, Csr<Scalar, Space, Index, Offset>)
+  LACUNA_INSTANTIATE(detail::galerkin_once<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

@@ -4,7 +4,6 @@
 #include "matrix/assemble/assembly.hpp"
 #include "matrix/formats/fingerprint.hpp"
 #include "matrix/new_values.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/drop.hpp>
 #include <lacuna/spgemm.hpp>
@@ -61,13 +60,12 @@ Coo<Scalar, Space, Index> share_as_coo(const ExecutionSpaceOf<Space>& exec,
 
 template <class Scalar, class Space, class Index, class Offset>
 struct SpgemmPlan<Scalar, Space, Index, Offset>::State {
-  using Matrix = Csr<Scalar, Space, Index, Offset>;
   static constexpr const char* update_call = "SpgemmPlan::update_values";
 
   detail::MatrixProduct<Scalar, Space, Index, Offset> product;
   detail::Fingerprints fingerprints;
 
-  State(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Matrix& B, const Mask<Space, Index, Offset>* mask,
+  State(const execution_space& exec, const matrix_type& A, const matrix_type& B, const Mask<Space, Index, Offset>* mask,
         const SpgemmOptions& options)
       : product(detail::ProductCall{"SpgemmPlan", true}, exec, A, B, mask, options),
         fingerprints(detail::fingerprints(exec, A, B)) {}
@@ -79,22 +77,22 @@ struct SpgemmPlan<Scalar, Space, Index, Offset>::State {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-SpgemmPlan<Scalar, Space, Index, Offset>::SpgemmPlan(const ExecutionSpaceOf<Space>& exec,
-                                                     const Csr<Scalar, Space, Index, Offset>& A,
-                                                     const Csr<Scalar, Space, Index, Offset>& B,
-                                                     const SpgemmOptions& options)
-    : state_(std::make_unique<State>(exec, A, B, nullptr, options)) {}
+SpgemmPlan<Scalar, Space, Index, Offset>::SpgemmPlan(const execution_space& exec, const matrix_type& A,
+                                                     const matrix_type& B, const SpgemmOptions& options)
+    : state_(std::make_shared<State>(exec, A, B, nullptr, options)) {
+  this->set_matrix(state_->product.C);
+}
 
 template <class Scalar, class Space, class Index, class Offset>
-SpgemmPlan<Scalar, Space, Index, Offset>::SpgemmPlan(const ExecutionSpaceOf<Space>& exec,
-                                                     const Csr<Scalar, Space, Index, Offset>& A,
-                                                     const Csr<Scalar, Space, Index, Offset>& B,
-                                                     const Mask<Space, Index, Offset>& mask,
+SpgemmPlan<Scalar, Space, Index, Offset>::SpgemmPlan(const execution_space& exec, const matrix_type& A,
+                                                     const matrix_type& B, const Mask<Space, Index, Offset>& mask,
                                                      const SpgemmOptions& options)
-    : state_(std::make_unique<State>(exec, A, B, &mask, options)) {}
+    : state_(std::make_shared<State>(exec, A, B, &mask, options)) {
+  this->set_matrix(state_->product.C);
+}
 
 template <class Scalar, class Space, class Index, class Offset>
-void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec,
                                                              const InputVector<Scalar, Space>& a_values,
                                                              const InputVector<Scalar, Space>& b_values) {
   state_->check_values(a_values.view(), b_values.view());
@@ -102,9 +100,8 @@ void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpac
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                             const Csr<Scalar, Space, Index, Offset>& A,
-                                                             const Csr<Scalar, Space, Index, Offset>& B) {
+void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, const matrix_type& A,
+                                                             const matrix_type& B) {
   detail::require_same_patterns(State::update_call, detail::fingerprints(exec, A, B), state_->fingerprints);
   state_->check_values(A.values(), B.values());
   state_->product.left.given = A;
@@ -113,16 +110,9 @@ void SpgemmPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpac
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-const Csr<Scalar, Space, Index, Offset>& SpgemmPlan<Scalar, Space, Index, Offset>::matrix() const {
-  return state_->product.C;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
 const SpgemmReport& SpgemmPlan<Scalar, Space, Index, Offset>::report() const {
   return state_->product.report;
 }
-
-LACUNA_DEFINE_PLAN_MOVES(SpgemmPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                         \
   template struct detail::MatrixProduct<Scalar, Space, Index, Offset>;                                    \

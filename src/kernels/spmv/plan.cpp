@@ -6,7 +6,6 @@
 #include "matrix/algebra/transposed.hpp"
 #include "matrix/formats/check_pattern.hpp"
 #include "matrix/formats/fingerprint.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/spmv_plan.hpp>
 
@@ -166,7 +165,10 @@ const Csr<Scalar, Space, Index, Offset>& SpmvPlan<Scalar, Space, Index, Offset>:
   return state_->matrix();
 }
 
-LACUNA_DEFINE_PLAN_STATE(SpmvPlan)
+template <class Scalar, class Space, class Index, class Offset>
+detail::PlanState<Space>& SpmvPlan<Scalar, Space, Index, Offset>::plan_state() const {
+  return *state_;
+}
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
   template class SpmvPlan<Scalar, Space, Index, Offset>;                                      \

@@ -6,7 +6,6 @@
 #include "kernels/sweep/row_product.hpp"
 #include "kernels/sweep/triangles.hpp"
 #include "kernels/sweep/unknowns.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/gauss_seidel.hpp>
@@ -279,7 +278,10 @@ Vector<const Index, Space> GaussSeidel<Scalar, Space, Index, Offset>::colors() c
   return state_->colors;
 }
 
-LACUNA_DEFINE_PLAN_STATE(GaussSeidel)
+template <class Scalar, class Space, class Index, class Offset>
+detail::PlanState<Space>& GaussSeidel<Scalar, Space, Index, Offset>::plan_state() const {
+  return *state_;
+}
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class GaussSeidel<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

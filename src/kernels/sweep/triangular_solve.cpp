@@ -3,11 +3,9 @@
 #include "kernels/sweep/triangles.hpp"
 #include "kernels/sweep/unknowns.hpp"
 #include "matrix/algebra/transposed.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/triangular_solve.hpp>
 
-#include <limits>
 #include <optional>
 
 namespace lacuna {
@@ -62,8 +60,7 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   state.given.check_pivots(call, exec, A);
   Part part = options.triangle == Triangle::lower ? Part::lower : Part::upper;
   if (options.operation != Operation::none) {
-    const auto& transpose = state.transpose.emplace(call, exec, A, options.operation == Operation::conjugate_transpose,
-                                                    std::numeric_limits<std::int64_t>::max());
+    const auto& transpose = state.transpose.emplace(call, exec, A, options.operation == Operation::conjugate_transpose);
     state.operated = Split::of(exec, transpose.matrix(), options.diagonal);
     state.report.extra_bytes = transpose.bytes() + bytes_of(state.operated.split.splits);
     part = opposite(part);
@@ -132,7 +129,10 @@ const TriangularReport& TriangularSolve<Scalar, Space, Index, Offset>::report() 
   return state_->report;
 }
 
-LACUNA_DEFINE_PLAN_STATE(TriangularSolve)
+template <class Scalar, class Space, class Index, class Offset>
+detail::PlanState<Space>& TriangularSolve<Scalar, Space, Index, Offset>::plan_state() const {
+  return *state_;
+}
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class TriangularSolve<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

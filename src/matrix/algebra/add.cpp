@@ -6,7 +6,6 @@
 #include "matrix/formats/check_pattern.hpp"
 #include "matrix/formats/fingerprint.hpp"
 #include "matrix/new_values.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/add.hpp>
 
@@ -72,15 +71,13 @@ struct AddPlan<Scalar, Space, Index, Offset>::State {
 
   detail::Fingerprints originals;
   Vector<detail::Summands<Offset>, Space> summands;
-  Csr<Scalar, Space, Index, Offset> matrix;
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& exec, std::type_identity_t<Scalar> alpha,
-                                               const Csr<Scalar, Space, Index, Offset>& A,
-                                               std::type_identity_t<Scalar> beta,
-                                               const Csr<Scalar, Space, Index, Offset>& B)
-    : state_(std::make_unique<State>()) {
+AddPlan<Scalar, Space, Index, Offset>::AddPlan(const execution_space& exec, std::type_identity_t<Scalar> alpha,
+                                               const matrix_type& A, std::type_identity_t<Scalar> beta,
+                                               const matrix_type& B)
+    : state_(std::make_shared<State>()) {
   using namespace detail;
   if (A.rows() != B.rows() || A.cols() != B.cols()) {
     throw ShapeError(message("add: A is ", A.rows(), " x ", A.cols(), " but B is ", B.rows(), " x ", B.cols()));
@@ -98,7 +95,7 @@ AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& ex
   state.summands = allocate<Summands<Offset>>(exec, "lacuna::add::summands", entries);
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", entries);
-  state.matrix = {A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", entries)};
+  this->set_matrix({A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", entries)});
   unite_patterns(exec, pattern_of(A), pattern_of(B), unmatched.data(), offsets.data(), columns.data(),
                  state.summands.data());
   update_values(exec, alpha, A.values(), beta, B.values());
@@ -106,15 +103,11 @@ AddPlan<Scalar, Space, Index, Offset>::AddPlan(const ExecutionSpaceOf<Space>& ex
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-const Csr<Scalar, Space, Index, Offset>& AddPlan<Scalar, Space, Index, Offset>::matrix() const {
-  return state_->matrix;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void AddPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, Scalar alpha,
+void AddPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, Scalar alpha,
                                                           const InputVector<Scalar, Space>& a_values, Scalar beta,
                                                           const InputVector<Scalar, Space>& b_values) {
-  const auto& [originals, summands, C] = *state_;
+  const auto& [originals, summands] = *state_;
+  const matrix_type& C = this->matrix();
   detail::require_new_values(State::update_call, "A", a_values.view(), originals.A.nnz, C.values());
   detail::require_new_values(State::update_call, "B", b_values.view(), originals.B.nnz, C.values());
   detail::add_values(exec, C.nnz(), summands.data(), alpha, a_values.view().data(), beta, b_values.view().data(),
@@ -122,15 +115,11 @@ void AddPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void AddPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, Scalar alpha,
-                                                          const Csr<Scalar, Space, Index, Offset>& A, Scalar beta,
-                                                          const Csr<Scalar, Space, Index, Offset>& B) {
-  using namespace detail;
-  require_same_patterns(State::update_call, fingerprints(exec, A, B), state_->originals);
+void AddPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, Scalar alpha,
+                                                          const matrix_type& A, Scalar beta, const matrix_type& B) {
+  detail::require_same_patterns(State::update_call, detail::fingerprints(exec, A, B), state_->originals);
   update_values(exec, alpha, A.values(), beta, B.values());
 }
-
-LACUNA_DEFINE_PLAN_MOVES(AddPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class AddPlan<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

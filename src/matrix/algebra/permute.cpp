@@ -4,7 +4,6 @@
 #include "matrix/algebra/rearranged.hpp"
 #include "matrix/assemble/sort_rows.hpp"
 #include "matrix/formats/check_pattern.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/permute.hpp>
 
@@ -57,14 +56,14 @@ void permute_pattern(const Exec& exec, const Pattern<Index, Offset>& A, const In
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
-struct PermutePlan<Scalar, Space, Index, Offset>::State : detail::Rearranged<Scalar, Space, Index, Offset> {};
+struct PermutePlan<Scalar, Space, Index, Offset>::State : detail::Rearranged<Scalar, Space, Offset> {};
 
 template <class Scalar, class Space, class Index, class Offset>
 PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Space>& exec,
                                                        const Csr<Scalar, Space, Index, Offset>& A,
                                                        const InputVector<Index, Space>& row_order,
                                                        const InputVector<Index, Space>& column_order)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   using namespace detail;
   check_pattern("permute", exec, A);
   invert_order(exec, "row_order", row_order.view(), A.rows(), "one for each row");
@@ -73,36 +72,29 @@ PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Sp
                  MemoryRequest{"permute", "the result", static_cast<double>(A.bytes() + A.nnz() * sizeof(Offset))});
 
   State& state = *state_;
-  state.update_call = "PermutePlan::update_values";
   state.original = fingerprint(exec, A);
   state.sources = allocate<Offset>(exec, "lacuna::permute::sources", A.nnz());
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + 1);
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", A.nnz());
   permute_pattern(exec, pattern_of(A), row_order.view().data(), column_places.data(), offsets.data(), columns.data(),
                   state.sources.data());
-  state.matrix = {A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", A.nnz())};
+  this->set_matrix({A.rows(), A.cols(), offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", A.nnz())});
   update_values(exec, A.values());
   exec.fence("lacuna::permute");
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-const Csr<Scalar, Space, Index, Offset>& PermutePlan<Scalar, Space, Index, Offset>::matrix() const {
-  return state_->matrix;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
 void PermutePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                               const InputVector<Scalar, Space>& values) {
-  state_->update_values(exec, values.view());
+  state_->gather("PermutePlan::update_values", exec, values.view(), this->matrix().values());
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 void PermutePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                               const Csr<Scalar, Space, Index, Offset>& A) {
-  state_->update_values(exec, A);
+  detail::require_same_pattern("PermutePlan::update_values", detail::fingerprint(exec, A), state_->original);
+  update_values(exec, A.values());
 }
-
-LACUNA_DEFINE_PLAN_MOVES(PermutePlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class PermutePlan<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -1,12 +1,19 @@
 #include "matrix/algebra/transposed.hpp"
 
+#include "base/enumerations.hpp"
 #include "device/backend/free_memory.hpp"
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
+#include "matrix/algebra/rearranged.hpp"
 #include "matrix/assemble/assembly.hpp"
 #include "matrix/assemble/sort_rows.hpp"
+#include "matrix/formats/check_pattern.hpp"
 
-namespace lacuna::detail {
+#include <lacuna/copy.hpp>
+#include <lacuna/transpose.hpp>
+
+namespace lacuna {
+namespace detail {
 
 template <class Scalar, class Offset>
 struct Gathered {
@@ -87,7 +94,50 @@ void Transpose<Scalar, Space, Index, Offset>::refill(const ExecutionSpaceOf<Spac
           });
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) template class Transpose<Scalar, Space, Index, Offset>;
+}  // namespace detail
+
+template <class Scalar, class Space, class Index, class Offset>
+struct TransposePlan<Scalar, Space, Index, Offset>::State : detail::Rearranged<Scalar, Space, Offset> {};
+
+template <class Scalar, class Space, class Index, class Offset>
+TransposePlan<Scalar, Space, Index, Offset>::TransposePlan(const ExecutionSpaceOf<Space>& exec,
+                                                           const Csr<Scalar, Space, Index, Offset>& A,
+                                                           Operation operation)
+    : state_(std::make_shared<State>()) {
+  using namespace detail;
+  constexpr const char* call = "transpose";
+  require_known(call, "operation", operation, Operation::conjugate_transpose);
+  if (operation == Operation::none) throw ArgumentError("transpose: the operation must be one of the two transposes");
+  check_pattern(call, exec, A);
+  State& state = *state_;
+  state.original = fingerprint(exec, A);
+  state.conjugated = operation == Operation::conjugate_transpose;
+  const Transpose<Scalar, Space, Index, Offset> made(call, exec, A, state.conjugated);
+  state.sources = made.sources();
+  if (made.shares_pattern()) {
+    this->set_matrix({A.rows(), A.cols(), copy_to<Space>(exec, A.offsets()), copy_to<Space>(exec, A.columns()),
+                      made.matrix().values()});
+  } else {
+    this->set_matrix(made.matrix());
+  }
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void TransposePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                                const InputVector<Scalar, Space>& values) {
+  state_->gather("TransposePlan::update_values", exec, values.view(), this->matrix().values());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void TransposePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+                                                                const Csr<Scalar, Space, Index, Offset>& A) {
+  detail::require_same_pattern("TransposePlan::update_values", detail::fingerprint(exec, A), state_->original);
+  update_values(exec, A.values());
+}
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)                 \
+  template class detail::Transpose<Scalar, Space, Index, Offset>; \
+  template class TransposePlan<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
-}  // namespace lacuna::detail
+}  // namespace lacuna

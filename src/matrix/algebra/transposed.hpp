@@ -18,7 +18,7 @@ class Transpose {
   /// A must be valid. Waits for `exec`. Throws a MemoryError that starts with `call` if it would hold over `max_bytes`,
   /// or need over `max_peak_bytes` on the way.
   Transpose(const char* call, const ExecutionSpaceOf<Space>& exec, const Matrix& A, bool conjugated,
-            std::int64_t max_bytes, std::int64_t max_peak_bytes = INT64_MAX);
+            std::int64_t max_bytes = INT64_MAX, std::int64_t max_peak_bytes = INT64_MAX);
 
   /// A must have the original pattern. Enqueues on `exec`.
   void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix& A) {

@@ -7,7 +7,6 @@
 #include "matrix/assemble/gather.hpp"
 #include "matrix/formats/check_pattern.hpp"
 #include "matrix/formats/fingerprint.hpp"
-#include "matrix/plan_members.hpp"
 
 #include <lacuna/assembly_plan.hpp>
 #include <lacuna/convert.hpp>
@@ -76,34 +75,29 @@ template <class Scalar, class Space, class Index, class Offset>
 struct AssemblyPlan<Scalar, Space, Index, Offset>::State {
   detail::Fingerprint fingerprint;
   detail::Assembly<Space, Index, Offset> assembly;
-  Csr<Scalar, Space, Index, Offset> matrix;
 };
 
 template <class Scalar, class Space, class Index, class Offset>
 AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const ExecutionSpaceOf<Space>& exec,
                                                          const Coo<Scalar, Space, Index>& entries)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   auto handle = entries;
   state_->assembly = detail::analyse<Offset>("AssemblyPlan", exec, handle);
   state_->fingerprint = detail::fingerprint(exec, detail::coordinates_of(entries));
-  state_->matrix = detail::assembled(exec, entries.cols(), state_->assembly, entries.values().data());
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-const Csr<Scalar, Space, Index, Offset>& AssemblyPlan<Scalar, Space, Index, Offset>::matrix() const {
-  return state_->matrix;
+  this->set_matrix(detail::assembled(exec, entries.cols(), state_->assembly, entries.values().data()));
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
                                                                const InputVector<Scalar, Space>& values) {
   constexpr const char* call = "AssemblyPlan::update_values";
-  const auto& [fingerprint, assembly, matrix] = *state_;
+  const auto& [fingerprint, assembly] = *state_;
+  const auto& result = this->matrix().values();
   detail::require_extent(call, "values", values.view().size(), fingerprint.nnz, "one for each original entry");
-  if (detail::overlap(values.view(), matrix.values())) {
+  if (detail::overlap(values.view(), result)) {
     throw ShapeError(detail::message(call, ": the values overlap those of the matrix"));
   }
-  detail::gather_values(exec, assembly.sources.data(), assembly.repeats.data(), values.view().data(), matrix.values());
+  detail::gather_values(exec, assembly.sources.data(), assembly.repeats.data(), values.view().data(), result);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -113,8 +107,6 @@ void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSp
                                detail::fingerprint(exec, detail::coordinates_of(entries)), state_->fingerprint);
   update_values(exec, entries.values());
 }
-
-LACUNA_DEFINE_PLAN_MOVES(AssemblyPlan)
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                                                                  \
   template void detail::gather_values(const ExecutionSpaceOf<Space>&, const Offset*, const Offset*, const Scalar*, \
