@@ -1,10 +1,12 @@
 // The public product without a plan.
 #include "device/instantiate.hpp"
 #include "kernels/spmv/multiply.hpp"
-#include "matrix/formats/check_slots.hpp"
+#include "matrix/formats/check_pattern.hpp"
+#include "matrix/formats/slots.hpp"
 
 #include <lacuna/convert.hpp>
 #include <lacuna/spmv.hpp>
+#include <lacuna/validate.hpp>
 
 #include <utility>
 

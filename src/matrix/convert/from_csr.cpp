@@ -5,7 +5,7 @@
 #include "matrix/assemble/assembly.hpp"
 #include "matrix/convert/converter.hpp"
 #include "matrix/convert/fill_slots.hpp"
-#include "matrix/formats/check_slots.hpp"
+#include "matrix/formats/check_pattern.hpp"
 
 #include <lacuna/convert.hpp>
 #include <lacuna/copy.hpp>

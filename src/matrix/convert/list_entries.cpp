@@ -2,9 +2,10 @@
 #include "device/backend/free_memory.hpp"
 #include "device/instantiate.hpp"
 #include "device/scan.hpp"
-#include "matrix/formats/check_slots.hpp"
+#include "matrix/formats/slots.hpp"
 
 #include <lacuna/convert.hpp>
+#include <lacuna/validate.hpp>
 
 namespace lacuna::detail {
 

@@ -1,12 +1,13 @@
+#include "matrix/formats/check_pattern.hpp"
+#include "matrix/formats/slots.hpp"
+// The checks on the indices of every format. Those of CSR and of coordinates are in check_pattern.cpp.
 #include "base/message.hpp"
 #include "device/instantiate.hpp"
-#include "matrix/formats/check_slots.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/validate.hpp>
 
-namespace lacuna {
-namespace detail {
+namespace lacuna::detail {
 
 /// The lowest row that has a column out of range, and the first such column in it.
 struct ColumnFault {
@@ -47,9 +48,9 @@ void check_diagonals(const char* call, const Exec& exec, const DiaSlots<Index>& 
 }
 
 template <class Exec, class Index>
-void check_slices(const char* call, const Exec& exec, const SellSlots<Index>& slots, std::int64_t stored) {
+void check_slices(const char* call, const Exec& exec, const SellSlots<Index>& slots) {
   const std::int64_t slices = slots.places / slots.height;
-  const std::int64_t total = stored / slots.height;
+  const std::int64_t total = slots.last_offset;
   const std::int64_t* const offsets = slots.slice_offsets;
   const auto fault = tally_indices<FirstIndex>(
       "lacuna::validate::slices", exec, slices, KOKKOS_LAMBDA(std::int64_t s, FirstIndex & first) {
@@ -85,40 +86,38 @@ void check_row_order(const char* call, const Exec& exec, const SellSlots<Index>&
                        fault.index);
 }
 
-template <class Exec, class Index>
-void SlotChecks<Exec, Index>::operator()(const EllSlots<Index>& slots) const {
-  check_listed_columns(call, exec, slots, cols);
+template <class Matrix>
+void check_matrix(const char* call, const typename Matrix::execution_space& exec, const Matrix& A) {
+  if constexpr (requires { A.remainder(); }) {
+    check_matrix(call, exec, A.ell());
+    check_matrix(message(call, ", in the remainder").c_str(), exec, A.remainder());
+  } else if constexpr (requires { A.row_indices(); }) {
+    check_coordinates(call, exec, coordinates_of(A), A.order());
+  } else if constexpr (requires { A.nnz(); }) {
+    check_pattern(call, exec, pattern_of(A));
+  } else if constexpr (requires { A.blocks(); }) {
+    check_pattern(message(call, ", counting in blocks").c_str(), exec, slots_of(A).blocks);
+  } else if constexpr (requires { A.diagonals(); }) {
+    check_diagonals(call, exec, slots_of(A));
+  } else {
+    if constexpr (requires { A.slices(); }) {
+      check_slices(call, exec, slots_of(A));
+      if (A.row_order().data() != nullptr) check_row_order(call, exec, slots_of(A));
+    }
+    check_listed_columns(call, exec, slots_of(A), A.cols());
+  }
 }
 
-template <class Exec, class Index>
-void SlotChecks<Exec, Index>::operator()(const DiaSlots<Index>& slots) const {
-  check_diagonals(call, exec, slots);
-}
-
-template <class Exec, class Index>
-void SlotChecks<Exec, Index>::operator()(const SellSlots<Index>& slots) const {
-  check_slices(call, exec, slots, stored);
-  if (slots.row_order != nullptr) check_row_order(call, exec, slots);
-  check_listed_columns(call, exec, slots, cols);
-}
-
-#define INSTANTIATE_SPACE(Space) template struct SlotChecks<ExecutionSpaceOf<Space>, std::int32_t>;
-LACUNA_FOR_EACH_SPACE(INSTANTIATE_SPACE)
-
-}  // namespace detail
-
-template <SparseMatrix Matrix>
-void validate(const typename Matrix::execution_space& exec, const Matrix& A) {
-  detail::check_matrix("validate", exec, A);
-}
-
-#define INSTANTIATE(...) template void validate(const __VA_ARGS__::execution_space&, const __VA_ARGS__&);
-#define INSTANTIATE_WITH_OFFSETS(...) INSTANTIATE(Csr<__VA_ARGS__>) INSTANTIATE(Bsr<__VA_ARGS__>)
-#define INSTANTIATE_WITHOUT(...) \
-  INSTANTIATE(Coo<__VA_ARGS__>)  \
-  INSTANTIATE(Ell<__VA_ARGS__>)  \
-  INSTANTIATE(Dia<__VA_ARGS__>) INSTANTIATE(Sell<__VA_ARGS__>) INSTANTIATE(Hyb<__VA_ARGS__>)
+#define INSTANTIATE_WITH_OFFSETS(...)                 \
+  LACUNA_INSTANTIATE(check_matrix<Csr<__VA_ARGS__>>); \
+  LACUNA_INSTANTIATE(check_matrix<Bsr<__VA_ARGS__>>);
+#define INSTANTIATE_WITHOUT(...)                       \
+  LACUNA_INSTANTIATE(check_matrix<Coo<__VA_ARGS__>>);  \
+  LACUNA_INSTANTIATE(check_matrix<Ell<__VA_ARGS__>>);  \
+  LACUNA_INSTANTIATE(check_matrix<Dia<__VA_ARGS__>>);  \
+  LACUNA_INSTANTIATE(check_matrix<Sell<__VA_ARGS__>>); \
+  LACUNA_INSTANTIATE(check_matrix<Hyb<__VA_ARGS__>>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE_WITH_OFFSETS)
 LACUNA_FOR_EACH_COO(INSTANTIATE_WITHOUT)
 
-}  // namespace lacuna
+}  // namespace lacuna::detail
