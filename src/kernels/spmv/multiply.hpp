@@ -34,25 +34,6 @@ template <class Value, class Scalar, class Space, class Index>
 void add_product(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Coo<Value, Space, Index>& A, const Scalar* x,
                  Scalar* y);
 
-// These two reach a row twice, so they take no fusion. The coordinates must be sorted.
-
-template <class Value, class Scalar, class Space, class Index>
-void multiply(const ExecutionSpaceOf<Space>& exec, const Coo<Value, Space, Index>& A,
-              const Product<Scalar, Space>& product) {
-  if (product.finish.beta != Scalar(1)) {
-    finish_rows<Scalar, Space>(exec, A.rows(), {nullptr, {Scalar(0), product.finish.beta, product.finish.y}});
-  }
-  add_product(exec, product.finish.alpha, A, product.x, product.finish.y);
-}
-
-template <class Value, class Scalar, class Space, class Index>
-void multiply(const ExecutionSpaceOf<Space>& exec, const Hyb<Value, Space, Index>& A,
-              const Product<Scalar, Space>& product) {
-  if (A.ell().width() == 0) return multiply(exec, A.remainder(), product);
-  multiply(exec, A.ell(), product);
-  add_product(exec, product.finish.alpha, A.remainder(), product.x, product.finish.y);
-}
-
 /// Throws ShapeError unless x and y suit a matrix of this size with these arrays of values.
 template <class Scalar, class Space, class... Values>
 void check_vectors(const char* call, std::int64_t rows, std::int64_t cols, const Vector<const Scalar, Space>& x,

@@ -32,27 +32,21 @@ bool ends_are_valid(const Matrix& A) {
   }
 }
 
-template <class Matrix, class Scalar, class Space>
-void multiply_any(const ExecutionSpaceOf<Space>& exec, const Matrix& A, const Product<Scalar, Space>& product) {
-  multiply(exec, A, product);
-}
-
+/// The product with the sum of `ell`, which may have no width, and a list. It reaches a row twice, so it takes no
+/// fusion.
 template <class Value, class Scalar, class Space, class Index>
-void multiply_any(const ExecutionSpaceOf<Space>& exec, const Hyb<Value, Space, Index>& A,
-                  const Product<Scalar, Space>& product) {
-  const auto& list = A.remainder();
-  if (list.order() == CooOrder::sorted || check_coordinates("spmv", exec, coordinates_of(list))) {
-    return multiply(exec, A, product);
+void multiply_with_list(const ExecutionSpaceOf<Space>& exec, const Ell<Value, Space, Index>& ell,
+                        const Coo<Value, Space, Index>& list, const Product<Scalar, Space>& product) {
+  const bool in_order = list.order() == CooOrder::sorted || check_coordinates("spmv", exec, coordinates_of(list));
+  const Coo<Value, Space, Index> sorted = in_order ? list : canonicalize(exec, list);
+  const Finish<Scalar>& finish = product.finish;
+  if (ell.width() > 0) {
+    multiply(exec, ell, product);
+  } else if (finish.beta != Scalar(1)) {
+    finish_rows<Scalar, Space>(exec, list.rows(), {nullptr, {Scalar(0), finish.beta, finish.y}});
   }
-  const Hyb<Value, Space, Index> sorted(A.ell(), canonicalize(exec, list));
-  multiply(exec, sorted, product);
-  exec.fence("lacuna::spmv::sorted_copy");
-}
-
-template <class Value, class Scalar, class Space, class Index>
-void multiply_any(const ExecutionSpaceOf<Space>& exec, const Coo<Value, Space, Index>& A,
-                  const Product<Scalar, Space>& product) {
-  multiply_any(exec, Hyb<Value, Space, Index>({A.rows(), A.cols(), 0, {}, {}}, A), product);
+  add_product(exec, finish.alpha, sorted, product.x, finish.y);
+  if (!in_order) exec.fence("lacuna::spmv::sorted_copy");
 }
 
 template <class Scalar, class Matrix>
@@ -67,7 +61,13 @@ void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const
     if constexpr (!is_gpu<typename Matrix::execution_space>) {
       if (!ends_are_valid(A)) check_matrix("spmv", exec, A);
     }
-    multiply_any(exec, A, product);
+    if constexpr (requires { A.remainder(); }) {
+      multiply_with_list(exec, A.ell(), A.remainder(), product);
+    } else if constexpr (requires { A.row_indices(); }) {
+      multiply_with_list(exec, {}, A, product);
+    } else {
+      multiply(exec, A, product);
+    }
   };
   if constexpr (requires { A.remainder(); }) {
     run(A.ell().values(), A.remainder().values());
@@ -76,18 +76,15 @@ void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const
   }
 }
 
-#define INSTANTIATE(Scalar, Space, ...)                                               \
-  template void spmv_once(const ExecutionSpaceOf<Space>&, Scalar, const __VA_ARGS__&, \
-                          const InputVector<Scalar, Space>&, Scalar, const OutputVector<Scalar, Space>&);
-#define INSTANTIATE_WITH_OFFSETS(Value, Scalar, Space, Index, Offset) \
-  INSTANTIATE(Scalar, Space, Csr<Value, Space, Index, Offset>)        \
-  INSTANTIATE(Scalar, Space, Bsr<Value, Space, Index, Offset>)
-#define INSTANTIATE_WITHOUT(Value, Scalar, Space, Index) \
-  INSTANTIATE(Scalar, Space, Coo<Value, Space, Index>)   \
-  INSTANTIATE(Scalar, Space, Ell<Value, Space, Index>)   \
-  INSTANTIATE(Scalar, Space, Dia<Value, Space, Index>)   \
-  INSTANTIATE(Scalar, Space, Sell<Value, Space, Index>)  \
-  INSTANTIATE(Scalar, Space, Hyb<Value, Space, Index>)
+#define INSTANTIATE_WITH_OFFSETS(Value, Scalar, Space, Index, Offset)      \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Csr<Value, Space, Index, Offset>>); \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Bsr<Value, Space, Index, Offset>>);
+#define INSTANTIATE_WITHOUT(Value, Scalar, Space, Index)            \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Coo<Value, Space, Index>>);  \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Ell<Value, Space, Index>>);  \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Dia<Value, Space, Index>>);  \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Sell<Value, Space, Index>>); \
+  LACUNA_INSTANTIATE(spmv_once<Scalar, Hyb<Value, Space, Index>>);
 LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE_WITH_OFFSETS)
 LACUNA_FOR_EACH_COO_PRODUCT(INSTANTIATE_WITHOUT)
 
