@@ -37,7 +37,7 @@ struct Storage {
       if constexpr (std::is_same_v<Layout, Partitioned> || std::is_same_v<Layout, Patterned>) {
         stored.matrix = A;
       } else {
-        Converter<Value, Space, Index, Offset>{"SpmvPlan::update_values", exec, A}.refill(stored);
+        copy_values(exec, A, stored);
       }
     };
     std::visit(update, layout);

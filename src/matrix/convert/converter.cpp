@@ -3,7 +3,6 @@
 #include "base/message.hpp"
 #include "device/backend/free_memory.hpp"
 #include "device/instantiate.hpp"
-#include "matrix/assemble/assembly.hpp"
 #include "matrix/convert/fill_slots.hpp"
 
 namespace lacuna::detail {
@@ -55,10 +54,19 @@ void note_entries(const Exec& exec, const Matrix& B) {
       });
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-Vector<std::uint8_t, Space> Converter<Scalar, Space, Index, Offset>::allocate_entry_bits(std::int64_t values) const {
-  if (!with_entry_bits) return {};
-  return allocate<std::uint8_t>(exec, "lacuna::entry_bits", divide_up(values, 8));
+template <class Source, class Target>
+void copy_values(const typename Source::execution_space& exec, const Source& A, const Target& B) {
+  using Scalar = typename Source::scalar_type;
+  if constexpr (requires { B.remainder(); }) {
+    copy_values(exec, A, B.ell());
+    copy_values(exec, A, B.remainder());
+  } else if constexpr (requires { B.row_indices(); }) {
+    look_up_values(exec, pattern_of(A), A.values().data(), coordinates_of(B), B.values().data());
+  } else {
+    const Scalar padding = decltype(slots_of(B).at(0))::marks_padding ? padding_mark<Scalar>() : Scalar(0);
+    fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), padding);
+    if constexpr (requires { B.entry_bits(); }) note_entries(exec, B);
+  }
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -66,12 +74,6 @@ void Converter<Scalar, Space, Index, Offset>::admit(Format format, double bytes)
   const MemoryRequest request{call, message("in the format ", to_string(format), " this matrix"), bytes, max_bytes};
   require_little_padding(request, A.bytes(), options.padding_limit);
   require_memory(exec, request);
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-Coo<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::coo() const {
-  admit(Format::coo, static_cast<double>(bytes_of(A.columns())));
-  return {A.rows(), A.cols(), expand_rows(exec, pattern_of(A)), A.columns(), A.values(), CooOrder::sorted};
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -147,45 +149,15 @@ SlicedDia<Scalar, Space, Index> Converter<Scalar, Space, Index, Offset>::sliced_
       allocate<Scalar>(exec, "lacuna::sliced_dia::values", counts.total * dia_slice_height)));
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const Coo<Scalar, Space, Index>& B) const {
-  look_up_values(exec, pattern_of(A), A.values().data(), coordinates_of(B), B.values().data());
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const Ell<Scalar, Space, Index>& B) const {
-  fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), Scalar(0));
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const Dia<Scalar, Space, Index>& B) const {
-  fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), padding_mark<Scalar>());
-  note_entries(exec, B);
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const Sell<Scalar, Space, Index>& B) const {
-  fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), Scalar(0));
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const Hyb<Scalar, Space, Index>& B) const {
-  refill(B.ell());
-  refill(B.remainder());
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const Bsr<Scalar, Space, Index, Offset>& B) const {
-  fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), padding_mark<Scalar>());
-  note_entries(exec, B);
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void Converter<Scalar, Space, Index, Offset>::refill(const SlicedDia<Scalar, Space, Index>& B) const {
-  fill_slots(exec, slots_of(B), pattern_of(A), A.values().data(), B.values(), padding_mark<Scalar>());
-}
-
-#define INSTANTIATE(Scalar, Space, Index, Offset) template struct Converter<Scalar, Space, Index, Offset>;
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                                        \
+  template struct Converter<Scalar, Space, Index, Offset>;                                               \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, Coo<Scalar, Space, Index>>);         \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, Ell<Scalar, Space, Index>>);         \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, Dia<Scalar, Space, Index>>);         \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, Sell<Scalar, Space, Index>>);        \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, Hyb<Scalar, Space, Index>>);         \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, Bsr<Scalar, Space, Index, Offset>>); \
+  LACUNA_INSTANTIATE(copy_values<Csr<Scalar, Space, Index, Offset>, SlicedDia<Scalar, Space, Index>>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

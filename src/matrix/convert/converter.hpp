@@ -10,6 +10,10 @@
 
 namespace lacuna::detail {
 
+/// Enqueues the copy of the values of a Csr into a matrix of another format, whose pattern must fit.
+template <class Source, class Target>
+void copy_values(const typename Source::execution_space& exec, const Source& A, const Target& B);
+
 /// The matrix and the options must be valid. Errors start with `call`. Each conversion waits for `exec`.
 template <class Scalar, class Space, class Index, class Offset>
 struct Converter {
@@ -21,23 +25,12 @@ struct Converter {
   /// For a Dia or Bsr whose values a caller may change. In others the sign of a zero tells padding from an entry.
   bool with_entry_bits = false;
 
-  /// Shares the matrix's columns and values.
-  Coo<Scalar, Space, Index> coo() const;
   Ell<Scalar, Space, Index> ell() const;
   Dia<Scalar, Space, Index> dia() const;
   Sell<Scalar, Space, Index> sell() const;
   Hyb<Scalar, Space, Index> hyb() const;
   Bsr<Scalar, Space, Index, Offset> bsr() const;
   SlicedDia<Scalar, Space, Index> sliced_dia(int period) const;
-
-  /// Each enqueues the copy of the matrix's values into B, whose pattern must fit.
-  void refill(const Coo<Scalar, Space, Index>& B) const;
-  void refill(const Ell<Scalar, Space, Index>& B) const;
-  void refill(const Dia<Scalar, Space, Index>& B) const;
-  void refill(const Sell<Scalar, Space, Index>& B) const;
-  void refill(const Hyb<Scalar, Space, Index>& B) const;
-  void refill(const Bsr<Scalar, Space, Index, Offset>& B) const;
-  void refill(const SlicedDia<Scalar, Space, Index>& B) const;
 
   Outlines<Space, Index, Offset> outlines() const {
     return {call, exec, pattern_of(A), sizeof(Scalar), options, with_entry_bits};
@@ -49,11 +42,14 @@ struct Converter {
  private:
   Ell<Scalar, Space, Index> ell_indices(const typename Outlines<Space, Index, Offset>::Ell& outline) const;
 
-  Vector<std::uint8_t, Space> allocate_entry_bits(std::int64_t values) const;
+  Vector<std::uint8_t, Space> allocate_entry_bits(std::int64_t values) const {
+    if (!with_entry_bits) return {};
+    return allocate<std::uint8_t>(exec, "lacuna::entry_bits", divide_up(values, 8));
+  }
 
   template <class Matrix>
   Matrix filled(const Matrix& B) const {
-    refill(B);
+    copy_values(exec, A, B);
     exec.fence("lacuna::convert");
     return B;
   }

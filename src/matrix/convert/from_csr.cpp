@@ -17,7 +17,7 @@ namespace detail {
 template <class Scalar, class Space, class Index, class Offset>
 Converter<Scalar, Space, Index, Offset> checked_converter(const char* call, const ExecutionSpaceOf<Space>& exec,
                                                           const Csr<Scalar, Space, Index, Offset>& A,
-                                                          const ConversionOptions& options = {}) {
+                                                          const ConversionOptions& options) {
   check_options(call, options);
   check_pattern(call, exec, A);
   return {.call = call, .exec = exec, .A = A, .options = options, .with_entry_bits = true};
@@ -58,7 +58,7 @@ void refill(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index,
     throw StructureError(message(call, ": the matrix is ", A.rows(), " x ", A.cols(), ", but its target is ", B.rows(),
                                  " x ", B.cols()));
   }
-  const auto converter = checked_converter(call, exec, A);
+  check_pattern(call, exec, A);
   const auto matches = match(call, exec, B, pattern_of(A));
   if (matches.misfit.found()) {
     throw StructureError(
@@ -69,7 +69,7 @@ void refill(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index,
     throw StructureError(message(call, ": the matrix has another pattern, and the target has room for ",
                                  matches.entries, " of its ", A.nnz(), " entries; convert again"));
   }
-  converter.refill(B);
+  copy_values(exec, A, B);
   exec.fence("lacuna::update_values");
 }
 
@@ -124,20 +124,17 @@ Bsr<Scalar, Space, Index, Offset> to_bsr(const ExecutionSpaceOf<Space>& exec,
   return detail::checked_converter("to_bsr", exec, A, options).bsr();
 }
 
-#define INSTANTIATE_FORMAT(convert, Offset, Target, Scalar, Space, Index, ...)                             \
-  template Target<Scalar, Space, Index __VA_OPT__(, ) __VA_ARGS__> convert(                                \
-      const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, const ConversionOptions&); \
-  template void detail::refill(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,   \
-                               const Target<Scalar, Space, Index __VA_OPT__(, ) __VA_ARGS__>&);
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                  \
-  template std::int64_t conversion_bytes(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&, \
-                                         Format, const ConversionOptions&);                                        \
-  INSTANTIATE_FORMAT(to_coo, Offset, Coo, Scalar, Space, Index)                                                    \
-  INSTANTIATE_FORMAT(to_ell, Offset, Ell, Scalar, Space, Index)                                                    \
-  INSTANTIATE_FORMAT(to_dia, Offset, Dia, Scalar, Space, Index)                                                    \
-  INSTANTIATE_FORMAT(to_sell, Offset, Sell, Scalar, Space, Index)                                                  \
-  INSTANTIATE_FORMAT(to_hyb, Offset, Hyb, Scalar, Space, Index)                                                    \
-  INSTANTIATE_FORMAT(to_bsr, Offset, Bsr, Scalar, Space, Index, Offset)
+#define INSTANTIATE_FORMAT(convert, Scalar, Space, Index, Offset, ...) \
+  LACUNA_INSTANTIATE(convert<Scalar, Space, Index, Offset>);           \
+  LACUNA_INSTANTIATE(detail::refill<Scalar, Space, Index, Offset, __VA_ARGS__>);
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                       \
+  LACUNA_INSTANTIATE(conversion_bytes<Scalar, Space, Index, Offset>);                   \
+  INSTANTIATE_FORMAT(to_coo, Scalar, Space, Index, Offset, Coo<Scalar, Space, Index>)   \
+  INSTANTIATE_FORMAT(to_ell, Scalar, Space, Index, Offset, Ell<Scalar, Space, Index>)   \
+  INSTANTIATE_FORMAT(to_dia, Scalar, Space, Index, Offset, Dia<Scalar, Space, Index>)   \
+  INSTANTIATE_FORMAT(to_sell, Scalar, Space, Index, Offset, Sell<Scalar, Space, Index>) \
+  INSTANTIATE_FORMAT(to_hyb, Scalar, Space, Index, Offset, Hyb<Scalar, Space, Index>)   \
+  INSTANTIATE_FORMAT(to_bsr, Scalar, Space, Index, Offset, Bsr<Scalar, Space, Index, Offset>)
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

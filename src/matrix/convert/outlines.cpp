@@ -10,8 +10,6 @@
 
 #include <algorithm>
 
-#include <cmath>
-
 namespace lacuna::detail {
 namespace {
 
@@ -86,11 +84,6 @@ auto Outlines<Space, Index, Offset>::ell_of_width(std::int64_t width) const -> E
 template <class Space, class Index, class Offset>
 auto Outlines<Space, Index, Offset>::ell() const -> Ell {
   return ell_of_width(longest_row(exec, pattern));
-}
-
-template <class Space, class Index, class Offset>
-double Outlines<Space, Index, Offset>::entry_bits_bytes(double values) const {
-  return with_entry_bits ? std::ceil(values / 8) : 0;
 }
 
 template <class Space, class Index, class Offset>

@@ -6,6 +6,7 @@
 
 #include <lacuna/conversion_options.hpp>
 
+#include <cmath>
 #include <cstdint>
 
 namespace lacuna::detail {
@@ -66,7 +67,7 @@ struct Outlines {
 
  private:
   Ell ell_of_width(std::int64_t width) const;
-  double entry_bits_bytes(double values) const;
+  double entry_bits_bytes(double values) const { return with_entry_bits ? std::ceil(values / 8) : 0; }
 };
 
 }  // namespace lacuna::detail
