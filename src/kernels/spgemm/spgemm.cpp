@@ -1,5 +1,5 @@
+#include "base/enumerations.hpp"
 #include "device/instantiate.hpp"
-#include "kernels/spgemm/options.hpp"
 #include "kernels/spgemm/product.hpp"
 #include "matrix/assemble/assembly.hpp"
 #include "matrix/formats/fingerprint.hpp"
@@ -10,6 +10,22 @@
 
 namespace lacuna {
 namespace detail {
+
+static void check_spgemm_options(const char* call, const SpgemmOptions& options, bool for_plan) {
+  require_known(call, "operation", options.operation_a, Operation::conjugate_transpose);
+  require_known(call, "operation", options.operation_b, Operation::conjugate_transpose);
+  require_known(call, "variant", options.variant, SpgemmVariant::listed);
+  if (!(options.drop_below >= 0)) {
+    throw ArgumentError(message(call, ": drop_below is ", options.drop_below, " but must be 0 or more"));
+  }
+  if (options.max_extra_bytes < 0) {
+    throw ArgumentError(message(call, ": max_extra_bytes is ", options.max_extra_bytes, " but must not be negative"));
+  }
+  if (for_plan && (options.drop_zeros || options.drop_below > 0)) {
+    throw ArgumentError(message(call, ": a plan's pattern is fixed, so it cannot drop entries by their values; ",
+                                "drop them with spgemm, and give the plan that result as its mask"));
+  }
+}
 
 template <class Scalar, class Space, class Index, class Offset>
 MatrixProduct<Scalar, Space, Index, Offset>::MatrixProduct(const ProductCall& call, const Exec& exec, const Matrix& A,

@@ -1,7 +1,6 @@
 // Which format a plan stores, as a pure function of the pattern, its symmetry, the device and the options.
 #pragma once
 
-#include "kernels/spmv/options.hpp"
 #include "kernels/spmv/rules.hpp"
 
 #include <array>
@@ -13,6 +12,12 @@ namespace lacuna::detail {
 
 inline constexpr std::array stored_formats = {Format::csr, Format::short_csr, Format::row_patterns, Format::sliced_dia,
                                               Format::dia, Format::bsr,       Format::ell,          Format::sell};
+
+/// Whether a plan in this format multiplies by a copy of the values, and not by the caller's.
+constexpr bool copies_values(Format format) {
+  using enum Format;
+  return format != automatic && format != csr && format != short_csr && format != row_patterns;
+}
 
 /// What padding would cost. A count is 0 where it was not taken, because the options or an earlier count ruled its
 /// format out.

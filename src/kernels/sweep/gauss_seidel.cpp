@@ -1,6 +1,8 @@
 // A sweep in natural order is a series of passes, each of which solves with one triangle while the other multiplies the
 // values from before the pass. Old and new values are kept apart, which is what makes it exact for any pattern.
+#include "base/enumerations.hpp"
 #include "base/message.hpp"
+#include "base/options.hpp"
 #include "device/instantiate.hpp"
 #include "device/scalar.hpp"
 #include "kernels/sweep/row_product.hpp"
@@ -167,7 +169,8 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State : detail::PlanState<Spac
 
   void sweep(const char* call, const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x,
              Direction direction, int count, bool from_zero) {
-    detail::check_sweeps(call, direction, count);
+    detail::require_known(call, "direction", direction, Direction::symmetric);
+    if (count < 0) throw ArgumentError(detail::message(call, ": sweeps is ", count, " but must not be negative"));
     Sweeps asked{detail::as_vectors(b),
                  detail::as_vectors(x),
                  direction,
@@ -200,12 +203,17 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
                                                        const Csr<Scalar, Space, Index, Offset>& A,
                                                        const GaussSeidelOptions& options)
     : state_(std::make_shared<State>()) {
+  using namespace detail;
   constexpr const char* call = "GaussSeidel";
-  using Split = detail::SplitMatrix<Scalar, Space, Index, Offset>;
+  using Split = SplitMatrix<Scalar, Space, Index, Offset>;
   State& state = *state_;
-  detail::check_sweep_options(call, options);
+  check_options(call, GaussSeidelOptions(options).declared());
+  if (options.order == Order::multicolor && options.variant != SweepVariant::automatic &&
+      options.variant != SweepVariant::by_level) {
+    throw ArgumentError(message(call, ": multicolour order runs by_level, not ", to_string(options.variant)));
+  }
   state.options = options;
-  state.fingerprint = detail::fingerprint(exec, detail::checked_square(call, exec, A));
+  state.fingerprint = fingerprint(exec, checked_square(call, exec, A));
   state.A = Split::of(exec, A);
   state.A.check_pivots(call, exec, A);
   state.note_values(exec);
@@ -214,8 +222,8 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
   } else {
     state.analyse_levels(call, exec);
   }
-  if (!options.fixed_values && !detail::works_on_blocks(state.report.variant)) state.watch.emplace(exec, A.values());
-  state.report.extra_bytes = detail::bytes_of(state.A.split.splits, state.colors, state.spare, state.sums);
+  if (!options.fixed_values && !works_on_blocks(state.report.variant)) state.watch.emplace(exec, A.values());
+  state.report.extra_bytes = bytes_of(state.A.split.splits, state.colors, state.spare, state.sums);
   for (const auto& part : state.parts) state.report.extra_bytes += part.bytes();
 }
 

@@ -1,7 +1,6 @@
 // The choice of a schedule for the triangles of a plan, and the making of what it needs.
 #pragma once
 
-#include "kernels/sweep/options.hpp"
 #include "kernels/sweep/row_blocks.hpp"
 #include "kernels/sweep/slices.hpp"
 

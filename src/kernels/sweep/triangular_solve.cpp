@@ -1,3 +1,4 @@
+#include "base/enumerations.hpp"
 #include "device/buffer.hpp"
 #include "device/instantiate.hpp"
 #include "kernels/sweep/triangles.hpp"
@@ -54,7 +55,10 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   constexpr const char* call = "TriangularSolve";
   using Split = SplitMatrix<Scalar, Space, Index, Offset>;
   State& state = *state_;
-  check_sweep_options(call, options);
+  require_known(call, "triangle", options.triangle, Triangle::upper);
+  require_known(call, "diagonal", options.diagonal, Diagonal::unit);
+  require_known(call, "operation", options.operation, Operation::conjugate_transpose);
+  require_known(call, "variant", options.variant, SweepVariant::by_level);
   state.fingerprint = fingerprint(exec, checked_square(call, exec, A));
   state.operated = state.given = Split::of(exec, A, options.diagonal);
   state.given.check_pivots(call, exec, A);
