@@ -7,6 +7,7 @@
 
 #include <lacuna/detail/memory.hpp>
 #include <lacuna/error.hpp>
+#include <lacuna/filled_vector.hpp>
 
 #include <iomanip>
 #include <utility>
@@ -47,11 +48,20 @@ Vector<Value, Space> allocate_zeros(const ExecutionSpaceOf<Space>& exec, const c
   return allocate_filled<Value, Space>(exec, label, count, 0);
 }
 
+template <class Scalar, class Space>
+Vector<Scalar, Space> fill_new(const ExecutionSpaceOf<Space>& exec, std::int64_t size, Scalar value) {
+  if (size < 0) throw ArgumentError(message("filled_vector: size is ", size, " but must not be negative"));
+  return allocate_filled<Scalar, Space>(exec, "lacuna::filled_vector", size, value);
+}
+
 #define INSTANTIATE(Space)                                                                                        \
   template void copy_bytes<Space, Space>(const ExecutionSpaceOf<Space>&, void*, const void*, std::size_t);        \
   template Vector<std::int32_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t); \
   template Vector<std::int64_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE)
+
+#define INSTANTIATE_VECTOR(Scalar, Space) LACUNA_INSTANTIATE(fill_new<Scalar, Space>);
+LACUNA_FOR_EACH_VECTOR(INSTANTIATE_VECTOR)
 
 #ifdef LACUNA_SEPARATE_DEVICE
 using Kokkos::HostSpace;

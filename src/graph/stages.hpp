@@ -23,14 +23,4 @@ template <class Exec, class Index, class Offset>
 Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const RowParts<Index, Offset>& parts,
                                                        const TriangleProfile& lower);
 
-/// One more than the greatest.
-template <class Exec, class Index>
-static Index count_stages(const Exec& exec, const Index* stages, Index rows) {
-  return static_cast<Index>(
-      tally_indices<Greatest>(
-          "lacuna::stages::count", exec, rows,
-          KOKKOS_LAMBDA(std::int64_t row, Greatest & most) { most.merge(Greatest{stages[row] + 1}); })
-          .value);
-}
-
 }  // namespace lacuna::detail

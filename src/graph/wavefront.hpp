@@ -145,7 +145,11 @@ Stages<typename Exec::memory_space, Index> label_rows(const char* label, const E
   Kokkos::parallel_for(
       label, teams<lanes, resident_wavefront_teams>(exec, shape.teams, lanes_in_step<Exec>),
       Wavefront<Rule, Index, Offset>{parts, part, starts.data(), runs, shape.shift, labels.data(), ticket});
-  return {labels, count_stages(exec, labels.data(), rows)};
+  const Index* const stages = labels.data();
+  const auto count = tally_indices<Greatest>(
+      "lacuna::stages::count", exec, rows,
+      KOKKOS_LAMBDA(std::int64_t row, Greatest & most) { most.merge(Greatest{stages[row] + 1}); });
+  return {labels, static_cast<Index>(count.value)};
 }
 
 }  // namespace lacuna::detail

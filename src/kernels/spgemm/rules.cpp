@@ -1,6 +1,6 @@
 #include "kernels/spgemm/rules.hpp"
 
-#include "device/topology/cache_share.hpp"
+#include "device/topology/caches.hpp"
 
 #include <algorithm>
 #include <bit>

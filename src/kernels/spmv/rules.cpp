@@ -1,7 +1,7 @@
 #include "kernels/spmv/rules.hpp"
 
 #include "base/message.hpp"
-#include "device/topology/cache_share.hpp"
+#include "device/topology/caches.hpp"
 
 #include <lacuna/error.hpp>
 
