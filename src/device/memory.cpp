@@ -54,22 +54,19 @@ Vector<Scalar, Space> fill_new(const ExecutionSpaceOf<Space>& exec, std::int64_t
   return allocate_filled<Scalar, Space>(exec, "lacuna::filled_vector", size, value);
 }
 
-#define INSTANTIATE(Space)                                                                                        \
-  template void copy_bytes<Space, Space>(const ExecutionSpaceOf<Space>&, void*, const void*, std::size_t);        \
-  template Vector<std::int32_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t); \
-  template Vector<std::int64_t, Space> allocate_zeros(const ExecutionSpaceOf<Space>&, const char*, std::int64_t);
+#define INSTANTIATE(Space)                                               \
+  LACUNA_INSTANTIATE(copy_bytes<Space, Space, ExecutionSpaceOf<Space>>); \
+  LACUNA_INSTANTIATE(allocate_zeros<std::int32_t, Space>);               \
+  LACUNA_INSTANTIATE(allocate_zeros<std::int64_t, Space>);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 #define INSTANTIATE_VECTOR(Scalar, Space) LACUNA_INSTANTIATE(fill_new<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE_VECTOR)
 
 #ifdef LACUNA_SEPARATE_DEVICE
-using Kokkos::HostSpace;
-template void copy_bytes<HostSpace, DefaultSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*,
-                                                  std::size_t);
-template void copy_bytes<DefaultSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*,
-                                                  std::size_t);
-template void copy_bytes<HostSpace, HostSpace>(const Kokkos::DefaultExecutionSpace&, void*, const void*, std::size_t);
+LACUNA_INSTANTIATE(copy_bytes<Kokkos::HostSpace, DefaultSpace, Kokkos::DefaultExecutionSpace>);
+LACUNA_INSTANTIATE(copy_bytes<DefaultSpace, Kokkos::HostSpace, Kokkos::DefaultExecutionSpace>);
+LACUNA_INSTANTIATE(copy_bytes<Kokkos::HostSpace, Kokkos::HostSpace, Kokkos::DefaultExecutionSpace>);
 #endif
 
 }  // namespace lacuna::detail

@@ -27,9 +27,9 @@ std::int64_t counts_to_offsets(const Exec& exec, Integer* counts, std::int64_t c
   return total;
 }
 
-#define INSTANTIATE(Space)                                                                              \
-  template std::int64_t counts_to_offsets(const ExecutionSpaceOf<Space>&, std::int32_t*, std::int64_t); \
-  template std::int64_t counts_to_offsets(const ExecutionSpaceOf<Space>&, std::int64_t*, std::int64_t);
+#define INSTANTIATE(Space)                                                      \
+  LACUNA_INSTANTIATE(counts_to_offsets<ExecutionSpaceOf<Space>, std::int32_t>); \
+  LACUNA_INSTANTIATE(counts_to_offsets<ExecutionSpaceOf<Space>, std::int64_t>);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -84,11 +84,9 @@ Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const R
                                       split.lower);
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                         \
-  template Stages<Space, Index> find_levels(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&, Part, \
-                                            const TriangleProfile&);                                              \
-  template Stages<Space, Index> find_colors(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&,       \
-                                            const TriangleProfile&);
+#define INSTANTIATE(Space, Index, Offset)                                  \
+  LACUNA_INSTANTIATE(find_levels<ExecutionSpaceOf<Space>, Index, Offset>); \
+  LACUNA_INSTANTIATE(find_colors<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -60,11 +60,10 @@ Vector<Index, typename Exec::memory_space> find_diagonals(const Exec& exec, cons
   return offsets;
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                     \
-  template RowSummary summarize_rows(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);          \
-  template std::int64_t longest_row(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);           \
-  template Vector<Index, Space> find_diagonals(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, \
-                                               const RowSummary&);
+#define INSTANTIATE(Space, Index, Offset)                                     \
+  LACUNA_INSTANTIATE(summarize_rows<ExecutionSpaceOf<Space>, Index, Offset>); \
+  LACUNA_INSTANTIATE(longest_row<ExecutionSpaceOf<Space>, Index, Offset>);    \
+  LACUNA_INSTANTIATE(find_diagonals<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

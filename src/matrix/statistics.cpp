@@ -86,8 +86,7 @@ MatrixStatistics statistics(const ExecutionSpaceOf<Space>& exec, const Csr<Scala
           .asymmetry = square ? values.asymmetry : HUGE_VAL};
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) \
-  template MatrixStatistics statistics(const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&);
+#define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(statistics<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

@@ -145,9 +145,8 @@ void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, con
                        kernel);
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                    \
-  template void bitmap_pattern(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const BinRows<Index>&, \
-                               const GrowingPattern<Index, Offset>&, unsigned*);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(bitmap_pattern<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
 }  // namespace lacuna::detail

@@ -198,14 +198,12 @@ void dense_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& 
               memory);
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                   \
-  template void dense_pattern(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const BinRows<Index>&, \
-                              const GrowingPattern<Index, Offset>&, const DenseWindows&, char*);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(dense_pattern<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                         \
-  template void dense_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                             const BinRows<Index>&, const DenseWindows&, char*, bool);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(dense_values<ExecutionSpaceOf<Space>, Scalar, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

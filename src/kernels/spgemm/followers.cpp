@@ -72,9 +72,8 @@ void copy_pattern(const Exec& exec, const Factors<Index, Offset>& factors, RowTa
                      Kernel::Entries::scratch_bytes, Kernel{factors, tags, C});
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                    \
-  template void copy_pattern(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, RowTag*, \
-                             const GrowingPattern<Index, Offset>&);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(copy_pattern<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
 }  // namespace lacuna::detail

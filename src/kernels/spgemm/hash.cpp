@@ -196,9 +196,8 @@ void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const
                      HashPattern<lanes, Index, Offset>{factors, rows, C, shape, narrow_columns});
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                  \
-  template void hash_pattern(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const BinRows<Index>&, \
-                             const GrowingPattern<Index, Offset>&, std::int64_t);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(hash_pattern<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
 }  // namespace lacuna::detail

@@ -223,16 +223,12 @@ void listed_values(const ExecutionSpaceOf<Space>& exec, const ProductList<Space,
       Kernel{list.cuts.data(), list.starts.data(), list.a_entries.data(), list.b_entries.data(), a, b, c});
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                      \
-  template struct ProductList<Space, Index, Offset>;                                                                   \
-  template std::optional<ProductList<Space, Index, Offset>> list_products(                                             \
-      const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const Pattern<Index, Offset>&, Allowance<Space>&, \
-      const std::function<bool(std::int64_t)>&);
+#define INSTANTIATE_PATTERN(Space, Index, Offset)    \
+  template struct ProductList<Space, Index, Offset>; \
+  LACUNA_INSTANTIATE(list_products<Space, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                      \
-  template void listed_values(const ExecutionSpaceOf<Space>&, const ProductList<Space, Index, Offset>&, const Scalar*, \
-                              const Scalar*, Scalar*);
+#define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(listed_values<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -139,9 +139,8 @@ void long_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
                        warp_teams<registers>(exec, rows.items, warps, kernel.scratch_bytes(warps)), kernel);
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                            \
-  template void long_row_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                                const BinRows<Index>&, int, bool);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(long_row_values<ExecutionSpaceOf<Space>, Scalar, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

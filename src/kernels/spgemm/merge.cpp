@@ -178,14 +178,12 @@ void merge_values(const Exec& exec, const ProductValues<Scalar, Index, Offset>& 
                      MergeValues<lanes, Scalar, Index, Offset>{product, rows, columns, staged});
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                                   \
-  template void merge_pattern(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, const BinRows<Index>&, \
-                              const GrowingPattern<Index, Offset>&);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(merge_pattern<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                         \
-  template void merge_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                             const BinRows<Index>&, Index*);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(merge_values<ExecutionSpaceOf<Space>, Scalar, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -275,14 +275,12 @@ void recorded_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
   });
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                            \
-  template void record_places(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, \
-                              const Pattern<Index, Offset>&, const BinRows<Index>&, const Places&);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(record_places<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                            \
-  template void recorded_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                                const BinRows<Index>&, const Places&);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(recorded_values<ExecutionSpaceOf<Space>, Scalar, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

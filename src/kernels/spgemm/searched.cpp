@@ -70,14 +70,12 @@ void searched_values(const Exec& exec, const ProductValues<Scalar, Index, Offset
                      SearchedValues<lanes_in_step<Exec>, Scalar, Index, Offset>{product, rows});
 }
 
-#define INSTANTIATE_PATTERN(Space, Index, Offset)                                                 \
-  template void find_searched_rows(const ExecutionSpaceOf<Space>&, const Factors<Index, Offset>&, \
-                                   const Pattern<Index, Offset>&, std::int64_t, RowTag*);
+#define INSTANTIATE_PATTERN(Space, Index, Offset) \
+  LACUNA_INSTANTIATE(find_searched_rows<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                            \
-  template void searched_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                                const BinRows<Index>&);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(searched_values<ExecutionSpaceOf<Space>, Scalar, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -124,9 +124,8 @@ void short_row_values(const Exec& exec, const ProductValues<Scalar, Index, Offse
                      Kernel::scratch_bytes(capacity), Kernel{product, rows, together, capacity, masked});
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                             \
-  template void short_row_values(const ExecutionSpaceOf<Space>&, const ProductValues<Scalar, Index, Offset>&, \
-                                 const BinRows<Index>&, bool);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(short_row_values<ExecutionSpaceOf<Space>, Scalar, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -130,14 +130,11 @@ const SpgemmReport& SpgemmPlan<Scalar, Space, Index, Offset>::report() const {
   return state_->product.report;
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                         \
-  template struct detail::MatrixProduct<Scalar, Space, Index, Offset>;                                    \
-  template class SpgemmPlan<Scalar, Space, Index, Offset>;                                                \
-  template Csr<Scalar, Space, Index, Offset> detail::multiply_once(                                       \
-      const ExecutionSpaceOf<Space>&, const Csr<Scalar, Space, Index, Offset>&,                           \
-      const Csr<Scalar, Space, Index, Offset>&, const Mask<Space, Index, Offset>*, const SpgemmOptions&); \
-  template Coo<Scalar, Space, Index> detail::share_as_coo(const ExecutionSpaceOf<Space>&,                 \
-                                                          const Csr<Scalar, Space, Index, Offset>&);
+#define INSTANTIATE(Scalar, Space, Index, Offset)                          \
+  template struct detail::MatrixProduct<Scalar, Space, Index, Offset>;     \
+  template class SpgemmPlan<Scalar, Space, Index, Offset>;                 \
+  LACUNA_INSTANTIATE(detail::multiply_once<Scalar, Space, Index, Offset>); \
+  LACUNA_INSTANTIATE(detail::share_as_coo<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

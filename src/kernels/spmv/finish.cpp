@@ -38,9 +38,9 @@ void sum_dots(const Exec& exec, const Dots<Scalar>* slots, std::int64_t count, S
   Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), DotSum<Scalar>{slots}, result);
 }
 
-#define INSTANTIATE(Scalar, Space)                                                                        \
-  template void finish_rows(const ExecutionSpaceOf<Space>&, std::int64_t, const Product<Scalar, Space>&); \
-  template void sum_dots(const ExecutionSpaceOf<Space>&, const Dots<Scalar>*, std::int64_t, Scalar*);
+#define INSTANTIATE(Scalar, Space)                \
+  LACUNA_INSTANTIATE(finish_rows<Scalar, Space>); \
+  LACUNA_INSTANTIATE(sum_dots<ExecutionSpaceOf<Space>, Scalar>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -91,12 +91,10 @@ bool seems_mirrored(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space,
   return tally_indices<Mismatches>("lacuna::spmv::sample_mirror", exec, mirror_samples, compare).left() != Mirror::none;
 }
 
-#define INSTANTIATE(Value, Space, Index, Offset) \
-  template bool seems_mirrored(const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&);
+#define INSTANTIATE(Value, Space, Index, Offset) LACUNA_INSTANTIATE(seems_mirrored<Value, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
-#define INSTANTIATE_VECTOR(Value, Space, Index) \
-  template Mirror find_mirror(const ExecutionSpaceOf<Space>&, const Dia<Value, Space, Index>&);
+#define INSTANTIATE_VECTOR(Value, Space, Index) LACUNA_INSTANTIATE(find_mirror<Value, Space, Index>);
 LACUNA_FOR_EACH_COO(INSTANTIATE_VECTOR)
 
 }  // namespace lacuna::detail

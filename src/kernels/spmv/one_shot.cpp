@@ -32,8 +32,7 @@ bool ends_are_valid(const Matrix& A) {
   }
 }
 
-/// The product with the sum of `ell`, which may have no width, and a list. It reaches a row twice, so it takes no
-/// fusion.
+/// Multiplies by the sum of `ell`, which may be empty, and a list. It reaches a row twice, so it takes no fusion.
 template <class Value, class Scalar, class Space, class Index>
 void multiply_with_list(const ExecutionSpaceOf<Space>& exec, const Ell<Value, Space, Index>& ell,
                         const Coo<Value, Space, Index>& list, const Product<Scalar, Space>& product) {
@@ -53,26 +52,28 @@ template <class Scalar, class Matrix>
 void spmv_once(const typename Matrix::execution_space& exec, Scalar alpha, const Matrix& A,
                const InputVector<Scalar, typename Matrix::memory_space>& x, Scalar beta,
                const OutputVector<Scalar, typename Matrix::memory_space>& y) {
-  const auto run = [&](const auto&... values) {
+  // Returns whether there are any values.
+  const auto check = [&](const auto&... values) {
     check_vectors("spmv", A.rows(), A.cols(), x.view(), y.view(), values...);
-    const Product<Scalar, typename Matrix::memory_space> product{x.view().data(), {alpha, beta, y.view().data()}};
-    const bool has_values = A.rows() > 0 && A.cols() > 0 && bytes_of(values...) > 0;
-    if (finish_if_trivial(exec, A.rows(), has_values, product)) return;
-    if constexpr (!is_gpu<typename Matrix::execution_space>) {
-      if (!ends_are_valid(A)) check_matrix("spmv", exec, A);
-    }
-    if constexpr (requires { A.remainder(); }) {
-      multiply_with_list(exec, A.ell(), A.remainder(), product);
-    } else if constexpr (requires { A.row_indices(); }) {
-      multiply_with_list(exec, {}, A, product);
-    } else {
-      multiply(exec, A, product);
-    }
+    return A.rows() > 0 && A.cols() > 0 && bytes_of(values...) > 0;
   };
+  bool has_values = false;
   if constexpr (requires { A.remainder(); }) {
-    run(A.ell().values(), A.remainder().values());
+    has_values = check(A.ell().values(), A.remainder().values());
   } else {
-    run(A.values());
+    has_values = check(A.values());
+  }
+  const Product<Scalar, typename Matrix::memory_space> product{x.view().data(), {alpha, beta, y.view().data()}};
+  if (finish_if_trivial(exec, A.rows(), has_values, product)) return;
+  if constexpr (!is_gpu<typename Matrix::execution_space>) {
+    if (!ends_are_valid(A)) check_matrix("spmv", exec, A);
+  }
+  if constexpr (requires { A.remainder(); }) {
+    multiply_with_list(exec, A.ell(), A.remainder(), product);
+  } else if constexpr (requires { A.row_indices(); }) {
+    multiply_with_list(exec, {}, A, product);
+  } else {
+    multiply(exec, A, product);
   }
 }
 

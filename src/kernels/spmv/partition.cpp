@@ -142,9 +142,7 @@ TilePartition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>
   return {tiles, split_rows, pieces};
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                            \
-  template TilePartition<Space, Index, Offset> partition_rows<Space>(const ExecutionSpaceOf<Space>&, \
-                                                                     const Pattern<Index, Offset>&, const TileShape&);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(partition_rows<Space, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

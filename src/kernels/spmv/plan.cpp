@@ -214,11 +214,9 @@ detail::PlanState<Space>& SpmvPlan<Scalar, Space, Index, Offset>::plan_state() c
   return *state_;
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                             \
-  template class SpmvPlan<Scalar, Space, Index, Offset>;                                      \
-  template void detail::multiply_stored(const ExecutionSpaceOf<Space>&,                       \
-                                        const detail::Storage<Scalar, Space, Index, Offset>&, \
-                                        detail::Product<Scalar, Space>);
+#define INSTANTIATE(Scalar, Space, Index, Offset)        \
+  template class SpmvPlan<Scalar, Space, Index, Offset>; \
+  LACUNA_INSTANTIATE(detail::multiply_stored<Scalar, Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 #define INSTANTIATE_PRODUCTS(Scalar, Element, Space, Index, Offset)                                      \

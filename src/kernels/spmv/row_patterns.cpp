@@ -95,10 +95,7 @@ std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space
   return Result{tiles, codes, distances};
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                          \
-  template std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space>&,                     \
-                                                               const Pattern<Index, Offset>&, const PatternTiles&, \
-                                                               std::int64_t, const std::function<void(double)>&);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(find_row_patterns<Space, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

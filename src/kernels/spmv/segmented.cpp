@@ -141,9 +141,7 @@ void add_product(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Coo<Va
                        Kernel{coordinates_of(A), A.values().data(), x, alpha, y});
 }
 
-#define INSTANTIATE(Value, Scalar, Space, Index)                                                                    \
-  template void add_product(const ExecutionSpaceOf<Space>&, Scalar, const Coo<Value, Space, Index>&, const Scalar*, \
-                            Scalar*);
+#define INSTANTIATE(Value, Scalar, Space, Index) LACUNA_INSTANTIATE(add_product<Value, Scalar, Space, Index>);
 LACUNA_FOR_EACH_COO_PRODUCT(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -167,10 +167,8 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
   }
 }
 
-#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                                  \
-  template void multiply_several(const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&, \
-                                 const SeveralProducts<Scalar, Space>&,                                   \
-                                 SeveralVectorsWorkspace<Space, Index, Offset>&);
+#define INSTANTIATE(Value, Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(multiply_several<Value, Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -100,9 +100,7 @@ ShortColumns<Space, Index> shorten_columns(const ExecutionSpaceOf<Space>& exec, 
   return {page_counts, pages, codes, row_starts, coded.value};
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                            \
-  template ShortColumns<Space, Index> shorten_columns(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, \
-                                                      const Vector<Tile<Index, Offset>, Space>&);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(shorten_columns<Space, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -90,13 +90,12 @@ void multiply_mirrored(const ExecutionSpaceOf<Space>& exec, const Dia<Value, Spa
 #define INSTANTIATE_FORMAT(Matrix, Value, Scalar, Space, Index)                              \
   template void multiply(const ExecutionSpaceOf<Space>&, const Matrix<Value, Space, Index>&, \
                          const Product<Scalar, Space>&);
-#define INSTANTIATE(Value, Scalar, Space, Index)                                                           \
-  INSTANTIATE_FORMAT(Ell, Value, Scalar, Space, Index)                                                     \
-  INSTANTIATE_FORMAT(Dia, Value, Scalar, Space, Index)                                                     \
-  INSTANTIATE_FORMAT(Sell, Value, Scalar, Space, Index)                                                    \
-  INSTANTIATE_FORMAT(SlicedDia, Value, Scalar, Space, Index)                                               \
-  template void multiply_mirrored(const ExecutionSpaceOf<Space>&, const Dia<Value, Space, Index>&, Mirror, \
-                                  const Product<Scalar, Space>&);
+#define INSTANTIATE(Value, Scalar, Space, Index)             \
+  INSTANTIATE_FORMAT(Ell, Value, Scalar, Space, Index)       \
+  INSTANTIATE_FORMAT(Dia, Value, Scalar, Space, Index)       \
+  INSTANTIATE_FORMAT(Sell, Value, Scalar, Space, Index)      \
+  INSTANTIATE_FORMAT(SlicedDia, Value, Scalar, Space, Index) \
+  LACUNA_INSTANTIATE(multiply_mirrored<Value, Scalar, Space, Index>);
 LACUNA_FOR_EACH_COO_PRODUCT(INSTANTIATE)
 
 }  // namespace lacuna::detail

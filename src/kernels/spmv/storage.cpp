@@ -179,9 +179,7 @@ Storage<Value, Space, Index, Offset> make_storage(const ExecutionSpaceOf<Space>&
   return options.tune && A.nnz() > 0 ? maker.by_timing() : maker.by_rules();
 }
 
-#define INSTANTIATE(Value, Space, Index, Offset)              \
-  template Storage<Value, Space, Index, Offset> make_storage( \
-      const ExecutionSpaceOf<Space>&, const Csr<Value, Space, Index, Offset>&, const SpmvOptions&);
+#define INSTANTIATE(Value, Space, Index, Offset) LACUNA_INSTANTIATE(make_storage<Value, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -98,8 +98,7 @@ BlockOrder order_blocks(const RowParts<Index, Offset>& parts, Part part, const I
   return order;
 }
 
-#define INSTANTIATE(Space, Index, Offset) \
-  template BlockOrder order_blocks(const RowParts<Index, Offset>&, Part, const Index*, int);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(order_blocks<Index, Offset>);
 LACUNA_DETAIL_PATTERN_TYPES(INSTANTIATE, Kokkos::HostSpace)
 
 }  // namespace lacuna::detail

@@ -127,9 +127,7 @@ void sweep_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Spac
   launch_strips<false>(exec, copy, pass);
 }
 
-#define INSTANTIATE(Scalar, Space)                                                         \
-  template void sweep_strips(const ExecutionSpaceOf<Space>&, const Slices<Scalar, Space>&, \
-                             const SlicePass<Scalar, Space>&);
+#define INSTANTIATE(Scalar, Space) LACUNA_INSTANTIATE(sweep_strips<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -171,9 +171,7 @@ SliceLayout<typename Exec::memory_space> lay_out_slices(const Exec& exec, const 
   return layout;
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                          \
-  template SliceLayout<Space> lay_out_slices(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&, Part, \
-                                             std::int64_t, const Stages<Space, Index>&, const StripCut&);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(lay_out_slices<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -45,9 +45,7 @@ bool check_sweep_vectors(const char* call, std::int64_t rows, const Vector<Scala
 #define INSTANTIATE(Scalar, Space, Index, Offset) template struct SplitMatrix<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
-#define INSTANTIATE_SPACE(Scalar, Space)                                                     \
-  template bool check_sweep_vectors(const char*, std::int64_t, const Vector<Scalar, Space>&, \
-                                    const AnyVectors<const Scalar, Space>&, const AnyVectors<Scalar, Space>&);
+#define INSTANTIATE_SPACE(Scalar, Space) LACUNA_INSTANTIATE(check_sweep_vectors<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE_SPACE)
 
 }  // namespace lacuna::detail

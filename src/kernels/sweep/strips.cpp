@@ -132,12 +132,9 @@ SliceLayout<typename Exec::memory_space> lay_out_strips(const Exec& exec, const 
   return layout;
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                              \
-  template std::vector<StripProfile> survey_strips(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&,     \
-                                                   Part, const Stages<Space, Index>&, int);                            \
-  template SliceLayout<Space> lay_out_strips(const ExecutionSpaceOf<Space>&, const RowParts<Index, Offset>&, Part,     \
-                                             std::int64_t, const Stages<Space, Index>&, std::span<const StripProfile>, \
-                                             const StripTeam&, StripSchedule<Space>&);
+#define INSTANTIATE(Space, Index, Offset)                                    \
+  LACUNA_INSTANTIATE(survey_strips<ExecutionSpaceOf<Space>, Index, Offset>); \
+  LACUNA_INSTANTIATE(lay_out_strips<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -97,9 +97,7 @@ void sweep_tiles(const ExecutionSpaceOf<Space>& exec, const BlockOperands<Scalar
   Kokkos::parallel_for(label, with_scratch<typename Kernel::Scratch>(policy), Kernel{operands, part});
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                     \
-  template void sweep_tiles(const ExecutionSpaceOf<Space>&, const BlockOperands<Scalar, Space, Index, Offset>&, Part, \
-                            int);
+#define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(sweep_tiles<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -28,10 +28,9 @@ void copy_unknowns(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const S
       });
 }
 
-#define INSTANTIATE(Scalar, Space)                                                                             \
-  template void mark_pending(const ExecutionSpaceOf<Space>&, const AnyVectors<Scalar, Space>&, std::int32_t*); \
-  template void copy_unknowns(const ExecutionSpaceOf<Space>&, const AnyVectors<const Scalar, Space>&,          \
-                              const AnyVectors<Scalar, Space>&, const std::int32_t*);
+#define INSTANTIATE(Scalar, Space)                 \
+  LACUNA_INSTANTIATE(mark_pending<Scalar, Space>); \
+  LACUNA_INSTANTIATE(copy_unknowns<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

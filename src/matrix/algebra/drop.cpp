@@ -74,9 +74,7 @@ Csr<Scalar, Space, Index, Offset> drop_small(const ExecutionSpaceOf<Space>& exec
   return {A.rows(), A.cols(), offsets, columns, values};
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                       \
-  template Csr<Scalar, Space, Index, Offset> drop_small(const ExecutionSpaceOf<Space>&, \
-                                                        const Csr<Scalar, Space, Index, Offset>&, double);
+#define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(drop_small<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

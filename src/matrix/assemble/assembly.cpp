@@ -153,7 +153,7 @@ Vector<Index, typename Exec::memory_space> expand_rows(const Exec& exec, const P
 
 #define INSTANTIATE(Space, Index, Offset)         \
   template struct Assembly<Space, Index, Offset>; \
-  template Vector<Index, Space> expand_rows(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&);
+  LACUNA_INSTANTIATE(expand_rows<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -108,13 +108,12 @@ void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSp
   update_values(exec, entries.values());
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                                  \
-  template void detail::gather_values(const ExecutionSpaceOf<Space>&, const Offset*, const Offset*, const Scalar*, \
-                                      const Vector<Scalar, Space>&, bool);                                         \
-  template Csr<Scalar, Space, Index, Offset> to_csr<Offset>(const ExecutionSpaceOf<Space>&,                        \
-                                                            Coo<Scalar, Space, Index>);                            \
-  template Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>&,                          \
-                                                          const Csr<Scalar, Space, Index, Offset>&);               \
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                                    \
+  LACUNA_INSTANTIATE(detail::gather_values<Scalar, Space, Offset>);                                  \
+  template Csr<Scalar, Space, Index, Offset> to_csr<Offset>(const ExecutionSpaceOf<Space>&,          \
+                                                            Coo<Scalar, Space, Index>);              \
+  template Csr<Scalar, Space, Index, Offset> canonicalize(const ExecutionSpaceOf<Space>&,            \
+                                                          const Csr<Scalar, Space, Index, Offset>&); \
   template class AssemblyPlan<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 

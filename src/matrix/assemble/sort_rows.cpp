@@ -128,8 +128,7 @@ void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, 
   exec.fence("lacuna::sort_rows");
 }
 
-#define INSTANTIATE(Space, Index, Offset) \
-  template void sort_rows(const ExecutionSpaceOf<Space>&, Index, Offset, const Offset*, Index*, Offset*);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(sort_rows<ExecutionSpaceOf<Space>, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

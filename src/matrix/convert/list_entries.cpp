@@ -70,12 +70,12 @@ CooFor<Matrix> list_entries(const typename Matrix::execution_space& exec, const 
   }
 }
 
-#define INSTANTIATE(...) \
-  template CooFor<__VA_ARGS__> list_entries(const __VA_ARGS__::execution_space&, const __VA_ARGS__&);
-#define INSTANTIATE_WITH_OFFSETS(...) INSTANTIATE(Bsr<__VA_ARGS__>)
-#define INSTANTIATE_WITHOUT(...) \
-  INSTANTIATE(Ell<__VA_ARGS__>)  \
-  INSTANTIATE(Dia<__VA_ARGS__>) INSTANTIATE(Sell<__VA_ARGS__>) INSTANTIATE(Hyb<__VA_ARGS__>)
+#define INSTANTIATE_WITH_OFFSETS(...) LACUNA_INSTANTIATE(list_entries<Bsr<__VA_ARGS__>>);
+#define INSTANTIATE_WITHOUT(...)                       \
+  LACUNA_INSTANTIATE(list_entries<Ell<__VA_ARGS__>>);  \
+  LACUNA_INSTANTIATE(list_entries<Dia<__VA_ARGS__>>);  \
+  LACUNA_INSTANTIATE(list_entries<Sell<__VA_ARGS__>>); \
+  LACUNA_INSTANTIATE(list_entries<Hyb<__VA_ARGS__>>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE_WITH_OFFSETS)
 LACUNA_FOR_EACH_COO(INSTANTIATE_WITHOUT)
 

@@ -134,10 +134,9 @@ BlockEstimate estimate_blocks(const ExecutionSpaceOf<Space>& exec, const Pattern
   return best;
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                                      \
-  template struct RowGroups<Space, Index, Offset>;                                                             \
-  template BlockEstimate estimate_blocks<Space>(const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, \
-                                                std::size_t);
+#define INSTANTIATE(Space, Index, Offset)          \
+  template struct RowGroups<Space, Index, Offset>; \
+  LACUNA_INSTANTIATE(estimate_blocks<Space, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -146,9 +146,7 @@ bool check_coordinates(const char* call, const Exec& exec, const Coordinates<Ind
   template void check_pattern(const char*, const ExecutionSpaceOf<Space>&, const Pattern<Index, Offset>&, RowOrder);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE_PATTERN)
 
-#define INSTANTIATE_SPACE(Space)                                                                                 \
-  template bool check_coordinates(const char*, const ExecutionSpaceOf<Space>&, const Coordinates<std::int32_t>&, \
-                                  CooOrder);
+#define INSTANTIATE_SPACE(Space) LACUNA_INSTANTIATE(check_coordinates<ExecutionSpaceOf<Space>, std::int32_t>);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE_SPACE)
 
 }  // namespace lacuna::detail

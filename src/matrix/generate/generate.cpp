@@ -86,9 +86,8 @@ Csr<Scalar, MemorySpaceOf<Exec>, Index, Offset> generate(const Exec& exec, const
           detail::generate_values<Scalar>(exec, generator, pattern)};
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                                                            \
-  template Csr<Scalar, Space, Index, Offset> generate<Scalar, Index, Offset>(const ExecutionSpaceOf<Space>&, \
-                                                                             const Generator&);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(generate<Scalar, Index, Offset, ExecutionSpaceOf<Space>>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna
