@@ -15,15 +15,18 @@ namespace lacuna {
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class AssemblyPlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
+  using execution_space = ExecutionSpaceOf<Space>;
+  using matrix_type = Csr<Scalar, Space, Index, Offset>;
+
   /// Assembles on `exec` and waits for it. Keeps none of the arrays of `entries`. Throws as `to_csr` does.
-  AssemblyPlan(const ExecutionSpaceOf<Space>& exec, const Coo<Scalar, Space, Index>& entries);
+  AssemblyPlan(const execution_space& exec, const Coo<Scalar, Space, Index>& entries);
 
   /// Takes one value for each of the original entries, in their order. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if the count is wrong or the values overlap the matrix's.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
+  void update_values(const execution_space& exec, const InputVector<Scalar, Space>& values);
 
   /// Also compares the positions with the original ones, for which it waits. Throws StructureError if they differ.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Coo<Scalar, Space, Index>& entries);
+  void update_values(const execution_space& exec, const Coo<Scalar, Space, Index>& entries);
 
  private:
   struct State;

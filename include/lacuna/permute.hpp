@@ -17,12 +17,15 @@ namespace lacuna {
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class PermutePlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
-  PermutePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-              const InputVector<Index, Space>& row_order, const InputVector<Index, Space>& column_order);
+  using execution_space = ExecutionSpaceOf<Space>;
+  using matrix_type = Csr<Scalar, Space, Index, Offset>;
+
+  PermutePlan(const execution_space& exec, const matrix_type& A, const InputVector<Index, Space>& row_order,
+              const InputVector<Index, Space>& column_order);
 
   /// These two are as in TransposePlan.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
+  void update_values(const execution_space& exec, const InputVector<Scalar, Space>& values);
+  void update_values(const execution_space& exec, const matrix_type& A);
 
  private:
   struct State;

@@ -17,14 +17,16 @@ namespace lacuna {
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class TransposePlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
  public:
-  TransposePlan(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
-                Operation operation = Operation::transpose);
+  using execution_space = ExecutionSpaceOf<Space>;
+  using matrix_type = Csr<Scalar, Space, Index, Offset>;
+
+  TransposePlan(const execution_space& exec, const matrix_type& A, Operation operation = Operation::transpose);
 
   /// Takes one value for each entry of A. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if the count is wrong or the values overlap the result's.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& values);
+  void update_values(const execution_space& exec, const InputVector<Scalar, Space>& values);
   /// Also compares the pattern with the plan's, for which it waits. Throws StructureError if they differ.
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A);
+  void update_values(const execution_space& exec, const matrix_type& A);
 
  private:
   struct State;

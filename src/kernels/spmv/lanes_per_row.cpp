@@ -3,8 +3,8 @@
 // checked the arrays, so a row with a bad offset or column gives NaN.
 #include "device/backend/cache_hints.hpp"
 #include "device/instantiate.hpp"
-#include "kernels/spmv/csr_operands.hpp"
 #include "kernels/spmv/multiply.hpp"
+#include "kernels/spmv/product.hpp"
 #include "kernels/spmv/rules.hpp"
 #include "matrix/formats/slots.hpp"
 

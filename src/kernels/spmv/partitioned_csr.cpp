@@ -1,7 +1,7 @@
 #include "kernels/spmv/partitioned_csr.hpp"
 
 #include "device/instantiate.hpp"
-#include "kernels/spmv/csr_operands.hpp"
+#include "kernels/spmv/product.hpp"
 #include "kernels/spmv/row_blocks.hpp"
 #include "kernels/spmv/tiled.hpp"
 

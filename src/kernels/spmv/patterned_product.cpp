@@ -1,7 +1,7 @@
 // The products on Format::row_patterns.
 #include "device/backend/cache_hints.hpp"
 #include "device/instantiate.hpp"
-#include "kernels/spmv/csr_operands.hpp"
+#include "kernels/spmv/product.hpp"
 #include "kernels/spmv/row_patterns.hpp"
 
 #include <string>

@@ -5,6 +5,7 @@
 #include "device/buffer.hpp"
 #include "device/scalar.hpp"
 #include "device/teams.hpp"
+#include "matrix/formats/pattern.hpp"
 
 #include <lacuna/spmv_options.hpp>
 
@@ -82,6 +83,20 @@ struct Finish {
     const std::int64_t slot = std::int64_t{team.league_rank()} * vectors + team.team_rank();
     Kokkos::single(Kokkos::PerThread(team), [&] { dot_slots[slot] = total; });
   }
+};
+
+/// What the kernels on CSR are given.
+template <class ValueType, class ScalarType, class IndexType, class OffsetType>
+struct CsrOperands {
+  using Value = ValueType;
+  using Scalar = ScalarType;
+  using Index = IndexType;
+  using Offset = OffsetType;
+
+  Pattern<Index, Offset> pattern;
+  const Value* values;
+  const Scalar* x;
+  Finish<Scalar> finish;
 };
 
 /// Enqueues the sum of the slots into the two elements of `dots`.

@@ -3,7 +3,6 @@
 #include "base/message.hpp"
 #include "device/instantiate.hpp"
 #include "device/overlap.hpp"
-#include "matrix/formats/check_pattern.hpp"
 
 #include <lacuna/error.hpp>
 

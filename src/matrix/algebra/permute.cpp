@@ -59,8 +59,7 @@ template <class Scalar, class Space, class Index, class Offset>
 struct PermutePlan<Scalar, Space, Index, Offset>::State : detail::Rearranged<Scalar, Space, Offset> {};
 
 template <class Scalar, class Space, class Index, class Offset>
-PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Space>& exec,
-                                                       const Csr<Scalar, Space, Index, Offset>& A,
+PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const execution_space& exec, const matrix_type& A,
                                                        const InputVector<Index, Space>& row_order,
                                                        const InputVector<Index, Space>& column_order)
     : state_(std::make_shared<State>()) {
@@ -84,14 +83,13 @@ PermutePlan<Scalar, Space, Index, Offset>::PermutePlan(const ExecutionSpaceOf<Sp
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void PermutePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+void PermutePlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec,
                                                               const InputVector<Scalar, Space>& values) {
   state_->gather("PermutePlan::update_values", exec, values.view(), this->matrix().values());
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void PermutePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                              const Csr<Scalar, Space, Index, Offset>& A) {
+void PermutePlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, const matrix_type& A) {
   detail::require_same_pattern("PermutePlan::update_values", detail::fingerprint(exec, A), state_->original);
   update_values(exec, A.values());
 }

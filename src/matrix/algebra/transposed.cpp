@@ -100,8 +100,7 @@ template <class Scalar, class Space, class Index, class Offset>
 struct TransposePlan<Scalar, Space, Index, Offset>::State : detail::Rearranged<Scalar, Space, Offset> {};
 
 template <class Scalar, class Space, class Index, class Offset>
-TransposePlan<Scalar, Space, Index, Offset>::TransposePlan(const ExecutionSpaceOf<Space>& exec,
-                                                           const Csr<Scalar, Space, Index, Offset>& A,
+TransposePlan<Scalar, Space, Index, Offset>::TransposePlan(const execution_space& exec, const matrix_type& A,
                                                            Operation operation)
     : state_(std::make_shared<State>()) {
   using namespace detail;
@@ -123,14 +122,13 @@ TransposePlan<Scalar, Space, Index, Offset>::TransposePlan(const ExecutionSpaceO
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void TransposePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+void TransposePlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec,
                                                                 const InputVector<Scalar, Space>& values) {
   state_->gather("TransposePlan::update_values", exec, values.view(), this->matrix().values());
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void TransposePlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
-                                                                const Csr<Scalar, Space, Index, Offset>& A) {
+void TransposePlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec, const matrix_type& A) {
   detail::require_same_pattern("TransposePlan::update_values", detail::fingerprint(exec, A), state_->original);
   update_values(exec, A.values());
 }

@@ -78,7 +78,7 @@ struct AssemblyPlan<Scalar, Space, Index, Offset>::State {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const ExecutionSpaceOf<Space>& exec,
+AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const execution_space& exec,
                                                          const Coo<Scalar, Space, Index>& entries)
     : state_(std::make_shared<State>()) {
   auto handle = entries;
@@ -88,7 +88,7 @@ AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const ExecutionSpaceOf<
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec,
                                                                const InputVector<Scalar, Space>& values) {
   constexpr const char* call = "AssemblyPlan::update_values";
   const auto& [fingerprint, assembly] = *state_;
@@ -101,7 +101,7 @@ void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSp
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec,
+void AssemblyPlan<Scalar, Space, Index, Offset>::update_values(const execution_space& exec,
                                                                const Coo<Scalar, Space, Index>& entries) {
   detail::require_same_pattern("AssemblyPlan::update_values",
                                detail::fingerprint(exec, detail::coordinates_of(entries)), state_->fingerprint);

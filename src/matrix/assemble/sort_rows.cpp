@@ -7,8 +7,6 @@
 #include "device/parallel.hpp"
 #include "device/scan.hpp"
 
-#include <utility>
-
 namespace lacuna::detail {
 
 constexpr std::int64_t chunk_length = 32;

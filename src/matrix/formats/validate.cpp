@@ -1,8 +1,8 @@
-#include "matrix/formats/check_pattern.hpp"
-#include "matrix/formats/slots.hpp"
 // The checks on the indices of every format. Those of CSR and of coordinates are in check_pattern.cpp.
 #include "base/message.hpp"
 #include "device/instantiate.hpp"
+#include "matrix/formats/check_pattern.hpp"
+#include "matrix/formats/slots.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/validate.hpp>
