@@ -74,7 +74,7 @@ std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space
   if (count > most) return std::nullopt;
 
   const int width = tiles.width;
-  const int tile_rows = tiles.rows;
+  const int rows_per_tile = tiles.rows;
   admit(code_bytes + static_cast<double>(count * width) * sizeof(std::int32_t));
   const auto distances = allocate<std::int32_t>(exec, "lacuna::row_patterns::distances", count * width);
   for_each_index(
@@ -84,7 +84,7 @@ std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space
         const auto number = static_cast<std::uint32_t>(set.numbers[slot]);
         const Offset first = pattern.offsets[row];
         codes(row) = number << Result::start_bits |
-                     static_cast<std::uint32_t>(first - pattern.offsets[row / tile_rows * tile_rows]);
+                     static_cast<std::uint32_t>(first - pattern.offsets[row / rows_per_tile * rows_per_tile]);
         if (set.holders[slot] != row + 1) return;
         for (int k = 0; k < width; ++k) {
           distances(std::int64_t{number} * width + k) =
