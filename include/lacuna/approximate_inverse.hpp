@@ -33,7 +33,7 @@ class ApproximateInverse {
   /// preconditioner gets the local block. Each part takes it once, a solver's preconditioner before its matrix, and a
   /// function is left alone. Nothing is analysed again or allocated. Waits for `exec`. Throws, changing nothing,
   /// StructureError if the patterns differ; PivotError; and ArgumentError if a part is const or does not take such a
-  /// matrix.
+  /// matrix. After a bad pivot on one of several ranks, the preconditioners of the others may have the new values.
   void update_values(const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A) {
     self_.refresh((call_ + std::string("::update_values")).c_str(), exec, A);
   }

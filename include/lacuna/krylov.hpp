@@ -12,8 +12,14 @@ namespace detail {
 
 template <class Scalar, class Space>
 struct SolverModel : OperatorModel<Scalar, Space>, PlanState<Space> {
+  /// `as_operator`, it starts from zero, and at the iteration limit keeps its last x. The first steps of CG often raise
+  /// the residual, and a preconditioner that returned zero for that would be of no use.
   virtual SolveResult solve(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
-                            const OutputVector<Scalar, Space>& x) = 0;
+                            const OutputVector<Scalar, Space>& x, bool as_operator) = 0;
+  void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
+             const Vector<Scalar, Space>& x) final {
+    solve(exec, b, x, true);
+  }
   virtual void set_null_space(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& vectors) = 0;
   PlanState<Space>* plan_state() final { return this; }
 };
@@ -34,7 +40,7 @@ class IterativeSolver : public ApproximateInverse<Scalar, Space> {
   /// Multigrid.
   SolveResult solve(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
                     const OutputVector<Scalar, Space>& x) const {
-    return solver().solve(exec, b, x);
+    return solver().solve(exec, b, x, false);
   }
 
   /// For a singular A: a vector that it annihilates, or a rank-2 View with up to 64 of them in its columns. They are

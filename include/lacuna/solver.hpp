@@ -19,7 +19,7 @@ struct SolverInputs {
   distributed::Transfer transfer = distributed::Transfer::automatic;
 };
 
-/// Of the choice that is in use, which after a solve is the one that gave x.
+/// Of the choice that was built, or that gave x in the latest solve.
 struct SolverReport {
   /// With nothing left open. A Solver that is built from it and the same inputs makes the same solve.
   Config config = {};
@@ -42,7 +42,8 @@ struct SolverReport {
 std::string to_string(const SolverReport& report);
 
 /// If a choice that it made fails, in the set-up, in `update_values` or in a solve, it builds the next and starts again
-/// from the guess. It returns the best x of all, and keeps the choice that gave it. Only then do those calls allocate.
+/// from the guess. It returns the best x of all, and goes on with a choice that has converged. While a choice stands
+/// refused for a bad pivot, new values try it again. Only in these cases do those calls allocate.
 template <class Scalar, class Space = DefaultSpace>
 class Solver : public IterativeSolver<Scalar, Space> {
  public:

@@ -31,7 +31,12 @@ Json parse_json(std::string_view text) {
   }
 }
 
-static bool is_word(std::string_view text) { return text.find_first_of("{}[]\":,") == std::string_view::npos; }
+static bool is_word(std::string_view text) { return text.find_first_of("{}[]\":,/") == std::string_view::npos; }
+
+static std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
+}
 
 static Json::json_pointer pointer_to(std::string_view path) {
   Json::json_pointer pointer;
@@ -59,10 +64,8 @@ static Json& tree_at(Json& root, const Json::json_pointer& path) {
 using detail::Json;
 
 Config::Config(const std::string& text) {
-  const auto first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string::npos) return;
-  Json tree = detail::is_word(text) ? Json(text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first))
-                                    : detail::parse_json(text);
+  if (detail::trimmed(text).empty()) return;
+  Json tree = detail::is_word(text) ? Json(detail::trimmed(text)) : detail::parse_json(text);
   if (const Json stated = detail::tree_at(tree, Json::json_pointer()).value("version", Json(version));
       stated != version) {
     throw ArgumentError(detail::message("config: version is ", detail::quote(detail::dump(stated)),
@@ -76,9 +79,10 @@ Config& Config::set(std::string_view path, std::string_view value) {
   const auto pointer = detail::pointer_to(path);
   Json tree = detail::parse_json(json_);
   Json& place = detail::tree_at(tree, pointer.parent_pointer())[pointer.back()];
-  // People write numbers such as .5, which JSON does not have.
+  // People write numbers such as .5 and +1, which JSON does not have.
   double number = 0;
-  const auto [end, fault] = std::from_chars(value.data(), value.data() + value.size(), number);
+  const auto [end, fault] =
+      std::from_chars(value.data() + (value.starts_with('+') ? 1 : 0), value.data() + value.size(), number);
   if (!detail::is_word(value) || Json::accept(value)) {
     place = detail::parse_json(value);
   } else {
@@ -92,7 +96,7 @@ Config& Config::set(std::string_view assignment) {
   const std::size_t sign = assignment.find('=');
   if (sign == std::string_view::npos)
     throw ArgumentError(detail::message("config: ", detail::quote(assignment), " must read PATH=VALUE"));
-  return set(assignment.substr(0, sign), assignment.substr(sign + 1));
+  return set(detail::trimmed(assignment.substr(0, sign)), detail::trimmed(assignment.substr(sign + 1)));
 }
 
 Config& Config::set_number(std::string_view path, double value) {

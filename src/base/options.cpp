@@ -39,7 +39,7 @@ Json value_of(const Option& option) {
         } else if constexpr (std::is_same_v<Member, Subtree>) {
           Json tree = parse_json(member.member->to_json());
           tree.erase("version");
-          return tree.size() > 1 || !tree.contains("type") ? tree : tree["type"];
+          return tree;
         } else {
           const std::optional held = *member;
           return held ? Json(*held) : Json();
@@ -139,8 +139,10 @@ void read_options(const Config& tree, const Options& options, const std::string&
                                   names.empty() ? "none" : listed(names, " and ")));
     }
     if (!assign(*option, item.value())) {
-      throw ArgumentError(message(start, " is ", dump(item.value()).substr(0, 40), " but must be ", values_of(*option),
-                                  item.value().is_number() && item.value() > INT32_MAX ? ", below 2^31" : ""));
+      throw ArgumentError(message(
+          start, " is ", dump(item.value()).substr(0, 40), " but must be ", values_of(*option),
+          item.value().is_number() && item.value() > INT32_MAX && std::isinf(option->bounds.most) ? ", below 2^31"
+                                                                                                  : ""));
     }
   }
 }
@@ -154,7 +156,8 @@ Config write_options(const std::string& type, const Options& options) {
 }
 
 OptionInfo describe(const Option& option) {
-  const Json value = value_of(option);
+  const auto* const child = std::get_if<Subtree>(&option.member);
+  const Json value = child != nullptr ? Json(child->member->type()) : value_of(option);
   const std::string shown = value.is_string()   ? value.get<std::string>()
                             : value.is_number() ? message(value.get<double>())
                                                 : dump(value);

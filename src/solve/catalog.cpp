@@ -51,7 +51,7 @@ bool serves_as(const CatalogEntry& method, MethodRole wanted) {
 }  // namespace
 
 const CatalogEntry& find_method(const Config& tree, MethodRole wanted, const std::string& prefix) {
-  const std::string type = tree.type();
+  const std::string type = tree.type() == "auto" ? "automatic" : tree.type();
   std::vector<std::string> known;
   for (const bool own_role : {true, false}) {
     for (const CatalogEntry& method : catalog()) {

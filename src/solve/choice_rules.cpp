@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lacuna::detail {
 namespace {
@@ -54,13 +55,14 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
   }
   std::vector<SolveChoice> choices;
   for (const std::string& method : methods) {
-    const auto add = [&](const Config& preconditioner, bool shifted = false) {
+    const auto add = [&](const Config& preconditioner, const std::string& shift = {}) {
       Config tree = Config(asked).set("type", method).set("preconditioner", preconditioner.to_json());
       if (method == "gmres" && !asked.get("restart")) tree.set("restart", restart_for(matrix.rows));
-      choices.push_back({complete(tree, MethodRole::solver), reason, shifted});
+      choices.push_back(
+          {complete(tree, MethodRole::solver), reason, shift.empty() ? shift : "preconditioner." + shift});
     };
     if (nested) {
-      for (const SolveChoice& inner : choices_for(child, matrix)) add(inner.config);
+      for (const SolveChoice& inner : choices_for(child, matrix)) add(inner.config, inner.shift_path);
     } else if (child_of(asked).type != "automatic") {
       add(child);
     } else if (method == "cg") {
@@ -69,7 +71,7 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
     } else {
       IncompleteOptions ilu0;
       read_options(handed_on(child, "ilu0"), ilu0.declared());
-      add(handed_on(child, "ilu0"), !full_diagonal && ilu0.shift == 0);
+      add(handed_on(child, "ilu0"), !full_diagonal && ilu0.shift == 0 ? "shift" : "");
       add("none");
     }
   }
@@ -77,10 +79,12 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
 }
 
 bool is_final(const SolveChoice& choice, const SolveResult& result) {
+  // Then the fault lies in the input.
+  if (!std::isfinite(result.residual_norm)) return true;
   // A solve that stagnates this far down has met the limit of rounding.
   if (result.status == SolveStatus::stagnated) return result.scaled_residual < 0.01;
   return result.converged() || result.status == SolveStatus::inconsistent ||
-         (result.status == SolveStatus::iteration_limit && !choice.shifted);
+         (result.status == SolveStatus::iteration_limit && choice.shift_path.empty());
 }
 
 std::string preconditioner_of(const Config& solver) {

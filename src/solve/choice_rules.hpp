@@ -15,7 +15,8 @@ struct MatrixTraits {
 struct SolveChoice {
   Config config;  ///< Complete.
   std::string reason;
-  bool shifted = false;  ///< If need be, by just enough to stand in for the zeros on the diagonal.
+  /// Unless it is empty, the path of a shift that may be needed to stand in for the zeros on the diagonal.
+  std::string shift_path = {};
 };
 
 bool leaves_open(const Config& asked);

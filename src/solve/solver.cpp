@@ -26,6 +26,11 @@ class Chooser final : public SolverModel<Scalar, Space> {
     SolverReport report = {};
   };
 
+  struct Refusal {
+    Config config;
+    std::string cause;
+  };
+
  public:
   static Operator<Scalar, Space> make(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const Config& config,
                                       const SolverInputs<Scalar, Space>& inputs) {
@@ -37,9 +42,9 @@ class Chooser final : public SolverModel<Scalar, Space> {
           const SolverInputs<Scalar, Space>& inputs)
       : asked_(config), inputs_(inputs), rows_(A.spread() ? A.spread()->row_partition() : Partition(A.rows())) {
     const Kokkos::Timer timer;
+    const Config whole = together([&] { return complete(config, MethodRole::solver); });
     together(
         [&] {
-          validate(config);
           if (A.spread() && A.spread()->column_partition() != rows_) {
             throw ShapeError("Solver: the matrix must be square, with its columns spread as its rows are");
           }
@@ -50,36 +55,51 @@ class Chooser final : public SolverModel<Scalar, Space> {
           is_open_ = leaves_open(config);
           if (is_open_) guess_ = allocate<Scalar>(exec, "lacuna::solver::guess", A.rows());
         },
-        config.to_json());
-    current_ = first_that_builds(exec, matrix_);
-    current_.report.setup_seconds = timer.seconds();
+        whole.to_json());
+    choose(exec, matrix_);
+    report_.setup_seconds = current_.report.setup_seconds = timer.seconds();
   }
 
-  const SolverReport& report() const { return current_.report; }
+  const SolverReport& report() const { return report_; }
 
-  SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b,
-                    const OutputVector<Scalar, Space>& x) override {
-    if (!is_open_) return run(exec, current_, b, x);
+  SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x,
+                    bool as_operator) override {
+    const auto run = [&](Attempt& attempt) {
+      const Kokkos::Timer timer;
+      const SolveResult result = attempt.solver->solve(exec, b, x, as_operator);
+      attempt.report.solve_seconds = timer.seconds();
+      return result;
+    };
+    if (!is_open_) {
+      const SolveResult result = run(current_);
+      report_ = current_.report;
+      return result;
+    }
     together([&] { current_.solver->check_vectors(b, x); });
-    copy(exec, x.view(), guess_);
+    // The values that had a bad pivot may since have changed in place.
+    if (!refused_.empty() && !inputs_.fixed_values && !this->held()) choose(exec, matrix_);
+    if (!as_operator) copy(exec, x.view(), guess_);
+
+    std::vector<SolveChoice> queue = {current_.choice};
     std::vector<std::string> outcomes;
     std::exception_ptr failure;
     std::optional<SolveResult> best;
     std::size_t best_place = 0;
     Vector<Scalar, Space> best_x;
-    std::vector<SolveChoice> queue = {current_.choice};
     for (std::size_t k = 0; k < queue.size(); ++k) {
       try {
         Attempt attempt = k == 0 ? current_ : build(exec, matrix_, queue[k]);
-        if (k > 0) copy(exec, guess_, x.view());
-        const SolveResult result = run(exec, attempt, b, x);
+        if (k > 0 && !as_operator) copy(exec, guess_, x.view());
+        const SolveResult result = run(attempt);
         outcomes.push_back(name_of(queue[k].config) + ": " + to_string(result));
-        if (!best || result.converged() || !(best->scaled_residual < result.scaled_residual)) {
+        if (!best || result.converged() || result.scaled_residual < best->scaled_residual) {
           best = result;
           best_place = k;
-          current_ = attempt;
+          report_ = attempt.report;
           best_x = {};
         }
+        // One b that no choice can solve says nothing of which suits the next.
+        if (result.converged()) current_ = attempt;
         if (is_final(queue[k], result)) break;
         if (best_place == k) best_x = together([&] { return copy_to<Space>(exec, x.view()); });
       } catch (const Error& error) {
@@ -90,35 +110,34 @@ class Chooser final : public SolverModel<Scalar, Space> {
       }
       if (k > 0) continue;
       for (const SolveChoice& choice : choices(exec, matrix_)) {
-        if (choice.config != queue[0].config && std::ranges::count(unbuilt_, choice.config) == 0)
+        if (choice.config != queue[0].config && std::ranges::count(refused_, choice.config, &Refusal::config) == 0)
           queue.push_back(choice);
       }
     }
     if (!best) std::rethrow_exception(failure);
     if (best_x.size() > 0) copy(exec, best_x, x.view());
     exec.fence("lacuna::solver");
-    current_.report.tried_first = causes_;
-    current_.report.tried_first.insert(current_.report.tried_first.end(), outcomes.begin(),
-                                       outcomes.begin() + best_place);
-    current_.report.tried_after.assign(outcomes.begin() + best_place + 1, outcomes.end());
+    list_refusals();
+    report_.tried_first.insert(report_.tried_first.end(), outcomes.begin(), outcomes.begin() + best_place);
+    report_.tried_after.assign(outcomes.begin() + best_place + 1, outcomes.end());
     return *best;
-  }
-
-  void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override {
-    together([&] { current_.solver->check_vectors(b, x); });
-    clear_vector(Passes(exec, rows()), x.data());
-    solve(exec, b, x);
   }
 
   void update_values(Refresh<Scalar, Space>& refresh) override {
     try {
       refresh.visit(current_.solver.get());
-      unbuilt_.clear();
+      if (!refused_.empty()) choose(refresh.exec, refresh.matrix);
     } catch (const PivotError&) {
       if (!is_open_) throw;
-      current_ = first_that_builds(refresh.exec, refresh.matrix);
+      choose(refresh.exec, refresh.matrix);
     }
     matrix_ = refresh.matrix;
+  }
+
+  /// Within another solver, it keeps the choice that is being held alive, even if it goes on to the next.
+  void follow_values(const Exec&) override {
+    held_ = current_.solver;
+    this->parts = {held_.get()};
   }
 
   void set_null_space(const Exec& exec, const AnyVectors<const Scalar, Space>& vectors) override {
@@ -137,14 +156,6 @@ class Chooser final : public SolverModel<Scalar, Space> {
     current_.solver->system(exec).copy(from, to);
   }
 
-  static SolveResult run(const Exec& exec, Attempt& attempt, const InputVector<Scalar, Space>& b,
-                         const OutputVector<Scalar, Space>& x) {
-    const Kokkos::Timer timer;
-    const SolveResult result = attempt.solver->solve(exec, b, x);
-    attempt.report.solve_seconds = timer.seconds();
-    return result;
-  }
-
   std::vector<SolveChoice> choices(const Exec& exec, const AnyMatrix<Scalar, Space>& A) const {
     if (!is_open_) return choices_for(asked_, {rows_.global_size()});
     const auto own = together([&] { return A.visit([&](const auto& block) { return statistics(exec, block); }); });
@@ -154,27 +165,32 @@ class Chooser final : public SolverModel<Scalar, Space> {
                                 ranks.size() > 1 ? std::max(asymmetry, A.spread()->ghost_asymmetry(exec)) : asymmetry});
   }
 
-  Attempt first_that_builds(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+  /// Takes the first choice that can be built. Changes nothing if there is none.
+  void choose(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
     const std::vector<SolveChoice> all = choices(exec, A);
-    std::vector<std::string> causes;
-    std::vector<Config> unbuilt;
-    for (const SolveChoice* choice = all.data();; unbuilt.push_back(choice++->config)) {
+    std::vector<Refusal> refused;
+    for (const SolveChoice& choice : all) {
       try {
-        Attempt attempt = build(exec, A, *choice);
-        attempt.report.tried_first = causes_ = causes;
-        unbuilt_ = unbuilt;
-        return attempt;
+        current_ = build(exec, A, choice);
+        break;
       } catch (const PivotError& error) {
-        if (choice == &all.back()) throw;
-        causes.push_back(name_of(choice->config) + ": " + error.what());
+        if (&choice == &all.back()) throw;
+        refused.push_back({choice.config, error.what()});
       }
     }
+    refused_ = refused;
+    report_ = current_.report;
+    list_refusals();
+  }
+
+  void list_refusals() {
+    for (const Refusal& each : refused_) report_.tried_first.push_back(name_of(each.config) + ": " + each.cause);
   }
 
   /// Elimination mostly fills the zeros on the diagonal, as it does those of Stokes flow. A shift could swamp such
   /// pivots, whose units it does not know, so it takes the least that adds the entries, unless one of them stays zero.
   Attempt build(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const SolveChoice& choice) const {
-    if (!choice.shifted) return build(exec, A, choice, std::nullopt);
+    if (choice.shift_path.empty()) return build(exec, A, choice, std::nullopt);
     try {
       return build(exec, A, choice, 0);
     } catch (const PivotError&) {
@@ -195,7 +211,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
                      .preconditioner = preconditioner_of(choice.config),
                      .shift = shift,
                      .reason = choice.reason}};
-    if (shift) attempt.report.config.set("preconditioner.shift", std::max<double>(*shift, Limits::min()));
+    if (shift) attempt.report.config.set(choice.shift_path, std::max<double>(*shift, Limits::min()));
     Setup<Scalar, Space> setup("Solver", exec, A, inputs_.fixed_values);
     setup.near_null_space = near_null_space_;
     attempt.solver = build_krylov(setup, A, attempt.report.config, attempt.report);
@@ -240,9 +256,9 @@ class Chooser final : public SolverModel<Scalar, Space> {
   bool is_open_ = false;
   Vector<Scalar, Space> guess_;
   Attempt current_;
-  /// The choices that met a bad pivot in the set-up for these values, and how.
-  std::vector<Config> unbuilt_;
-  std::vector<std::string> causes_;
+  std::vector<Refusal> refused_;  ///< The choices before it, which met a bad pivot in the set-up.
+  SolverReport report_;
+  std::shared_ptr<Krylov> held_;
 };
 
 }  // namespace detail

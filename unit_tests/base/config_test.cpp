@@ -37,6 +37,7 @@ TEST(Configs, GrowAlongThePathThatIsSet) {
   EXPECT_EQ(
       tree.to_json(),
       R"({"version":1,"preconditioner":{"type":"multigrid","smoother":{"degree":3},"aggressive":false},"relative_tolerance":0.5})");
+  EXPECT_EQ(Config().set(" restart = +3 "), Config().set("restart", "3.0"));
   EXPECT_EQ(tree.get("preconditioner.cycle"), std::nullopt);
   EXPECT_EQ(Config(tree.to_json()), tree);
   EXPECT_TRUE(has_option(tree, "preconditioner.smoother.eigenvalue_ratio"));

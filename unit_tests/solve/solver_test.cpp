@@ -155,6 +155,55 @@ TYPED_TEST(Choices, ReturnTheBestOfAllWhenNoneConverges) {
   EXPECT_EQ(solver.report().tried_first.size() + solver.report().tried_after.size(), 3U);
 }
 
+TYPED_TEST(Choices, AreNotDemotedByOneBadSolveOrByValuesThatWereStillZero) {
+  const auto A = this->matrix(this->poisson);
+  const Solver solver(this->exec, A);
+  const std::int64_t iterations = this->expect_finds_x(solver, this->poisson);
+  EXPECT_EQ(this->run(solver, Numbers(A.rows(), NAN)).result.status, SolveStatus::not_finite);
+  EXPECT_EQ(this->expect_finds_x(solver, this->poisson), iterations);
+
+  const auto zeros = this->matrix(changed(this->poisson, [](int, int, Number) { return 0; }));
+  Solver updated(this->exec, zeros);
+  const Solver in_place(this->exec, zeros);
+  EXPECT_EQ(updated.report().preconditioner, "none");
+  updated.update_values(this->exec, A);
+  EXPECT_EQ(updated.config(), solver.config());
+  Kokkos::deep_copy(zeros.values(), A.values());
+  EXPECT_EQ(this->expect_finds_x(in_place, this->poisson), iterations);
+}
+
+TYPED_TEST(Choices, KeepTheOldMatrixIfASmootherRefusesTheNew) {
+  const PlainCsr indefinite =
+      changed(this->poisson, [](int row, int column, Number value) { return row == column ? 0.2 * value : value; });
+  Solver solver(this->exec, this->matrix(this->poisson),
+                R"({"type": "cg", "preconditioner": {"type": "amg", "smoother": "ic0"}})");
+  const std::int64_t iterations = this->expect_finds_x(solver, this->poisson);
+  EXPECT_TRUE(
+      throws<PivotError>([&] { solver.update_values(this->exec, this->matrix(indefinite)); }, {"negative pivot"}));
+  EXPECT_EQ(this->expect_finds_x(solver, this->poisson), iterations);
+}
+
+TYPED_TEST(Choices, WithinAnotherSolverGiveTheirLastIterateShiftAndLookOnce) {
+  const auto& exec = this->exec;
+  // The first step of CG is x = (b, b) / (b, A b) * b, which here raises the residual.
+  const Numbers b = {10, 1};
+  const auto x = this->vector(Numbers(2, NAN));
+  Solver(exec, this->matrix(from_table({{1, 0}, {0, 100}})),
+         R"({"type": "cg", "max_iterations": 1, "preconditioner": "none"})")
+      .apply(exec, this->vector(b), x);
+  EXPECT_LT(error_in(download(x), {5.05, 0.505}), 1e-14);
+
+  const PlainCsr saddle = from_table({{2, 1}, {1, 0}});
+  const Solver nested(exec, this->matrix(saddle), R"({"preconditioner": {"type": "gmres", "max_iterations": 1}})");
+  EXPECT_EQ(this->expect_finds_x(nested, saddle), 1);
+  EXPECT_EQ(nested.config().get("preconditioner.preconditioner.type"), "ilu0");
+
+  const auto A = this->matrix(this->poisson);
+  const Gmres outer(exec, SpmvPlan(exec, A), Solver(exec, A, R"({"max_iterations": 1})"));
+  EXPECT_EQ(count_of(record([&] { EXPECT_GT(this->expect_finds_x(outer, this->poisson), 2); }), "lacuna::watch_values"),
+            1);
+}
+
 TYPED_TEST(Choices, HandMultigridItsNearNullVectorsAndKeepACopy) {
   // Rows and columns with alternating signs have the same spectrum, but the smooth vector is no longer constant.
   const auto sign = [](int i) { return i % 2 == 0 ? 1.0 : -1.0; };

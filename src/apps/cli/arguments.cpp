@@ -215,7 +215,15 @@ void check_files(const Arguments& arguments) {
 Config SolveArguments::load() const {
   Config tree = file ? Config::read(*file) : Config();
   if (method) tree.set("type", *method);
-  if (preconditioner) tree.set("preconditioner.type", *preconditioner);
+  if (preconditioner) {
+    validate(tree);
+    // The file's options stay if they suit the new type, as they do if it is the same.
+    try {
+      validate(tree.set("preconditioner.type", *preconditioner));
+    } catch (const ArgumentError&) {
+      tree.set("preconditioner", *preconditioner);
+    }
+  }
   for (const std::string& assignment : assignments) tree.set(assignment);
   for (const auto& [path, value] : flags) {
     if (has_option(tree, path)) tree.set(path, value);

@@ -29,14 +29,13 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
   static std::shared_ptr<KrylovModel> make(const Exec& exec, KrylovMethod method, const Operator<Scalar, Space>& A,
                                            const Operator<Scalar, Space>& M, const SolverOptions& options);
 
-  SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b,
-                    const OutputVector<Scalar, Space>& x) override;
+  SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x,
+                    bool as_operator) override;
   void set_null_space(const Exec& exec, const AnyVectors<const Scalar, Space>& vectors) override;
   /// Throws on this process alone.
   void check_vectors(const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x) const;
 
   std::int64_t rows() const override { return workspace.length; }
-  void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override;
   bool takes(const AnyMatrix<Scalar, Space>& matrix) const override {
     return OperatorAccess::takes(M, matrix) && OperatorAccess::takes(A, matrix);
   }

@@ -233,9 +233,10 @@ class Solve final : public Cycle<Scalar, Space> {
     return std::nullopt;
   }
 
-  /// The first steps of CG lower the error but often raise the residual. A part of the way lowers both, so a short
-  /// solve that serves as a preconditioner does not return its guess.
+  /// The first steps of CG lower the error but often raise the residual. A part of the way mostly lowers both, so that
+  /// a short solve does not return its guess.
   SolveResult give_up(SolveStatus status) {
+    if (asked_.keeps_last && status == SolveStatus::iteration_limit) return result(status);
     const auto best_x = this->workspace.best_x();
     if (!x_is_best_ && is_finite(now_)) {
       if (const double step = residuals_.best_step(asked_.b, best_x, asked_.x, best_); step > 0) {

@@ -15,6 +15,7 @@ struct SolveRequest {
   const RowSizes<Scalar, Space>& row_sizes;
   const Scalar* b;
   Vector<Scalar, Space> x;
+  bool keeps_last;  ///< At the iteration limit, even if an earlier x was better.
 };
 
 /// Waits for the execution space. What a caller's function throws on one of several processes is thrown on all.

@@ -92,7 +92,7 @@ void KrylovModel<Scalar, Space>::check_vectors(const InputVector<Scalar, Space>&
 
 template <class Scalar, class Space>
 SolveResult KrylovModel<Scalar, Space>::solve(const Exec& exec, const InputVector<Scalar, Space>& b,
-                                              const OutputVector<Scalar, Space>& x) {
+                                              const OutputVector<Scalar, Space>& x, bool as_operator) {
   const auto let_go = [](PlanState<Space>* plans) { plans->release(); };
   std::unique_ptr<PlanState<Space>, decltype(let_go)> holding(nullptr, let_go);
   together(A.agreement_hook(), [&] {
@@ -100,15 +100,9 @@ SolveResult KrylovModel<Scalar, Space>::solve(const Exec& exec, const InputVecto
     this->hold(exec);
     holding.reset(this);
   });
-  return solve_system<Scalar, Space>(system(exec), {method, options, null_space, row_sizes, b.view().data(), x.view()});
-}
-
-template <class Scalar, class Space>
-void KrylovModel<Scalar, Space>::apply(const Exec& exec, const Vector<const Scalar, Space>& b,
-                                       const Vector<Scalar, Space>& x) {
-  together(A.agreement_hook(), [&] { check_vectors(b, x); });
-  clear_vector(Passes(exec, rows()), x.data());
-  solve(exec, b, x);
+  if (as_operator) clear_vector(Passes(exec, rows()), x.view().data());
+  return solve_system<Scalar, Space>(system(exec),
+                                     {method, options, null_space, row_sizes, b.view().data(), x.view(), as_operator});
 }
 
 template <class Scalar, class Space>

@@ -83,7 +83,14 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
   void take_values(Refresh<Scalar, Space>& refresh) override {
-    refresh_level(refresh, 0);
+    Refresh<Scalar, Space> back{refresh.call, refresh.exec, levels_.front().A->diagonal.matrix};
+    try {
+      refresh_level(refresh, 0);
+    } catch (const PivotError&) {
+      // A smoother may refuse values that the product, which a solver shares, has taken.
+      if (back.matrix.values().data() != levels_.front().A->diagonal.matrix.values().data()) refresh_level(back, 0);
+      throw;
+    }
     describe(refresh.exec);
   }
   void follow_values(const Exec& exec) override { levels_.front().A->follow_values("Multigrid", exec, *this); }
