@@ -98,9 +98,11 @@ class Chooser final : public SolverModel<Scalar, Space> {
           report_ = attempt.report;
           best_x = {};
         }
-        // One b that no choice can solve says nothing of which suits the next.
-        if (result.converged()) current_ = attempt;
-        if (is_final(queue[k], result)) break;
+        if (is_final(queue[k], result)) {
+          // A b that no choice has solved says nothing of which suits the next. A preconditioner need not solve it.
+          if (best_place == k && (as_operator || result.status != SolveStatus::iteration_limit)) current_ = attempt;
+          break;
+        }
         if (best_place == k) best_x = together([&] { return copy_to<Space>(exec, x.view()); });
       } catch (const Error& error) {
         if (!dynamic_cast<const PivotError*>(&error) && !(k > 0 && dynamic_cast<const MemoryError*>(&error))) throw;

@@ -11,6 +11,13 @@
 #include <random>
 
 namespace lacuna::test {
+
+/// Stands for a member of any type.
+struct AnyMember {
+  template <class Value>
+  operator Value() const;
+};
+
 namespace {
 
 /// The message with which the text is refused, or nothing.
@@ -97,12 +104,6 @@ TEST(Configs, NameThePathOfWhatIsWrong) {
   for (const auto& [text, cause] : cases)
     EXPECT_NE(refusal_of(text).find(cause), std::string::npos) << refusal_of(text);
 }
-
-/// Stands for a member of any type.
-struct AnyMember {
-  template <class Value>
-  operator Value() const;
-};
 
 template <class Struct, class... Members>
 constexpr std::size_t count_members() {
