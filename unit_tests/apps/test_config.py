@@ -30,7 +30,9 @@ class Configurations(ProgramTest):
         self.assertEqual((config["type"], config["restart"], child["sweeps"], child["cycle"]), ("cg", 7, 3, "w"))
         for name, expected in (("multigrid", 1), ("jacobi", None)):
             config = self.report("solve", MATRIX, "--config", "c.json", "--precond", name)["config"]
-            self.assertEqual((config["preconditioner"]["type"], config["preconditioner"].get("sweeps")), (name, expected))
+            self.assertEqual(
+                (config["preconditioner"]["type"], config["preconditioner"].get("sweeps")), (name, expected)
+            )
 
     def test_an_automatic_preconditioner_hands_its_options_on(self):
         weak, strong = (self.report("solve", "--set", f"preconditioner.sweeps={n}", MATRIX) for n in (1, 4))

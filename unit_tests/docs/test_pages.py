@@ -56,7 +56,9 @@ class Pages(unittest.TestCase):
         bound = set(re.findall(r"name='(lacuna_\w+)'", text_of(ROOT / "src/bindings/fortran/lacuna_bindings.f90")))
         self.assertEqual(functions, bound)
         for name in re.findall(r"`((?:lacuna|LACUNA)_\w+)", text_of(ROOT / "docs/c-and-fortran.md")):
-            self.assertIn(name, header + text_of(ROOT / "src/bindings/fortran/lacuna_calls.f90", ROOT / "cmake/config.h.in"))
+            self.assertIn(
+                name, header + text_of(ROOT / "src/bindings/fortran/lacuna_calls.f90", ROOT / "cmake/config.h.in")
+            )
 
 
 if __name__ == "__main__":

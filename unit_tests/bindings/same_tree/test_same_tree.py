@@ -29,7 +29,9 @@ def write_system(folder):
     start = f"%%MatrixMarket matrix coordinate real symmetric\n{rows} {rows} {len(entries)}"
     (folder / "a.mtx").write_text("\n".join([start, *entries, ""]))
     modes = [1] * rows + [i % SIDE for i in range(rows)]
-    (folder / "modes.mtx").write_text("\n".join([f"%%MatrixMarket matrix array real general\n{rows} 2", *map(str, modes)]))
+    (folder / "modes.mtx").write_text(
+        "\n".join([f"%%MatrixMarket matrix array real general\n{rows} 2", *map(str, modes)])
+    )
 
 
 class SameTree(unittest.TestCase):
@@ -58,7 +60,9 @@ class SameTree(unittest.TestCase):
                     run("BENCHMARKS", "--matrix", "a.mtx", *files, *brief)
                     timed = json.loads((folder / "run.json").read_text())["benchmarks"]
                     found = {each["name"]: each["solver_iterations"] for each in timed}
-                    self.assertEqual(found, dict.fromkeys(("solve/a/lacuna", "solve/a/lacuna-fixed"), report["iterations"]))
+                    self.assertEqual(
+                        found, dict.fromkeys(("solve/a/lacuna", "solve/a/lacuna-fixed"), report["iterations"])
+                    )
             self.assertGreaterEqual(len(counts), len(TREES) - 1)
 
 
