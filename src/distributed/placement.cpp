@@ -48,9 +48,8 @@ std::vector<std::string> lines_of(const std::string& text) {
 
 /// The lines of each rank's text. It takes two broadcasts for each rank, and so suits only the ranks of one node.
 std::vector<std::vector<std::string>> share_lines(const Communicator& node, const std::string& own) {
-  std::vector<std::vector<std::string>> texts;
-  for (int rank = 0; rank < node.size(); ++rank)
-    texts.push_back(lines_of(detail::broadcast_text(node.get(), rank, own)));
+  std::vector<std::vector<std::string>> texts(node.size());
+  for (int rank = 0; rank < node.size(); ++rank) texts[rank] = lines_of(detail::broadcast_text(node.get(), rank, own));
   return texts;
 }
 

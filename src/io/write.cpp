@@ -18,7 +18,7 @@ namespace lacuna {
 namespace detail {
 namespace {
 
-constexpr std::int64_t run_length = 4096;
+constexpr std::int64_t lines_per_run = 4096;
 
 // A source has `size()` elements. `visit_run` calls `visit(row, column, value)` for those of one run, with positions
 // that count from 0, and `find` gives the element at a position if one is stored.
@@ -35,9 +35,9 @@ struct SparseSource {
   }
   template <class Visit>
   void visit_run(std::int64_t run, const Visit& visit) const {
-    const auto end = std::min(size(), (run + 1) * run_length);
+    const auto end = std::min(size(), (run + 1) * lines_per_run);
     Index row = 0;
-    for (std::int64_t k = run * run_length; k < end; ++k) {
+    for (std::int64_t k = run * lines_per_run; k < end; ++k) {
       row = pattern.row_of(k, row);
       visit(row, pattern.columns[k], values[k]);
     }
@@ -55,7 +55,7 @@ struct DenseSource {
   const Scalar* find(std::int64_t row, std::int64_t column) const { return at(row, column); }
   template <class Visit>
   void visit_run(std::int64_t run, const Visit& visit) const {
-    for (std::int64_t k = run * run_length; k < std::min(size(), (run + 1) * run_length); ++k) {
+    for (std::int64_t k = run * lines_per_run; k < std::min(size(), (run + 1) * lines_per_run); ++k) {
       visit(k % rows, k / rows, *at(k % rows, k / rows));
     }
   }
@@ -105,7 +105,7 @@ const char* obstacle(const FileHeader& header, const Source& source, std::int64_
 /// Returns how many lines of entries there will be. Throws before any file is touched.
 template <class Source>
 std::int64_t count_lines(const HostExec& host, const FileHeader& header, const Source& source) {
-  const std::int64_t runs = divide_up(source.size(), run_length);
+  const std::int64_t runs = divide_up(source.size(), lines_per_run);
   std::vector<std::int64_t> lines(runs);
   for_each_index("lacuna::write::check", host, runs, [&](std::int64_t run) {
     std::int64_t count = 0;
@@ -141,9 +141,9 @@ void write_lines(const HostExec& host, FileHeader header, const Source& source, 
   // The threads format a batch of runs, which are then written in order. Room for the longest lines is made first,
   // so that nothing can throw in the threads.
   constexpr std::int64_t longest_line = 96;
-  const std::int64_t runs = divide_up(source.size(), run_length);
+  const std::int64_t runs = divide_up(source.size(), lines_per_run);
   std::vector<std::string> texts(std::min<std::int64_t>(runs, std::int64_t{4} * host.concurrency()));
-  for (std::string& text : texts) text.reserve(run_length * longest_line);
+  for (std::string& text : texts) text.reserve(lines_per_run * longest_line);
   for (std::int64_t first = 0, batch = 0; first < runs; first += batch) {
     batch = std::min(runs - first, static_cast<std::int64_t>(texts.size()));
     for_each_index("lacuna::write::format", host, batch, [&](std::int64_t i) {

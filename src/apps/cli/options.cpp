@@ -3,6 +3,10 @@
 
 namespace lacuna::apps {
 
+static std::string table_row(const OptionInfo& option) {
+  return "| `" + option.name + "` | " + option.values + " | " + option.by_default + " | " + option.help + " |\n";
+}
+
 Report run_options() {
   Report report;
   std::string text;
@@ -22,11 +26,12 @@ Report run_options() {
     const bool shown = !repeats && !method.options.empty();
     if (repeats) text += "\nIt has the options above.\n";
     if (shown) text += "\n| Option | Values | Default | Meaning |\n| --- | --- | --- | --- |\n";
-    for (const auto& [name, values, by_default, help] : method.options) {
-      report.add(place + ".options." + name + ".values", values);
-      report.add(place + ".options." + name + ".default", by_default);
-      report.add(place + ".options." + name + ".help", help);
-      if (shown) text += "| `" + name + "` | " + values + " | " + by_default + " | " + help + " |\n";
+    for (const OptionInfo& option : method.options) {
+      const std::string field = place + ".options." + option.name;
+      report.add(field + ".values", option.values);
+      report.add(field + ".default", option.by_default);
+      report.add(field + ".help", option.help);
+      if (shown) text += table_row(option);
     }
   }
   report.set_text(text);
