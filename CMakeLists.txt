@@ -10,6 +10,7 @@ set(LACUNA_BUILD_PERF_TESTS OFF CACHE STRING "Build the benchmarks (needs Google
 option(LACUNA_BUILD_EXAMPLES "Build the examples" OFF)
 set(LACUNA_ENABLE_KOKKOS_KERNELS AUTO CACHE STRING "Conversions and ILU(k) from Kokkos Kernels: ON, OFF or AUTO")
 set(LACUNA_ENABLE_MPI OFF CACHE STRING "Build the distributed matrices and products: ON, OFF or AUTO")
+set(LACUNA_ENABLE_METIS AUTO CACHE STRING "With MPI, partition a poorly numbered matrix with METIS: ON, OFF or AUTO")
 set(LACUNA_ENABLE_FORTRAN OFF CACHE STRING "Build the Fortran module: ON, OFF or AUTO")
 option(LACUNA_INSTALL "Let cmake --install install Lacuna" ${PROJECT_IS_TOP_LEVEL})
 option(LACUNA_ENABLE_HWLOC "Describe the host through HWLOC" ON)

@@ -35,9 +35,9 @@ bool solve(MPI_Comm comm) {
   const distributed::Matrix<double> A(exec, rows, rows, to_device(exec, offsets), to_device(exec, columns),
                                       to_device(exec, values));
 
-  const lacuna::Cg cg(exec, distributed::SpmvPlan(exec, A), distributed::block_jacobi<lacuna::Ic0>(exec, A));
+  const lacuna::Solver solver(exec, A);
   const lacuna::Vector<double> x("x", A.local_rows());
-  const auto result = cg.solve(exec, to_device(exec, std::vector<double>(A.local_rows(), 1)), x);
+  const auto result = solver.solve(exec, to_device(exec, std::vector<double>(A.local_rows(), 1)), x);
 
   const auto whole = distributed::gather(exec, rows, x);
   if (rows.communicator().rank() > 0) return result.converged();

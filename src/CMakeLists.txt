@@ -1,8 +1,12 @@
 # A new source needs no line here, unless it can do without Kokkos and is not matched below.
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS base/*.cpp io/text/*.cpp */*rules.cpp
      device/backend/host_memory.cpp device/memory_limits.cpp device/topology/placement.cpp device/topology/topology.cpp
-     distributed/owners.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.cpp matrix/*.cpp graph/*.cpp kernels/*.cpp io/*.cpp solve/*.cpp)
+     distributed/neighbors.cpp distributed/partition.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.cpp matrix/*.cpp graph/*.cpp kernels/*.cpp io/*.cpp distributed/*.cpp
+     solve/*.cpp)
+foreach(list IN ITEMS plain sources)
+  list(FILTER ${list} EXCLUDE REGEX "/distributed/mpi/[^/]*$")
+endforeach()
 list(REMOVE_ITEM sources ${plain})
 
 lacuna_add_plain_objects(lacuna_plain ${plain})
@@ -33,7 +37,7 @@ if(LACUNA_ENABLE_KOKKOS_KERNELS)
 endif()
 
 if(LACUNA_ENABLE_MPI)
-  add_subdirectory(distributed)
+  add_subdirectory(distributed/mpi)
 endif()
 add_subdirectory(bindings/c)
 if(LACUNA_ENABLE_FORTRAN)

@@ -13,6 +13,7 @@ lacuna_add_test_program(lacuna_unit_tests
   device/filled_vector_test.cpp
   device/threads_test.cpp
   matrix/formats_test.cpp
+  matrix/parts_test.cpp
   io/dialects_test.cpp
   io/public_files_test.cpp
   io/read_test.cpp

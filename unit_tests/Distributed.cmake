@@ -1,10 +1,12 @@
 # The suite `distributed`: the MPI component on 1 to 4 ranks, and the programs under a launcher.
 
 add_executable(lacuna_mpi_tests distributed/main.cpp distributed/communicator_test.cpp distributed/files_test.cpp
-                                distributed/matrix_test.cpp distributed/solve_test.cpp distributed/spmv_test.cpp)
+                                distributed/matrix_test.cpp distributed/solve_test.cpp distributed/spmv_test.cpp
+                                distributed/algebra_test.cpp distributed/multigrid_test.cpp
+                                bindings/c/distributed_test.cpp)
 lacuna_configure_test_program(lacuna_mpi_tests)
 target_include_directories(lacuna_mpi_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(lacuna_mpi_tests PRIVATE Lacuna::mpi ZLIB::ZLIB)
+target_link_libraries(lacuna_mpi_tests PRIVATE Lacuna::mpi Lacuna::c_mpi ZLIB::ZLIB)
 
 # Open MPI 4 and 5 would refuse to start as root, or with more ranks than cores, on which those that wait must yield.
 set(launch_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -20,7 +22,7 @@ endforeach()
 
 string(JOIN "|" launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 list(JOIN LACUNA_TYPES "," types)
-list(APPEND launch_settings "LACUNA_MPIEXEC=${launcher}" "LACUNA_TYPES=${types}")
+list(APPEND launch_settings "LACUNA_MPIEXEC=${launcher}" "LACUNA_TYPES=${types}" "LACUNA_FEATURES=${features}")
 if(LACUNA_BUILD_CLI)
   list(APPEND launch_settings "LACUNA_BIN=$<TARGET_FILE_DIR:lacuna_cli>")
   lacuna_add_python_test(distributed_programs distributed/test_programs.py ${launch_settings})

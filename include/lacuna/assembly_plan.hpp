@@ -20,6 +20,11 @@ class AssemblyPlan : public detail::MatrixPlan<Scalar, Space, Index, Offset> {
 
   /// Assembles on `exec` and waits for it. Keeps none of the arrays of `entries`. Throws as `to_csr` does.
   AssemblyPlan(const execution_space& exec, const Coo<Scalar, Space, Index>& entries);
+  /// The same from the lists of a finite-element code, in which an entry with a negative index is skipped, as for an
+  /// unknown that a boundary condition has removed.
+  AssemblyPlan(const execution_space& exec, std::int64_t rows, std::int64_t cols,
+               const InputVector<Index, Space>& row_indices, const InputVector<Index, Space>& columns,
+               const InputVector<Scalar, Space>& values);
 
   /// Takes one value for each of the original entries, in their order. Enqueues one kernel on `exec` and returns.
   /// Throws ShapeError if the count is wrong or the values overlap the matrix's.

@@ -12,7 +12,7 @@ namespace detail {
 struct ChebyshevMethod {
   using Options = ChebyshevOptions;
   static constexpr MethodNames names{"chebyshev", "Chebyshev",
-                                     "A polynomial in the matrix over its diagonal, with no dot product"};
+                                     "A polynomial in the matrix over its diagonal, with no dot product", "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -31,6 +31,10 @@ template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, 
 class Chebyshev : public ApproximateInverse<Scalar, Space> {
  public:
   Chebyshev(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+            const ChebyshevOptions& options = {})
+      : Chebyshev::ApproximateInverse(detail::ChebyshevMethod(), exec, A, options) {}
+  /// The polynomial in the whole matrix. All ranks make each call.
+  Chebyshev(const ExecutionSpaceOf<Space>& exec, const distributed::Matrix<Scalar, Space, Index, Offset>& A,
             const ChebyshevOptions& options = {})
       : Chebyshev::ApproximateInverse(detail::ChebyshevMethod(), exec, A, options) {}
 

@@ -6,8 +6,10 @@
 #include <lacuna/assembly_plan.hpp>
 #include <lacuna/convert.hpp>
 #include <lacuna/copy.hpp>
+#include <lacuna/dirichlet.hpp>
 #include <lacuna/drop.hpp>
 #include <lacuna/error.hpp>
+#include <lacuna/extract.hpp>
 #include <lacuna/filled_vector.hpp>
 #include <lacuna/formats.hpp>
 #include <lacuna/galerkin.hpp>

@@ -1,5 +1,6 @@
 // Smoothed-aggregation algebraic multigrid, as a preconditioner for elliptic problems. The whole set-up runs on the
-// execution space. The aggregates depend on the matrix and the options alone, not on the number of threads.
+// execution space. The aggregates depend on the matrix and the options alone, not on the number of threads or, but for
+// rounding, of ranks.
 #pragma once
 
 #include <lacuna/approximate_inverse.hpp>
@@ -11,7 +12,7 @@ namespace detail {
 struct MultigridMethod {
   using Options = MultigridOptions;
   static constexpr MethodNames names{"multigrid", "Multigrid",
-                                     "One cycle of smoothed aggregation, for elliptic problems", "amg"};
+                                     "One cycle of smoothed aggregation, for elliptic problems", "amg", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -51,6 +52,18 @@ class Multigrid : public ApproximateInverse<Scalar, Space> {
             detail::MultigridMethod(), exec, A, options,
             std::make_unique<detail::AnyVectors<const Scalar, Space>>(near_null_space).get()) {}
 
+  /// One hierarchy over all ranks, which all make each call. A rank gives its own rows of the vectors, and must own
+  /// whole nodes.
+  Multigrid(const ExecutionSpaceOf<Space>& exec, const distributed::Matrix<Scalar, Space, Index, Offset>& A,
+            const MultigridOptions& options = {})
+      : Multigrid::ApproximateInverse(detail::MultigridMethod(), exec, A, options) {}
+  template <class Vectors, class = std::enable_if_t<Kokkos::is_view_v<Vectors>>>
+  Multigrid(const ExecutionSpaceOf<Space>& exec, const distributed::Matrix<Scalar, Space, Index, Offset>& A,
+            const Vectors& near_null_space, const MultigridOptions& options = {})
+      : Multigrid::ApproximateInverse(
+            detail::MultigridMethod(), exec, A, options,
+            std::make_unique<detail::AnyVectors<const Scalar, Space>>(near_null_space).get()) {}
+
   const MultigridReport& report() const { return hierarchy().report; }
 
   /// A itself, through the SpmvPlan that the cycle uses. It saves a solver the time and memory of a second plan, and
@@ -58,7 +71,7 @@ class Multigrid : public ApproximateInverse<Scalar, Space> {
   Operator<Scalar, Space> matrix_operator() { return hierarchy().finest_product; }
 
   /// For reading only. Level 0 is A, and the next is P^H * A * P, except that a diagonal entry of which only rounding
-  /// is left is replaced. Both throw ArgumentError for a level that has none.
+  /// is left is replaced. Over ranks they give the local block. Both throw ArgumentError for a level that has none.
   Csr<Scalar, Space, Index, Offset> matrix(int level) const {
     return hierarchy().matrix_at(level, false).template unchecked_block<Offset>();
   }

@@ -55,14 +55,22 @@ struct MultigridOptions {
   }
 };
 
+/// Its sizes are of all ranks together.
 struct MultigridLevel {
   std::int64_t rows = 0;
   std::int64_t nnz = 0;
-  Format format = Format::csr;    ///< The storage that its products read.
+  Format format = Format::csr;    ///< The storage that this rank's products read.
   double largest_eigenvalue = 0;  ///< The estimate for D^-1 * A, or 0 on a level that is solved exactly.
   /// Of the prolongator from the next level, which is left unsmoothed if that level would otherwise fill in.
   std::int64_t prolongator_nnz = 0;
   bool smoothed_prolongator = false;
+  int ranks = 1;  ///< Those that own rows of it.
+  /// The most ranks that one exchanges with, and the most bytes that one sends, in a product with the matrix and in one
+  /// with the prolongator.
+  int neighbors = 0;
+  std::int64_t sent_bytes = 0;
+  int prolongator_neighbors = 0;
+  std::int64_t prolongator_sent_bytes = 0;
 };
 
 struct MultigridReport {

@@ -2,6 +2,7 @@
 // no MPI.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -17,6 +18,15 @@ namespace distributed {
 class Communicator;
 }
 
+namespace detail {
+/// A range of a buffer that travels to or from one rank.
+struct Channel {
+  int rank;
+  std::int64_t first;
+  int count;
+};
+}  // namespace detail
+
 /// By itself, one process. A distributed::Communicator is the same over MPI.
 class Ranks {
  public:
@@ -26,7 +36,8 @@ class Ranks {
   virtual int size() const { return 1; }
 
   /// Returns `work()` if that throws on no rank, and otherwise throws on all, as `agree` does. Once `work` may have
-  /// failed on some ranks only, it must not communicate.
+  /// failed on some ranks only, it must not communicate, unless it does so on these ranks and starts with an agreement.
+  /// So calls of `together` nest.
   template <class Work>
   auto together(const Work& work, const std::string& settings = {}, std::optional<std::int64_t> first_row = {}) const {
     using Result = decltype(work());
@@ -60,6 +71,18 @@ class Ranks {
   virtual double max(double value) const { return value; }
   virtual void sum_each(std::span<float>) const {}
   virtual void sum_each(std::span<double>) const {}
+
+  /// @cond
+  // For the library's set-ups. Both start with an agreement, and take host memory.
+
+  /// Each span has an element for each rank.
+  virtual void all_to_all(std::span<const std::int64_t> to_each, std::span<std::int64_t> from_each) const {
+    std::copy(to_each.begin(), to_each.end(), from_each.begin());
+  }
+  virtual void exchange(const std::vector<detail::Channel>& /*outgoing*/, const void* /*from*/,
+                        const std::vector<detail::Channel>& /*incoming*/, void* /*to*/,
+                        std::size_t /*element_bytes*/) const {}
+  /// @endcond
 };
 
 /// Each rank owns a range of consecutive indices, which may be empty, and the ranges follow the order of the ranks.
@@ -77,6 +100,9 @@ class Partition {
   /// Parts as equal as whole groups of `granule` indices allow. Also throws ArgumentError if the ranks' arguments
   /// differ or the granule is not positive.
   static Partition even(const distributed::Communicator& comm, std::int64_t global_size, std::int64_t granule = 1);
+
+  /// Another over the same ranks, all of which make this call. It throws as the constructor does.
+  Partition resized(std::int64_t local_size) const;
 
   /// Throws ArgumentError unless it was made with one.
   const distributed::Communicator& communicator() const;

@@ -29,6 +29,7 @@ struct IncompleteOptions {
   double shift = 0;
   double relative_shift = 0;
   SweepVariant variant = SweepVariant::automatic;
+  int overlap = 1;
 
   detail::Options declared() { return declared_in(*this); }
 
@@ -36,7 +37,11 @@ struct IncompleteOptions {
   static detail::Options declared_in(Options& options) {
     return {{"shift", &options.shift, "Added to the diagonal that is factored, also where A has no entry"},
             {"relative_shift", &options.relative_shift, "The share of itself that is added to that diagonal"},
-            {"variant", &options.variant, "The schedule of the two triangular solves"}};
+            {"variant", &options.variant, "The schedule of the two triangular solves"},
+            {"overlap",
+             &options.overlap,
+             "The layers of other ranks' rows that each rank of a Solver factors with its own",
+             {0, 8}}};
   }
 };
 
@@ -45,6 +50,7 @@ struct IlukOptions {
   double shift = 0;
   double relative_shift = 0;
   SweepVariant variant = SweepVariant::automatic;
+  int overlap = 1;
 
   detail::Options declared() {
     detail::Options all = IncompleteOptions::declared_in(*this);

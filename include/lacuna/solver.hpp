@@ -29,7 +29,7 @@ struct SolverReport {
   /// If the automatic choice has met zeros on the diagonal: what it added to that, which is 0 if elimination filled
   /// them.
   std::optional<double> shift = {};
-  std::optional<MultigridReport> multigrid = {};  ///< Of this process's block, as it was built.
+  std::optional<MultigridReport> multigrid = {};  ///< As it was built.
   std::string reason = {};                        ///< Why, in words for people.
   /// How the other choices ended that were tried before it and after it, since the set-up or in the latest solve.
   std::vector<std::string> tried_first = {};

@@ -30,6 +30,7 @@ struct SolverOptions {
   /// Called on the host before the first iteration and after each. x is not up to date meanwhile. What it throws ends
   /// the solve, and leaves in x an earlier iterate.
   std::function<void(const SolveProgress&)> monitor = {};
+  bool single_reduction = false;
 
   detail::Options declared() {
     return {{"relative_tolerance",
@@ -43,7 +44,10 @@ struct SolverOptions {
              &restart,
              "The iterations after which GMRES starts afresh. On a small matrix, Solver takes up to 500 "
              "unless it is set.",
-             {1}}};
+             {1}},
+            {"single_reduction", &single_reduction,
+             "Whether CG sums over the ranks once an iteration, not twice. That takes three more vectors, and one more "
+             "product and preconditioning in a solve."}};
   }
 };
 

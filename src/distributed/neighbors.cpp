@@ -1,37 +1,39 @@
 #include "distributed/neighbors.hpp"
 
-#include "base/enumerations.hpp"
-#include "device/backend/gpu_aware_mpi.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
 
 #include <lacuna/error.hpp>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
-namespace lacuna {
+namespace lacuna::detail {
 
-std::string_view distributed::to_string(Transfer transfer) {
-  switch (transfer) {
-    case Transfer::automatic: return "automatic";
-    case Transfer::direct: return "direct";
-    case Transfer::staged: return "staged";
-  }
-  return "unknown";
+void require_square(const char* call, const Partition& rows, const Partition& cols) {
+  if (rows != cols)
+    throw ShapeError(message(call, ": the matrix must be square, with its columns spread as its rows are"));
 }
 
-namespace detail {
-namespace {
-
-std::vector<Channel> channels_of(const std::vector<int>& counts) {
+static std::vector<Channel> channels_of(std::span<const std::int64_t> counts) {
   std::vector<Channel> channels;
   std::int64_t first = 0;
   for (int rank = 0; rank < std::ssize(counts); first += counts[rank++]) {
-    if (counts[rank] > 0) channels.push_back({rank, first, counts[rank]});
+    if (counts[rank] > max_dimension) {
+      throw OverflowError(message("an exchange with rank ", rank, " would take ", counts[rank], " elements, but ",
+                                  max_dimension, " is the most; use more ranks"));
+    }
+    if (counts[rank] > 0) channels.push_back({rank, first, static_cast<int>(counts[rank])});
   }
   return channels;
 }
 
-}  // namespace
+Channels open_channels(const Ranks& ranks, std::span<const std::int64_t> counts) {
+  std::vector<std::int64_t> coming(counts.size());
+  ranks.all_to_all(counts, coming);
+  return {channels_of(counts), channels_of(coming)};
+}
 
 int Neighbors::count() const {
   std::set<int> ranks;
@@ -40,71 +42,33 @@ int Neighbors::count() const {
   return static_cast<int>(ranks.size());
 }
 
-Neighbors find_neighbors(const distributed::Partition& elements, std::span<const std::int64_t> ghosts) {
-  const auto& comm = elements.communicator();
-  std::vector<int> wanted;
-  std::vector<int> wanted_of;
-  std::vector<int> used_by;
-  comm.together([&] {
-    wanted_of.resize(comm.size());
-    used_by.resize(comm.size());
+Neighbors find_neighbors(const Partition& elements, std::span<const std::int64_t> ghosts) {
+  const Ranks& ranks = elements.ranks();
+  return ranks.together([&] {
+    std::vector<std::int64_t> counts(ranks.size());
+    std::vector<int> wanted;
     wanted.reserve(ghosts.size());
     for (const std::int64_t ghost : ghosts) {
       const int owner = elements.owner(ghost);
-      ++wanted_of[owner];
+      ++counts[owner];
       wanted.push_back(static_cast<int>(ghost - elements.first(owner)));
     }
+    const Channels requests = open_channels(ranks, counts);
+    Neighbors neighbors{requests.outgoing, requests.incoming, std::vector<int>(length_of(requests.incoming))};
+    ranks.exchange(neighbors.owners, wanted.data(), neighbors.users, neighbors.used.data(), sizeof(int));
+    return neighbors;
   });
-  check_mpi(MPI_Alltoall(wanted_of.data(), 1, MPI_INT, used_by.data(), 1, MPI_INT, comm.get()), "MPI_Alltoall");
+}
 
-  Neighbors neighbors;
-  Messages requests = comm.together([&] {
-    neighbors = {channels_of(wanted_of), channels_of(used_by), {}};
-    if (!neighbors.users.empty()) neighbors.used.resize(neighbors.users.back().first + neighbors.users.back().count);
-    return Messages(comm, neighbors.owners, neighbors.users, MPI_INT, neighbors_tag);
+void keep_distinct(std::vector<std::int64_t>& indices) {
+  // Most indices recur soon, so a small table of those last seen spares the sort most of its work.
+  std::vector<std::int64_t> recent(std::min<std::size_t>(indices.size(), 1 << 20), -1);
+  std::erase_if(indices, [&](std::int64_t index) {
+    return std::exchange(recent[static_cast<std::size_t>(index) % recent.size()], index) == index;
   });
-  requests.start(wanted.data(), neighbors.used.data());
-  requests.wait();
-  return neighbors;
+  std::sort(indices.begin(), indices.end());
+  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+  indices.shrink_to_fit();
 }
 
-Messages::Messages(distributed::Communicator comm, std::vector<Channel> outgoing, std::vector<Channel> incoming,
-                   MPI_Datatype type, Tag tag)
-    : comm_(std::move(comm)),
-      outgoing_(std::move(outgoing)),
-      incoming_(std::move(incoming)),
-      type_(type),
-      tag_(tag),
-      requests_(outgoing_.size() + incoming_.size(), MPI_REQUEST_NULL) {
-  MPI_Type_size(type, &element_bytes_);
-}
-
-void Messages::start(const void* from, void* to) {
-  MPI_Request* request = requests_.data();
-  for (const auto [rank, first, count] : incoming_) {
-    char* const place = static_cast<char*>(to) + first * element_bytes_;
-    check_mpi(MPI_Irecv(place, count, type_, rank, tag_, comm_.get(), request++), "MPI_Irecv");
-  }
-  for (const auto [rank, first, count] : outgoing_) {
-    const char* const place = static_cast<const char*>(from) + first * element_bytes_;
-    check_mpi(MPI_Isend(place, count, type_, rank, tag_, comm_.get(), request++), "MPI_Isend");
-  }
-}
-
-void Messages::wait() {
-  check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
-}
-
-distributed::Transfer choose_transfer(distributed::Transfer asked, bool on_gpu) {
-  using distributed::Transfer;
-  require_known("distributed::SpmvPlan", "transfer", asked, Transfer::staged);
-  const std::optional<bool> readable = on_gpu ? mpi_reads_gpu_memory(mpi_library_version()) : true;
-  if (asked == Transfer::direct && !readable.value_or(true)) {
-    throw ArgumentError("distributed::SpmvPlan: the transfer is direct, but MPI says that it cannot read GPU memory");
-  }
-  if (asked != Transfer::automatic) return asked;
-  return readable.value_or(false) ? Transfer::direct : Transfer::staged;
-}
-
-}  // namespace detail
-}  // namespace lacuna
+}  // namespace lacuna::detail

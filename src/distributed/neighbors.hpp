@@ -1,10 +1,7 @@
-// Whom a rank exchanges elements of a vector with, and the messages that carry them.
+// Whom a rank exchanges elements of a vector with. It needs no MPI.
 #pragma once
 
-#include "distributed/messages.hpp"
-
-#include <lacuna/distributed/exchange_options.hpp>
-#include <lacuna/distributed/partition.hpp>
+#include <lacuna/partition.hpp>
 
 #include <cstdint>
 #include <span>
@@ -12,12 +9,28 @@
 
 namespace lacuna::detail {
 
-/// A range of a buffer that travels to or from one rank.
-struct Channel {
-  int rank;
-  std::int64_t first;
-  int count;
+/// The ranks, once all of them have come this far. Work between two exchanges may throw on one rank alone. That rank
+/// agrees on its failure in the `together` around it, which the others must meet with an agreement and not with a sum.
+inline const Ranks& in_step(const Partition& elements) {
+  elements.ranks().agree(nullptr);
+  return elements.ranks();
+}
+
+/// Throws a ShapeError that starts with `call` unless a matrix's columns are spread as its rows are.
+void require_square(const char* call, const Partition& rows, const Partition& cols);
+
+/// The ranges of a buffer follow one another in the order of the ranks.
+struct Channels {
+  std::vector<Channel> outgoing;
+  std::vector<Channel> incoming;
 };
+
+/// Tells each rank how many elements this one has for it. Throws OverflowError if one message cannot hold them.
+Channels open_channels(const Ranks& ranks, std::span<const std::int64_t> counts);
+
+inline std::int64_t length_of(const std::vector<Channel>& channels) {
+  return channels.empty() ? 0 : channels.back().first + channels.back().count;
+}
 
 struct Neighbors {
   std::vector<Channel> owners;  ///< Of this rank's ghosts.
@@ -28,28 +41,9 @@ struct Neighbors {
 };
 
 /// `ghosts` ascend, and belong to other ranks.
-Neighbors find_neighbors(const distributed::Partition& elements, std::span<const std::int64_t> ghosts);
+Neighbors find_neighbors(const Partition& elements, std::span<const std::int64_t> ghosts);
 
-/// One message on each channel.
-class Messages {
- public:
-  Messages(distributed::Communicator comm, std::vector<Channel> outgoing, std::vector<Channel> incoming,
-           MPI_Datatype type, Tag tag);
-
-  void start(const void* from, void* to);
-  void wait();
-
- private:
-  distributed::Communicator comm_;
-  std::vector<Channel> outgoing_;
-  std::vector<Channel> incoming_;
-  MPI_Datatype type_;
-  Tag tag_;
-  int element_bytes_ = 0;
-  std::vector<MPI_Request> requests_;
-};
-
-/// `direct` or `staged`. Throws ArgumentError if what was asked cannot work.
-distributed::Transfer choose_transfer(distributed::Transfer asked, bool on_gpu);
+/// Sorts them and removes those that repeat.
+void keep_distinct(std::vector<std::int64_t>& indices);
 
 }  // namespace lacuna::detail

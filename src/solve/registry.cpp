@@ -1,6 +1,7 @@
 #include "solve/registry.hpp"
 
 #include "solve/precondition/smoothing.hpp"
+#include "solve/precondition/subdomain.hpp"
 
 #include <lacuna/preconditioners.hpp>
 
@@ -32,7 +33,10 @@ static Built<Scalar, Space> build_among(Setup<Scalar, Space>& setup, const Catal
     if (entry.type != Method::names.type) return;
     typename Method::Options options;
     read_options(tree, options.declared());
-    built = Method::build(setup, options);
+    const auto build = [&](Setup<Scalar, Space>& from) { return Method::build(from, options); };
+    int overlap = 0;
+    if constexpr (requires { options.overlap; }) overlap = options.overlap;
+    built = Method::names.spans_ranks ? build(setup) : on_subdomains<Scalar, Space>(setup, overlap, build);
   });
   return built;
 }
@@ -45,9 +49,10 @@ Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>& setup, const Con
 template <class Scalar, class Space>
 Built<Scalar, Space> build_smoother(Setup<Scalar, Space>& setup, const Config& tree) {
   const CatalogEntry& entry = find_method(tree, MethodRole::smoother);
-  if (entry.role == MethodRole::smoother) return build_among<Smoothers>(setup, entry, tree);
+  setup.is_smoother = true;
   Setup<Scalar, Space> own = setup.apart();
-  const auto M = build_among<Preconditioners>(own, entry, tree);
+  const auto M = entry.role == MethodRole::smoother ? build_among<Smoothers>(setup, entry, tree)
+                                                    : build_among<Preconditioners>(own, entry, tree);
   return dynamic_cast<Smoothing<Scalar, Space>*>(M.get()) != nullptr ? M : richardson(setup, M);
 }
 

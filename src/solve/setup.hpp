@@ -10,7 +10,8 @@ namespace lacuna::detail {
 template <class Scalar, class Space>
 class ScaledMatrix;
 
-/// It makes the plans that several methods can share when the first asks for them.
+/// It makes the plans that several methods can share when the first asks for them. Over several ranks all of them make
+/// each call, within a `together` of the matrix's ranks.
 template <class Scalar, class Space>
 class Setup {
  public:
@@ -19,11 +20,14 @@ class Setup {
         bool values_are_fixed);
 
   ExecutionSpaceOf<Space> exec;
-  AnyMatrix<Scalar, Space> matrix;  ///< The local block, with its identity.
+  AnyMatrix<Scalar, Space> matrix;  ///< With its identity. It is spread only over more than one rank.
   bool fixed_values;
   Dense<Scalar, Space> near_null_space = {};  ///< It may have no columns.
   std::optional<int> sweeps = {};             ///< What multigrid asks of a smoother.
-  Format format = Format::automatic;          ///< Of the product, once there is one.
+  bool is_smoother = false;
+  bool for_cg = false;  ///< Whether the method must keep the symmetry of the matrix.
+  distributed::Transfer transfer = distributed::Transfer::automatic;
+  ProductFacts facts = {};  ///< Of the product, once there is one.
 
   /// Copies the vectors. Throws an Error that starts with `call` unless they suit the matrix.
   void set_near_null_space(const char* call, const AnyVectors<const Scalar, Space>& vectors);
@@ -38,11 +42,25 @@ class Setup {
     other.scaled_.reset();
     return other;
   }
+  /// For a matrix that the library has derived from this one, and refreshes itself.
+  Setup derived(const AnyMatrix<Scalar, Space>& A) const;
+  /// For a method of one process, on the local block.
+  Setup local() const;
 
  private:
   Operator<Scalar, Space> product_;
   std::shared_ptr<ScaledMatrix<Scalar, Space>> scaled_;
 };
+
+/// What the ranks must have in common to build one method.
+inline std::string settings_of(const Config& tree, std::int64_t near_null_vectors) {
+  return tree.to_json() + " with " + std::to_string(near_null_vectors) + " near-null vectors";
+}
+
+/// The SpmvPlan of a matrix of either kind.
+template <class Scalar, class Space>
+Operator<Scalar, Space> plan_product(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                     const SpmvOptions& options, distributed::Transfer transfer, ProductFacts& facts);
 
 /// Goes in the INSTANTIATE of LACUNA_FOR_EACH_SCALAR.
 #define LACUNA_INSTANTIATE_BUILD(Method, Scalar, Space) \

@@ -40,14 +40,11 @@ class Chooser final : public SolverModel<Scalar, Space> {
 
   Chooser(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const Config& config,
           const SolverInputs<Scalar, Space>& inputs)
-      : asked_(config), inputs_(inputs), rows_(A.spread() ? A.spread()->row_partition() : Partition(A.rows())) {
+      : asked_(config), inputs_(inputs), rows_(A.row_partition()) {
     const Kokkos::Timer timer;
     const Config whole = together([&] { return complete(config, MethodRole::solver); });
     together(
         [&] {
-          if (A.spread() && A.spread()->column_partition() != rows_) {
-            throw ShapeError("Solver: the matrix must be square, with its columns spread as its rows are");
-          }
           Setup<Scalar, Space> checked("Solver", exec, A, false);
           if (inputs.near_null_space.count > 0) checked.set_near_null_space("Solver", inputs.near_null_space);
           near_null_space_ = checked.near_null_space;
@@ -55,7 +52,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
           is_open_ = leaves_open(config);
           if (is_open_) guess_ = allocate<Scalar>(exec, "lacuna::solver::guess", A.rows());
         },
-        whole.to_json());
+        settings_of(whole, inputs.near_null_space.count));
     choose(exec, matrix_);
     report_.setup_seconds = current_.report.setup_seconds = timer.seconds();
   }
@@ -216,7 +213,8 @@ class Chooser final : public SolverModel<Scalar, Space> {
     if (shift) attempt.report.config.set(choice.shift_path, std::max<double>(*shift, Limits::min()));
     Setup<Scalar, Space> setup("Solver", exec, A, inputs_.fixed_values);
     setup.near_null_space = near_null_space_;
-    attempt.solver = build_krylov(setup, A, attempt.report.config, attempt.report);
+    setup.transfer = inputs_.transfer;
+    attempt.solver = build_krylov(setup, attempt.report.config, attempt.report);
     attempt.solver->options.monitor = inputs_.monitor;
     if (current_.solver) attempt.solver->null_space = current_.solver->null_space;
     attempt.report.method = attempt.solver->method;
@@ -225,25 +223,23 @@ class Chooser final : public SolverModel<Scalar, Space> {
     return attempt;
   }
 
-  std::shared_ptr<Krylov> build_krylov(Setup<Scalar, Space>& setup, const AnyMatrix<Scalar, Space>& matrix,
-                                       const Config& tree, SolverReport& report) const {
+  std::shared_ptr<Krylov> build_krylov(Setup<Scalar, Space>& setup, const Config& tree, SolverReport& report) const {
     KrylovOptions options;
     read_options(tree, options.declared());
     Operator<Scalar, Space> A;
     Operator<Scalar, Space> M;
     if (find_method(options.preconditioner, MethodRole::preconditioner).role == MethodRole::solver) {
-      const auto inner = build_krylov(setup, matrix, options.preconditioner, report);
+      const auto inner = build_krylov(setup, options.preconditioner, report);
       A = inner->A;
       M = OperatorAccess::from_model(inner, A);
     } else {
-      const auto local = together([&] { return build_preconditioner(setup, options.preconditioner); });
-      if (const auto* const hierarchy = dynamic_cast<MultigridModel<Scalar, Space>*>(local.get()))
+      setup.for_cg = tree.type() == "cg";
+      const auto built = together([&] { return build_preconditioner(setup, options.preconditioner); });
+      if (const auto* const hierarchy = dynamic_cast<MultigridModel<Scalar, Space>*>(built.get()))
         report.multigrid = hierarchy->report;
-      M = OperatorAccess::from_model(local, M);
-      A = rows_.ranks().size() > 1
-              ? matrix.spread()->plan(setup.exec, {.fixed_values = inputs_.fixed_values}, inputs_.transfer)
-              : setup.product();
-      A.set_partitions(rows_, rows_);
+      M = OperatorAccess::from_model(built, M);
+      A = together([&] { return setup.product(); });
+      if (!setup.matrix.spread()) A.set_partitions(rows_, rows_);
     }
     KrylovMethod method{};
     while (to_string(method) != tree.type()) method = KrylovMethod(static_cast<int>(method) + 1);

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import os
+import random
 import re
 import sys
 import unittest
@@ -60,6 +61,46 @@ class Lacuna(RanksTest):
             report = self.report(2, "solve", "-", "--check", stdin=tridiagonal(40, upper))
             self.assertEqual((report["solver"], report["preconditioner"]), expected)
             self.assertTrue(report["converged"] and report["check"]["passed"])
+
+    def test_multigrid_takes_the_same_iterations_on_any_ranks(self):
+        reports = [self.report(ranks, "solve", "gen:poisson7:24", "--check") for ranks in (0, 4)]
+        self.assertEqual(reports[1]["iterations"], reports[0]["iterations"])
+        self.assertEqual(reports[1]["multigrid"]["levels"][1]["rows"], reports[0]["multigrid"]["levels"][1]["rows"])
+        self.assertTrue(reports[1]["check"]["passed"])
+
+    @unittest.skipUnless("metis" in os.environ["LACUNA_FEATURES"].split(","), "built without METIS")
+    def test_a_shuffled_file_is_partitioned_and_answered_in_its_own_order(self):
+        size = 4000
+        number = random.Random(1).sample(range(1, size + 1), size)
+        entries = {(number[i], number[j]): -1 for i in range(size) for j in (i - 1, i + 1) if 0 <= j < size}
+        entries.update({(i, i): 4 for i in number})
+        # Unknown i has the value i.
+        b = [0] * (size + 1)
+        for (i, j), value in entries.items():
+            b[i] += value * j
+
+        def write_matrix():
+            lines = "".join(f"{i} {j} {value}\n" for (i, j), value in entries.items())
+            (self.folder / "a.mtx").write_text(GENERAL + f"{size} {size} {len(entries)}\n" + lines)
+
+        def written(name):
+            return [round(float(word), 2) for word in (self.folder / name).read_text().split()[7:]]
+
+        write_matrix()
+        (self.folder / "b.txt").write_text("".join(f"{value}\n" for value in b[1:]))
+        (self.folder / "modes.txt").write_text("1\n" * size)
+        solve = ("solve", "a.mtx", "--b", "b.txt", "--near-null", "modes.txt", "--check", "-o", "x.mtx")
+        report = self.report(3, *solve)
+        self.assertEqual((report["partitioned_by"], report["check"]["passed"]), ("METIS", True))
+        self.assertEqual(written("x.mtx"), list(range(1, size + 1)))
+        report = self.report(3, "spmv", "a.mtx", "--x", "x.mtx", "--transpose", "--check", "-o", "y.mtx")
+        self.assertLess(report["exchange"]["bytes"], 400)
+        self.assertEqual(written("y.mtx"), b[1:])
+
+        entries[1234, 1234] = 0
+        write_matrix()
+        self.assert_refused(3, ["solve", "a.mtx", "--precond", "jacobi"], "row 1234 of the file")
+        self.assertNotIn("partitioned_by", self.report(3, "spmv", "-", stdin=tridiagonal(size)))
 
     def test_a_null_space_is_spread_with_the_rows(self):
         pairs = [f"{i + k} {j + k} {1 if i == j else -1}\n" for k in (0, 2) for i in (1, 2) for j in (1, 2)]

@@ -8,7 +8,7 @@ if(NOT LACUNA_ENABLE_KOKKOS_KERNELS)
 endif()
 
 if(NOT LACUNA_ENABLE_MPI)
-  list(FILTER headers EXCLUDE REGEX "^lacuna/distributed")
+  list(FILTER headers EXCLUDE REGEX "^lacuna/(distributed|lacuna_mpi)")
 endif()
 
 add_library(lacuna_headers_alone OBJECT)

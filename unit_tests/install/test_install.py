@@ -31,12 +31,15 @@ class MovedPrefix(OutsideTheCheckout):
 
     def test_c_gets_none_of_the_flags_of_kokkos(self):
         build_and_test(self.examples / "c", self.work / "c", self.root, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
-        [compiled] = json.loads((self.work / "c/compile_commands.json").read_text())
-        self.assertNotRegex(compiled["command"], "KOKKOS|openmp")
+        compiled = json.loads((self.work / "c/compile_commands.json").read_text())
+        self.assertEqual(len(compiled), 2 if "mpi" in FEATURES else 1)
+        for entry in compiled:
+            self.assertNotRegex(entry["command"], r"KOKKOS|openmp\b")
 
     @unittest.skipUnless("fortran" in FEATURES, "built without Fortran")
     def test_fortran(self):
         build_and_test(self.examples / "fortran", self.work / "fortran", self.root)
+        self.assertEqual((self.work / "fortran/distributed").exists(), "mpi" in FEATURES)
 
     @unittest.skipUnless((BUILD / "bin/lacuna").exists(), "built without the programs")
     def test_the_programs_run_from_the_prefix(self):

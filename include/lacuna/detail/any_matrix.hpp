@@ -31,16 +31,34 @@ struct Fingerprint {
 /// Throws a StructureError that starts with `call` unless the two are equal.
 void require_same_pattern(const char* call, const Fingerprint& given, const Fingerprint& planned);
 
-/// What a distributed matrix is beyond its local block. Lacuna::mpi implements it, and all ranks make each call.
+/// What a report tells of the plan of a product.
+struct ProductFacts {
+  Format format = Format::automatic;
+  distributed::ExchangeReport exchange = {};
+};
+
+/// What a distributed matrix is beyond its local block. Lacuna::mpi implements it.
 template <class Scalar, class Space>
 struct SpreadMatrix {
+  using Exec = ExecutionSpaceOf<Space>;
+
   virtual ~SpreadMatrix() = default;
   virtual const Partition& row_partition() const = 0;
   virtual const Partition& column_partition() const = 0;
-  virtual Operator<Scalar, Space> plan(const ExecutionSpaceOf<Space>& exec, const SpmvOptions& options,
-                                       distributed::Transfer transfer) const = 0;
+  /// Throws a StructureError that starts with `call` unless this rank has the same partitions and pattern in both.
+  virtual void require_pattern_of(const char* call, const SpreadMatrix& planned) const = 0;
+  virtual Vector<Scalar, Space> ghost_values() const = 0;
+  /// Enqueues, for each row with ghosts, the sum of the magnitudes of those entries. It leaves the other rows alone.
+  virtual void sum_ghost_magnitudes(const Exec& exec, Scalar* sums) const = 0;
+
+  // All ranks make these calls.
+
+  virtual Operator<Scalar, Space> plan(const Exec& exec, const SpmvOptions& options, distributed::Transfer transfer,
+                                       ProductFacts& facts) const = 0;
   /// An estimate of how much the entries between ranks differ from their conjugate mirror images, over their norm.
-  virtual double ghost_asymmetry(const ExecutionSpaceOf<Space>& exec) const = 0;
+  virtual double ghost_asymmetry(const Exec& exec) const = 0;
+  /// For a matrix that the library has derived: takes the values of the rows that it was split from.
+  virtual void split_values(const Exec& exec) const = 0;
 };
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -92,6 +110,13 @@ class AnyMatrix {
 
   /// Null in one process.
   const auto& spread() const { return spread_; }
+  /// The local block, as a matrix of one process.
+  AnyMatrix local() const {
+    AnyMatrix alone = *this;
+    alone.spread_.reset();
+    return alone;
+  }
+  Partition row_partition() const { return spread_ ? spread_->row_partition() : Partition(rows()); }
 
  private:
   std::variant<Block<std::int32_t, std::int64_t>, Block<std::int64_t, std::int32_t>> block_;

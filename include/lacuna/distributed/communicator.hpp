@@ -24,7 +24,7 @@ class Communicator final : public Ranks {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
   /// The duplicate.
-  MPI_Comm get() const { return *comm_; }
+  MPI_Comm get() const { return shared_->comm; }
 
   void agree(const std::exception_ptr& failure, const std::string& settings = {},
              std::optional<std::int64_t> first_row = {}) const override;
@@ -33,9 +33,26 @@ class Communicator final : public Ranks {
   double max(double value) const override;
   void sum_each(std::span<float> shares) const override;
   void sum_each(std::span<double> shares) const override;
+  /// @cond
+  void all_to_all(std::span<const std::int64_t> to_each, std::span<std::int64_t> from_each) const override;
+  void exchange(const std::vector<detail::Channel>& outgoing, const void* from,
+                const std::vector<detail::Channel>& incoming, void* to, std::size_t element_bytes) const override;
+  /// @endcond
 
  private:
-  std::shared_ptr<MPI_Comm> comm_;
+  struct Shared {
+    MPI_Comm comm = MPI_COMM_NULL;
+    /// What the latest agreement threw, until the ranks communicate again. All of them have it, but they may have met
+    /// it at different depths of `together`, so those further out pass it on without a word.
+    std::exception_ptr agreed;
+  };
+
+  /// For the next communication.
+  MPI_Comm resume() const;
+  void compare(const std::exception_ptr& failure, const std::string& settings,
+               std::optional<std::int64_t> first_row) const;
+
+  std::shared_ptr<Shared> shared_;
   int rank_ = 0;
   int size_ = 1;
 };

@@ -10,6 +10,11 @@
 #include <span>
 #include <vector>
 
+namespace lacuna::detail {
+template <class Scalar, class Space, class Index, class Offset>
+struct SpreadBlocks;
+}
+
 namespace lacuna::distributed {
 
 /// A rank keeps its rows as two blocks with local indices: the entries in its own columns, and those in the columns of
@@ -63,6 +68,7 @@ class Matrix {
 
  private:
   static_assert(detail::require_compiled<Scalar, Space, Index, Offset>());
+  friend struct detail::SpreadBlocks<Scalar, Space, Index, Offset>;
 
   struct State {
     Partition rows;
@@ -73,6 +79,7 @@ class Matrix {
     std::vector<std::int64_t> ghost_columns;
     Vector<Offset, Space> shifts;  ///< These two find the values of the blocks among the given ones.
     Vector<Offset, Space> ghost_sources;
+    std::uint64_t identity = 0;  ///< Of this rank's pattern.
     std::int64_t global_nnz = 0;
   };
 

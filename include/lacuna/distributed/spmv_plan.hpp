@@ -36,6 +36,18 @@ class SpmvPlan {
     apply(exec, Scalar(1), x, Scalar(0), y);
   }
 
+  /// The same two for rank-2 Views of any layout with a vector in each column, which share one message to each
+  /// neighbour. They allocate when the number of vectors changes, and throw ArgumentError if the ranks' numbers differ.
+  template <class Input, class Output, class = std::enable_if_t<Output::rank() == 2>>
+  void apply(const ExecutionSpaceOf<Space>& exec, std::type_identity_t<Scalar> alpha, const Input& x,
+             std::type_identity_t<Scalar> beta, const Output& y) const {
+    apply_to_several(exec, alpha, x, beta, y);
+  }
+  template <class Input, class Output, class = std::enable_if_t<Output::rank() == 2>>
+  void apply(const ExecutionSpaceOf<Space>& exec, const Input& x, const Output& y) const {
+    apply_to_several(exec, Scalar(1), x, Scalar(0), y);
+  }
+
   /// Later products use A, which is the plan's matrix with new values, or another with its partitions and pattern.
   /// Waits for `exec`. Throws StructureError, changing nothing on any rank, if those differ.
   void update_values(const ExecutionSpaceOf<Space>& exec, const Matrix<Scalar, Space, Index, Offset>& A);
@@ -51,6 +63,10 @@ class SpmvPlan {
   Operator<Scalar, Space> to_operator() const;
 
  private:
+  void apply_to_several(const ExecutionSpaceOf<Space>& exec, Scalar alpha,
+                        const detail::AnyVectors<const Scalar, Space>& x, Scalar beta,
+                        const detail::AnyVectors<Scalar, Space>& y) const;
+
   class State;
   std::shared_ptr<State> state_;
 };

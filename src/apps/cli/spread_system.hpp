@@ -4,6 +4,7 @@
 #include "inputs.hpp"
 #include "vectors.hpp"
 
+#include <lacuna/copy.hpp>
 #include <lacuna/distributed.hpp>
 
 namespace lacuna::apps {
@@ -14,6 +15,8 @@ struct SpreadInputs : Inputs<distributed::FileReader> {
   SpreadInputs(const Arguments& given, const distributed::Communicator& world) : Inputs(given, world), comm(world) {}
 };
 
+/// A file whose numbering is poor gets a new one. What is read is taken there, and what is written or gathered comes
+/// back.
 template <class T>
 struct SpreadSystem : T {
   using Scalar = typename T::Scalar;
@@ -23,6 +26,8 @@ struct SpreadSystem : T {
   SpreadInputs& inputs;
   const distributed::Communicator& comm = inputs.comm;
   typename T::Exec exec;
+  std::optional<Spread> permutation;  ///< From the new numbering to the file's.
+  std::optional<Spread> original;     ///< Beside it, for --check.
   Spread A = load();
   Partition rows = A.row_partition();
   Partition cols = A.column_partition();
@@ -34,7 +39,8 @@ struct SpreadSystem : T {
     report.add("nnz", A.global_nnz());
     describe_types(A, report);
     report.add("ranks", std::int64_t{comm.size()});
-    if (comm.size() > 1) report.add("note", std::string("what describes a plan or multigrid is of rank 0's block"));
+    if (comm.size() > 1) report.add("note", std::string("what describes a plan is of rank 0's block"));
+    if (permutation) report.add("partitioned_by", std::string("METIS"));
     report.add("load_seconds", inputs.since_opening.seconds());
   }
 
@@ -57,25 +63,74 @@ struct SpreadSystem : T {
 
   HostVector read_or(Input<distributed::FileReader>& input, Scalar each, const Partition& elements,
                      const char* /*unit*/ = "") const {
-    if (input.file) return input.file->read_vector<Scalar>(HostExec(), elements);
+    if (input.file)
+      return renumbered(input.file->read_vector<Scalar>(HostExec(), in_file(elements)), Operation::transpose);
     return comm.together([&] { return filled(elements.local_size(), each); });
   }
 
   Dense<Scalar, HostSpace> read_columns(Input<distributed::FileReader>& input) const {
-    return input.file ? input.file->read_dense<Scalar>(HostExec(), rows) : Dense<Scalar, HostSpace>();
+    if (!input.file) return {};
+    return renumbered(input.file->read_dense<Scalar>(HostExec(), in_file(rows)), Operation::transpose);
   }
 
   void write(const HostVector& part, const Partition& elements, const std::string& path) const {
-    distributed::write_vector(HostExec(), elements, part, path);
+    distributed::write_vector(HostExec(), in_file(elements), renumbered(part, Operation::none), path);
   }
 
   HostVector gather(const HostVector& part, const Partition& elements) const {
-    return distributed::gather(HostExec(), elements, part);
+    return distributed::gather(HostExec(), in_file(elements), renumbered(part, Operation::none));
   }
-  auto gather_matrix() const { return distributed::gather(exec, A); }
+  auto gather_matrix() const { return distributed::gather(exec, original.value_or(A)); }
+
+  /// Runs `work`, and names the file's row in an error about a row of the new numbering.
+  template <class Work>
+  void with_rows_of_file(const Work& work) const {
+    try {
+      work();
+    } catch (const PivotError& error) {
+      if (!permutation) throw;
+      const HostVector marked = filled(rows.local_size(), Scalar(0));
+      if (rows.owner(error.row()) == comm.rank()) marked(error.row() - rows.first()) = 1;
+      const HostVector found = renumbered(marked, Operation::none);
+      std::int64_t row = 0;
+      for (std::size_t i = 0; i < found.size(); ++i) row += found(i) == Scalar(0) ? 0 : in_file(rows).first() + i;
+      row = comm.sum(row);
+      throw PivotError(std::string(error.what()) + "; METIS renumbered the rows, and that is row " +
+                           std::to_string(row + 1) + " of the file, counted from 1",
+                       row);
+    }
+  }
 
  private:
-  Spread load() const {
+  const Partition& in_file(const Partition& elements) const {
+    return permutation ? permutation->row_partition() : elements;
+  }
+
+  /// One vector or several, times the permutation or its transpose.
+  template <class Vectors>
+  Vectors renumbered(const Vectors& given, Operation operation) const {
+    if (!permutation) return given;
+    using OnDevice = Dense<Scalar, typename T::Space>;
+    const distributed::SpmvPlan plan(exec, *permutation, {.operation = operation},
+                                     {.transfer = inputs.arguments.transfer});
+    return comm.together([&] {
+      const std::size_t count = given.extent(1);
+      const auto from = copy_to<typename T::Space>(exec, HostVector(given.data(), given.size()));
+      const Vector<Scalar, typename T::Space> to("renumbered", plan.rows() * count);
+      plan.apply(exec, OnDevice(from.data(), plan.cols(), count), OnDevice(to.data(), plan.rows(), count));
+      exec.fence();
+      Vectors result;
+      if constexpr (Vectors::rank() == 2) {
+        result = Vectors("renumbered", plan.rows(), count);
+      } else {
+        result = Vectors("renumbered", plan.rows());
+      }
+      Kokkos::deep_copy(HostVector(result.data(), result.size()), to);
+      return result;
+    });
+  }
+
+  Spread load() {
     const auto& generator = inputs.matrix.generator;
     // No node of a mesh is divided among ranks.
     Config innermost = inputs.arguments.config;
@@ -91,7 +146,10 @@ struct SpreadSystem : T {
     const auto by_rows = even(file.header().rows);
     auto read = file.read_matrix<Scalar, std::int32_t, typename T::Offset>(exec, by_rows, even(file.header().cols));
     inputs.progress.clear();
-    return read;
+    permutation = distributed::partition_graph(exec, read, granule);
+    if (!permutation) return read;
+    if (inputs.arguments.check) original = read;
+    return distributed::galerkin(exec, read, *permutation);
   }
 };
 

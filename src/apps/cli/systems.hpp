@@ -18,7 +18,11 @@ Report with_system(const Arguments& arguments, const Session& session, const Com
     if (const auto warning = session.crowding()) report.add_list("warnings", {*warning});
   };
 #ifdef LACUNA_ENABLE_MPI
-  if (session.world) return run_on<SpreadSystem>(SpreadInputs(arguments, *session.world), run);
+  if (session.world) {
+    return run_on<SpreadSystem>(SpreadInputs(arguments, *session.world), [&](const auto& system, Report& report) {
+      system.with_rows_of_file([&] { run(system, report); });
+    });
+  }
 #endif
   return run_on<WholeSystem>(WholeInputs(arguments), run);
 }

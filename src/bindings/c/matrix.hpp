@@ -1,12 +1,14 @@
 // What lies behind a lacuna_matrix, and what the plans that follow one have in common.
 #pragma once
 
+#include "base/message.hpp"
 #include "bindings/c/arrays.hpp"
 #include "bindings/c/runtime.hpp"
 #include "device/instantiate.hpp"
 
-#include <lacuna/csr.hpp>
+#include <lacuna/detail/any_matrix.hpp>
 
+#include <functional>
 #include <memory>
 #include <variant>
 
@@ -15,14 +17,33 @@ namespace lacuna::c {
 /// The matrix and its plans own this together.
 template <class Matrix>
 struct Stored {
-  using Map = Vector<typename Matrix::offset_type, typename Matrix::memory_space>;
+  using Scalar = typename Matrix::scalar_type;
+  using Space = typename Matrix::memory_space;
+  using Map = Vector<typename Matrix::offset_type, Space>;
 
-  Matrix csr;
+  Matrix csr;  ///< Over MPI, the local block.
   std::int64_t given_values = csr.nnz();
   /// From the caller's order of values, as in Assembly.
   Map sources = {};
   Map repeats = {};
   std::int64_t revision = 0;  ///< Counts the changes of the values.
+  /// Over MPI: the rest of the matrix, and what takes the caller's values in place of the maps.
+  std::shared_ptr<const detail::SpreadMatrix<Scalar, Space>> spread = {};
+  std::function<void(const Vector<Scalar, Space>&)> assemble = {};
+
+  detail::AnyMatrix<Scalar, Space> whole() const { return {csr, spread}; }
+
+  /// For the calls that have no form over MPI.
+  const Matrix& alone() const {
+    if (spread) throw ArgumentError("the matrix is distributed, and this call takes one of a single process only");
+    return csr;
+  }
+
+  /// What `work` throws on one rank, it throws on all.
+  template <class Work>
+  auto together(const Work& work) const {
+    return spread ? spread->row_partition().ranks().together(work) : work();
+  }
 };
 
 template <class Ignored, class... Matrices>
@@ -30,6 +51,38 @@ using StoredAsOneOf = std::variant<std::shared_ptr<Stored<Matrices>>...>;
 #define LACUNA_ALTERNATIVE(Scalar, Space, Index, Offset) , Csr<Scalar, Space, Index, Offset>
 using AnyStored = StoredAsOneOf<void LACUNA_FOR_EACH_CSR(LACUNA_ALTERNATIVE)>;
 #undef LACUNA_ALTERNATIVE
+
+/// The arguments of a call that creates a matrix.
+struct GivenMatrix {
+  std::int64_t rows;
+  std::int64_t cols;
+  int base;
+  lacuna_array rows_as;  ///< The offsets, or the row of each entry.
+  lacuna_array columns;
+  lacuna_array values;
+  lacuna_space space;
+};
+
+/// Checks all but `rows_as`.
+void check_entries(const GivenMatrix& A);
+
+/// `Store::function` for the type of A's values, with the offsets that are asked for unless only the others have been
+/// compiled. Throws unless the build can hold that many entries.
+template <class Store>
+typename Store::Pointer choose_types(const GivenMatrix& A, lacuna_type offsets, std::int64_t entries) {
+  for (const lacuna_type offset : {offsets, lacuna_type{LACUNA_INT64}, lacuna_type{LACUNA_INT32}}) {
+    if (offset == LACUNA_INT32 && entries > INT32_MAX) continue;
+#define LACUNA_TRY(Scalar, Space, Index, Offset)                                                \
+  if (A.values.type == type_of<Scalar> && offset == type_of<Offset> && lies_in<Space>(A.space)) \
+    return Store::template function<Scalar, Space, Index, Offset>;
+    LACUNA_FOR_EACH_CSR(LACUNA_TRY)
+#undef LACUNA_TRY
+  }
+  throw StatusError(
+      LACUNA_ERROR_NOT_BUILT,
+      detail::message("this build cannot hold ", entries, " values of the type ", name_of_type(A.values.type),
+                      "; its CMake variable LACUNA_TYPES is " LACUNA_TYPES_STRING));
+}
 
 /// A plan that is brought up to date with its matrix before each use, and the way of its two vectors. Nothing else can
 /// change the values, so it may be promised `fixed_values`.
@@ -43,6 +96,7 @@ class Follower {
       : matrix_(std::move(matrix)), plan_(std::move(plan)), revision_(matrix_->revision) {}
 
   const Plan& plan() const { return plan_; }
+  const Stored<Matrix>& matrix() const { return *matrix_; }
 
   void check(const char* name, const lacuna_array& vector, bool along_rows = true) const {
     check_array(name, vector, type_of<Scalar>, along_rows ? matrix_->csr.rows() : matrix_->csr.cols(),
@@ -54,10 +108,16 @@ class Follower {
   void run(const lacuna_array& input, const lacuna_array& output, bool output_is_read, const Work& work) {
     const Exec exec;
     if (revision_ != matrix_->revision) {
-      plan_.update_values(exec, matrix_->csr);
+      if constexpr (requires { plan_.update_values(exec, matrix_->whole()); }) {
+        plan_.update_values(exec, matrix_->whole());
+      } else {
+        plan_.update_values(exec, matrix_->csr);
+      }
       revision_ = matrix_->revision;
     }
-    work(plan_, exec, input_.open(input), output_.open(output, output_is_read));
+    const auto vectors =
+        matrix_->together([&] { return std::pair(input_.open(input), output_.open(output, output_is_read)); });
+    work(plan_, exec, vectors.first, vectors.second);
     output_.write_back(output);
   }
 
@@ -85,12 +145,13 @@ struct lacuna_matrix : lacuna::c::Handle {
 
 namespace lacuna::c {
 
-/// Sets `result` to a new `Typed<Matrix>(stored matrix, arguments...)`, for whichever type A has.
+/// Sets `result` to a new `Typed<Matrix>(stored matrix, arguments...)`, for whichever type A has. Over MPI, the
+/// constructor must be the first to check an argument, so that all ranks learn of an error.
 template <template <class> class Typed, class Object, class... Arguments>
 void create_for(const lacuna_matrix* A, Object*& result, const Arguments&... arguments) {
   result = std::visit(
       [&]<class Matrix>(const std::shared_ptr<Stored<Matrix>>& stored) -> Object* {
-        return new Typed<Matrix>(stored, arguments...);
+        return stored->together([&] { return std::make_unique<Typed<Matrix>>(stored, arguments...); }).release();
       },
       required("A", A).stored);
   result->base = A->base;

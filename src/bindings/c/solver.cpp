@@ -1,5 +1,6 @@
 #include "base/message.hpp"
 #include "bindings/c/matrix.hpp"
+#include "distributed/neighbors.hpp"
 
 #include <lacuna/solver.hpp>
 
@@ -69,39 +70,49 @@ template <class Matrix>
 using SolverFor = Solver<typename Matrix::scalar_type, typename Matrix::memory_space>;
 
 template <class Scalar, class Space, class Index, class Offset>
-Solver<Scalar, Space> make_solver(const Csr<Scalar, Space, Index, Offset>& A, const Config& tree,
+Solver<Scalar, Space> make_solver(const Stored<Csr<Scalar, Space, Index, Offset>>& stored, const Config& tree,
                                   const lacuna_solver_options& given) {
+  const auto& A = stored.csr;
   Staging<Scalar, Space> staging;
   // An array holds its vectors one after another.
   const auto columns_of = [&](const char* name, const lacuna_array& vectors) {
-    const std::int64_t count = std::max<std::int64_t>(1, vectors.size / std::max(1, A.rows()));
+    std::int64_t count = vectors.size == 0 ? 0 : std::max<std::int64_t>(1, vectors.size / std::max(1, A.rows()));
+    // A rank with no rows cannot say how many vectors there are.
+    if (stored.spread)
+      count =
+          static_cast<std::int64_t>(detail::in_step(stored.spread->row_partition()).max(static_cast<double>(count)));
+    if (count == 0 || (vectors.size == 0 && A.rows() == 0))
+      return Dense<Scalar, Space>(static_cast<Scalar*>(nullptr), 0, count);
     check_array(name, vectors, type_of<Scalar>, count * A.rows(), "or another multiple of the rows of A");
     return Dense<Scalar, Space>(staging.open(vectors).data(), A.rows(), count);
   };
   SolverInputs<Scalar, Space> inputs{.fixed_values = true};
-  if (given.near_null_space.size != 0) inputs.near_null_space = columns_of("near_null_space", given.near_null_space);
+  inputs.near_null_space = columns_of("near_null_space", given.near_null_space);
   if (given.monitor != nullptr) {
     inputs.monitor = [monitor = given.monitor, context = given.monitor_context](const SolveProgress& now) {
       monitor(context, now.iteration, now.relative_residual);
     };
   }
-  Solver<Scalar, Space> solver({}, A, with_members(tree, given), inputs);
-  if (given.null_space.size != 0) solver.set_null_space({}, columns_of("null_space", given.null_space));
+  Solver<Scalar, Space> solver({}, stored.whole(), with_members(tree, given), inputs);
+  if (const auto null = columns_of("null_space", given.null_space); null.extent(1) > 0) solver.set_null_space({}, null);
   return solver;
 }
 
 template <class Matrix>
 class TypedSolver final : public lacuna_solver {
  public:
-  TypedSolver(const std::shared_ptr<Stored<Matrix>>& A, const Config& tree, const lacuna_solver_options& given)
-      : follower_(A, make_solver(A->csr, tree, given)) {}
+  TypedSolver(const std::shared_ptr<Stored<Matrix>>& A, const std::function<Config()>& tree,
+              const lacuna_solver_options& given)
+      : follower_(A, make_solver(*A, tree(), given)) {}
 
   const SolverReport& report() const override { return follower_.plan().report(); }
 
   SolveResult solve(const lacuna_array& b, const lacuna_array& x) override {
-    follower_.check("b", b);
-    follower_.check("x", x);
-    require_apart("b", b, "x", x);
+    follower_.matrix().together([&] {
+      follower_.check("b", b);
+      follower_.check("x", x);
+      require_apart("b", b, "x", x);
+    });
     SolveResult result;
     follower_.run(b, x, true, [&](auto& solver, const auto&... arguments) { result = solver.solve(arguments...); });
     return result;
@@ -133,7 +144,7 @@ using namespace lacuna::c;
 lacuna_status lacuna_solver_create(const lacuna_matrix* A, lacuna_method method, lacuna_preconditioner preconditioner,
                                    const lacuna_solver_options* options, lacuna_solver** solver) {
   return guarded(__func__, base_of(A), [&] {
-    const lacuna::Config tree = config_of(method, preconditioner, or_defaults(options));
+    const auto tree = [&] { return config_of(method, preconditioner, or_defaults(options)); };
     create_for<TypedSolver>(A, required("solver", solver), tree, or_defaults(options));
   });
 }
@@ -141,7 +152,8 @@ lacuna_status lacuna_solver_create(const lacuna_matrix* A, lacuna_method method,
 lacuna_status lacuna_solver_create_from_config(const lacuna_matrix* A, const char* config,
                                                const lacuna_solver_options* options, lacuna_solver** solver) {
   return guarded(__func__, base_of(A), [&] {
-    create_for<TypedSolver>(A, required("solver", solver), lacuna::Config(config), or_defaults(options));
+    create_for<TypedSolver>(
+        A, required("solver", solver), [&] { return lacuna::Config(config); }, or_defaults(options));
   });
 }
 

@@ -22,7 +22,7 @@ struct TypedSpgemm final : lacuna_spgemm_plan {
   TypedSpgemm(Shared left, Shared right, const SpgemmOptions& options)
       : A(std::move(left)),
         B(std::move(right)),
-        plan({}, A->csr, B->csr, options),
+        plan({}, A->alone(), B->alone(), options),
         C(std::make_shared<Stored<Matrix>>(Stored<Matrix>{plan.matrix()})) {}
 
   void apply() override {
@@ -67,11 +67,12 @@ lacuna_status lacuna_spgemm(const lacuna_matrix* A, const lacuna_matrix* B, cons
                             lacuna_matrix** C) {
   return guarded(__func__, base_of(A), [&] {
     lacuna_matrix*& result = required("C", C);
-    with_factors(
-        A, B, options, [&]<class Product>(const std::shared_ptr<Product>& left, const auto& right, const auto& chosen) {
-          const auto stored = std::make_shared<Product>(Product{lacuna::spgemm({}, left->csr, right->csr, chosen)});
-          result = new lacuna_matrix(stored, A->base, A->space);
-        });
+    with_factors(A, B, options,
+                 [&]<class Product>(const std::shared_ptr<Product>& left, const auto& right, const auto& chosen) {
+                   const auto stored =
+                       std::make_shared<Product>(Product{lacuna::spgemm({}, left->alone(), right->alone(), chosen)});
+                   result = new lacuna_matrix(stored, A->base, A->space);
+                 });
   });
 }
 

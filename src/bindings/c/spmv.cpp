@@ -1,6 +1,5 @@
 #include "bindings/c/matrix.hpp"
-
-#include <lacuna/spmv_plan.hpp>
+#include "solve/setup.hpp"
 
 struct lacuna_spmv_plan : lacuna::c::Handle {
   virtual void apply(lacuna_complex alpha, const lacuna_array& x, lacuna_complex beta, const lacuna_array& y) = 0;
@@ -23,24 +22,36 @@ Scalar factor_of(const char* name, lacuna_complex factor) {
 
 template <class Matrix>
 class TypedSpmv final : public lacuna_spmv_plan {
+  using Scalar = typename Matrix::scalar_type;
+  using Product = Operator<Scalar, typename Matrix::memory_space>;
+
  public:
-  TypedSpmv(const std::shared_ptr<Stored<Matrix>>& A, const SpmvOptions& options)
-      : follower_(A, {{}, A->csr, options}), transposed_(options.operation != Operation::none) {}
+  TypedSpmv(const std::shared_ptr<Stored<Matrix>>& A, const lacuna_spmv_options& given)
+      : follower_(A, plan_for(*A, given)), transposed_(operation_of("operation", given.operation) != Operation::none) {}
 
   void apply(lacuna_complex alpha, const lacuna_array& x, lacuna_complex beta, const lacuna_array& y) override {
-    using Scalar = typename Matrix::scalar_type;
-    const auto of_product = factor_of<Scalar>("alpha", alpha);
-    const auto of_y = factor_of<Scalar>("beta", beta);
-    follower_.check("x", x, transposed_);
-    follower_.check("y", y, !transposed_);
-    require_apart("x", x, "y", y);
-    follower_.run(x, y, of_y != Scalar(0), [&](auto& plan, const auto& exec, const auto& input, const auto& output) {
-      plan.apply(exec, of_product, input, of_y, output);
+    const auto factors = follower_.matrix().together([&] {
+      const std::pair both(factor_of<Scalar>("alpha", alpha), factor_of<Scalar>("beta", beta));
+      follower_.check("x", x, transposed_);
+      follower_.check("y", y, !transposed_);
+      require_apart("x", x, "y", y);
+      return both;
     });
+    follower_.run(
+        x, y, factors.second != Scalar(0), [&](auto& plan, const auto& exec, const auto& input, const auto& output) {
+          detail::OperatorAccess::model(plan)->apply_fused(exec, factors.first, input, factors.second, output, {});
+        });
   }
 
  private:
-  Follower<Matrix, PlanFor<SpmvPlan, Matrix>> follower_;
+  static Product plan_for(const Stored<Matrix>& A, const lacuna_spmv_options& given) {
+    SpmvOptions chosen{.operation = operation_of("operation", given.operation), .fixed_values = true};
+    chosen.expected_products = or_default(given.expected_products, chosen.expected_products);
+    detail::ProductFacts facts;
+    return detail::plan_product({}, A.whole(), chosen, distributed::Transfer::automatic, facts);
+  }
+
+  Follower<Matrix, Product> follower_;
   bool transposed_;
 };
 
@@ -51,13 +62,7 @@ using namespace lacuna::c;
 
 lacuna_status lacuna_spmv_plan_create(const lacuna_matrix* A, const lacuna_spmv_options* options,
                                       lacuna_spmv_plan** plan) {
-  return guarded(__func__, base_of(A), [&] {
-    const lacuna_spmv_options given = or_defaults(options);
-    lacuna::SpmvOptions chosen{.fixed_values = true};
-    chosen.operation = operation_of("operation", given.operation);
-    chosen.expected_products = or_default(given.expected_products, chosen.expected_products);
-    create_for<TypedSpmv>(A, required("plan", plan), chosen);
-  });
+  return guarded(__func__, base_of(A), [&] { create_for<TypedSpmv>(A, required("plan", plan), or_defaults(options)); });
 }
 
 lacuna_status lacuna_spmv_plan_apply(lacuna_spmv_plan* plan, double alpha, lacuna_array x, double beta,

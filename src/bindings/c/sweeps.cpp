@@ -18,7 +18,7 @@ template <class Matrix>
 class TypedSweeps final : public lacuna_gauss_seidel_plan {
  public:
   TypedSweeps(const std::shared_ptr<Stored<Matrix>>& A, const GaussSeidelOptions& options)
-      : follower_(A, {{}, A->csr, options}) {}
+      : follower_(A, {{}, A->alone(), options}) {}
 
   void apply(const lacuna_array& b, const lacuna_array& x) override {
     follower_.check("b", b);
@@ -35,7 +35,7 @@ template <class Matrix>
 class TypedTriangular final : public lacuna_triangular_plan {
  public:
   TypedTriangular(const std::shared_ptr<Stored<Matrix>>& A, const TriangularOptions& options)
-      : follower_(A, {{}, A->csr, options}) {}
+      : follower_(A, {{}, A->alone(), options}) {}
 
   void apply(const lacuna_array& b, const lacuna_array& x) override {
     follower_.check("b", b);

@@ -155,6 +155,25 @@ module lacuna_bindings
 
 contains
 
+  ! An integer of either width. Anything else becomes a size that is refused.
+  integer(c_int64_t) function widened(number)
+    class(*), intent(in) :: number
+    widened = -1
+    select type (number)
+    type is (integer(c_int32_t))
+      widened = number
+    type is (integer(c_int64_t))
+      widened = number
+    end select
+  end function
+
+  integer(c_int) function given_or(given, default)
+    integer(c_int), intent(in), optional :: given
+    integer(c_int), intent(in) :: default
+    given_or = default
+    if (present(given)) given_or = given
+  end function
+
   ! The address by which C knows an array, or null if it has gaps. IS_CONTIGUOUS can miss those between components.
   type(c_ptr) function start_of(first, last, count, bits)
     type(c_ptr), intent(in) :: first, last

@@ -94,31 +94,14 @@ contains
     array = lacuna_array(data, widened(size), type, LACUNA_DEVICE)
   end function
 
-  ! An integer of either width. Anything else becomes a size that is refused.
-  integer(c_int64_t) function widened(number)
-    class(*), intent(in) :: number
-    widened = -1
-    select type (number)
-    type is (integer(c_int32_t))
-      widened = number
-    type is (integer(c_int64_t))
-      widened = number
-    end select
-  end function
-
   ! Unless they are given, the base is 1 and the space is LACUNA_DEVICE.
   integer function create_matrix(rows, cols, offsets, columns, values, matrix, base, space) result(status)
     class(*), intent(in) :: rows, cols
     type(lacuna_array), intent(in) :: offsets, columns, values
     type(lacuna_matrix), intent(inout) :: matrix
     integer(c_int), intent(in), optional :: base, space
-    integer(c_int) :: chosen_base, chosen_space
-    chosen_base = 1
-    chosen_space = LACUNA_DEVICE
-    if (present(base)) chosen_base = base
-    if (present(space)) chosen_space = space
-    status = c_matrix_create(widened(rows), widened(cols), chosen_base, offsets, columns, values, &
-                             chosen_space, matrix%handle)
+    status = c_matrix_create(widened(rows), widened(cols), given_or(base, 1), offsets, columns, values, &
+                             given_or(space, LACUNA_DEVICE), matrix%handle)
   end function
 
   integer function set_values(matrix, values) result(status)

@@ -142,6 +142,12 @@ void Assembly<Space, Index, Offset>::sort_and_merge(const Exec& exec) {
   repeats = firsts;
 }
 
+template <class Space, class Index, class Offset>
+void Assembly<Space, Index, Offset>::drop_last_row(const Exec& exec) {
+  offsets = Kokkos::subview(offsets, std::pair<Index, Index>(0, rows--));
+  columns = Kokkos::subview(columns, std::pair<Offset, Offset>(0, fetch(exec, offsets.data() + rows)));
+}
+
 template <class Exec, class Index, class Offset>
 Vector<Index, typename Exec::memory_space> expand_rows(const Exec& exec, const Pattern<Index, Offset>& pattern) {
   const auto row_indices = allocate<Index>(exec, "lacuna::coo::row_indices", pattern.nnz);

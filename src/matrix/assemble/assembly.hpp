@@ -30,6 +30,8 @@ struct Assembly {
   static Assembly from_keys(const Exec& exec, Index key_count, const Vector<Index, Space>& keys);
 
   void sort_and_merge(const Exec& exec);
+  /// After that. A caller that skips entries puts them in one more row, which this takes away.
+  void drop_last_row(const Exec& exec);
 };
 
 /// The row of each entry. The offsets must be valid. Waits for `exec`.

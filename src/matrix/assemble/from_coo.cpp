@@ -5,6 +5,7 @@
 #include "device/scalar.hpp"
 #include "matrix/assemble/assembly.hpp"
 #include "matrix/assemble/gather.hpp"
+#include "matrix/assemble/indices.hpp"
 #include "matrix/formats/check_pattern.hpp"
 #include "matrix/formats/fingerprint.hpp"
 
@@ -52,6 +53,25 @@ Assembly<Space, Index, Offset> analyse(const char* call, const ExecutionSpaceOf<
   return assembly;
 }
 
+template <class Offset, class Space, class Index>
+Assembly<Space, Index, Offset> analyse_skipping(const char* call, const ExecutionSpaceOf<Space>& exec,
+                                                const Coordinates<Index>& input) {
+  require_dimensions(call, input.rows + std::int64_t{1}, input.cols);
+  require_offsets_hold(call, input.nnz, sizeof(Offset));
+  require_indices_below(call, exec, "row", input.row_indices, input.nnz, input.rows);
+  require_indices_below(call, exec, "column", input.columns, input.nnz, input.cols);
+  const auto rows = allocate<Index>(exec, "lacuna::assembly::rows", input.nnz);
+  for_each_index(
+      "lacuna::assembly::skip_entries", exec, input.nnz, KOKKOS_LAMBDA(std::int64_t k) {
+        rows(k) = input.row_indices[k] < 0 || input.columns[k] < 0 ? input.rows : input.row_indices[k];
+      });
+  auto assembly = Assembly<Space, Index, Offset>::from_unsorted(
+      exec, {input.rows + 1, input.cols, input.nnz, rows.data(), input.columns});
+  assembly.sort_and_merge(exec);
+  assembly.drop_last_row(exec);
+  return assembly;
+}
+
 }  // namespace detail
 
 template <class Offset, class Scalar, class Space, class Index>
@@ -85,6 +105,25 @@ AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const execution_space& 
   state_->assembly = detail::analyse<Offset>("AssemblyPlan", exec, handle);
   state_->fingerprint = detail::fingerprint(exec, detail::coordinates_of(entries));
   this->set_matrix(detail::assembled(exec, entries.cols(), state_->assembly, entries.values().data()));
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+AssemblyPlan<Scalar, Space, Index, Offset>::AssemblyPlan(const execution_space& exec, std::int64_t rows,
+                                                         std::int64_t cols,
+                                                         const InputVector<Index, Space>& row_indices,
+                                                         const InputVector<Index, Space>& columns,
+                                                         const InputVector<Scalar, Space>& values)
+    : state_(std::make_shared<State>()) {
+  constexpr const char* call = "AssemblyPlan";
+  const auto count = static_cast<std::int64_t>(row_indices.view().size());
+  detail::require_dimensions(call, rows, cols);
+  detail::require_extent(call, "columns", columns.view().size(), count, "the length of row_indices");
+  detail::require_extent(call, "values", values.view().size(), count, "the length of row_indices");
+  const detail::Coordinates<Index> input{static_cast<Index>(rows), static_cast<Index>(cols), count,
+                                         row_indices.view().data(), columns.view().data()};
+  state_->assembly = detail::analyse_skipping<Offset, Space>(call, exec, input);
+  state_->fingerprint = detail::fingerprint(exec, input);
+  this->set_matrix(detail::assembled(exec, input.cols, state_->assembly, values.view().data()));
 }
 
 template <class Scalar, class Space, class Index, class Offset>

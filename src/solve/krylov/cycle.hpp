@@ -60,6 +60,11 @@ void run_cg(Cycle<Scalar, Space>& cycle);
 template <class Scalar, class Space>
 double cg_asymmetry(Cycle<Scalar, Space>& cycle);
 
+/// The same iterates but for rounding, with one reduction each.
+inline WorkspaceSize merged_cg_workspace() { return {6, 10}; }
+template <class Scalar, class Space>
+void run_merged_cg(Cycle<Scalar, Space>& cycle);
+
 inline WorkspaceSize bicgstab_workspace(bool preconditioned) { return {preconditioned ? 7 : 5, 9}; }
 template <class Scalar, class Space>
 void run_bicgstab(Cycle<Scalar, Space>& cycle);

@@ -191,7 +191,7 @@ class Solve final : public Cycle<Scalar, Space> {
     is_measured_ = false;
     trouble_.reset();
     switch (asked_.method) {
-      case KrylovMethod::cg: run_cg(*this); break;
+      case KrylovMethod::cg: asked_.options.single_reduction ? run_merged_cg(*this) : run_cg(*this); break;
       case KrylovMethod::bicgstab: run_bicgstab(*this); break;
       case KrylovMethod::gmres: run_gmres(*this); break;
     }

@@ -24,10 +24,10 @@ static std::string settings_of(KrylovMethod method, SolverOptions options) {
 template <class Scalar, class Space>
 static void allocate_workspace(const ExecutionSpaceOf<Space>& exec, KrylovModel<Scalar, Space>& solver) {
   const bool preconditioned = bool(solver.M);
-  WorkspaceSize size = solver.method == KrylovMethod::cg ? cg_workspace()
-                       : solver.method == KrylovMethod::bicgstab
-                           ? bicgstab_workspace(preconditioned)
-                           : gmres_workspace(preconditioned, solver.options.restart);
+  WorkspaceSize size =
+      solver.method == KrylovMethod::cg ? (solver.options.single_reduction ? merged_cg_workspace() : cg_workspace())
+      : solver.method == KrylovMethod::bicgstab ? bicgstab_workspace(preconditioned)
+                                                : gmres_workspace(preconditioned, solver.options.restart);
   auto& workspace = solver.workspace;
   size.vectors += workspace.own_vectors;
   workspace.length = solver.A.rows();
@@ -95,8 +95,9 @@ SolveResult KrylovModel<Scalar, Space>::solve(const Exec& exec, const InputVecto
                                               const OutputVector<Scalar, Space>& x, bool as_operator) {
   const auto let_go = [](PlanState<Space>* plans) { plans->release(); };
   std::unique_ptr<PlanState<Space>, decltype(let_go)> holding(nullptr, let_go);
+  together(A.agreement_hook(), [&] { check_vectors(b, x); });
+  // A preconditioner over ranks communicates here, and may have another duplicate of the communicator than A has.
   together(A.agreement_hook(), [&] {
-    check_vectors(b, x);
     this->hold(exec);
     holding.reset(this);
   });
@@ -156,6 +157,8 @@ void KrylovSolver<Scalar, Space>::set_options(const SolverOptions& options) {
       throw ArgumentError(detail::message(call, ": restart is ", options.restart, ", but the solver was built with ",
                                           state.options.restart));
     }
+    if (state.method == KrylovMethod::cg && options.single_reduction != state.options.single_reduction)
+      throw ArgumentError(detail::message(call, ": single_reduction must stay as the solver was built"));
   };
   const auto& agree = state.A.agreement_hook();
   detail::together(agree, check, agree ? detail::settings_of(state.method, options) : "");

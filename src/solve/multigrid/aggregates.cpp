@@ -1,6 +1,7 @@
 // The roots are a maximal set of nodes no two of which are within two strong connections, or three, found in rounds
 // after Bell, Dalton and Olson. Each root takes its neighbours, and ring by ring the rest join the aggregate that pulls
-// hardest. No pass reads what it writes, so the order of the threads does not matter.
+// hardest. No pass reads what it writes, and the ghosts are filled after each, so neither the order of the threads nor
+// the ranks matter.
 #include "solve/multigrid/aggregates.hpp"
 
 #include "device/instantiate.hpp"
@@ -16,7 +17,7 @@ using Bid = std::uint32_t;
 inline constexpr Bid no_bid = 0;
 inline constexpr Bid root_bid = ~Bid{0};
 
-/// Distinct for all nodes, since each step is a bijection on 31 bits.
+/// Distinct for 2^31 consecutive nodes, since each step is a bijection on 31 bits. Beyond that a tie makes two roots.
 KOKKOS_FORCEINLINE_FUNCTION Bid bid_of(std::int64_t node) {
   constexpr Bid low_bits = root_bid >> 1U;
   Bid bits = (static_cast<Bid>(node) * 0x2c1b3c6dU + 0x3779b97fU) & low_bits;
@@ -28,7 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION Bid bid_of(std::int64_t node) {
 template <class Index, class Offset>
 KOKKOS_FORCEINLINE_FUNCTION Bid highest_around(const StrongGraph<Index, Offset>& graph, const Bid* bids,
                                                std::int64_t node) {
-  Bid highest = bids[node];
+  Bid highest = bids[node + graph.below];
   for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
     const Bid bid = bids[graph.pattern.columns[k]];
     highest = Kokkos::max(highest, graph.strengths[k] != 0 ? bid : Bid{no_bid});
@@ -48,61 +49,65 @@ struct Bidders {
 
 /// A node with no strong connection makes no bid.
 template <class Exec, class Index, class Offset>
-Bidders make_bids(const Exec& exec, const StrongGraph<Index, Offset>& graph, Bid* bids) {
+Bidders make_bids(const Exec& exec, const StrongGraph<Index, Offset>& graph, std::int64_t first, Bid* bids) {
   return tally_indices<Bidders>(
       "lacuna::multigrid::bid", exec, graph.pattern.rows, KOKKOS_LAMBDA(std::int64_t node, Bidders & bidders) {
         Offset strong = 0;
         for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
           strong += graph.strengths[k] != 0 ? 1 : 0;
         }
-        bids[node] = strong > 0 ? bid_of(node) : Bid{no_bid};
+        bids[node + graph.below] = strong > 0 ? bid_of(first + node) : Bid{no_bid};
         bidders.merge({strong > 0 ? 1 : 0, strong});
       });
 }
 
 template <class Space, class Index, class Offset>
-void find_roots(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph, int reach,
-                const Vector<Bid, Space>& bids) {
+void find_roots(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
+                const IndexMap<Space>& map, int reach, const Vector<Bid, Space>& bids) {
   const Index nodes = graph.pattern.rows;
+  map.fill_ghosts(exec, bids.data());
   // Element d holds the highest bid within d connections of each node. Once that is a root's or none, it stays so.
   std::vector<Vector<Bid, Space>> within = {bids};
   while (std::ssize(within) < reach) {
-    Kokkos::deep_copy(exec, within.emplace_back(allocate<Bid>(exec, "lacuna::multigrid::bids", nodes)), bids);
+    Kokkos::deep_copy(exec, within.emplace_back(allocate<Bid>(exec, "lacuna::multigrid::bids", map.size())), bids);
   }
   const Bid* const far = within.back().data();
-  for (Count open{1}; open.value > 0;) {
+  for (Count open{1}; in_step(map.owners()).sum(open.value) > 0;) {
     for (int distance = 1; distance < reach; ++distance) {
       const Bid* const from = within[distance - 1].data();
-      Bid* const to = within[distance].data();
+      Bid* const to = within[distance].data() + graph.below;
       for_each_index(
           "lacuna::multigrid::spread_bids", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
             if (to[node] != no_bid && to[node] != root_bid) to[node] = highest_around(graph, from, node);
           });
+      map.fill_ghosts(exec, within[distance].data());
     }
     open = tally_indices<Count>(
         "lacuna::multigrid::settle_bids", exec, nodes, KOKKOS_LAMBDA(std::int64_t node, Count & still_open) {
-          if (bids(node) == no_bid || bids(node) == root_bid) return;
-          const Bid highest = far[node] == root_bid ? far[node] : highest_around(graph, far, node);
-          if (highest == bids(node)) {
-            bids(node) = root_bid;
+          Bid& bid = bids(node + graph.below);
+          if (bid == no_bid || bid == root_bid) return;
+          const Bid highest = far[node + graph.below] == root_bid ? Bid{root_bid} : highest_around(graph, far, node);
+          if (highest == bid) {
+            bid = root_bid;
           } else if (highest == root_bid) {
-            bids(node) = no_bid;
+            bid = no_bid;
           } else {
             ++still_open.value;
           }
         });
+    map.fill_ghosts(exec, bids.data());
   }
 }
 
 /// The aggregate to which a node's connections are strongest in sum, or -1.
 template <class Index, class Offset>
-KOKKOS_FUNCTION Index strongest_pull(const StrongGraph<Index, Offset>& graph, const Index* aggregates,
-                                     std::int64_t node) {
+KOKKOS_FUNCTION std::int64_t strongest_pull(const StrongGraph<Index, Offset>& graph, const std::int64_t* aggregates,
+                                            std::int64_t node) {
   constexpr int most_rivals = 4;
-  Index rivals[most_rivals] = {-1, -1, -1, -1};
+  std::int64_t rivals[most_rivals] = {-1, -1, -1, -1};
   std::int64_t pulls[most_rivals] = {};
   for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
-    Index aggregate = graph.strengths[k] != 0 ? aggregates[graph.pattern.columns[k]] : -1;
+    std::int64_t aggregate = graph.strengths[k] != 0 ? aggregates[graph.pattern.columns[k]] : -1;
     LACUNA_UNROLL
     for (int r = 0; r < most_rivals; ++r) {
       if (aggregate < 0 || (rivals[r] >= 0 && rivals[r] != aggregate)) continue;
@@ -121,37 +126,42 @@ KOKKOS_FUNCTION Index strongest_pull(const StrongGraph<Index, Offset>& graph, co
 }
 
 template <class Space, class Index, class Offset>
-Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
-                                         std::optional<bool> aggressive) {
+Aggregates<Space> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
+                                  const IndexMap<Space>& map, std::optional<bool> aggressive) {
   const Index nodes = graph.pattern.rows;
-  const auto bids = allocate<Bid>(exec, "lacuna::multigrid::bids", nodes);
-  const Bidders bidders = make_bids(exec, graph, bids.data());
+  const auto bids = allocate<Bid>(exec, "lacuna::multigrid::bids", map.size());
+  const Bidders own = make_bids(exec, graph, map.owners().first(), bids.data());
+  const Ranks& ranks = in_step(map.owners());
+  const Bidders bidders{ranks.sum(own.nodes), ranks.sum(own.connections)};
   const int reach = aggressive.value_or(coarsens_aggressively(bidders.nodes, bidders.connections)) ? 3 : 2;
-  find_roots<Space>(exec, graph, reach, bids);
-  auto numbers = allocate<Index>(exec, "lacuna::multigrid::roots", nodes + std::int64_t{1});
-  auto aggregates = allocate<Index>(exec, "lacuna::multigrid::aggregates", nodes);
+  find_roots<Space>(exec, graph, map, reach, bids);
+  auto numbers = allocate<std::int64_t>(exec, "lacuna::multigrid::roots", map.size() + std::int64_t{1});
+  auto aggregates = allocate<std::int64_t>(exec, "lacuna::multigrid::aggregates", map.size());
+  const Bid* const outcomes = bids.data() + graph.below;
   for_each_index(
       "lacuna::multigrid::count_roots", exec, nodes,
-      KOKKOS_LAMBDA(std::int64_t node) { numbers(node) = bids(node) == root_bid ? 1 : 0; });
-  const auto count = static_cast<Index>(counts_to_offsets(exec, numbers.data(), nodes));
+      KOKKOS_LAMBDA(std::int64_t node) { numbers(node) = outcomes[node] == root_bid ? 1 : 0; });
+  const Partition roots = map.owners().resized(counts_to_offsets(exec, numbers.data(), nodes));
+  const std::int64_t first = roots.first();
   for_each_index(
-      "lacuna::multigrid::number_roots", exec, nodes,
-      KOKKOS_LAMBDA(std::int64_t node) { aggregates(node) = bids(node) == root_bid ? numbers(node) : -1; });
+      "lacuna::multigrid::number_roots", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
+        aggregates(node + graph.below) = outcomes[node] == root_bid ? first + numbers(node) : -1;
+      });
   for (int distance = 1; distance <= reach; ++distance, std::swap(aggregates, numbers)) {
-    const Index* const before = aggregates.data();
-    Index* const after = numbers.data();
+    map.fill_ghosts(exec, aggregates.data());
+    const std::int64_t* const before = aggregates.data();
+    std::int64_t* const after = numbers.data();
     for_each_index(
         "lacuna::multigrid::join", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
-          after[node] = before[node] >= 0 ? before[node] : strongest_pull(graph, before, node);
+          const std::int64_t self = node + graph.below;
+          after[self] = before[self] >= 0 ? before[self] : strongest_pull(graph, before, node);
         });
   }
   exec.fence("lacuna::multigrid::aggregates");
-  return {Kokkos::subview(aggregates, std::pair<Index, Index>(0, nodes)), count};
+  return {Kokkos::subview(aggregates, std::pair<Index, Index>(graph.below, graph.below + nodes)), roots};
 }
 
-#define INSTANTIATE(Space, Index, Offset)                                                  \
-  template Aggregates<Space, Index> find_aggregates<Space>(const ExecutionSpaceOf<Space>&, \
-                                                           const StrongGraph<Index, Offset>&, std::optional<bool>);
+#define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(find_aggregates<Space, Index, Offset>);
 LACUNA_FOR_EACH_PATTERN(INSTANTIATE)
 
 }  // namespace lacuna::detail

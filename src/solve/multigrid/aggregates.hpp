@@ -7,15 +7,17 @@
 
 namespace lacuna::detail {
 
-template <class Space, class Index>
+template <class Space>
 struct Aggregates {
-  Vector<Index, Space> of_node;  ///< -1 for a node with no strong connection.
-  Index count = 0;
+  Vector<std::int64_t, Space>
+      of_node;      ///< A global number for each of the rank's nodes, or -1 if it has no strong connection.
+  Partition roots;  ///< The aggregates are numbered in the order of their roots.
 };
 
-/// The result depends on the graph alone. Aggregates are numbered in the order of their roots. Waits for `exec`.
+/// The result depends on the whole graph alone, however that is spread. All ranks make this call, which waits for
+/// `exec`.
 template <class Space, class Index, class Offset>
-Aggregates<Space, Index> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
-                                         std::optional<bool> aggressive);
+Aggregates<Space> find_aggregates(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Offset>& graph,
+                                  const IndexMap<Space>& map, std::optional<bool> aggressive);
 
 }  // namespace lacuna::detail

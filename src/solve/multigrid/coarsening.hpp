@@ -13,13 +13,15 @@
 
 namespace lacuna::detail {
 
-/// What the hierarchy needs of a way to coarsen. The matrices carry their identities.
+/// What the hierarchy needs of a way to coarsen. The matrices carry their identities. All ranks make each call.
 template <class Scalar, class Space>
 struct Coarsening {
   AnyMatrix<Scalar, Space> prolongator;
-  AnyMatrix<Scalar, Space> restriction;
+  AnyMatrix<Scalar, Space> restriction;  ///< Once `operation` is applied to it.
+  Operation operation = Operation::none;
   AnyMatrix<Scalar, Space> coarse;
   Vector<Scalar, Space> magnitudes;  ///< Of the coarse rows.
+  std::int64_t prolongator_nnz = 0;  ///< Of all ranks.
   bool is_smoothed = false;
 
   virtual ~Coarsening() = default;

@@ -3,28 +3,26 @@
 #pragma once
 
 #include "solve/precondition/inverse_diagonal.hpp"
-
-#include <lacuna/spmv_plan.hpp>
-
-#include <optional>
+#include "solve/setup.hpp"
 
 namespace lacuna::detail {
 
+/// All ranks make each call. Each that owns rows inverts the whole, and multiplies by its own rows of that.
 template <class Scalar, class Space>
-struct DenseInverse {
-  using Exec = ExecutionSpaceOf<Space>;
-  using Index = std::int32_t;
-  using Offset = std::conditional_t<is_compiled<Scalar>, std::int32_t, std::int64_t>;
+struct ExactSolve {
+  Operator<Scalar, Space> plan;
 
-  Csr<Scalar, Space, Index, Offset> inverse;
-  Vector<Scalar, Space> spare;  ///< As long as the values, and one more.
-  std::optional<SpmvPlan<Scalar, Space, Index, Offset>> plan;
-
-  /// `update_values` must follow. Waits for `exec`.
-  static DenseInverse sized(const Exec& exec, Index rows);
+  virtual ~ExactSolve() = default;
   /// Rows are not exchanged. A pivot of which only rounding is left is replaced by the magnitude of its terms, so a
-  /// singular system that has solutions gets one of them. Enqueues on `exec`.
-  void update_values(const Exec& exec, const InverseDiagonal<Scalar, Space>& diagonal, const Scalar* magnitudes);
+  /// singular system that has solutions gets one of them.
+  virtual void update_values(const ExecutionSpaceOf<Space>& exec, const InverseDiagonal<Scalar, Space>& diagonal,
+                             const Scalar* magnitudes) = 0;
 };
+
+/// Waits for the instance.
+template <class Scalar, class Space>
+std::unique_ptr<ExactSolve<Scalar, Space>> invert_level(const Setup<Scalar, Space>& level,
+                                                        const InverseDiagonal<Scalar, Space>& diagonal,
+                                                        const Scalar* magnitudes);
 
 }  // namespace lacuna::detail

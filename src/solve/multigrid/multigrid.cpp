@@ -36,15 +36,12 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       : MultigridModel<Scalar, Space>(finest.matrix), cycle_(options.cycle) {
     const Exec& exec = finest.exec;
     if (this->rows() % options.unknowns_per_node != 0) {
-      throw ShapeError(message("Multigrid: the matrix has ", this->rows(), " rows, which nodes of ",
-                               options.unknowns_per_node, " unknowns do not divide"));
+      throw ShapeError(message("Multigrid: ", finest.matrix.spread() ? "a rank" : "the matrix", " has ", this->rows(),
+                               " rows, which nodes of ", options.unknowns_per_node, " unknowns do not divide"));
     }
     NearNullSpace<Scalar, Space> near_null{options.unknowns_per_node, finest.near_null_space};
     // Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
     SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = true};
-    const auto transfer = [&](const auto& matrix) -> Operator<Scalar, Space> {
-      return SpmvPlan(exec, matrix, coarse_plan);
-    };
 
     finest.scaled("Multigrid", options.fixed_values, {.expected_products = 5 * expected_cycles});
     this->finest_product = finest.product();
@@ -52,10 +49,9 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       coarse_plan.expected_products = 4 * expected_cycles;
       const Scalar* const magnitudes = levels_.empty() ? nullptr : levels_.back().coarsening->magnitudes.data();
       Level& level = levels_.emplace_back(Level{setup.scaled("Multigrid", true, coarse_plan), magnitudes});
-      this->report.levels.push_back({setup.matrix.rows(), setup.matrix.nnz(), setup.format});
-      if (setup.matrix.rows() <= options.coarse_rows) {
-        exact_ = DenseInverse<Scalar, Space>::sized(exec, static_cast<int>(setup.matrix.rows()));
-        exact_->update_values(exec, level.A->diagonal, magnitudes);
+      MultigridLevel& described = this->report.levels.emplace_back(describe_level(setup));
+      if (described.rows <= options.coarse_rows) {
+        exact_ = invert_level(setup, level.A->diagonal, magnitudes);
         break;
       }
       setup.sweeps = options.sweeps;
@@ -67,28 +63,37 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       if (!level.coarsening) break;
 
       coarse_plan.expected_products = expected_cycles;
-      level.R = level.coarsening->restriction.visit(transfer);
-      level.P = level.coarsening->prolongator.visit(transfer);
+      SpmvOptions restricting = coarse_plan;
+      restricting.operation = level.coarsening->operation;
+      // A transposed plan keeps a copy.
+      if (restricting.operation != Operation::none && std::exchange(restricting.in_place, false))
+        restricting.format = Format::csr;
+      ProductFacts facts;
+      level.R = plan_product(exec, level.coarsening->restriction, restricting, setup.transfer, facts);
+      level.P = plan_product(exec, level.coarsening->prolongator, coarse_plan, setup.transfer, facts);
+      described.prolongator_nnz = level.coarsening->prolongator_nnz;
+      described.smoothed_prolongator = level.coarsening->is_smoothed;
+      std::tie(described.prolongator_neighbors, described.prolongator_sent_bytes) = busiest(facts.exchange);
       level.coarse_b = allocate<Scalar>(exec, "lacuna::multigrid::b", level.P.cols());
       level.coarse_x = allocate<Scalar>(exec, "lacuna::multigrid::x", level.P.cols());
-      setup = {"Multigrid", exec, level.coarsening->coarse, true};
+      setup = setup.derived(level.coarsening->coarse);
     }
     describe(exec);
   }
 
   void apply(const Exec& exec, const Input& b, const Output& x) override {
-    levels_.front().A->diagonal.check_vectors("Multigrid::apply", b, x, false);
-    if (!this->held()) levels_.front().A->follow_diagonal(exec);
+    levels_.front().A->prepare("Multigrid::apply", exec, b, x, this->held());
     cycle(exec, 0, b, x, true);
   }
 
   void take_values(Refresh<Scalar, Space>& refresh) override {
     Refresh<Scalar, Space> back{refresh.call, refresh.exec, levels_.front().A->diagonal.matrix};
     try {
-      refresh_level(refresh, 0);
+      this->together([&] { refresh_level(refresh, 0); });
     } catch (const PivotError&) {
       // A smoother may refuse values that the product, which a solver shares, has taken.
-      if (back.matrix.values().data() != levels_.front().A->diagonal.matrix.values().data()) refresh_level(back, 0);
+      const bool moved = back.matrix.values().data() != levels_.front().A->diagonal.matrix.values().data();
+      if (this->partition().ranks().sum(std::int64_t{moved}) > 0) refresh_level(back, 0);
       throw;
     }
     describe(refresh.exec);
@@ -107,7 +112,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   /// It smooths twice, so the result comes back to the vector that it was given.
   void cycle(const Exec& exec, std::size_t depth, const Input& b, Output x, bool from_zero) const {
     const Level& level = levels_[depth];
-    if (!level.smoother) return exact_->plan->apply(exec, b, x);
+    if (!level.smoother) return OperatorAccess::model(exact_->plan)->apply(exec, b, x);
     auto& smoother = dynamic_cast<Smoothing<Scalar, Space>&>(*level.smoother);
     Output other = level.A->work[0];
     smoother.smooth(exec, b, x, other, from_zero);
@@ -137,16 +142,30 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     refresh_level(coarse, depth + 1);
   }
 
+  /// The most neighbours that a rank has, and the most bytes that one sends.
+  std::pair<int, std::int64_t> busiest(const distributed::ExchangeReport& exchange) const {
+    const Ranks& ranks = in_step(this->partition());
+    return {static_cast<int>(ranks.max(exchange.neighbors)),
+            static_cast<std::int64_t>(ranks.max(static_cast<double>(exchange.sent_bytes)))};
+  }
+
+  MultigridLevel describe_level(const Setup<Scalar, Space>& setup) const {
+    const auto& A = setup.matrix;
+    const Ranks& ranks = in_step(this->partition());
+    const std::int64_t ghost_nnz = A.spread() ? A.spread()->ghost_values().size() : 0;
+    MultigridLevel level{A.row_partition().global_size(), ranks.sum(A.nnz() + ghost_nnz), setup.facts.format};
+    level.ranks = static_cast<int>(ranks.sum(std::int64_t{A.rows() > 0}));
+    std::tie(level.neighbors, level.sent_bytes) = busiest(setup.facts.exchange);
+    return level;
+  }
+
   void describe(const Exec& exec) {
     MultigridReport& all = this->report;
-    all.exact_last_level = exact_.has_value();
+    all.exact_last_level = exact_ != nullptr;
     all.grid_complexity = all.operator_complexity = 1;
     for (std::size_t k = 0; k < levels_.size(); ++k) {
       MultigridLevel& level = all.levels[k];
-      const auto& coarsening = levels_[k].coarsening;
       level.largest_eigenvalue = levels_[k].smoother ? levels_[k].A->largest_eigenvalue(exec) : 0;
-      level.prolongator_nnz = coarsening ? coarsening->prolongator.nnz() : 0;
-      level.smoothed_prolongator = coarsening && coarsening->is_smoothed;
       if (k == 0) continue;
       all.grid_complexity += static_cast<double>(level.rows) / static_cast<double>(all.levels[0].rows);
       all.operator_complexity += static_cast<double>(level.nnz) / static_cast<double>(all.levels[0].nnz);
@@ -155,7 +174,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
 
   MultigridCycle cycle_;
   std::vector<Level> levels_;
-  std::optional<DenseInverse<Scalar, Space>> exact_;
+  std::unique_ptr<ExactSolve<Scalar, Space>> exact_;
 };
 
 template <class Scalar, class Space>

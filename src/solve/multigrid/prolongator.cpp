@@ -12,12 +12,13 @@ struct SmootherEntries {
   Pattern<Index, Offset> A;
   const std::uint8_t* strengths;
   std::int64_t longest_row;
+  Index below;  ///< The column of the first row's diagonal.
 
   template <class Visit>
   KOKKOS_FUNCTION void operator()(std::int64_t row, const Visit& visit) const {
-    if (A.length(row) > longest_row) return visit(static_cast<Index>(row));
+    if (A.length(row) > longest_row) return visit(static_cast<Index>(row + below));
     for (Offset k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      if (strengths == nullptr || strengths[k] != 0 || A.columns[k] == row) visit(A.columns[k]);
+      if (strengths == nullptr || strengths[k] != 0 || A.columns[k] == row + below) visit(A.columns[k]);
     }
   }
 };
@@ -55,11 +56,12 @@ struct FillSmoother {
   Scalar* s_values;
   const Offset* tentative_offsets;
   std::int64_t longest_row;
+  Index below;
   RealOf<Scalar> omega;
 
   /// For an S with the pattern of A.
   KOKKOS_FUNCTION void operator()(Index row, std::int64_t k) const {
-    s_values[k] = A.columns[k] == row ? Scalar(1 - omega) : -omega * inverse_diagonal[row] * a_values[k];
+    s_values[k] = A.columns[k] == row + below ? Scalar(1 - omega) : -omega * inverse_diagonal[row] * a_values[k];
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t row) const {
@@ -73,7 +75,7 @@ struct FillSmoother {
     Offset diagonal = place;
     for (Offset k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
       const Index column = A.columns[k];
-      if (column == row) diagonal = place;
+      if (column == row + below) diagonal = place;
       if (place < S.offsets[row + 1] && S.columns[place] == column) {
         s_values[place++] = factor * a_values[k];
       } else if (tentative_offsets[column + 1] > tentative_offsets[column]) {
@@ -86,37 +88,33 @@ struct FillSmoother {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exec& exec, const Matrix& A,
+SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exec& exec, const Rows& A,
                                                                        const Scalar* inverse_diagonal,
-                                                                       double largest_eigenvalue,
-                                                                       const Matrix& tentative,
+                                                                       double largest_eigenvalue, const Rows& tentative,
                                                                        const std::uint8_t* strengths)
-    : tentative_(tentative), longest_row_(longest_smoothed_row(A.rows(), A.nnz())) {
-  smoother_ = outline_smoother(exec, A, {pattern_of(A), strengths, longest_row_});
-  shares_pattern_ = smoother_.nnz() == A.nnz();
+    : tentative_(exec, tentative, A.columns), longest_row_(longest_smoothed_row(A.rows.global_size(), A.global_nnz())) {
+  smoother_ = outline_smoother(exec, A.matrix, {pattern_of(A.matrix), strengths, longest_row_, A.columns.below()});
+  shares_pattern_ = smoother_.nnz() == A.matrix.nnz();
   update_values(exec, A, inverse_diagonal, largest_eigenvalue);
-  product_.emplace(exec, smoother_, tentative_);
+  product_.emplace(exec, smoother_, tentative_.matrix);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Matrix& A,
+void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Rows& rows,
                                                                       const Scalar* inverse_diagonal,
                                                                       double largest_eigenvalue) {
+  const auto& A = rows.matrix;
   if (shares_pattern_) smoother_ = with_pattern_of(A, smoother_.values());
-  const FillSmoother<Scalar, Index, Offset> fill{pattern_of(A),
-                                                 A.values().data(),
-                                                 inverse_diagonal,
-                                                 pattern_of(smoother_),
-                                                 smoother_.values().data(),
-                                                 tentative_.offsets().data(),
-                                                 longest_row_,
-                                                 static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue)};
+  const FillSmoother<Scalar, Index, Offset> fill{
+      pattern_of(A),         A.values().data(),         inverse_diagonal,
+      pattern_of(smoother_), smoother_.values().data(), tentative_.matrix.offsets().data(),
+      longest_row_,          rows.columns.below(),      static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue)};
   if (shares_pattern_) {
     for_each_entry("lacuna::multigrid::fill_smoother", exec, fill.A, fill);
   } else {
     for_each_index("lacuna::multigrid::fill_filtered_smoother", exec, A.rows(), fill);
   }
-  if (product_) product_->update_values(exec, smoother_, tentative_);
+  if (product_) product_->update_values(exec, smoother_, tentative_.matrix);
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class SmoothedProlongator<Scalar, Space, Index, Offset>;

@@ -1,6 +1,7 @@
 #include "solve/multigrid/rules.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lacuna::detail {
 
@@ -30,6 +31,20 @@ bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, const SampledLe
 
 std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz) {
   return std::max<std::int64_t>(64, 10 * nnz / std::max<std::int64_t>(rows, 1));
+}
+
+std::int64_t gathered_nodes(std::span<const std::int64_t> roots, int rank, int unknowns, std::int64_t last_rows) {
+  // A product with fewer rows takes about as long as one message between nodes, of which a rank sends many.
+  constexpr std::int64_t least_rows = 256;
+  const bool is_last = std::reduce(roots.begin(), roots.end()) * unknowns <= last_rows;
+  for (auto first = roots.begin();;) {
+    auto end = first;
+    std::int64_t nodes = 0;
+    while (end != roots.end() && (is_last || nodes * unknowns < least_rows)) nodes += *end++;
+    // The rank with the most keeps them, so that the fewest move.
+    if (end - roots.begin() > rank) return std::max_element(first, end) - roots.begin() == rank ? nodes : 0;
+    first = end;
+  }
 }
 
 }  // namespace lacuna::detail

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace lacuna::detail {
 
@@ -22,5 +23,8 @@ bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, const SampledLe
                      const SampledLengths& of_coarse);
 /// A longer row is left out of the smoothing of a prolongator, since it would couple all the aggregates that it meets.
 std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz);
+/// The nodes of a coarse level that `rank` owns, given how many of their roots each rank has. Consecutive ranks with
+/// few hand theirs to one of them, and a level of at most `last_rows` goes to a single rank.
+std::int64_t gathered_nodes(std::span<const std::int64_t> roots, int rank, int unknowns, std::int64_t last_rows);
 
 }  // namespace lacuna::detail

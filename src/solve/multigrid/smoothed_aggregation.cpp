@@ -3,72 +3,101 @@
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
 #include "device/warps.hpp"
+#include "distributed/row_assembly.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/fill_in.hpp"
 #include "solve/multigrid/prolongator.hpp"
 #include "solve/multigrid/rules.hpp"
 
-#include <lacuna/galerkin.hpp>
-
 namespace lacuna::detail {
+
+/// Where the rows of the next level will lie.
+static Partition place_next_level(const Partition& roots, int unknowns, int last_rows) {
+  std::vector<std::int64_t> counts(roots.ranks().size());
+  for (int rank = 0; rank < std::ssize(counts); ++rank) counts[rank] = roots.local_size(rank);
+  return roots.resized(gathered_nodes(counts, roots.ranks().rank(), unknowns, last_rows) * unknowns);
+}
 
 template <class Scalar, class Space, class Index, class Offset>
 struct SmoothedAggregation final : Coarsening<Scalar, Space> {
   using Exec = ExecutionSpaceOf<Space>;
-  using Matrix = Csr<Scalar, Space, Index, Offset>;
+  using Rows = LocalRows<Scalar, Space, Index, Offset>;
 
+  JoinedRows<Scalar, Space, Index, Offset> A;
   std::optional<SmoothedProlongator<Scalar, Space, Index, Offset>>
       smoothed;  ///< Unless that would fill the next level in.
-  Matrix P;
-  std::optional<GalerkinPlan<Scalar, Space, Index, Offset>> product;
+  Rows P;
+  std::optional<ExtendedRows<Scalar, Space, Index, Offset>> extended;  ///< P on the columns of A.
+  std::optional<GalerkinRows<Scalar, Space, Index, Offset>> product;
+  Vector<Scalar, Space> shares;  ///< Of the magnitudes, for each column of P.
+
+  SmoothedAggregation(const Exec& exec, const AnyMatrix<Scalar, Space>& fine) : A(exec, fine) {}
 
   bool build(const Exec& exec, ScaledMatrix<Scalar, Space>& fine, const Scalar* fine_magnitudes,
              const MultigridOptions& options, NearNullSpace<Scalar, Space>& near_null) {
-    const Matrix& A = fine.diagonal.matrix.template block<Offset>();
-    const Matrix nodes = near_null.unknowns_per_node > 1 ? couple_nodes(exec, A, near_null.unknowns_per_node) : A;
+    const Rows nodes = near_null.unknowns_per_node > 1
+                           ? couple_nodes<Scalar, Space, Index, Offset>(exec, A, near_null.unknowns_per_node)
+                           : A;
     const auto strengths = find_strengths(exec, nodes, options.strength_threshold);
     const bool finest = fine_magnitudes == nullptr;
-    const auto aggregates = find_aggregates<Space, Index, Offset>(exec, {pattern_of(nodes), strengths.data()},
-                                                                  finest ? options.aggressive : false);
-    if (!coarsens(A.rows(), std::int64_t{aggregates.count} * near_null.count())) return false;
-    const auto tentative = Tentative<Scalar, Space, Index, Offset>::of(exec, aggregates, near_null);
+    const auto aggregates =
+        find_aggregates<Space, Index, Offset>(exec, {pattern_of(nodes.matrix), strengths.data(), nodes.columns.below()},
+                                              nodes.columns, finest ? options.aggressive : false);
+    if (!coarsens(A.rows.global_size(), aggregates.roots.global_size() * near_null.count())) return false;
+    const auto tentative = Tentative<Scalar, Space, Index, Offset>::of(
+        exec, A.rows, place_next_level(aggregates.roots, near_null.count(), options.coarse_rows), aggregates,
+        near_null);
 
     P = smoothed
-            .emplace(exec, A, fine.diagonal.values.data(), fine.largest_eigenvalue(exec), made_here(tentative.matrix),
+            .emplace(exec, A, fine.diagonal.values.data(), fine.largest_eigenvalue(exec), tentative.rows,
                      near_null.is_constant() ? strengths.data() : nullptr)
-            .matrix();
-    if (!foresees_fill_in(exec, pattern_of(A), pattern_of(P))) product.emplace(exec, A, P);
-    if (!product || fills_in(A.nnz(), product->matrix().nnz())) {
+            .rows(A);
+    extended.emplace(exec, P, A.columns);
+    if (!foresees_fill_in<Space, Index, Offset>(exec, {pattern_of(A.matrix), A.columns},
+                                                {pattern_of(P.matrix), P.columns},
+                                                {pattern_of(extended->matrix), extended->columns}))
+      product.emplace(exec, A, P, *extended);
+    if (const std::int64_t nnz = A.global_nnz(); !product || fills_in(nnz, product->result.global_nnz())) {
       smoothed.reset();
-      P = made_here(tentative.matrix);
-      product.emplace(exec, A, P);
+      P = tentative.rows;
+      product.emplace(exec, A, P, extended.emplace(exec, P, A.columns));
     }
-    this->prolongator = P;
-    this->restriction = made_here(product->restriction());
-    this->coarse = made_here(product->matrix());
-    this->is_smoothed = smoothed.has_value();
-    this->magnitudes = allocate<Scalar>(exec, "lacuna::multigrid::magnitudes", P.cols());
+    shares = allocate<Scalar>(exec, "lacuna::multigrid::magnitudes", P.columns.size());
+    const Index below = P.columns.below();
+    this->magnitudes = Kokkos::subview(shares, std::pair(below, below + product->result.matrix.rows()));
     mend_diagonal(exec, fine.diagonal.values.data(), fine_magnitudes);
+
+    this->prolongator = A.split(exec, fine.diagonal.matrix, P);
+    // Over ranks it is the transposed product, in which a rank sends sums for the coarse rows and not its fine
+    // elements.
+    this->restriction = A.is_spread() ? this->prolongator : product->restriction();
+    this->operation = A.is_spread() ? Operation::conjugate_transpose : Operation::none;
+    this->coarse = A.split(exec, fine.diagonal.matrix, product->result);
+    this->prolongator_nnz = P.global_nnz();
+    this->is_smoothed = smoothed.has_value();
     exec.fence("lacuna::multigrid::coarsen");
     near_null = tentative.coarse;
     return true;
   }
 
   void update_values(const Exec& exec, ScaledMatrix<Scalar, Space>& fine, const Scalar* fine_magnitudes) override {
-    const Matrix& A = fine.diagonal.matrix.template block<Offset>();
-    if (smoothed) smoothed->update_values(exec, A, fine.diagonal.values.data(), fine.largest_eigenvalue(exec));
-    product->update_values(exec, A, P);
+    A.update_values(exec, fine.diagonal.matrix);
+    if (smoothed) {
+      smoothed->update_values(exec, A, fine.diagonal.values.data(), fine.largest_eigenvalue(exec));
+      extended->update_values(exec, P);
+      split_values(exec, this->prolongator);
+    }
+    product->update_values(exec, A, P, *extended);
     mend_diagonal(exec, fine.diagonal.values.data(), fine_magnitudes);
+    split_values(exec, this->coarse);
   }
 
   void mend_diagonal(const Exec& exec, const Scalar* inverse, const Scalar* fine_magnitudes) const {
     const auto R = pattern_of(product->restriction());
     const Scalar* const weights = product->restriction().values().data();
-    const auto next = pattern_of(product->matrix());
-    Scalar* const values = product->matrix().values().data();
-    Scalar* const found = this->magnitudes.data();
+    Scalar* const sums = shares.data();
     for_each_share<64>(
-        "lacuna::multigrid::mend_diagonal", exec, R.rows, 256, 0, KOKKOS_LAMBDA(const Share& share, ScratchArrays) {
+        "lacuna::multigrid::magnitudes", exec, R.rows, 256, 0, KOKKOS_LAMBDA(const Share& share, ScratchArrays) {
           for (auto row = static_cast<Index>(share.first); row < static_cast<Index>(share.end); row += share.step) {
             Scalar sum(0);
             for (std::int64_t k = std::int64_t{R.offsets[row]} + lane_in_step(); k < R.offsets[row + 1];
@@ -76,12 +105,22 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
               sum += squared(weights[k]) * magnitude_of(R.columns[k], fine_magnitudes, inverse);
             }
             sum = sum_of_lanes(sum);
-            if (lane_in_step() != 0) continue;
-            found[row] = sum == Scalar(0) ? Scalar(1) : sum;
-            Scalar& diagonal = values[next.first_from(row, row)];
-            const auto noise = 4 * Kokkos::Experimental::epsilon_v<RealOf<Scalar>> * Kokkos::abs(sum);
-            if (Kokkos::abs(diagonal) <= noise) diagonal = found[row];
+            if (lane_in_step() == 0) sums[row] = sum;
           }
+        });
+    P.columns.fold_ghosts(exec, sums, AddGhost());
+
+    const auto next = pattern_of(product->result.matrix);
+    Scalar* const values = product->result.matrix.values().data();
+    Scalar* const found = this->magnitudes.data();
+    const Index below = product->result.columns.below();
+    for_each_index(
+        "lacuna::multigrid::mend_diagonal", exec, next.rows, KOKKOS_LAMBDA(std::int64_t place) {
+          const auto row = static_cast<Index>(place);
+          const auto noise = 4 * Kokkos::Experimental::epsilon_v<RealOf<Scalar>> * Kokkos::abs(found[row]);
+          if (found[row] == Scalar(0)) found[row] = 1;
+          Scalar& diagonal = values[next.first_from(row, row + below)];
+          if (Kokkos::abs(diagonal) <= noise) diagonal = found[row];
         });
   }
 };
@@ -93,15 +132,12 @@ std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(const Executio
                                                                   const MultigridOptions& options,
                                                                   NearNullSpace<Scalar, Space>& near_null) {
   return fine.diagonal.matrix.visit([&]<class Matrix>(const Matrix&) -> std::unique_ptr<Coarsening<Scalar, Space>> {
-    auto made = std::make_unique<PlanFor<SmoothedAggregation, Matrix>>();
+    auto made = std::make_unique<PlanFor<SmoothedAggregation, Matrix>>(exec, fine.diagonal.matrix);
     return made->build(exec, fine, fine_magnitudes, options, near_null) ? std::move(made) : nullptr;
   });
 }
 
-#define INSTANTIATE(Scalar, Space, ...)                                                                     \
-  template std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(                               \
-      const ExecutionSpaceOf<Space>&, ScaledMatrix<Scalar, Space>&, const Scalar*, const MultigridOptions&, \
-      NearNullSpace<Scalar, Space>&);
+#define INSTANTIATE(Scalar, Space, ...) LACUNA_INSTANTIATE(coarsen_by_aggregation<Scalar, Space>);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace lacuna::detail

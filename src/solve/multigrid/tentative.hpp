@@ -19,12 +19,12 @@ struct NearNullSpace {
 /// T times the coarse vectors gives the fine ones, in every row that has an aggregate.
 template <class Scalar, class Space, class Index, class Offset>
 struct Tentative {
-  Csr<Scalar, Space, Index, Offset> matrix;
+  LocalRows<Scalar, Space, Index, Offset> rows;
   NearNullSpace<Scalar, Space> coarse;
 
-  /// Waits for `exec`.
-  static Tentative of(const ExecutionSpaceOf<Space>& exec, const Aggregates<Space, Index>& aggregates,
-                      const NearNullSpace<Scalar, Space>& fine);
+  /// `coarse_rows` says where the next level will lie. All ranks make this call, which waits for `exec`.
+  static Tentative of(const ExecutionSpaceOf<Space>& exec, const Partition& fine_rows, const Partition& coarse_rows,
+                      const Aggregates<Space>& aggregates, const NearNullSpace<Scalar, Space>& fine);
 };
 
 }  // namespace lacuna::detail

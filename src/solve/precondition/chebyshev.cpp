@@ -49,8 +49,7 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
 
   void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
              const Vector<Scalar, Space>& x) override {
-    scaled_->diagonal.check_vectors("Chebyshev::apply", b, x, false);
-    if (!this->held()) scaled_->follow_diagonal(exec);
+    scaled_->prepare("Chebyshev::apply", exec, b, x, this->held());
     Vector<Scalar, Space> newest = x;
     Vector<Scalar, Space> other = scaled_->work[0];
     if (options_.degree % 2 == 1) std::swap(newest, other);

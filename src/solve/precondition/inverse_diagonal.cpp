@@ -15,7 +15,7 @@ void invert_entries(const Exec& exec, std::int64_t rows, const Offset* places, c
 
 template <class Scalar, class Space>
 InverseDiagonal<Scalar, Space>::InverseDiagonal(const char* call, const Exec& exec, const AnyMatrix<Scalar, Space>& A)
-    : values(allocate<Scalar>(exec, "lacuna::jacobi::inverse_diagonal", A.rows())) {
+    : rows(A.row_partition()), values(allocate<Scalar>(exec, "lacuna::jacobi::inverse_diagonal", A.rows())) {
   A.visit(
       [&]<class Matrix>(const Matrix& block) { places_ = PlanFor<SplitMatrix, Matrix>::of(exec, block).split.splits; });
   update_values(call, exec, A);
@@ -24,9 +24,10 @@ InverseDiagonal<Scalar, Space>::InverseDiagonal(const char* call, const Exec& ex
 template <class Scalar, class Space>
 void InverseDiagonal<Scalar, Space>::update_values(const char* call, const Exec& exec,
                                                    const AnyMatrix<Scalar, Space>& A) {
-  A.visit([&]<class Matrix>(const Matrix& block) {
+  const auto check = [&]<class Matrix>(const Matrix& block) {
     PlanFor<SplitMatrix, Matrix>{block, {std::get<Places<Matrix>>(places_), {}, {}}}.check_pivots(call, exec, block);
-  });
+  };
+  rows.ranks().together([&] { A.visit(check); }, {}, rows.first());
   matrix = A;
   refill(exec);
   exec.fence("lacuna::jacobi::invert");

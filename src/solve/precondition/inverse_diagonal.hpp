@@ -12,10 +12,11 @@ class InverseDiagonal {
   using Exec = ExecutionSpaceOf<Space>;
 
   AnyMatrix<Scalar, Space> matrix;
+  Partition rows;  ///< Those of the first matrix.
   Vector<Scalar, Space> values;
 
   InverseDiagonal(const char* call, const Exec& exec, const AnyMatrix<Scalar, Space>& A);
-  /// A has the same pattern. Changes nothing if it throws PivotError.
+  /// A has the same pattern. Changes nothing on any rank if it throws PivotError.
   void update_values(const char* call, const Exec& exec, const AnyMatrix<Scalar, Space>& A);
   /// Enqueues the reciprocals of the diagonal as it is now, unchecked.
   void refill(const Exec& exec) const;

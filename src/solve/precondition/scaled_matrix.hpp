@@ -6,8 +6,11 @@
 
 #include <lacuna/operator.hpp>
 
+#include <array>
+
 namespace lacuna::detail {
 
+/// Over several ranks, all of them make each call.
 template <class Scalar, class Space>
 class ScaledMatrix {
  public:
@@ -26,8 +29,13 @@ class ScaledMatrix {
 
   /// Refreshes `owner` if the values differ from those of the last update, and waits for `exec`.
   void follow_values(const char* call, const Exec& exec, OperatorModel<Scalar, Space>& owner);
-  /// Enqueues what keeps a polynomial one in D^-1 * A, whatever has happened to the values.
-  void follow_diagonal(const Exec& exec) const {
+  /// Throws ShapeError unless the vectors suit the matrix. Unless a solver holds the owner, it does so on all ranks,
+  /// and enqueues what keeps a polynomial one in D^-1 * A, whatever has happened to the values.
+  void prepare(const char* call, const Exec& exec, const Vector<const Scalar, Space>& b, const Output& x,
+               bool held) const {
+    const auto check = [&] { diagonal.check_vectors(call, b, x, false); };
+    if (held) return check();
+    diagonal.rows.ranks().together(check);
     if (watch_) diagonal.refill(exec);
   }
 
@@ -41,9 +49,12 @@ class ScaledMatrix {
   double largest_eigenvalue(const Exec& exec);
 
  private:
+  /// Of both blocks. Waits for `exec`.
+  std::array<std::uint64_t, 2> hash_values(const Exec& exec);
+
   Output sums_;
   std::optional<ValueWatch<Scalar, Space>> watch_;  ///< Unless the values are fixed.
-  std::uint64_t known_values_ = 0;
+  std::array<std::uint64_t, 2> known_values_ = {};
   double estimate_ = 0;  ///< 0 until it is asked for.
 };
 

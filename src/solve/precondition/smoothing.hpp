@@ -32,14 +32,14 @@ struct ChebyshevSmoother {
     }
   };
   static constexpr MethodNames names{"chebyshev", "Multigrid", "A polynomial that damps the upper part of the spectrum",
-                                     "automatic"};
+                                     "automatic", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
 
 struct JacobiSmoother {
   using Options = NoOptions;
-  static constexpr MethodNames names{"jacobi", "Multigrid", "Jacobi, damped by the largest eigenvalue"};
+  static constexpr MethodNames names{"jacobi", "Multigrid", "Jacobi, damped by the largest eigenvalue", "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };

@@ -35,6 +35,7 @@ class Lacuna(CMakePackage, CudaPackage):
     variant("openmp", default=True, description="Run on all of the host's threads")
     variant("kokkos-kernels", default=False, description="Share matrices with Kokkos Kernels, and offer its ILU(k)")
     variant("mpi", default=False, description="Build the distributed matrices, and run the programs on several ranks")
+    variant("metis", default=False, when="+mpi", description="Partition a poorly numbered matrix with METIS")
     variant("hwloc", default=True, description="Describe the host through HWLOC")
     variant("shared", default=True, description="Build shared libraries")
     variant("complex", default=True, description="Compile the complex scalars as well as float and double")
@@ -51,6 +52,7 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("cmake@3.25:", type="build")
     depends_on("zlib-api")
     depends_on("mpi@3:", when="+mpi")
+    depends_on("metis@5:", when="+metis")
     depends_on("hwloc", when="+hwloc")
     depends_on("cli11@2:", type="build", when="+cli")
     depends_on("nlohmann-json@3.9:", type="build")
@@ -100,6 +102,7 @@ class Lacuna(CMakePackage, CudaPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("LACUNA_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
             self.define_from_variant("LACUNA_ENABLE_MPI", "mpi"),
+            self.define("LACUNA_ENABLE_METIS", "+metis" in self.spec),
             self.define_from_variant("LACUNA_ENABLE_HWLOC", "hwloc"),
             self.define_from_variant("LACUNA_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("LACUNA_BUILD_CLI", "cli"),
@@ -112,6 +115,8 @@ class Lacuna(CMakePackage, CudaPackage):
             arguments.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
         if "+kokkos-kernels" in self.spec:
             arguments.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
+        if "+metis" in self.spec:
+            arguments.append(self.define("METIS_ROOT", self.spec["metis"].prefix))
         if "+hwloc" in self.spec:
             arguments.append(self.define("HWLOC_ROOT", self.spec["hwloc"].prefix))
         if "+cuda" in self.spec:

@@ -1,5 +1,5 @@
 #include "base/message.hpp"
-#include "distributed/messages.hpp"
+#include "distributed/mpi/messages.hpp"
 
 #include <lacuna/distributed/placement.hpp>
 #include <lacuna/threads.hpp>

@@ -3,14 +3,13 @@
 
 #include "base/message.hpp"
 #include "device/scan.hpp"
+#include "distributed/neighbors.hpp"
 #include "matrix/formats/pattern.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/distributed/partition.hpp>
 #include <lacuna/error.hpp>
 
-#include <algorithm>
-#include <utility>
 #include <vector>
 
 namespace lacuna::detail {
@@ -149,17 +148,6 @@ struct Split {
               partition_point<std::int64_t>(0, count, [&](std::int64_t place) { return list(place) < column; }));
         });
     exec.fence("lacuna::distributed::Matrix");
-  }
-
-  static void keep_distinct(std::vector<std::int64_t>& columns) {
-    // Most columns recur soon, so a small table of those last seen spares the sort most of its work.
-    std::vector<std::int64_t> recent(std::min<std::size_t>(columns.size(), 1 << 20), -1);
-    std::erase_if(columns, [&](std::int64_t column) {
-      return std::exchange(recent[static_cast<std::size_t>(column) % recent.size()], column) == column;
-    });
-    std::sort(columns.begin(), columns.end());
-    columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
-    columns.shrink_to_fit();
   }
 };
 

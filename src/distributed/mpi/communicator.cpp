@@ -1,5 +1,5 @@
 #include "base/message.hpp"
-#include "distributed/messages.hpp"
+#include "distributed/mpi/messages.hpp"
 
 #include <lacuna/distributed/communicator.hpp>
 #include <lacuna/error.hpp>
@@ -109,11 +109,11 @@ Communicator::Communicator(MPI_Comm comm) {
   int is_inter = 0;
   check_mpi(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
   if (is_inter != 0) throw ArgumentError("Communicator: an intercommunicator cannot hold a matrix");
-  comm_ = std::shared_ptr<MPI_Comm>(new MPI_Comm(MPI_COMM_NULL), [](MPI_Comm* duplicate) {
-    if (*duplicate != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_free(duplicate);
-    delete duplicate;
+  shared_ = std::shared_ptr<Shared>(new Shared, [](Shared* last) {
+    if (last->comm != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_free(&last->comm);
+    delete last;
   });
-  check_mpi(MPI_Comm_dup(comm, comm_.get()), "MPI_Comm_dup");
+  check_mpi(MPI_Comm_dup(comm, &shared_->comm), "MPI_Comm_dup");
   MPI_Comm_set_errhandler(get(), MPI_ERRORS_RETURN);
   MPI_Comm_rank(get(), &rank_);
   MPI_Comm_size(get(), &size_);
@@ -122,12 +122,28 @@ Communicator::Communicator(MPI_Comm comm) {
 void Communicator::agree(const std::exception_ptr& failure, const std::string& settings,
                          std::optional<std::int64_t> first_row) const {
   if (size_ == 1 && !failure) return;
+  if (failure && failure == shared_->agreed) std::rethrow_exception(failure);
+  try {
+    compare(failure, settings, first_row);
+  } catch (...) {
+    shared_->agreed = std::current_exception();
+    throw;
+  }
+}
+
+MPI_Comm Communicator::resume() const {
+  shared_->agreed = nullptr;
+  return get();
+}
+
+void Communicator::compare(const std::exception_ptr& failure, const std::string& settings,
+                           std::optional<std::int64_t> first_row) const {
   if (!mpi_is_running()) throw ArgumentError("MPI has been finalised, so a distributed object can only be destroyed");
   Failure own = failure ? Failure::of(failure) : Failure();
   const std::int64_t cause = hash_of(own.text);
   const std::int64_t given = hash_of(settings);
   std::array<std::int64_t, 5> least = {failure ? rank_ : size_, cause, -cause, given, -given};
-  reduce_in_place<std::int64_t>(get(), least, MPI_MIN);
+  reduce_in_place<std::int64_t>(resume(), least, MPI_MIN);
   const auto [culprit, least_cause, most_cause, least_given, most_given] = least;
 
   if (culprit < size_) {
@@ -152,10 +168,27 @@ void Communicator::agree(const std::exception_ptr& failure, const std::string& s
       message("the ranks must agree, but rank 0 has ", shown(first), " and rank ", other, " has ", shown(second)));
 }
 
-std::int64_t Communicator::sum(std::int64_t share) const { return reduced(get(), share, MPI_SUM); }
-double Communicator::sum(double share) const { return reduced(get(), share, MPI_SUM); }
-void Communicator::sum_each(std::span<float> shares) const { reduce_in_place(get(), shares, MPI_SUM); }
-void Communicator::sum_each(std::span<double> shares) const { reduce_in_place(get(), shares, MPI_SUM); }
-double Communicator::max(double value) const { return reduced(get(), value, MPI_MAX); }
+std::int64_t Communicator::sum(std::int64_t share) const { return reduced(resume(), share, MPI_SUM); }
+double Communicator::sum(double share) const { return reduced(resume(), share, MPI_SUM); }
+void Communicator::sum_each(std::span<float> shares) const { reduce_in_place(resume(), shares, MPI_SUM); }
+void Communicator::sum_each(std::span<double> shares) const { reduce_in_place(resume(), shares, MPI_SUM); }
+double Communicator::max(double value) const { return reduced(resume(), value, MPI_MAX); }
+
+void Communicator::all_to_all(std::span<const std::int64_t> to_each, std::span<std::int64_t> from_each) const {
+  agree(nullptr);
+  check_mpi(MPI_Alltoall(to_each.data(), 1, MPI_INT64_T, from_each.data(), 1, MPI_INT64_T, get()), "MPI_Alltoall");
+}
+
+void Communicator::exchange(const std::vector<detail::Channel>& outgoing, const void* from,
+                            const std::vector<detail::Channel>& incoming, void* to, std::size_t element_bytes) const {
+  MPI_Datatype element = MPI_DATATYPE_NULL;
+  check_mpi(MPI_Type_contiguous(static_cast<int>(element_bytes), MPI_BYTE, &element), "MPI_Type_contiguous");
+  const std::unique_ptr<MPI_Datatype, int (*)(MPI_Datatype*)> freed(&element, MPI_Type_free);
+  check_mpi(MPI_Type_commit(&element), "MPI_Type_commit");
+  detail::Messages messages(*this, outgoing, incoming, element, detail::set_up_tag);
+  agree(nullptr);
+  messages.start(from, to);
+  messages.wait();
+}
 
 }  // namespace lacuna::distributed

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lacuna/distributed/communicator.hpp>
+#include <lacuna/distributed/exchange_options.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -12,7 +13,7 @@
 
 namespace lacuna::detail {
 
-enum Tag { neighbors_tag = 1, halo_tag, collect_tag };
+enum Tag { set_up_tag = 1, halo_tag, collect_tag };
 
 void check_mpi(int status, const char* call);
 
@@ -50,5 +51,31 @@ std::string_view as_bytes(const Value* data, std::size_t count) {
 /// Throws an ArgumentError that starts with `call` unless the two have the same ranks in the same order.
 void require_same_ranks(const char* call, const distributed::Communicator& first,
                         const distributed::Communicator& second);
+
+/// One message on each channel.
+class Messages {
+ public:
+  Messages(distributed::Communicator comm, std::vector<Channel> outgoing, std::vector<Channel> incoming,
+           MPI_Datatype type, Tag tag);
+
+  const distributed::Communicator& communicator() const { return comm_; }
+  const std::vector<Channel>& outgoing() const { return outgoing_; }
+  const std::vector<Channel>& incoming() const { return incoming_; }
+
+  void start(const void* from, void* to);
+  void wait();
+
+ private:
+  distributed::Communicator comm_;
+  std::vector<Channel> outgoing_;
+  std::vector<Channel> incoming_;
+  MPI_Datatype type_;
+  Tag tag_;
+  int element_bytes_ = 0;
+  std::vector<MPI_Request> requests_;
+};
+
+/// `direct` or `staged`. Throws ArgumentError if what was asked cannot work.
+distributed::Transfer choose_transfer(distributed::Transfer asked, bool on_gpu);
 
 }  // namespace lacuna::detail

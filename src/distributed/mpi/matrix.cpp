@@ -1,7 +1,8 @@
+#include "device/hash.hpp"
 #include "device/instantiate.hpp"
 #include "device/overlap.hpp"
-#include "distributed/messages.hpp"
-#include "distributed/split.hpp"
+#include "distributed/mpi/messages.hpp"
+#include "distributed/mpi/split.hpp"
 #include "matrix/assemble/gather.hpp"
 #include "matrix/formats/fingerprint.hpp"
 
@@ -62,6 +63,11 @@ Matrix<Scalar, Space, Index, Offset>::Matrix(const ExecutionSpaceOf<Space>& exec
     const Block ghost = block(split.boundary_rows.size(), split.ghosts.size(), split.ghost_offsets, split.ghost_places);
     state_ = std::make_shared<State>(State{rows, cols, local, ghost, split.boundary_rows, std::move(split.ghosts),
                                            split.shifts, split.ghost_sources});
+    const Index* const boundary = split.boundary_rows.data();
+    std::uint64_t& identity = state_->identity;
+    identity = fingerprint(exec, Coordinates<Index>{0, 0, ghost.rows(), boundary, boundary}).hash;
+    for (const Block& each : {local, ghost}) identity = scramble(identity) + PatternIdentity::of(each);
+    for (const std::int64_t column : ghost_columns()) identity = scramble(identity) + column;
     take_values(exec, values.view().data());
   };
   rows.communicator().together(

@@ -1,10 +1,20 @@
 #include "device/instantiate.hpp"
-#include "distributed/coupling.hpp"
-#include "distributed/spread_matrix.hpp"
+#include "distributed/mpi/coupling.hpp"
+#include "distributed/mpi/spread_matrix.hpp"
 #include "kernels/spmv/multiply.hpp"
-#include "matrix/formats/fingerprint.hpp"
 
 namespace lacuna::distributed {
+
+/// For the work between `begin` and `end`. The neighbours wait for this rank's messages whatever happens to it.
+template <class Work>
+static std::exception_ptr failure_of(const Work& work) {
+  try {
+    work();
+  } catch (...) {
+    return std::current_exception();
+  }
+  return nullptr;
+}
 
 template <class Scalar, class Space, class Index, class Offset>
 class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::OperatorModel<Scalar, Space>,
@@ -19,6 +29,7 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   using Coupling = detail::Coupling<Scalar, Space, Index, Offset>;
 
   Whole matrix;
+  Communicator ranks;  ///< Of the first matrix, on which the halo travels. A later one may have another duplicate.
   bool agrees;
   bool transposed;
   ExchangeReport report;
@@ -29,6 +40,7 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   State(const Exec& exec, const Whole& A, const detail::Neighbors& neighbors, const SpmvOptions& options,
         const ExchangeOptions& exchange)
       : matrix(A),
+        ranks(A.communicator()),
         agrees(exchange.agree_on_arguments),
         transposed(options.operation != Operation::none),
         report{detail::choose_transfer(exchange.transfer, detail::is_gpu<Exec>), neighbors.count()},
@@ -49,21 +61,15 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     const detail::PendingDots<Scalar> dots{fusion.u.view().data(), local_dots_.data(), fusion.dots.view().data()};
     if (dots.totals != nullptr && coupling->changes_y()) fusion.dots = local_dots_;
     coupling->begin(exec, x.data());
-    // The neighbours wait for this rank's messages whatever happens here.
-    std::exception_ptr failure;
-    try {
-      local.apply(exec, alpha, x, beta, y, fusion);
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    coupling->end(exec, alpha, y.data(), dots);
+    const auto failure = failure_of([&] { local.apply(exec, alpha, x, beta, y, fusion); });
+    coupling->end(exec, alpha, fusion.weights.view().data(), y.data(), dots);
     if (failure) std::rethrow_exception(failure);
   }
 
   void replace_matrix(const Exec& exec, const Whole& A) {
-    matrix.communicator().together([&] { require_same_pattern(exec, A); });
+    ranks.together([&] { Spread(A).require_pattern_of("distributed::SpmvPlan::update_values", Spread(matrix)); });
     matrix = A;
-    matrix.communicator().together([&] {
+    ranks.together([&] {
       local.update_values(exec, A.local_block());
       if (coupling) coupling->update_values(exec, A);
     });
@@ -73,10 +79,9 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   std::int64_t cols() const override { return local.cols(); }
   void apply(const Exec& exec, const Input& x, const Output& y) override { multiply(exec, Scalar(1), x, Scalar(0), y); }
 
-  /// The ghosts' part is added after the local product, too late for weights.
+  /// The ghosts' part is added after the local product, so the weights must not be y.
   bool apply_fused(const Exec& exec, Scalar alpha, const Input& x, Scalar beta, const Output& y,
                    const experimental::SpmvFusion<Scalar, Space>& fusion) override {
-    if (fusion.weights.view().size() > 0) return false;
     multiply(exec, alpha, x, beta, y, fusion);
     return true;
   }
@@ -117,28 +122,6 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     return options;
   }
 
-  void require_same_pattern(const Exec& exec, const Whole& A) const {
-    using namespace detail;
-    constexpr const char* call = "distributed::SpmvPlan::update_values";
-    // A matrix never changes its pattern.
-    if (&A.local_block() == &matrix.local_block()) return;
-    const auto boundary_of = [&](const Whole& whole) {
-      const auto& listed = whole.boundary_rows();
-      const auto count = static_cast<std::int64_t>(listed.size());
-      return fingerprint(exec, Coordinates<Index>{0, 0, count, listed.data(), listed.data()}).hash;
-    };
-    const auto hashes_of = [&](const Whole& whole) {
-      return std::array{fingerprint(exec, whole.local_block()).hash, fingerprint(exec, whole.ghost_block()).hash,
-                        boundary_of(whole)};
-    };
-    if (A.row_partition() != matrix.row_partition() || A.column_partition() != matrix.column_partition()) {
-      throw StructureError(message(call, ": the matrix has another size or partition than the plan; build a new plan"));
-    }
-    if (!std::ranges::equal(A.ghost_columns(), matrix.ghost_columns()) || hashes_of(A) != hashes_of(matrix)) {
-      throw StructureError(message(call, ": the matrix has another pattern than the plan; build a new plan"));
-    }
-  }
-
   Output local_dots_;
 };
 
@@ -166,11 +149,42 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply(const ExecutionSpaceOf<Space>
                           A.ghost_block().values());
   };
   if (state_->agrees) {
-    A.communicator().together(check);
+    state_->ranks.together(check);
   } else {
     check();
   }
   state_->multiply(exec, alpha, x.view(), beta, y.view());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(const ExecutionSpaceOf<Space>& exec, Scalar alpha,
+                                                              const detail::AnyVectors<const Scalar, Space>& x,
+                                                              Scalar beta,
+                                                              const detail::AnyVectors<Scalar, Space>& y) const {
+  using namespace detail;
+  constexpr const char* call = "distributed::SpmvPlan::apply";
+  auto& coupling = state_->coupling;
+  const auto prepare = [&] {
+    require_size(call, "x", x.length, x.count, cols(), x.count);
+    require_size(call, "y", y.length, y.count, rows(), x.count);
+    if (overlap(x, y)) throw ShapeError(message(call, ": y overlaps x"));
+    for (const auto& block : {state_->matrix.local_block(), state_->matrix.ghost_block()}) {
+      if (overlap(block.values().data(), block.values().size(), y.data, span_of(y)))
+        throw ShapeError(message(call, ": y overlaps the values of the matrix"));
+    }
+    if (coupling && x.count > 0) coupling->hold_vectors(exec, x.count);
+  };
+  state_->agrees ? state_->ranks.together(prepare, message("a product with ", x.count, " vectors")) : prepare();
+  if (x.count == 0) return;
+  const auto view_of = []<class Value>(const AnyVectors<Value, Space>& vectors) {
+    return Kokkos::View<Value**, Kokkos::LayoutStride, Space>(
+        vectors.data,
+        Kokkos::LayoutStride(vectors.length, vectors.element_stride, vectors.count, vectors.vector_stride));
+  };
+  if (coupling) coupling->begin(exec, x);
+  const auto failure = failure_of([&] { state_->local.apply(exec, alpha, view_of(x), beta, view_of(y)); });
+  if (coupling) coupling->end(exec, alpha, y);
+  state_->agrees ? state_->ranks.agree(failure) : Ranks().agree(failure);
 }
 
 template <class Scalar, class Space, class Index, class Offset>

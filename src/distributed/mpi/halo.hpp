@@ -2,7 +2,10 @@
 #pragma once
 
 #include "device/backend/side_copies.hpp"
+#include "distributed/mpi/messages.hpp"
 #include "distributed/neighbors.hpp"
+
+#include <lacuna/detail/arguments.hpp>
 
 namespace lacuna::detail {
 
@@ -25,6 +28,19 @@ class Halo {
             allocate_view<Vector<Scalar, Staging>>(exec, "lacuna::halo::staged_in", staged_ ? length_of(receives) : 0)),
         copies_(exec) {}
 
+  /// Another for the same elements, each of which is `width` consecutive scalars.
+  Halo widened(const Exec& exec, std::int64_t width) const {
+    const auto scaled = [&](std::vector<Channel> channels) {
+      for (Channel& channel : channels) {
+        require_dimensions("distributed::SpmvPlan: a message with all vectors", channel.count * width, 0);
+        channel = {channel.rank, channel.first * width, static_cast<int>(channel.count * width)};
+      }
+      return channels;
+    };
+    return {exec, messages_.communicator(), scaled(messages_.outgoing()), scaled(messages_.incoming()),
+            staged_ ? distributed::Transfer::staged : distributed::Transfer::direct};
+  }
+
   const Vector<Scalar, Space>& outgoing() const { return outgoing_; }
   const Vector<Scalar, Space>& incoming() const { return incoming_; }
   /// Without the staged copies, which for a GPU are not in its memory.
@@ -44,10 +60,6 @@ class Halo {
 
  private:
   using Staging = StagingSpace<Exec>;
-
-  static std::int64_t length_of(const std::vector<Channel>& channels) {
-    return channels.empty() ? 0 : channels.back().first + channels.back().count;
-  }
 
   /// The wait also covers all that read the incoming buffers after the last exchange.
   void start_messages() {

@@ -1,7 +1,7 @@
 #include "device/instantiate.hpp"
-#include "distributed/entry_stream.hpp"
-#include "distributed/messages.hpp"
-#include "distributed/wide_columns.hpp"
+#include "distributed/index_map.hpp"
+#include "distributed/mpi/entry_stream.hpp"
+#include "distributed/mpi/messages.hpp"
 
 #include <lacuna/distributed/files.hpp>
 
@@ -206,7 +206,8 @@ Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const
   const auto [own, columns] = comm_.together([&] {
     auto entries = in_space<MemorySpaceOf<Exec>>(exec, join_blocks(blocks, rows, header_.cols));
     const auto sorted = to_csr<Offset>(exec, std::move(entries));
-    return std::pair(sorted, widen_columns(exec, sorted.columns().data(), sorted.nnz()));
+    return std::pair(sorted,
+                     global_indices(exec, Numbering{.own = sorted.cols()}, sorted.columns().data(), sorted.nnz()));
   });
   return {exec, rows, cols, own.offsets(), columns, own.values()};
 }

@@ -8,9 +8,9 @@
 #pragma once
 
 #include "device/passes.hpp"
-#include "distributed/halo.hpp"
+#include "distributed/mpi/halo.hpp"
+#include "distributed/route.hpp"
 
-#include <lacuna/copy.hpp>
 #include <lacuna/detail/operator_model.hpp>
 #include <lacuna/distributed/matrix.hpp>
 #include <lacuna/spmv_plan.hpp>
@@ -39,12 +39,13 @@ struct PendingDots {
 };
 
 template <class Exec, class Scalar, class Index>
-void add_to_targets(const Passes<Exec>& passes, Scalar alpha, const Index* targets, const Scalar* sums, Scalar* y,
-                    const PendingDots<Scalar>& dots) {
+void add_to_targets(const Passes<Exec>& passes, Scalar alpha, const OrOnes<Scalar>& weights, const Index* targets,
+                    const Scalar* sums, Scalar* y, const PendingDots<Scalar>& dots) {
   if (dots.totals == nullptr) {
     passes.update(
         "lacuna::distributed::add", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
-          stripe.each([&](std::int64_t, Index row, Scalar sum) { y[row] += alpha * sum; }, targets, sums);
+          stripe.each([&](std::int64_t, Index row, Scalar sum) { y[row] += weights[row] * (alpha * sum); }, targets,
+                      sums);
         });
     return;
   }
@@ -55,12 +56,30 @@ void add_to_targets(const Passes<Exec>& passes, Scalar alpha, const Index* targe
         stripe.each(
             [&](std::int64_t, Index row, Scalar sum) {
               const Scalar old = y[row];
-              y[row] = old + alpha * sum;
-              totals[0] += conjugate(dots.u[row]) * (alpha * sum);
+              const Scalar added = weights[row] * (alpha * sum);
+              y[row] = old + added;
+              totals[0] += conjugate(dots.u[row]) * added;
               totals[1] += squared(y[row]) - squared(old);
             },
             targets, sums);
       });
+}
+
+/// The elements of several vectors lie side by side in `to` and in `sums`.
+template <class Scalar, class Space, class Index>
+void pick_rows(const ExecutionSpaceOf<Space>& exec, const Vector<const Index, Space>& picked,
+               const AnyVectors<const Scalar, Space>& x, Scalar* to) {
+  for_each_index(
+      "lacuna::distributed::pick_rows", exec, picked.size() * x.count,
+      KOKKOS_LAMBDA(std::int64_t k) { to[k] = x(picked(k / x.count), k % x.count); });
+}
+
+template <class Scalar, class Space, class Index>
+void add_to_rows(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Vector<const Index, Space>& targets,
+                 const Scalar* sums, const AnyVectors<Scalar, Space>& y) {
+  for_each_index(
+      "lacuna::distributed::add_rows", exec, targets.size() * y.count,
+      KOKKOS_LAMBDA(std::int64_t k) { y(targets(k / y.count), k % y.count) += alpha * sums[k]; });
 }
 
 template <class Exec, class Scalar, class Index>
@@ -93,7 +112,7 @@ class Coupling {
       picked_values_ = allocate<Scalar>(exec, "lacuna::distributed::picked", picked_.size());
       sum_by_element(exec, neighbors.used);
     } else {
-      picked_ = on_device(exec, neighbors.used);
+      picked_ = list_on_device<Space>(exec, neighbors.used);
       list_bytes_ = picked_.size() * sizeof(Index);
       picked_values_ = halo_.outgoing();
       targets_ = A.boundary_rows();
@@ -117,11 +136,41 @@ class Coupling {
     halo_.begin(exec);
   }
 
-  void end(const Exec& exec, Scalar alpha, Scalar* y, const PendingDots<Scalar>& dots) {
+  void end(const Exec& exec, Scalar alpha, const Scalar* weights, Scalar* y, const PendingDots<Scalar>& dots) {
     halo_.end(exec);
     if (!changes_y() || alpha == Scalar(0)) return;
     (adder_ ? *adder_ : ghost_plan_).apply(exec, halo_.incoming(), sums_);
-    add_to_targets(Passes(exec, targets_.size()), alpha, targets_.data(), sums_.data(), y, dots);
+    add_to_targets(Passes(exec, targets_.size()), alpha, {weights}, targets_.data(), sums_.data(), y, dots);
+  }
+
+  /// Makes room for this many vectors at once. It does not communicate.
+  void hold_vectors(const Exec& exec, std::int64_t count) {
+    if (several_ && several_->count == count) return;
+    exec.fence("lacuna::distributed::hold_vectors");
+    several_.reset();
+    several_.reset(
+        new Widened{count, halo_.widened(exec, count),
+                    allocate<Scalar>(exec, "lacuna::distributed::picked", transposed_ ? picked_.size() * count : 0),
+                    allocate<Scalar>(exec, "lacuna::distributed::sums", targets_.size() * count)});
+    // A plan may allocate for its first product with several vectors, which must not fail between two messages.
+    for (const auto& zeros : {several_->picked, several_->halo.incoming()})
+      clear_vector(Passes(exec, zeros.size()), zeros.data());
+    multiply_before(exec);
+    multiply_after(exec);
+  }
+
+  void begin(const Exec& exec, const AnyVectors<const Scalar, Space>& x) {
+    pick_rows<Scalar, Space, Index>(exec, picked_, x,
+                                    (transposed_ ? several_->picked : several_->halo.outgoing()).data());
+    multiply_before(exec);
+    several_->halo.begin(exec);
+  }
+
+  void end(const Exec& exec, Scalar alpha, const AnyVectors<Scalar, Space>& y) {
+    several_->halo.end(exec);
+    if (alpha == Scalar(0)) return;
+    multiply_after(exec);
+    add_to_rows<Scalar, Space, Index>(exec, alpha, targets_, several_->sums.data(), y);
   }
 
   /// Adds the ghost block to the survey of the local one. It is not for the transpose.
@@ -129,7 +178,7 @@ class Coupling {
     const Passes passes(exec, targets_.size());
     detail::survey_rows(exec, PlanAccess::matrix(ghost_plan_), largest_.data(), sums_.data());
     merge_largest(passes, targets_.data(), largest_.data(), largest);
-    add_to_targets(passes, Scalar(1), targets_.data(), sums_.data(), sums, {});
+    add_to_targets(passes, Scalar(1), {nullptr}, targets_.data(), sums_.data(), sums, {});
   }
 
   PlanState<Space>& plan_state() const { return PlanAccess::state(ghost_plan_); }
@@ -137,9 +186,25 @@ class Coupling {
   void update_values(const Exec& exec, const Matrix& A) { ghost_plan_.update_values(exec, A.ghost_block()); }
 
  private:
-  template <class Value>
-  static Vector<Value, Space> on_device(const Exec& exec, const std::vector<Value>& values) {
-    return copy_to<Space>(exec, Vector<const Value, Kokkos::HostSpace>(values.data(), values.size()));
+  struct Widened {
+    std::int64_t count;
+    Halo<Scalar, Space> halo;
+    Vector<Scalar, Space> picked;
+    Vector<Scalar, Space> sums;
+
+    Kokkos::View<Scalar**, Kokkos::LayoutRight, Space> rows_in(const Vector<Scalar, Space>& buffer) const {
+      return Kokkos::View<Scalar**, Kokkos::LayoutRight, Space>(buffer.data(), buffer.size() / count, count);
+    }
+  };
+
+  void multiply_before(const Exec& exec) const {
+    if (transposed_)
+      ghost_plan_.apply(exec, several_->rows_in(several_->picked), several_->rows_in(several_->halo.outgoing()));
+  }
+  void multiply_after(const Exec& exec) const {
+    if (changes_y())
+      (adder_ ? *adder_ : ghost_plan_)
+          .apply(exec, several_->rows_in(several_->halo.incoming()), several_->rows_in(several_->sums));
   }
 
   void sum_by_element(const Exec& exec, const std::vector<Index>& used) {
@@ -156,9 +221,10 @@ class Coupling {
       offsets.push_back(k);
     }
     offsets.push_back(static_cast<Offset>(count));
-    targets_ = on_device(exec, elements);
-    const typename Matrix::Block ones(std::ssize(elements), count, on_device(exec, offsets), on_device(exec, order),
-                                      on_device(exec, std::vector<Scalar>(count, Scalar(1))));
+    targets_ = list_on_device<Space>(exec, elements);
+    const typename Matrix::Block ones(std::ssize(elements), count, list_on_device<Space>(exec, offsets),
+                                      list_on_device<Space>(exec, order),
+                                      list_on_device<Space>(exec, std::vector<Scalar>(count, Scalar(1))));
     adder_.emplace(exec, ones, SpmvOptions{.in_place = true});
     list_bytes_ = targets_.size() * sizeof(Index) + ones.bytes() + adder_->report().extra_bytes;
   }
@@ -173,6 +239,7 @@ class Coupling {
   Vector<Scalar, Space> sums_;
   Vector<Scalar, Space> largest_;
   std::int64_t list_bytes_ = 0;
+  std::unique_ptr<Widened> several_;
 };
 
 }  // namespace lacuna::detail

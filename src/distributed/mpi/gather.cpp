@@ -1,6 +1,6 @@
 // From all ranks to rank 0: into its memory, or into a file.
 #include "device/instantiate.hpp"
-#include "distributed/messages.hpp"
+#include "distributed/mpi/messages.hpp"
 #include "io/host.hpp"
 #include "io/text/line_writer.hpp"
 #include "io/text/output_file.hpp"

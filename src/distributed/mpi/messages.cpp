@@ -1,12 +1,23 @@
-#include "distributed/messages.hpp"
+#include "distributed/mpi/messages.hpp"
 
+#include "base/enumerations.hpp"
 #include "base/message.hpp"
+#include "device/backend/gpu_aware_mpi.hpp"
 
 #include <lacuna/error.hpp>
 
 #include <algorithm>
 #include <array>
 #include <vector>
+
+std::string_view lacuna::distributed::to_string(Transfer transfer) {
+  switch (transfer) {
+    case Transfer::automatic: return "automatic";
+    case Transfer::direct: return "direct";
+    case Transfer::staged: return "staged";
+  }
+  return "unknown";
+}
 
 namespace lacuna::detail {
 
@@ -80,6 +91,44 @@ void require_same_ranks(const char* call, const distributed::Communicator& first
   if (relation != MPI_IDENT && relation != MPI_CONGRUENT) {
     throw ArgumentError(message(call, ": its arguments belong to communicators with different ranks"));
   }
+}
+
+Messages::Messages(distributed::Communicator comm, std::vector<Channel> outgoing, std::vector<Channel> incoming,
+                   MPI_Datatype type, Tag tag)
+    : comm_(std::move(comm)),
+      outgoing_(std::move(outgoing)),
+      incoming_(std::move(incoming)),
+      type_(type),
+      tag_(tag),
+      requests_(outgoing_.size() + incoming_.size(), MPI_REQUEST_NULL) {
+  MPI_Type_size(type, &element_bytes_);
+}
+
+void Messages::start(const void* from, void* to) {
+  MPI_Request* request = requests_.data();
+  for (const auto [rank, first, count] : incoming_) {
+    char* const place = static_cast<char*>(to) + first * element_bytes_;
+    check_mpi(MPI_Irecv(place, count, type_, rank, tag_, comm_.get(), request++), "MPI_Irecv");
+  }
+  for (const auto [rank, first, count] : outgoing_) {
+    const char* const place = static_cast<const char*>(from) + first * element_bytes_;
+    check_mpi(MPI_Isend(place, count, type_, rank, tag_, comm_.get(), request++), "MPI_Isend");
+  }
+}
+
+void Messages::wait() {
+  check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
+}
+
+distributed::Transfer choose_transfer(distributed::Transfer asked, bool on_gpu) {
+  using distributed::Transfer;
+  require_known("distributed::SpmvPlan", "transfer", asked, Transfer::staged);
+  const std::optional<bool> readable = on_gpu ? mpi_reads_gpu_memory(mpi_library_version()) : true;
+  if (asked == Transfer::direct && !readable.value_or(true)) {
+    throw ArgumentError("distributed::SpmvPlan: the transfer is direct, but MPI says that it cannot read GPU memory");
+  }
+  if (asked != Transfer::automatic) return asked;
+  return readable.value_or(false) ? Transfer::direct : Transfer::staged;
 }
 
 }  // namespace lacuna::detail

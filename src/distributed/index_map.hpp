@@ -1,0 +1,131 @@
+// The indices that a rank works with: its own, and some of other ranks, which are its ghosts. Their local numbers keep
+// the global order, so a sorted row stays sorted and a local kernel visits it as one process would.
+#pragma once
+
+#include "device/parallel.hpp"
+#include "distributed/route.hpp"
+
+namespace lacuna::detail {
+
+/// An IndexMap as kernels see it. The ghosts of lower ranks come first, then the rank's own indices, then the rest.
+struct Numbering {
+  std::int64_t first = 0;  ///< The first global index that the rank owns.
+  std::int32_t own = 0;
+  std::int32_t below = 0;
+  std::int32_t ghost_count = 0;
+  const std::int64_t* ghosts = nullptr;
+
+  /// With no ghosts.
+  static Numbering of(const Partition& owners) {
+    return {owners.first(), static_cast<std::int32_t>(owners.local_size())};
+  }
+
+  KOKKOS_FUNCTION bool owns(std::int64_t index) const { return index >= first && index < first + own; }
+
+  KOKKOS_FUNCTION std::int64_t global(std::int64_t number) const {
+    if (number < below) return ghosts[number];
+    return number < below + own ? first + number - below : ghosts[number - own];
+  }
+
+  /// -1 for an index that the rank does not have.
+  KOKKOS_FUNCTION std::int32_t local(std::int64_t index) const {
+    if (owns(index)) return static_cast<std::int32_t>(below + index - first);
+    const auto place = partition_point(0, ghost_count, [&](std::int32_t k) { return ghosts[k] < index; });
+    if (place == ghost_count || ghosts[place] != index) return -1;
+    return place < below ? place : place + own;
+  }
+};
+
+template <class Space>
+class IndexMap {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+
+  /// With no ghosts on any rank. It does not communicate.
+  explicit IndexMap(const Partition& owners = Partition(0)) : owners_(owners), numbering_(Numbering::of(owners)) {}
+  /// The ghosts may come in any order and repeat. All ranks make this call, which waits for `exec`.
+  IndexMap(const Exec& exec, const Partition& owners, std::vector<std::int64_t> ghosts);
+
+  const Partition& owners() const { return owners_; }
+  const std::vector<std::int64_t>& ghosts() const { return ghosts_; }
+  const Numbering& numbering() const { return numbering_; }
+  std::int32_t below() const { return numbering_.below; }
+  std::int32_t size() const { return numbering_.own + numbering_.ghost_count; }
+  /// From the rank's own elements to where they are ghosts.
+  const Route<Space>& route() const { return route_; }
+
+  // All ranks make these calls, with a value for each local number.
+
+  /// Gives each ghost the value that its owner has.
+  template <class Value>
+  void fill_ghosts(const Exec& exec, Value* values) const {
+    route_.send(exec, values + below(), values, numbering_.own);
+  }
+
+  /// Each owner calls `fold(own value, ghost value)` for the ghosts of its indices, in the order of the ranks.
+  template <class Value, class Fold>
+  void fold_ghosts(const Exec& exec, Value* values, const Fold& fold) const {
+    const Value* const arrived = route_.send_back(exec, values, numbering_.own);
+    for (const Channel& channel : route_.outgoing()) {
+      for_each_index("lacuna::distributed::fold", exec, channel.count,
+                     Folding<Value, Fold>{fold, route_.picked().data() + channel.first, arrived + channel.first,
+                                          values + below()});
+    }
+  }
+
+  template <class Value, class Fold>
+  struct Folding {
+    Fold fold;
+    const std::int64_t* places;
+    const Value* arrived;
+    Value* own;
+
+    KOKKOS_FUNCTION void operator()(std::int64_t k) const { fold(own[places[k]], arrived[k]); }
+  };
+
+ private:
+  Partition owners_;
+  std::vector<std::int64_t> ghosts_;
+  Vector<std::int64_t, Space> listed_;
+  Numbering numbering_;
+  Route<Space> route_;
+};
+
+/// The fold that sums.
+struct AddGhost {
+  template <class Value>
+  KOKKOS_FUNCTION void operator()(Value& sum, const Value& share) const {
+    sum += share;
+  }
+};
+
+struct Foreign {
+  std::int64_t index;
+  std::int64_t place;
+};
+
+/// Those of a list of global indices that other ranks own, in no order. Negative ones are left out. Waits for `exec`.
+template <class Exec>
+std::vector<Foreign> find_foreign(const Exec& exec, const Partition& owners, const std::int64_t* indices,
+                                  std::int64_t count);
+
+/// The same without their places.
+template <class Exec>
+std::vector<std::int64_t> find_ghosts(const Exec& exec, const Partition& owners, const std::int64_t* indices,
+                                      std::int64_t count) {
+  std::vector<std::int64_t> ghosts;
+  for (const Foreign& each : find_foreign(exec, owners, indices, count)) ghosts.push_back(each.index);
+  return ghosts;
+}
+
+/// The global indices of a list of local numbers. Enqueues on `exec`.
+template <class Exec>
+Vector<std::int64_t, typename Exec::memory_space> global_indices(const Exec& exec, const Numbering& numbering,
+                                                                 const std::int32_t* numbers, std::int64_t count);
+
+/// Enqueues the numbers that the indices have in another numbering, or -1.
+template <class Exec>
+void renumber(const Exec& exec, const Numbering& from, const std::int32_t* numbers, std::int64_t count,
+              const Numbering& to, std::int32_t* renumbered);
+
+}  // namespace lacuna::detail

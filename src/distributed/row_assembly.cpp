@@ -1,0 +1,156 @@
+#include "distributed/row_assembly.hpp"
+
+#include "device/instantiate.hpp"
+#include "distributed/extended_rows.hpp"
+#include "matrix/assemble/gather.hpp"
+
+#include <algorithm>
+
+namespace lacuna::detail {
+
+/// Takes each entry whose row another rank owns to that rank, in the order of the list.
+template <class Space>
+Route<Space> route_to_owners(const ExecutionSpaceOf<Space>& exec, const Partition& rows,
+                             const Vector<const std::int64_t, Space>& indices) {
+  std::vector<Foreign> foreign = find_foreign(exec, rows, indices.data(), indices.size());
+  std::vector<std::int64_t> counts(rows.ranks().size());
+  // From here on the owner stands in place of the index.
+  for (Foreign& each : foreign) ++counts[each.index = rows.owner(each.index)];
+  std::ranges::sort(foreign, {}, [](const Foreign& each) { return std::pair(each.index, each.place); });
+  std::vector<std::int64_t> places(foreign.size());
+  std::ranges::transform(foreign, places.begin(), &Foreign::place);
+  return {rows, open_channels(rows.ranks(), counts), list_on_device<Space>(exec, places)};
+}
+
+/// Sets `map` to the columns. The entries that do not stay on this rank are skipped.
+template <class Space, class Index, class Offset>
+Assembly<Space, Index, Offset> sort_entries(const ExecutionSpaceOf<Space>& exec, const Partition& rows,
+                                            const Partition& cols, const GlobalEntries<Space>& entries,
+                                            const Route<Space>& route, IndexMap<Space>& map) {
+  const auto count = static_cast<std::int64_t>(entries.rows.size());
+  const std::int64_t total = count + route.received();
+  require_offsets_hold("the assembly of a rank's rows", total, sizeof(Offset));
+  auto row_numbers = allocate<Index>(exec, "lacuna::distributed::rows", total);
+  auto column_numbers = allocate<Index>(exec, "lacuna::distributed::columns", total);
+  const Numbering own = Numbering::of(rows);
+  {
+    const auto indices = allocate<std::int64_t>(exec, "lacuna::distributed::indices", total);
+    const auto collect = [&](const std::int64_t* given) {
+      copy_bytes<Space, Space>(exec, indices.data() + route.received_from_below(), given, count * sizeof(*given));
+      route.send(exec, given, indices.data(), count);
+    };
+    collect(entries.rows.data());
+    for_each_index(
+        "lacuna::distributed::number_rows", exec, total,
+        KOKKOS_LAMBDA(std::int64_t k) { row_numbers(k) = own.owns(indices(k)) ? own.local(indices(k)) : own.own; });
+    collect(entries.columns.data());
+    for_each_index(
+        "lacuna::distributed::skip_entries", exec, total, KOKKOS_LAMBDA(std::int64_t k) {
+          if (indices(k) < 0) row_numbers(k) = own.own;
+          if (row_numbers(k) == own.own) indices(k) = -1;
+        });
+    map = {exec, cols, find_ghosts(exec, cols, indices.data(), total)};
+    const Numbering numbering = map.numbering();
+    for_each_index(
+        "lacuna::distributed::number_columns", exec, total,
+        KOKKOS_LAMBDA(std::int64_t k) { column_numbers(k) = indices(k) < 0 ? 0 : numbering.local(indices(k)); });
+    exec.fence("lacuna::distributed::number_columns");
+  }
+  auto assembly = Assembly<Space, Index, Offset>::from_unsorted(
+      exec, {own.own + 1, map.size(), total, row_numbers.data(), column_numbers.data()});
+  row_numbers = column_numbers = {};
+  assembly.sort_and_merge(exec);
+  assembly.drop_last_row(exec);
+  return assembly;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+RowAssembly<Scalar, Space, Index, Offset>::RowAssembly(const Exec& exec, const Partition& rows, const Partition& cols,
+                                                       const GlobalEntries<Space>& entries)
+    : count_(entries.rows.size()), route_(route_to_owners<Space>(exec, rows, entries.rows)) {
+  require_dimensions("the assembly of a rank's rows", rows.local_size() + 1, 0);
+  const auto assembly = sort_entries<Space, Index, Offset>(exec, rows, cols, entries, route_, result.columns);
+  result.rows = rows;
+  result.matrix =
+      made_here(decltype(result.matrix)(assembly.rows, result.columns.size(), assembly.offsets, assembly.columns,
+                                        allocate<Scalar>(exec, "lacuna::csr::values", assembly.columns.size())));
+  sources_ = assembly.sources;
+  repeats_ = assembly.repeats;
+  if (route_.received() > 0) terms_ = allocate<Scalar>(exec, "lacuna::distributed::terms", count_ + route_.received());
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void RowAssembly<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Scalar* values, bool conjugated) {
+  route_.send(exec, values, terms_.data(), count_);
+  if (route_.received() > 0) {
+    copy_bytes<Space, Space>(exec, terms_.data() + route_.received_from_below(), values, count_ * sizeof(Scalar));
+    values = terms_.data();
+  }
+  gather_values<Scalar, Space, Offset>(exec, sources_.data(), repeats_.data(), values, result.matrix.values(),
+                                       conjugated);
+}
+
+/// Waits for `exec`.
+template <class Space, class Index, class Offset>
+GlobalEntries<Space> list_entries(const ExecutionSpaceOf<Space>& exec, const Pattern<Index, Offset>& pattern,
+                                  const Numbering& rows, const Numbering& columns) {
+  const auto numbers = expand_rows(exec, pattern);
+  GlobalEntries<Space> entries{global_indices(exec, rows, numbers.data(), pattern.nnz),
+                               global_indices(exec, columns, pattern.columns, pattern.nnz)};
+  exec.fence("lacuna::distributed::list_entries");
+  return entries;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+TransposedRows<Scalar, Space, Index, Offset>::TransposedRows(const ExecutionSpaceOf<Space>& exec, const Rows& A,
+                                                             Operation operation)
+    : conjugated_(operation == Operation::conjugate_transpose) {
+  if (!A.is_spread()) {
+    result = {A.columns.owners(), IndexMap<Space>(A.rows),
+              made_here(alone_.emplace(exec, A.matrix, operation).matrix())};
+    return;
+  }
+  const auto entries = list_entries<Space>(exec, pattern_of(A.matrix), Numbering::of(A.rows), A.columns.numbering());
+  result =
+      assembly_.emplace(exec, A.columns.owners(), A.rows, GlobalEntries<Space>{entries.columns, entries.rows}).result;
+  update_values(exec, A);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void TransposedRows<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A) {
+  if (alone_) alone_->update_values(exec, A.matrix.values());
+  if (assembly_) assembly_->update_values(exec, A.matrix.values().data(), conjugated_);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+GalerkinRows<Scalar, Space, Index, Offset>::GalerkinRows(const ExecutionSpaceOf<Space>& exec, const Rows& A,
+                                                         const Rows& P, const Extended& extended)
+    : transpose_(exec, P.matrix, Operation::conjugate_transpose),
+      terms_(exec, restriction(), A.matrix, extended.matrix) {
+  const Partition& coarse = P.columns.owners();
+  if (!A.is_spread()) {
+    result = {coarse, P.columns, made_here(terms_.matrix())};
+    return;
+  }
+  const auto pattern = pattern_of(terms_.matrix());
+  auto& sum = assembly_.emplace(
+      exec, coarse, coarse, list_entries<Space>(exec, pattern, P.columns.numbering(), extended.columns.numbering()));
+  sum.update_values(exec, terms_.matrix().values().data());
+  result = sum.result;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void GalerkinRows<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A,
+                                                               const Rows& P, const Extended& extended) {
+  transpose_.update_values(exec, P.matrix.values());
+  terms_.update_values(exec, restriction(), A.matrix, extended.matrix);
+  if (assembly_) assembly_->update_values(exec, terms_.matrix().values().data());
+}
+
+#define INSTANTIATE(Scalar, Space, Index, Offset)              \
+  template class RowAssembly<Scalar, Space, Index, Offset>;    \
+  template class TransposedRows<Scalar, Space, Index, Offset>; \
+  template class GalerkinRows<Scalar, Space, Index, Offset>;
+LACUNA_FOR_EACH_CSR(INSTANTIATE)
+
+}  // namespace lacuna::detail

@@ -1,0 +1,86 @@
+// Bringing entries to the ranks that own their rows, and summing those that coincide.
+#pragma once
+
+#include "distributed/local_rows.hpp"
+#include "matrix/assemble/assembly.hpp"
+
+#include <lacuna/galerkin.hpp>
+#include <lacuna/transpose.hpp>
+
+#include <optional>
+
+namespace lacuna::detail {
+
+template <class Scalar, class Space, class Index, class Offset>
+class ExtendedRows;
+
+/// The positions of a rank's entries in the whole matrix. One with a negative index is skipped.
+template <class Space>
+struct GlobalEntries {
+  Vector<const std::int64_t, Space> rows;
+  Vector<const std::int64_t, Space> columns;
+};
+
+// All ranks make each call of these classes, and the constructors wait for `exec`.
+
+/// A sum takes its terms in the order of the ranks and then of their lists, so it has the bits that one process would
+/// get from those lists one after the other.
+template <class Scalar, class Space, class Index, class Offset>
+class RowAssembly {
+ public:
+  using Exec = ExecutionSpaceOf<Space>;
+
+  /// No index may lie beyond its partition. `update_values` must follow.
+  RowAssembly(const Exec& exec, const Partition& rows, const Partition& cols, const GlobalEntries<Space>& entries);
+  /// Takes a value for each of this rank's entries.
+  void update_values(const Exec& exec, const Scalar* values, bool conjugated = false);
+
+  LocalRows<Scalar, Space, Index, Offset> result;
+
+ private:
+  std::int64_t count_;
+  Route<Space> route_;
+  Vector<Scalar, Space> terms_;  ///< The rank's own among those that arrive, if any do.
+  Vector<Offset, Space> sources_;
+  Vector<Offset, Space> repeats_;
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+class TransposedRows {
+ public:
+  using Rows = LocalRows<Scalar, Space, Index, Offset>;
+
+  TransposedRows(const ExecutionSpaceOf<Space>& exec, const Rows& A, Operation operation);
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A);
+
+  Rows result;
+
+ private:
+  bool conjugated_;
+  std::optional<TransposePlan<Scalar, Space, Index, Offset>> alone_;
+  std::optional<RowAssembly<Scalar, Space, Index, Offset>> assembly_;
+};
+
+/// P^H * A * P. Each rank forms the terms that its own rows of A contribute, and only those of the result travel.
+template <class Scalar, class Space, class Index, class Offset>
+class GalerkinRows {
+ public:
+  using Rows = LocalRows<Scalar, Space, Index, Offset>;
+  using Extended = ExtendedRows<Scalar, Space, Index, Offset>;
+
+  /// `extended` is P on the columns of A, with its present values.
+  GalerkinRows(const ExecutionSpaceOf<Space>& exec, const Rows& A, const Rows& P, const Extended& extended);
+  void update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A, const Rows& P, const Extended& extended);
+
+  /// The conjugate transpose of this rank's rows of P.
+  Csr<Scalar, Space, Index, Offset> restriction() const { return made_here(transpose_.matrix()); }
+
+  Rows result;
+
+ private:
+  TransposePlan<Scalar, Space, Index, Offset> transpose_;
+  GalerkinPlan<Scalar, Space, Index, Offset> terms_;
+  std::optional<RowAssembly<Scalar, Space, Index, Offset>> assembly_;
+};
+
+}  // namespace lacuna::detail
