@@ -1,7 +1,7 @@
 // Every time is that of the slowest rank, so that Google Benchmark makes the same decisions on all of them.
 #include "distributed.hpp"
 
-#include "distributed_case.hpp"
+#include "distributed_multigrid.hpp"
 
 namespace lacuna::perf {
 namespace {
@@ -25,8 +25,8 @@ class DistributedBench {
     if (name_ != name) {
       name_.clear();
       run_ = {};
-      if (!case_ || workload_name_ != workload.name) case_.emplace(comm_, workload, transfer_);
-      workload_name_ = workload.name;
+      if (!case_ || source_ != workload.source) case_.emplace(comm_, workload, transfer_);
+      source_ = workload.source;
       run_ = part.prepare(*case_);
       run_.counters.merge(case_->counters());
       takes_part_ = !part.alone || case_->is_busiest();
@@ -51,7 +51,7 @@ class DistributedBench {
 
   distributed::Communicator comm_;
   distributed::Transfer transfer_;
-  std::string workload_name_;
+  std::string source_;
   std::optional<DistributedCase<Space>> case_;
   std::string name_;
   DistributedRun run_;
@@ -63,7 +63,7 @@ class DistributedBench {
 
 template <class Space>
 void register_distributed(const distributed::Communicator& comm, const std::vector<Workload>& workloads,
-                          distributed::Transfer transfer, int& failures) {
+                          const std::vector<Workload>& for_amg, distributed::Transfer transfer, int& failures) {
   using Case = DistributedCase<Space>;
   const auto local_product = [](const Case& loaded) { return loaded.block_product(false); };
   const auto local_cg = [](const Case& loaded) { return loaded.cg(false); };
@@ -77,21 +77,27 @@ void register_distributed(const distributed::Communicator& comm, const std::vect
       {"mpi_cg", "local_alone", local_cg, true},
       {"mpi_reduction", "lacuna", &Case::reduction}};
 
+  const std::vector<Part<Space>> solves = {
+      {"mpi_amg", "lacuna", [](const Case& loaded) { return multigrid_run(loaded, true); }},
+      {"mpi_amg", "local_alone", [](const Case& loaded) { return multigrid_run(loaded, false); }, true}};
+
   const auto bench = std::make_shared<DistributedBench<Space>>(comm, transfer);
-  for (const Workload& workload : workloads) {
-    for (const Part<Space>& part : parts) {
+  const auto add = [&](const Workload& workload, const std::vector<Part<Space>>& some) {
+    for (const Part<Space>& part : some) {
       if (part.alone && comm.size() == 1) continue;
       const std::string name = std::string(part.kernel) + '/' + workload.name + '/' + part.name;
       register_counting_failures(name, failures, [=](benchmark::State& state) {
         bench->run(state, workload, part, name);
       })->UseManualTime();
     }
-  }
+  };
+  for (const Workload& workload : workloads) add(workload, parts);
+  for (const Workload& workload : for_amg) add(workload, solves);
 }
 
 #define INSTANTIATE(Space)                                                                                  \
   template void register_distributed<Space>(const distributed::Communicator&, const std::vector<Workload>&, \
-                                            distributed::Transfer, int&);
+                                            const std::vector<Workload>&, distributed::Transfer, int&);
 LACUNA_FOR_EACH_SPACE(INSTANTIATE)
 
 }  // namespace lacuna::perf

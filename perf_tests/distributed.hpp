@@ -13,6 +13,6 @@ namespace lacuna::perf {
 /// One that fails or gives a wrong result increments `failures`.
 template <class Space>
 void register_distributed(const distributed::Communicator& comm, const std::vector<Workload>& workloads,
-                          distributed::Transfer transfer, int& failures);
+                          const std::vector<Workload>& for_amg, distributed::Transfer transfer, int& failures);
 
 }  // namespace lacuna::perf

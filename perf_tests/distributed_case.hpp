@@ -3,9 +3,9 @@
 
 #include "bench.hpp"
 #include "solves.hpp"
+#include "spread_workload.hpp"
 
 #include <lacuna/copy.hpp>
-#include <lacuna/distributed.hpp>
 #include <lacuna/jacobi.hpp>
 #include <lacuna/krylov.hpp>
 #include <lacuna/spmv_plan.hpp>
@@ -26,12 +26,32 @@ template <class Space>
 class DistributedCase {
  public:
   DistributedCase(const distributed::Communicator& comm, const Workload& workload, distributed::Transfer transfer)
-      : comm_(comm), transfer_(transfer), A_(load_spread(workload.source)) {
+      : comm_(comm), transfer_(transfer), A_(load_spread<Space>(comm, workload.source)) {
     comm.together([&] {
       x_ = sample(A_.local_cols(), [&](int j) { return A_.column_partition().first() + j; });
       ghosts_ = sample(A_.ghost_block().cols(), [&](int k) { return A_.ghost_columns()[k]; });
       y_ = Vector<double, Space>("y", A_.local_rows());
     });
+  }
+
+  const distributed::Matrix<double, Space>& matrix() const { return A_; }
+  distributed::Transfer transfer() const { return transfer_; }
+
+  /// Judged by one product with the matrix and one with its transpose.
+  bool is_symmetric() const {
+    if (A_.global_rows() != A_.global_cols()) return false;
+    make_plan().apply(exec_, x_, y_);
+    const auto product = on_host(y_);
+    const std::vector<double> plain(product.data(), product.data() + product.size());
+    distributed::SpmvPlan(exec_, A_, {.operation = Operation::transpose}, {.transfer = transfer_}).apply(exec_, x_, y_);
+    const auto transposed = on_host(y_);
+    double difference = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < plain.size(); ++i) {
+      difference += std::abs(plain[i] - transposed(i));
+      size += std::abs(plain[i]);
+    }
+    return comm_.sum(difference) <= 1e-12 * comm_.sum(size);
   }
 
   /// The rank with the most ghost entries, which is the one that runs alone.
@@ -132,11 +152,6 @@ class DistributedCase {
   }
 
  private:
-  distributed::Matrix<double, Space> load_spread(const std::string& source) const {
-    if (const auto generator = generator_of(source)) return distributed::generate<double>(exec_, comm_, *generator);
-    return distributed::read_matrix<double>(exec_, comm_, source);
-  }
-
   auto make_plan() const { return distributed::SpmvPlan(exec_, A_, {}, {.transfer = transfer_}); }
 
   template <class Data>

@@ -19,22 +19,10 @@
 
 #include <filesystem>
 #include <fstream>
-#include <map>
 #include <stdexcept>
 
 namespace lacuna::perf {
 namespace {
-
-std::vector<Workload> name_workloads(const std::vector<std::string>& sources, std::int64_t repeat_to) {
-  std::vector<Workload> workloads;
-  std::map<std::string, int> uses;
-  for (const std::string& source : sources) {
-    const std::string name = short_name(source);
-    const int use = ++uses[name];
-    workloads.push_back({source, repeat_to, use == 1 ? name : name + '#' + std::to_string(use)});
-  }
-  return workloads;
-}
 
 template <class Scalar, class Space>
 void register_all(const Options& options, int& failures) {
@@ -57,7 +45,8 @@ void register_for([[maybe_unused]] const apps::Session& session, const Options& 
     if (options.single_precision || options.vectors > 1 || options.repeat_to > 0 || options.config) {
       throw std::runtime_error("--precision, --vectors, --repeat-to and --config do not apply under MPI");
     }
-    return register_distributed<Space>(*session.world, name_workloads(options.matrices, 0), options.transfer, failures);
+    return register_distributed<Space>(*session.world, name_workloads(options.matrices, 0),
+                                       name_workloads(options.multigrid_matrices, 0), options.transfer, failures);
   }
 #endif
   if (!options.single_precision) return register_all<double, Space>(options, failures);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 namespace lacuna::perf {
 namespace {
@@ -40,11 +41,22 @@ std::optional<Generator> generator_of(const std::string& source) {
   return source.starts_with(prefix) ? std::optional(parse_generator(source.substr(prefix.size()))) : std::nullopt;
 }
 
-std::string short_name(const std::string& source) {
+static std::string short_name(const std::string& source) {
   if (const auto generator = generator_of(source)) return std::string(to_string(generator->family));
   std::filesystem::path name = std::filesystem::path(source).filename();
   if (name.extension() == ".gz") name = name.stem();
   return name.stem();
+}
+
+std::vector<Workload> name_workloads(const std::vector<std::string>& sources, std::int64_t repeat_to) {
+  std::vector<Workload> workloads;
+  std::map<std::string, int> uses;
+  for (const std::string& source : sources) {
+    const std::string name = short_name(source);
+    const int use = ++uses[name];
+    workloads.push_back({source, repeat_to, use == 1 ? name : name + '#' + std::to_string(use)});
+  }
+  return workloads;
 }
 
 template <class Scalar, class Space>

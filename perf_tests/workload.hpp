@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 /// APPLY(Scalar, Space), for each type that is benchmarked in a space.
 #ifdef LACUNA_PERF_FLOAT
@@ -28,8 +29,8 @@ struct Workload {
 /// Nothing for a file.
 std::optional<Generator> generator_of(const std::string& source);
 
-/// A generator's family, or a file's name without its folder and extensions.
-std::string short_name(const std::string& source);
+/// Each by its generator's family, or by its file's name without folder and extensions. A repeated name gains #2, #3.
+std::vector<Workload> name_workloads(const std::vector<std::string>& sources, std::int64_t repeat_to);
 
 /// Throws lacuna::Error. The benchmarks are in real arithmetic, so a complex file is refused.
 template <class Scalar, class Space>

@@ -1,23 +1,26 @@
-// Times CG with hypre's BoomerAMG on the problem of the benchmark amg/poisson7, and prints JSON that report.py reads
-// beside that of lacuna_perf_tests. It is a program of its own because hypre takes one MPI process for each core.
+// Times CG with hypre's BoomerAMG, and prints JSON that report.py reads beside that of lacuna_perf_tests. It is a
+// program of its own because hypre takes one MPI process for each core.
 //
-//   mpirun -n CORES lacuna_perf_hypre N > hypre.json
+//   mpirun -n CORES lacuna_perf_hypre N > hypre.json           beside amg/poisson7 of one process, with an N^3 grid
+//   mpirun -n CORES lacuna_perf_hypre MATRIX... > hypre.json   beside mpi_amg, with the same rows on each rank
+#include "apps/common/session.hpp"
+#include "solves.hpp"
+#include "spread_workload.hpp"
+
+#include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
 #include <_hypre_parcsr_mv.h>
-#include <mpi.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <iostream>
+#include <memory>
 #include <string>
 #include <vector>
 
+namespace lacuna::perf {
 namespace {
-
-constexpr double tolerance = 1e-8;
 
 /// The numbers are hypre's own codes.
 struct Settings {
@@ -45,16 +48,50 @@ double microseconds(const Work& work) {
   return 1e6 * (MPI_Wtime() - start);
 }
 
+using Matrix = std::shared_ptr<hypre_ParCSRMatrix>;
+
 /// poisson7, cut into boxes that are as near to cubes as the number of processes allows.
+Matrix laplacian(int n, int rank, int processes) {
+  std::array<int, 3> parts{};
+  MPI_Dims_create(processes, 3, parts.data());
+  const auto [along_z, along_y, along_x] = parts;
+  std::array<double, 4> stencil = {6, -1, -1, -1};
+  return {GenerateLaplacian(MPI_COMM_WORLD, n, n, n, along_x, along_y, along_z, rank % along_x,
+                            rank / along_x % along_y, rank / (along_x * along_y), stencil.data()),
+          HYPRE_ParCSRMatrixDestroy};
+}
+
+Matrix copy_of(const distributed::Matrix<double, Kokkos::HostSpace>& A) {
+  if (A.global_rows() != A.global_cols() || !std::in_range<HYPRE_BigInt>(A.global_rows()))
+    throw std::runtime_error("the matrix is not square, or has too many rows for this hypre");
+  const auto first = static_cast<HYPRE_BigInt>(A.row_partition().first());
+  const HYPRE_BigInt last = first + A.local_rows() - 1;
+  HYPRE_IJMatrix entries = nullptr;
+  HYPRE_IJMatrixCreate(MPI_COMM_WORLD, first, last, first, last, &entries);
+  HYPRE_IJMatrixSetObjectType(entries, HYPRE_PARCSR);
+  HYPRE_IJMatrixInitialize(entries);
+  const auto add = [&](const auto& block, const auto& local_row, const auto& global_column) {
+    for (int k = 0; k < block.rows(); ++k) {
+      const HYPRE_BigInt row = first + local_row(k);
+      std::vector<HYPRE_BigInt> columns;
+      for (int entry = block.offsets()(k); entry < block.offsets()(k + 1); ++entry)
+        columns.push_back(static_cast<HYPRE_BigInt>(global_column(block.columns()(entry))));
+      auto count = static_cast<HYPRE_Int>(columns.size());
+      HYPRE_IJMatrixAddToValues(entries, 1, &count, &row, columns.data(), block.values().data() + block.offsets()(k));
+    }
+  };
+  add(A.local_block(), std::identity(), [&](int column) { return first + column; });
+  add(A.ghost_block(), A.boundary_rows(), [&](int ghost) { return A.ghost_columns()[ghost]; });
+  HYPRE_IJMatrixAssemble(entries);
+  void* assembled = nullptr;
+  HYPRE_IJMatrixGetObject(entries, &assembled);
+  return {static_cast<HYPRE_ParCSRMatrix>(assembled), [=](HYPRE_ParCSRMatrix) { HYPRE_IJMatrixDestroy(entries); }};
+}
+
+/// With b = 1.
 class System {
  public:
-  System(int n, int rank, int processes) {
-    std::array<int, 3> parts{};
-    MPI_Dims_create(processes, 3, parts.data());
-    const auto [along_z, along_y, along_x] = parts;
-    std::array<double, 4> stencil = {6, -1, -1, -1};
-    A_ = GenerateLaplacian(MPI_COMM_WORLD, n, n, n, along_x, along_y, along_z, rank % along_x, rank / along_x % along_y,
-                           rank / (along_x * along_y), stencil.data());
+  explicit System(Matrix A) : owner_(std::move(A)), A_(owner_.get()) {
     for (HYPRE_ParVector* const vector : {&b_, &x_, &r_}) {
       HYPRE_ParVectorCreate(MPI_COMM_WORLD, rows(), hypre_ParCSRMatrixRowStarts(A_), vector);
       HYPRE_ParVectorInitialize(*vector);
@@ -65,21 +102,21 @@ class System {
   System& operator=(const System&) = delete;
   ~System() {
     for (HYPRE_ParVector vector : {b_, x_, r_}) HYPRE_ParVectorDestroy(vector);
-    HYPRE_ParCSRMatrixDestroy(A_);
   }
 
-  nlohmann::json run(const Settings& settings) const {
+  nlohmann::json run(const std::string& benchmark, const Settings& settings, double threshold) const {
     HYPRE_Solver amg = nullptr;
     HYPRE_BoomerAMGCreate(&amg);
     HYPRE_BoomerAMGSetTol(amg, 0);
     HYPRE_BoomerAMGSetMaxIter(amg, 1);
+    HYPRE_BoomerAMGSetStrongThreshold(amg, threshold);
     HYPRE_BoomerAMGSetCoarsenType(amg, settings.coarsening);
     HYPRE_BoomerAMGSetAggNumLevels(amg, settings.aggressive_levels);
     HYPRE_BoomerAMGSetPMaxElmts(amg, settings.interpolation_entries);
     if (settings.smoother != 0) HYPRE_BoomerAMGSetRelaxType(amg, settings.smoother);
     HYPRE_Solver cg = nullptr;
     HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &cg);
-    HYPRE_ParCSRPCGSetTol(cg, tolerance);
+    HYPRE_ParCSRPCGSetTol(cg, amg_tolerance);
     HYPRE_ParCSRPCGSetTwoNorm(cg, 1);
     HYPRE_ParCSRPCGSetPrecond(cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
 
@@ -92,13 +129,13 @@ class System {
     HYPRE_BoomerAMGDestroy(amg);
 
     const double residual = relative_residual();
-    return {{"run_name", std::string("amg/poisson7/hypre-") + settings.name},
+    return {{"run_name", benchmark + "/hypre-" + settings.name + '-' + nlohmann::json(threshold).dump()},
             {"rows", rows()},
             {"time_unit", "us"},
             {"real_time", solve},
             {"setup_us", setup},
             {"solver_iterations", iterations},
-            {"error_occurred", !(residual <= 1.01 * tolerance)},
+            {"error_occurred", !(residual <= 1.01 * amg_tolerance)},
             {"error_message", "the relative residual is " + nlohmann::json(residual).dump()}};
   }
 
@@ -113,40 +150,43 @@ class System {
     return std::sqrt(square / rows());
   }
 
-  HYPRE_ParCSRMatrix A_ = nullptr;
+  Matrix owner_;
+  HYPRE_ParCSRMatrix A_;
   HYPRE_ParVector b_ = nullptr;
   HYPRE_ParVector x_ = nullptr;
   HYPRE_ParVector r_ = nullptr;
 };
 
-int run(int n) {
-  int rank = 0;
-  int processes = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &processes);
-  if (n < 2 || n > 600) {
-    if (rank == 0) std::cerr << "usage: mpirun -n CORES lacuna_perf_hypre N, for an N^3 grid with N from 2 to 600\n";
-    return 2;
-  }
-  const System system(n, rank, processes);
+int run(const apps::Session& session, const std::vector<std::string>& sources) {
+  const bool is_grid = sources.size() == 1 && sources[0].find_first_not_of("0123456789") == std::string::npos;
+  const int n = is_grid && sources[0].size() <= 3 ? std::atoi(sources[0].c_str()) : 0;
+  if (!session.world || sources.empty() || (is_grid && (n < 2 || n > 600)))
+    throw std::runtime_error("usage: mpirun -n CORES lacuna_perf_hypre N|MATRIX..., with N from 2 to 600");
+  session.start_kokkos();
+  HYPRE_Init();
   auto runs = nlohmann::json::array();
-  for (const Settings& settings : all_settings) {
-    for (int repetition = 0; repetition < 5; ++repetition) runs.push_back(system.run(settings));
+  for (const Workload& workload : name_workloads(sources, 0)) {
+    const System system(is_grid ? laplacian(n, session.rank, session.ranks)
+                                : copy_of(load_spread<Kokkos::HostSpace>(*session.world, workload.source)));
+    const std::string benchmark = is_grid ? "amg/poisson7" : "mpi_amg/" + workload.name;
+    for (const Settings& settings : all_settings) {
+      for (const double threshold : {0.25, 0.5}) {
+        for (int repetition = 0; repetition < 3; ++repetition)
+          runs.push_back(system.run(benchmark, settings, threshold));
+      }
+    }
   }
-  if (rank == 0) std::cout << nlohmann::json{{"benchmarks", runs}}.dump(1) << '\n';
+  HYPRE_Finalize();
+  std::cout << nlohmann::json{{"benchmarks", runs}}.dump(1, ' ', false, nlohmann::json::error_handler_t::replace)
+            << '\n';
   return 0;
 }
 
 }  // namespace
+}  // namespace lacuna::perf
 
-int main(int argc, char** argv) try {
-  MPI_Init(&argc, &argv);
-  HYPRE_Init();
-  const int status = run(argc == 2 ? std::atoi(argv[1]) : 0);
-  HYPRE_Finalize();
-  MPI_Finalize();
-  return status;
-} catch (const std::exception& error) {
-  std::cerr << "lacuna_perf_hypre: " << error.what() << '\n';
-  return MPI_Abort(MPI_COMM_WORLD, 1);
+int main(int argc, char** argv) {
+  return lacuna::apps::run_program("lacuna_perf_hypre", [&](const lacuna::apps::Session& session) {
+    return lacuna::perf::run(session, {argv + 1, argv + argc});
+  });
 }

@@ -1,10 +1,11 @@
-"""The tables of the benchmarks that run under mpirun. They have no peer, so each is set against its own parts."""
+"""The tables of the benchmarks that run under mpirun. Each is set against its own parts."""
 
 from __future__ import annotations
 
 import statistics
 
 from description import layout
+from levels import counted_levels, level_table
 from markup import ABSENT, Block, Finding, Strong, Summary, Table, microseconds
 from pairings import mean_and_worst
 from results import DEFAULT_PLAN, Measurement, Run
@@ -71,6 +72,8 @@ def distributed_blocks(run: Run) -> list[Block]:
         if matrices := matrices_of(kernel):
             shown = table(matrices)
             blocks += [shown, Summary(shown.header[0], [verdict(f"{title} on {layout(run)}", matrices)])]
+    for matrix, timed in matrices_of("mpi_amg").items():
+        blocks.append(level_table(f"Level of {matrix}", counted_levels(timed[DEFAULT_PLAN])))
     if reductions := [timed[DEFAULT_PLAN].microseconds for timed in matrices_of("mpi_reduction").values()]:
         median = microseconds(statistics.median(reductions))
         text = f"A reduction of two numbers on {layout(run)} takes {median} µs."

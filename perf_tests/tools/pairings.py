@@ -14,7 +14,7 @@ MULTICOLOR = "lacuna-multicolor"
 FIXED = "-fixed"
 # Peers that work on a converted copy of the matrix. All others read the CSR arrays in place.
 CONVERTING_PEERS = {"cusparse-sell", "cusparse-bsr"}
-WHOLE_SOLVES = {"amg": "CG with multigrid", "solve": "Configured solve"}
+WHOLE_SOLVES = {"amg": "CG with multigrid", "mpi_amg": "Distributed CG with multigrid", "solve": "Configured solve"}
 
 Cost = Callable[[Measurement], float]
 
@@ -75,7 +75,8 @@ def solve_pairings(run: Run, kernel: str, ours: str = DEFAULT_PLAN) -> list[Pair
     matrices = run.by_matrix(kernel)
 
     def meet(solve: Measurement) -> Pairing:
-        others = matrices.get(solve.name.matrix.partition("#")[0], {}).values()
+        name = solve.name.matrix
+        others = [*matrices[name].values(), *matrices.get(name.partition("#")[0], {}).values()]
         return pair(solve, (each for each in others if each.count("rows") == solve.count("rows")), time_with_setup)
 
     return [meet(measured[ours]) for measured in matrices.values() if ours in measured]

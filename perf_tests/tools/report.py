@@ -18,10 +18,11 @@ from comparison_tables import comparison_blocks
 from data import replace_rows
 from growth import growth_blocks
 from markup import Block, markdown
+from multigrid_model import Gpu, multigrid_model_blocks
 from output import replace_section, write_file, write_stdout
 from results import ReportError, Run, printable, read_run
 from run_tables import run_blocks
-from scaling_model import Network, model_blocks
+from scaling_model import MATRIX, Network, model_blocks
 
 
 def read_with_peers(path: Path, peers: Path | None) -> Run:
@@ -84,9 +85,20 @@ def growth_command(arguments: argparse.Namespace) -> int:
 
 
 def model_command(arguments: argparse.Namespace) -> int:
-    network = Network(arguments.latency_us, arguments.network_gb_per_s, arguments.reduction_step_us)
+    network = Network(arguments.latency_us, arguments.network_gb_per_s, arguments.reduction_step_us, arguments.overhead_us)
+    if (arguments.rows_per_gpu is None) != (arguments.iteration_us is None):
+        raise ReportError("--rows-per-gpu and --iteration-us go together")
+    gpu = arguments.rows_per_gpu and Gpu(arguments.rows_per_gpu, arguments.iteration_us, "Given for one GPU")
     run = read_run(arguments.run)
-    return publish(run, model_blocks(run, network), arguments)
+    blocks = multigrid_model_blocks(run, network, gpu)
+    if MATRIX in run.by_matrix("mpi_spmv"):
+        blocks += model_blocks(run, network)
+    if not blocks:
+        raise ReportError(
+            f"{run.title} gives no model. That needs mpi_amg with its second level on several ranks, "
+            f"or a run on gen:{MATRIX} with 2 or more ranks"
+        )
+    return publish(run, blocks, arguments)
 
 
 def nonnegative(text: str) -> float:
@@ -147,14 +159,19 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     growth.add_argument("small", type=Path, help="a run with, say, --fraction 0.1")
     growth.add_argument("large", type=Path, help="the same at a larger size")
 
-    model = command("model", "a model of the 27-point stencil's weak scaling to 1000 GPUs")
+    model = command("model", "a model of the weak scaling of CG to 1000 GPUs")
     model.set_defaults(act=model_command, csv=None)
-    model.add_argument("run", type=Path, help="a run on gen:stencil27 with 2 or more ranks")
+    model.add_argument("run", type=Path, help="a run on several ranks; for CG with Jacobi, on gen:stencil27")
     model.add_argument("--latency-us", type=nonnegative, default=5, help="of each message (%(default)s)")
     model.add_argument("--network-gb-per-s", type=positive, default=25, help="for each GPU (%(default)s)")
     model.add_argument(
         "--reduction-step-us", type=nonnegative, default=5, help="of each level of a reduction's tree (%(default)s)"
     )
+    model.add_argument(
+        "--overhead-us", type=nonnegative, default=20, help="of packing and waiting in multigrid (%(default)s)"
+    )
+    model.add_argument("--rows-per-gpu", type=positive, help="in place of the run's, for multigrid")
+    model.add_argument("--iteration-us", type=positive, help="of CG with multigrid on one GPU with that many rows")
 
     for each in (tables, growth):
         each.add_argument("--csv", nargs=2, metavar=("FILE", "LABEL"), help="also write the figures as LABEL's rows")

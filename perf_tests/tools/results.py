@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 DEFAULT_PLAN = "lacuna"
 DISTRIBUTED = "mpi_"
+PARTS = ("local", "ghost")
 
 
 class ReportError(Exception):
@@ -34,8 +35,8 @@ class Name(NamedTuple):
 
     @property
     def is_peer(self) -> bool:
-        """Beside Lacuna's whole kernel, a distributed run times only parts of it."""
-        return not (self.distributed or self.implementation.startswith(DEFAULT_PLAN))
+        """Beside Lacuna's whole kernel, a distributed run times parts of it."""
+        return not self.implementation.startswith((DEFAULT_PLAN, *(PARTS if self.distributed else ())))
 
     @property
     def operation(self) -> str:

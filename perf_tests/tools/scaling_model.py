@@ -37,6 +37,7 @@ class Network:
     latency_us: float
     gb_per_second: float
     reduction_step_us: float
+    overhead_us: float
 
 
 @dataclass(frozen=True)

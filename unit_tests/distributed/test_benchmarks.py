@@ -29,8 +29,14 @@ class Benchmarks(RanksTest):
         product = runs["mpi_spmv/stencil27/lacuna"]
         self.assertEqual([product[name] for name in ("rows", "local_rows", "halo_bytes")], [1728, 576, 2 * 144 * 8])
         self.assertEqual(runs["mpi_cg/stencil27/lacuna"]["reductions_per_iteration"], 2)
+        solve = runs["mpi_amg/stencil27/lacuna"]
+        self.assertEqual([solve[f"level0_{name}"] for name in ("ranks", "neighbors", "bytes")], [3, 2, 2 * 144 * 8])
         self.assertIn("stencil27", self.launch(0, *REPORT, "tables", "run.json").stdout)
         self.assertRegex(self.launch(0, *REPORT, "model", "run.json").stdout, r"\| 1,?000 \| 576,000 \|")
+
+    def test_multigrid_skips_an_unsymmetric_matrix(self):
+        command = (BIN / "lacuna_perf_tests", *QUICK, "--benchmark_filter=mpi_amg", "--matrix")
+        self.assertIn("CG needs a symmetric matrix", self.launch(2, *command, "gen:mesh:6:unsymmetric").stdout)
 
     def test_a_bad_file_or_output_ends_all_ranks(self):
         command = (BIN / "lacuna_perf_tests", *QUICK, "--matrix", "missing.mtx")

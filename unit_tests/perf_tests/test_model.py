@@ -51,5 +51,45 @@ class Model(ReportCase):
         self.assertIn("--network-gb-per-s", self.refusal("model", self.path, "--network-gb-per-s", "0"))
 
 
+def hierarchy():
+    """Eight ranks of 8,000 rows. Each level has an eighth of the rows of the one before."""
+    counters = {"rows": 64000, "local_rows": 8000, "solver_iterations": 10, "update_us": 30}
+    for depth, level in enumerate([(64000, 8, 3, 400, 7, 100), (8000, 8, 7, 200, 7, 40), (1000, 1, 0, 0, 0, 0)]):
+        names = ("rows", "ranks", "neighbors", "bytes", "prolongator_neighbors", "prolongator_bytes")
+        counters.update({f"level{depth}_{name}": value for name, value in zip(names, level)})
+    return runs("cube", "lacuna", 900, kernel="mpi_amg", **counters) + runs(
+        "cube", "local_alone", 5000, kernel="mpi_amg", local_rows=8000, solver_iterations=10
+    )
+
+
+class MultigridModel(ReportCase):
+    def setUp(self):
+        super().setUp()
+        self.path = self.write("run.json", hierarchy(), ranks="8")
+
+    def test_the_counts_of_an_iteration_are_tabled(self):
+        # Five products and two transfers on the finest level, and four and two on the next.
+        counted = "| 0 | 64,000 | 8 | 3 | 400 | 7 | 100 | 29 | 2,200 |\n| 1 | 8,000 | 8 | 7 | 200 | 7 | 40 | 42 | 880 |\n"
+        for command in ("tables", "model"):
+            self.assertIn(counted, self.report(command, self.path))
+
+    def test_the_prediction_for_the_counted_size(self):
+        # The third level has 1,000 rows on 3 ranks: 6 exchanges of 2 messages, with 880 × (1/3)^(2/3) = 423 bytes.
+        # In all, 19 exchanges of 20 µs, 83 messages of 5 µs, and two reductions of 20 + 3 × 5 µs.
+        self.assertIn(
+            "| 1 | 8,000 | 3 | 0 | 0 | 500 | 100% |\n| 8 | 64,000 | 4 | 83 | 3,503 | 1,365 | 37% |\n",
+            self.report("model", self.path),
+        )
+
+    def test_another_gpu_can_be_given(self):
+        text = self.report("model", self.path, "--rows-per-gpu", "64000", "--iteration-us", "700")
+        self.assertIn("| 1 | 64,000 | 4 | 0 | 0 | 700 | 100% |", text)
+        self.assertIn("go together", self.refusal("model", self.path, "--iteration-us", "700"))
+
+    def test_boomeramg_is_its_peer(self):
+        peer = self.write("hypre.json", runs("cube", "hypre-a", 2100, kernel="mpi_amg", rows=64000))
+        self.assertIn("2.1 (hypre-a) | **2.00** |", self.report("tables", self.path, "--peer", peer))
+
+
 if __name__ == "__main__":
     unittest.main(verbosity=2)
