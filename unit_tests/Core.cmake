@@ -2,7 +2,7 @@
 
 lacuna_add_plain_objects(lacuna_plain_tests base/config_test.cpp
                          device/environment_test.cpp device/topology_test.cpp
-                         solve/fill_in_rules_test.cpp kernels/spmv/format_rules_test.cpp kernels/spgemm/rules_test.cpp
+                         solve/multigrid_rules_test.cpp kernels/spmv/format_rules_test.cpp kernels/spgemm/rules_test.cpp
                          kernels/sweep/rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_plain_tests PRIVATE GTest::gtest)

@@ -20,6 +20,17 @@ foreach(ranks RANGE 1 4)
   set_tests_properties(distributed_on_${ranks} PROPERTIES ENVIRONMENT "${launch_settings}" PROCESSORS ${ranks})
 endforeach()
 
+if(LACUNA_ENABLE_FORTRAN)
+  find_package(MPI QUIET COMPONENTS Fortran)
+endif()
+if(MPI_Fortran_FOUND AND MPI_Fortran_HAVE_F90_MODULE)
+  add_executable(lacuna_fortran_mpi_tests bindings/fortran/distributed_test.f90)
+  target_link_libraries(lacuna_fortran_mpi_tests PRIVATE Lacuna::fortran_mpi MPI::MPI_Fortran)
+  add_test(NAME distributed_fortran COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
+                                            $<TARGET_FILE:lacuna_fortran_mpi_tests>)
+  set_tests_properties(distributed_fortran PROPERTIES ENVIRONMENT "${launch_settings}" PROCESSORS 3)
+endif()
+
 string(JOIN "|" launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 list(JOIN LACUNA_TYPES "," types)
 list(APPEND launch_settings "LACUNA_MPIEXEC=${launcher}" "LACUNA_TYPES=${types}" "LACUNA_FEATURES=${features}")

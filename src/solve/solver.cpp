@@ -52,7 +52,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
           is_open_ = leaves_open(config);
           if (is_open_) guess_ = allocate<Scalar>(exec, "lacuna::solver::guess", A.rows());
         },
-        settings_of(whole, inputs.near_null_space.count));
+        settings_of(whole, inputs.near_null_space.count) + (inputs.fixed_values ? " and fixed values" : ""));
     choose(exec, matrix_);
     report_.setup_seconds = current_.report.setup_seconds = timer.seconds();
   }
@@ -234,11 +234,14 @@ class Chooser final : public SolverModel<Scalar, Space> {
       M = OperatorAccess::from_model(inner, A);
     } else {
       setup.for_cg = tree.type() == "cg";
-      const auto built = together([&] { return build_preconditioner(setup, options.preconditioner); });
+      // A later matrix may have another duplicate of the communicator than the first, and the set-up runs on that.
+      const Partition rows = setup.matrix.row_partition();
+      const auto built =
+          rows.ranks().together([&] { return build_preconditioner(setup, options.preconditioner); }, {}, rows.first());
       if (const auto* const hierarchy = dynamic_cast<MultigridModel<Scalar, Space>*>(built.get()))
         report.multigrid = hierarchy->report;
       M = OperatorAccess::from_model(built, M);
-      A = together([&] { return setup.product(); });
+      A = rows.ranks().together([&] { return setup.product(); }, {}, rows.first());
       if (!setup.matrix.spread()) A.set_partitions(rows_, rows_);
     }
     KrylovMethod method{};

@@ -261,6 +261,63 @@ TYPED_TEST(SpreadMultigrid, AnOverlapBringsAFactorizationTowardsThatOfOneProcess
   EXPECT_TRUE(throws<PivotError>([&] { solver.update_values(this->exec, broken); }, {"row 1000"}));
 }
 
+TYPED_TEST(SpreadMultigrid, AnOverlapLeavesADenseRowWhereItIs) {
+  static constexpr int size = 20000;
+  const PlainCsr whole = by_rows(size, size, [](int row) {
+    PlainRow entries = {{size - 1, 1e-4}};
+    for (int column = row == size - 1 ? 0 : std::max(row - 1, 0); column < std::min(row + 2, size); ++column)
+      entries[column] = row == size - 1 ? 1e-4 : -1;
+    entries[row] = 4;
+    return entries;
+  });
+  const auto A = this->spread(whole, Cut::even);
+  static std::uint64_t largest;
+  largest = 0;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+        if (std::string_view(label) == "lacuna::subdomain::work") largest = std::max(largest, bytes);
+      });
+  const lacuna::Solver solver(this->exec, A, R"({"type": "gmres", "preconditioner": {"type": "ilu0", "overlap": 2}})");
+  Kokkos::Tools::Experimental::set_callbacks({});
+  EXPECT_EQ(largest > 0, this->world.size() > 1);
+  EXPECT_LE(largest, (A.local_rows() + 100) * sizeof(double));
+  EXPECT_LT(this->iterations(solver, whole, A.row_partition()), 10);
+}
+
+TYPED_TEST(SpreadMultigrid, ChoosesAgainForAMatrixOnAnotherDuplicateOfTheCommunicator) {
+  const PlainCsr first = tridiagonal(40, -1, 4, -2);
+  const PlainCsr second = changed(first, [](int i, int j, Number value) { return i == 39 && j == i ? NAN : value; });
+  const auto apart = [&](const PlainCsr& whole) {
+    const Partition rows = cut(distributed::Communicator(MPI_COMM_WORLD), whole.rows, Cut::even);
+    return this->spread(whole, rows, rows);
+  };
+  const auto A = apart(first);
+  lacuna::Solver solver(this->exec, A);
+  solver.update_values(this->exec, apart(second));
+  EXPECT_NE(solver.report().preconditioner, "ilu0");
+  solver.update_values(this->exec, apart(first));
+  EXPECT_EQ(solver.report().preconditioner, "ilu0");
+  this->iterations(solver, first, A.row_partition());
+
+  if (this->world.size() == 1) return;
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { return lacuna::Solver(this->exec, A, {}, {.fixed_values = this->is_last()}); },
+                            {"must agree", "fixed values"}));
+}
+
+TYPED_TEST(SpreadMultigrid, ABadPivotOnACoarseLevelIsInNoRowOfTheMatrix) {
+  // The shift leaves the finest level's IC(0) intact, but the smooth vectors of the next have negative energy.
+  const auto A =
+      this->spread(changed(generated("poisson7:12"), [](int i, int j, Number value) { return i == j ? 5.2 : value; }));
+  try {
+    const Multigrid M(this->exec, A, {.smoother = "ic0", .coarse_rows = 2});
+    ADD_FAILURE() << to_string(M.report());
+  } catch (const PivotError& error) {
+    EXPECT_EQ(error.row(), -1) << error.what();
+    EXPECT_NE(std::string_view(error.what()).find("multigrid's level"), std::string::npos) << error.what();
+  }
+}
+
 TYPED_TEST(SpreadMultigrid, CgCanMakeOneReductionAnIteration) {
   const PlainCsr whole = generated("poisson7:12");
   const auto A = this->spread(whole);

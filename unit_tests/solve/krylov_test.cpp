@@ -66,14 +66,16 @@ TYPED_TEST(Krylov, TakesTheStepsOfTheTextbook) {
   const PlainCsr skewed =
       changed(definite, [](int row, int column, Number value) { return row < column ? 0.5 * value : value; });
   const Numbers b = random.wholes(definite.rows);
-  const auto expect_steps = [&](KrylovMethod method, const PlainCsr& A, int steps, const Numbers& expected) {
+  const auto expect_steps = [&](KrylovMethod method, const PlainCsr& A, int steps, const Numbers& expected,
+                                bool single_reduction = false) {
     SCOPED_TRACE(to_string(method));
     const Jacobi jacobi(this->exec, this->matrix(A));
     // CG applies Jacobi within its own passes, unless it is hidden in a function.
     const typename TestFixture::Map hidden(A.rows, A.rows,
                                            [&](auto& exec, auto& x, auto& y) { jacobi.apply(exec, x, y); });
     for (const auto& M : {typename TestFixture::Map(jacobi), hidden}) {
-      const SolverOptions options{.relative_tolerance = 0, .max_iterations = steps, .restart = 10};
+      const SolverOptions options{
+          .relative_tolerance = 0, .max_iterations = steps, .restart = 10, .single_reduction = single_reduction};
       const auto [result, x] = this->solved(this->solver(method, A, M, options), b);
       EXPECT_EQ(result.status, SolveStatus::iteration_limit);
       EXPECT_EQ(result.iterations, steps);
@@ -82,6 +84,7 @@ TYPED_TEST(Krylov, TakesTheStepsOfTheTextbook) {
     }
   };
   expect_steps(KrylovMethod::cg, definite, 6, textbook_cg(definite, b, 6));
+  expect_steps(KrylovMethod::cg, definite, 6, textbook_cg(definite, b, 6), true);
   expect_steps(KrylovMethod::bicgstab, skewed, 3, textbook_bicgstab(skewed, b, 3));
   expect_steps(KrylovMethod::gmres, skewed, 13, least_residual(skewed, b, 13, 10));
 }
@@ -166,6 +169,23 @@ TYPED_TEST(KrylovEnds, AsNotFiniteWhereverTheNanComesFrom) {
       EXPECT_EQ(found.result.status, SolveStatus::not_finite) << to_string(method);
       EXPECT_EQ(found.x, Numbers(3));
     }
+  }
+}
+
+TYPED_TEST(KrylovEnds, AlikeWithOneReductionAnIteration) {
+  const Numbers many = this->random(2).wholes(216);
+  const std::vector<std::pair<PlainCsr, Numbers>> systems = {{tridiagonal(3, 0, -2, 0), {2, 4, 6}},
+                                                             {from_table({{2, 0}, {0, 0}}), {0, 1}},
+                                                             {tridiagonal(216, -1, 1, -1), many},
+                                                             {tridiagonal(3, NAN, 2, -1), {1, 1, 1}},
+                                                             {no_entries(0, 0), {}},
+                                                             {generated("poisson7:6"), many}};
+  for (const auto& [A, b] : systems) {
+    const Solved usual = this->solved(this->solver(KrylovMethod::cg, A), b);
+    const Solved found = this->solved(this->solver(KrylovMethod::cg, A, {}, {.single_reduction = true}), b);
+    EXPECT_EQ(found.result.status, usual.result.status) << to_string(usual.result);
+    EXPECT_EQ(found.result.iterations, usual.result.iterations) << to_string(usual.result);
+    EXPECT_LE(norm_of(plus(found.x, -1, usual.x)), 1e-10 * norm_of(usual.x)) << to_string(usual.result);
   }
 }
 

@@ -23,5 +23,20 @@ TEST(FillInRules, ASampleDecidesOnlyWhereMostOfItsColumnsAreLong) {
   EXPECT_TRUE(detail::sample_fills_in(nnz, 300, all(100000), all(300)));
 }
 
+TEST(Gathering, KeepsEveryNodeAndMovesOnlyThoseOfRanksWithFew) {
+  using Counts = std::vector<std::int64_t>;
+  const auto gathered = [](const Counts& roots, int unknowns) {
+    Counts kept(roots.size());
+    for (int rank = 0; rank < std::ssize(roots); ++rank)
+      kept[rank] = detail::gathered_nodes(roots, rank, unknowns, 300);
+    return kept;
+  };
+  EXPECT_EQ(gathered({256, 9000, 300}, 1), (Counts{256, 9000, 300}));
+  EXPECT_EQ(gathered({100, 120, 90, 0, 500, 7}, 1), (Counts{0, 310, 0, 0, 500, 7}));
+  EXPECT_EQ(gathered({100, 120, 90}, 3), (Counts{100, 120, 90}));
+  EXPECT_EQ(gathered({260, 0, 40}, 1), (Counts{300, 0, 0}));
+  EXPECT_EQ(gathered({0, 0}, 1), (Counts{0, 0}));
+}
+
 }  // namespace
 }  // namespace lacuna::test

@@ -39,7 +39,8 @@ struct SpreadSystem : T {
     report.add("nnz", A.global_nnz());
     describe_types(A, report);
     report.add("ranks", std::int64_t{comm.size()});
-    if (comm.size() > 1) report.add("note", std::string("what describes a plan is of rank 0's block"));
+    const std::string numbering = permutation ? ", and other choices' errors count the renumbered rows" : "";
+    if (comm.size() > 1) report.add("note", "what describes a plan is of rank 0's block" + numbering);
     if (permutation) report.add("partitioned_by", std::string("METIS"));
     report.add("load_seconds", inputs.since_opening.seconds());
   }
@@ -88,7 +89,7 @@ struct SpreadSystem : T {
     try {
       work();
     } catch (const PivotError& error) {
-      if (!permutation) throw;
+      if (!permutation || error.row() < 0) throw;
       const HostVector marked = filled(rows.local_size(), Scalar(0));
       if (rows.owner(error.row()) == comm.rank()) marked(error.row() - rows.first()) = 1;
       const HostVector found = renumbered(marked, Operation::none);
@@ -146,7 +147,9 @@ struct SpreadSystem : T {
     const auto by_rows = even(file.header().rows);
     auto read = file.read_matrix<Scalar, std::int32_t, typename T::Offset>(exec, by_rows, even(file.header().cols));
     inputs.progress.clear();
-    permutation = distributed::partition_graph(exec, read, granule);
+    // A pinned format may suit the file's numbering alone.
+    if (inputs.arguments.plan.format == Format::automatic)
+      permutation = distributed::partition_graph(exec, read, granule);
     if (!permutation) return read;
     if (inputs.arguments.check) original = read;
     return distributed::galerkin(exec, read, *permutation);

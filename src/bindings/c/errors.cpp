@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 
 #include <array>
+#include <charconv>
 #include <cstdio>
 #include <new>
 
@@ -20,15 +21,17 @@ lacuna_status record(lacuna_status status, const char* call, const char* cause, 
   return status;
 }
 
+/// Over MPI the text names a row twice, as the rank's and as the whole matrix's.
 std::string counted_from(int base, const PivotError& error) {
   std::string text = error.what();
-  const auto replace = [&](const char* words, std::int64_t number) {
-    const std::string old = detail::message(words, number);
-    const std::size_t place = text.find(old);
-    if (place != std::string::npos) text.replace(place, old.size(), detail::message(words, number + base));
-  };
-  replace(": row ", error.row());
-  replace("rows count from ", 0);
+  for (const std::string_view words : {"row ", "rows count from "}) {
+    for (std::size_t place = text.find(words); place != std::string::npos; place = text.find(words, place)) {
+      place += words.size();
+      std::int64_t number = 0;
+      const auto [end, fault] = std::from_chars(text.data() + place, text.data() + text.size(), number);
+      if (fault == std::errc()) text.replace(place, end - text.data() - place, std::to_string(number + base));
+    }
+  }
   return text;
 }
 
@@ -46,7 +49,8 @@ lacuna_status classify(const char* call, int base) {
   } catch (const StructureError& error) {
     return record(LACUNA_ERROR_STRUCTURE, call, error.what(), error.row() < 0 ? -1 : error.row() + base);
   } catch (const PivotError& error) {
-    return record(LACUNA_ERROR_PIVOT, call, counted_from(base, error).c_str(), error.row() + base);
+    return record(LACUNA_ERROR_PIVOT, call, counted_from(base, error).c_str(),
+                  error.row() < 0 ? -1 : error.row() + base);
   } catch (const OverflowError& error) {
     return record(LACUNA_ERROR_OVERFLOW, call, error.what());
   } catch (const MemoryError& error) {

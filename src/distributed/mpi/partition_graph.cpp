@@ -1,4 +1,5 @@
 #include "base/message.hpp"
+#include "device/backend/host_memory.hpp"
 #include "device/instantiate.hpp"
 #include "distributed/route.hpp"
 #include "matrix/formats/pattern.hpp"
@@ -24,7 +25,9 @@ inline constexpr bool has_metis = true;
 /// The rank of each node, or nothing if METIS fails. Its graph has each edge in both directions, once, and no loops.
 template <class Index, class Offset>
 std::vector<int> cut_with_metis(const Pattern<Index, Offset>& A, int granule, int ranks) {
-  if (A.nnz > std::numeric_limits<idx_t>::max() / 2) return {};
+  // METIS asks nobody for its memory. This allows for the graph and for all its coarser copies.
+  constexpr std::int64_t bytes_per_entry = 64;
+  if (A.nnz * bytes_per_entry > free_host_bytes()) return {};
   idx_t nodes = A.rows / granule;
   const auto for_each_edge = [&](const auto& visit) {
     for (Index row = 0; row < A.rows; ++row) {
@@ -104,8 +107,10 @@ std::optional<Matrix<Scalar, Space, Index, Offset>> partition_graph(const Execut
   const std::int64_t ghosts = comm.sum(std::int64_t{A.ghost_block().nnz()});
   // With fewer rows, an exchange takes the time of its latency whatever it carries.
   const bool is_large = rows.global_size() / granule >= std::int64_t{1000} * comm.size();
-  if (!has_metis || rows != A.column_partition() || rows.global_size() % granule != 0 || !is_large ||
-      5 * ghosts <= A.global_nnz())
+  // It bounds what rank 0 holds, and the time for which the others wait.
+  constexpr std::int64_t most_entries = 100'000'000;
+  if (!has_metis || A.global_nnz() > most_entries || rows != A.column_partition() ||
+      rows.global_size() % granule != 0 || !is_large || 5 * ghosts <= A.global_nnz())
     return std::nullopt;
 
   std::vector<std::int64_t> sizes(comm.size());

@@ -32,7 +32,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   };
 
  public:
-  Hierarchy(Setup<Scalar, Space>& finest, const MultigridOptions& options)
+  Hierarchy(Setup<Scalar, Space>& finest, MultigridOptions options)
       : MultigridModel<Scalar, Space>(finest.matrix), cycle_(options.cycle) {
     const Exec& exec = finest.exec;
     if (this->rows() % options.unknowns_per_node != 0) {
@@ -56,11 +56,12 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       }
       setup.sweeps = options.sweeps;
       setup.fixed_values = setup.fixed_values || options.fixed_values;
-      level.smoother = build_smoother(setup, options.smoother);
+      on_level(levels_.size() - 1, [&] { level.smoother = build_smoother(setup, options.smoother); });
       if (levels_.size() == 1) this->parts.push_back(level.smoother.get());
       if (std::ssize(levels_) < options.max_levels)
         level.coarsening = coarsen_by_aggregation(exec, *level.A, magnitudes, options, near_null);
       if (!level.coarsening) break;
+      options.aggressive = false;
 
       coarse_plan.expected_products = expected_cycles;
       SpmvOptions restricting = coarse_plan;
@@ -127,11 +128,23 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     smoother.smooth(exec, b, x, other, false);
   }
 
+  /// A bad pivot on a coarse level is in no row of the caller's matrix.
+  template <class Work>
+  void on_level(std::size_t depth, const Work& work) const {
+    if (depth == 0) return work();
+    try {
+      const Partition& rows = levels_[depth].A->diagonal.rows;
+      rows.ranks().together(work, {}, rows.first());
+    } catch (const PivotError& error) {
+      throw PivotError(message(error.what(), "; that is the matrix of multigrid's level ", depth), -1);
+    }
+  }
+
   void refresh_level(Refresh<Scalar, Space>& refresh, std::size_t depth) {
     const Level& level = levels_[depth];
     level.A->update_values(refresh);
     if (!level.smoother) return exact_->update_values(refresh.exec, level.A->diagonal, level.magnitudes);
-    refresh.visit(level.smoother.get());
+    on_level(depth, [&] { refresh.visit(level.smoother.get()); });
     if (!level.coarsening) return;
     level.coarsening->update_values(refresh.exec, *level.A, level.magnitudes);
     Refresh<Scalar, Space>{refresh.call, refresh.exec, level.coarsening->restriction}.visit(

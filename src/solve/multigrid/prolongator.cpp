@@ -92,7 +92,7 @@ SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exe
                                                                        const Scalar* inverse_diagonal,
                                                                        double largest_eigenvalue, const Rows& tentative,
                                                                        const std::uint8_t* strengths)
-    : tentative_(exec, tentative, A.columns), longest_row_(longest_smoothed_row(A.rows.global_size(), A.global_nnz())) {
+    : tentative_(exec, tentative, A.columns), longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())) {
   smoother_ = outline_smoother(exec, A.matrix, {pattern_of(A.matrix), strengths, longest_row_, A.columns.below()});
   shares_pattern_ = smoother_.nnz() == A.matrix.nnz();
   update_values(exec, A, inverse_diagonal, largest_eigenvalue);

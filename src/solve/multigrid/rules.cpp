@@ -29,7 +29,7 @@ bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, const SampledLe
   return fills_in(nnz, entries(of_coarse)) || fills_in(nnz, entries(of_ap));
 }
 
-std::int64_t longest_smoothed_row(std::int64_t rows, std::int64_t nnz) {
+std::int64_t longest_ordinary_row(std::int64_t rows, std::int64_t nnz) {
   return std::max<std::int64_t>(64, 10 * nnz / std::max<std::int64_t>(rows, 1));
 }
 

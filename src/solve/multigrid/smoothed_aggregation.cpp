@@ -39,10 +39,8 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
                            ? couple_nodes<Scalar, Space, Index, Offset>(exec, A, near_null.unknowns_per_node)
                            : A;
     const auto strengths = find_strengths(exec, nodes, options.strength_threshold);
-    const bool finest = fine_magnitudes == nullptr;
-    const auto aggregates =
-        find_aggregates<Space, Index, Offset>(exec, {pattern_of(nodes.matrix), strengths.data(), nodes.columns.below()},
-                                              nodes.columns, finest ? options.aggressive : false);
+    const auto aggregates = find_aggregates<Space, Index, Offset>(
+        exec, {pattern_of(nodes.matrix), strengths.data(), nodes.columns.below()}, nodes.columns, options.aggressive);
     if (!coarsens(A.rows.global_size(), aggregates.roots.global_size() * near_null.count())) return false;
     const auto tentative = Tentative<Scalar, Space, Index, Offset>::of(
         exec, A.rows, place_next_level(aggregates.roots, near_null.count(), options.coarse_rows), aggregates,

@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "device/passes.hpp"
 #include "distributed/extended_rows.hpp"
+#include "solve/multigrid/rules.hpp"
 
 #include <lacuna/spgemm.hpp>
 
@@ -62,11 +63,12 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
   Schwarz(Setup<Scalar, Space>& setup, int overlap, const BuildLocally<Scalar, Space>& build)
       : PreconditionerModel<Scalar, Space>(setup.matrix),
         A_(setup.exec, setup.matrix),
-        map_(A_.columns),
+        longest_row_(longest_ordinary_row(A_.rows.global_size(), A_.global_nnz())),
+        map_(reached_from(setup.exec, pattern_of(A_.matrix), A_.columns)),
         rows_(setup.exec, A_, map_) {
     const Exec& exec = setup.exec;
     for (int layer = 1; layer < overlap; ++layer) {
-      map_ = rows_.columns;
+      map_ = reached_from(exec, pattern_of(rows_.matrix), rows_.columns);
       rows_ = {exec, A_, map_};
     }
     const auto kept = count_up(exec, rows_.columns.size());
@@ -85,6 +87,29 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
     spread_ = plan_product(exec, spreading, options, setup.transfer, facts);
     options.operation = Operation::transpose;
     if (setup.for_cg) sum_ = plan_product(exec, spreading, options, setup.transfer, facts);
+  }
+
+  /// The rank's rows with those that `rows` refer to. A hub is not taken, and leads to no others.
+  IndexMap<Space> reached_from(const Exec& exec, const Pattern<Index, Offset>& rows,
+                               const IndexMap<Space>& columns) const {
+    const auto lengths = allocate<std::int64_t>(exec, "lacuna::subdomain::lengths", columns.size());
+    const auto reached = allocate<std::int64_t>(exec, "lacuna::subdomain::reached", columns.size());
+    const auto own = pattern_of(A_.matrix);
+    const Numbering numbering = columns.numbering();
+    const std::int64_t longest = longest_row_;
+    for_each_index(
+        "lacuna::subdomain::lengths", exec, columns.size(), KOKKOS_LAMBDA(std::int64_t column) {
+          const std::int64_t row = column - numbering.below;
+          lengths(column) = row >= 0 && row < own.rows ? own.length(row) : 0;
+          reached(column) = -1;
+        });
+    columns.fill_ghosts(exec, lengths.data());
+    for_each_entry(
+        "lacuna::subdomain::reach", exec, rows, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+          const Index column = rows.columns[k];
+          if (rows.length(row) <= longest && lengths(column) <= longest) reached(column) = numbering.global(column);
+        });
+    return {exec, A_.rows, find_ghosts(exec, A_.rows, reached.data(), columns.size())};
   }
 
   /// They are ones on entry.
@@ -127,6 +152,7 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
   }
 
   JoinedRows<Scalar, Space, Index, Offset> A_;
+  std::int64_t longest_row_;
   IndexMap<Space> map_;  ///< Of the rank's rows with the overlap.
   ExtendedRows<Scalar, Space, Index, Offset> rows_;
   Csr<Scalar, Space, Index, Offset> kept_columns_;
