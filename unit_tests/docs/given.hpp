@@ -15,7 +15,7 @@ struct Given {
   Kokkos::DefaultExecutionSpace exec;
   int rows, cols;
   double alpha, beta;
-  lacuna::Vector<int> offsets, columns;
+  lacuna::Vector<int> offsets, columns, row_indices, fixed;
   lacuna::Vector<double> values, x, y, b, r, p, q, next, dots, inverse_diagonal;
   lacuna::Dense<double> X, Y;
   lacuna::Csr<double> A, B, A2, B2, L;
@@ -26,6 +26,6 @@ struct Given {
 #endif
 #ifdef LACUNA_ENABLE_MPI
   MPI_Comm comm;
-  lacuna::Vector<std::int64_t> global_columns;
+  lacuna::Vector<std::int64_t> global_rows, global_columns, global_fixed;
 #endif
 };

@@ -55,10 +55,10 @@ class Pages(unittest.TestCase):
         self.assertGreater(len(functions), 20)
         bound = set(re.findall(r"name='(lacuna_\w+)'", text_of(ROOT / "src/bindings/fortran/lacuna_bindings.f90")))
         self.assertEqual(functions, bound)
+        others = ("include/lacuna/lacuna_mpi.h", "src/bindings/fortran/lacuna_mpi.f90", "cmake/config.h.in")
+        known = header + text_of(ROOT / "src/bindings/fortran/lacuna_calls.f90", *(ROOT / name for name in others))
         for name in re.findall(r"`((?:lacuna|LACUNA)_\w+)", text_of(ROOT / "docs/c-and-fortran.md")):
-            self.assertIn(
-                name, header + text_of(ROOT / "src/bindings/fortran/lacuna_calls.f90", ROOT / "cmake/config.h.in")
-            )
+            self.assertIn(name, known)
 
 
 if __name__ == "__main__":
