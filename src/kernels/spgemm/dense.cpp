@@ -5,6 +5,8 @@
 #include "device/teams.hpp"
 #include "kernels/spgemm/kernels.hpp"
 
+#include <cstring>
+
 namespace lacuna::detail {
 
 /// The start of the windows' memory holds the number of the next block of rows.
@@ -38,7 +40,8 @@ void run_workers(const char* label, const Exec& exec, const Window& window, cons
   for_each_index(label, exec, windows.workers, DenseWorkers<Window, Index>{window, rows, windows, memory});
 }
 
-/// A bit for each column, a list of the words in use, and a bit for each word, which puts that list in order.
+/// A stamp for each column tells whether the row has met it. The new ones are put in order through a bit for each
+/// column, a list of the words in use, and a bit for each word.
 template <class Index, class Offset>
 struct BitWindow {
   Factors<Index, Offset> factors;
@@ -47,6 +50,8 @@ struct BitWindow {
   std::uint64_t* words = nullptr;
   std::uint64_t* summary = nullptr;
   std::uint32_t* used = nullptr;
+  std::uint16_t* stamps = nullptr;
+  std::uint16_t stamp = 0;
 
   KOKKOS_FUNCTION void open(char* memory, std::int64_t columns) {
     width = columns;
@@ -55,36 +60,74 @@ struct BitWindow {
     std::uint64_t* const end = summary + divide_up(width / 64, 64);
     for (std::uint64_t* word = words; word != end; ++word) *word = 0;
     used = reinterpret_cast<std::uint32_t*>(end);
+    stamps = reinterpret_cast<std::uint16_t*>(used + width / 64 + 1);
+    stamp = UINT16_MAX;
   }
 
-  /// Returns the number of words in use.
-  KOKKOS_FORCEINLINE_FUNCTION int mark(std::int64_t row, const ColumnRange<Index>& section, bool whole) const {
+  KOKKOS_FORCEINLINE_FUNCTION void next_stamp() {
+    if (++stamp != 0) return;
+    for (std::int64_t i = 0; i < width; ++i) stamps[i] = 0;
+    stamp = 1;
+  }
+
+  /// Hands over the columns of a row's products in batches. They are copied in runs of a fixed length, since a loop
+  /// over each short row of B would end in a mispredicted branch. That halves the time of A * P on amg/poisson27.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(std::int64_t row, const ColumnRange<Index>& section, bool whole,
+                                                  const Visit& visit) const {
+    constexpr int run = 8;
+    constexpr int capacity = 256;
+    Index batch[capacity + run];
     const Index* const columns = factors.B.columns;
-    std::uint64_t* const bits = words;
-    std::uint32_t* next = used;
+    const std::int64_t last_run = std::int64_t{factors.B.nnz} - run;
+    int held = 0;
     for (Offset k = factors.A.offsets[row], end = factors.A.offsets[row + 1]; k < end; ++k) {
       const Stretch<Offset> stretch = whole ? factors.row_for(k) : factors.clip(factors.row_for(k), section);
-      for (Offset entry = stretch.begin; entry < stretch.end; ++entry) {
-        const auto place = static_cast<std::uint32_t>(columns[entry] - section.first);
-        const std::uint64_t word = bits[place / 64];
-        bits[place / 64] = word | std::uint64_t{1} << place % 64;
-        *next = place / 64;
-        next += word == 0 ? 1 : 0;
+      for (std::int64_t entry = stretch.begin; entry < stretch.end; entry += run) {
+        const auto taken = static_cast<int>(Kokkos::min<std::int64_t>(run, stretch.end - entry));
+        if (entry <= last_run) {
+          std::memcpy(batch + held, columns + entry, run * sizeof(Index));
+        } else {
+          for (int i = 0; i < taken; ++i) batch[held + i] = columns[entry + i];
+        }
+        held += taken;
+        if (held < capacity) continue;
+        visit(batch, held);
+        held = 0;
       }
+    }
+    visit(batch, held);
+  }
+
+  /// Moves the places of the columns that the row has not met before to the front, and returns their number.
+  KOKKOS_FORCEINLINE_FUNCTION int keep_new(Index* batch, int count, Index first) const {
+    std::uint16_t* const seen = stamps;
+    const std::uint16_t now = stamp;
+    int kept = 0;
+    for (int i = 0; i < count; ++i) {
+      const Index place = batch[i] - first;
+      batch[kept] = place;
+      kept += seen[place] != now ? 1 : 0;
+      seen[place] = now;
+    }
+    return kept;
+  }
+
+  /// Adds to the `listed` words in use, and returns their number.
+  KOKKOS_FORCEINLINE_FUNCTION int mark(const Index* places, int count, int listed) const {
+    std::uint64_t* const bits = words;
+    std::uint32_t* next = used + listed;
+    for (int i = 0; i < count; ++i) {
+      const auto place = static_cast<std::uint32_t>(places[i]);
+      const std::uint64_t word = bits[place / 64];
+      bits[place / 64] = word | std::uint64_t{1} << place % 64;
+      *next = place / 64;
+      next += word == 0 ? 1 : 0;
     }
     return static_cast<int>(next - used);
   }
 
-  /// These two leave the window clear.
-  KOKKOS_FORCEINLINE_FUNCTION int count(int listed) const {
-    int columns = 0;
-    for (int i = 0; i < listed; ++i) {
-      columns += Kokkos::Experimental::popcount_builtin(words[used[i]]);
-      words[used[i]] = 0;
-    }
-    return columns;
-  }
-
+  /// It leaves the bits clear.
   KOKKOS_FORCEINLINE_FUNCTION int write(int listed, const ColumnRange<Index> section, Index* columns) const {
     using Kokkos::Experimental::countr_zero_builtin;
     ColumnRange<Index> tops;
@@ -107,7 +150,7 @@ struct BitWindow {
     return static_cast<int>(next - columns);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void take(std::int64_t row) const {
+  KOKKOS_FORCEINLINE_FUNCTION void take(std::int64_t row) {
     Offset length = 0;
     for (Index done = -1;;) {
       ColumnRange<Index> left;
@@ -120,8 +163,17 @@ struct BitWindow {
       }
       if (left.width() == 0) break;
       const ColumnRange<Index> section = left.head(width);
-      const int listed = mark(row, section, done < 0 && section.last == left.last);
-      length += C.columns == nullptr ? count(listed) : write(listed, section, C.columns + C.offsets[row] + length);
+      next_stamp();
+      int listed = 0;
+      for_each_batch(row, section, done < 0 && section.last == left.last, [&](Index* batch, int count) {
+        const int kept = keep_new(batch, count, section.first);
+        if (C.columns == nullptr) {
+          length += kept;
+        } else {
+          listed = mark(batch, kept, listed);
+        }
+      });
+      if (C.columns != nullptr) length += write(listed, section, C.columns + C.offsets[row] + length);
       if (section.last == left.last) break;
       done = section.last;
     }

@@ -76,6 +76,15 @@ TYPED_TEST(Spgemm, EveryVariantRoundsAlike) {
   }
 }
 
+// A thread of the variant `dense` tells its rows apart by a number of 16 bits.
+TYPED_TEST(Spgemm, AColumnIsNotTakenForSeenManyRowsLater) {
+  constexpr int period = UINT16_MAX;
+  const PlainCsr A = by_rows(5 * period, period, [](int row) { return PlainRow{{row % period, 2}}; });
+  const PlainCsr identity = by_rows(period, period, [](int row) { return PlainRow{{row, 1}}; });
+  const auto C = spgemm(this->exec, this->matrix(A), this->matrix(identity), {.variant = SpgemmVariant::dense});
+  EXPECT_TRUE(same(to_plain(C), A));
+}
+
 TYPED_TEST(Spgemm, AnInfinityReachesOnlyItsOwnEntries) {
   const PlainCsr A = from_table({{1, 1, 0}, {0, 1, 1}});
   const auto B = this->matrix(from_table({{INFINITY, 0, 0}, {0, 2, 3}, {4, 0, 5}}));
