@@ -120,13 +120,21 @@ struct PatternedTiles {
   }
 };
 
-/// The variant `row_blocks`: a thread walks the rows of a tile.
+/// The variant `row_blocks`: a thread walks the rows of a tile. Neighbours with one pattern go together, since they
+/// read neighbouring elements of x.
 template <class Operands, class Space>
 struct PatternedRows {
   using Scalar = typename Operands::Scalar;
   static constexpr int value_lead = 256;
+  static constexpr int group = 4;
 
   PatternedOperands<Operands, Space> operands;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_one_pattern(const std::uint32_t* codes) {
+    std::uint32_t differences = 0;
+    for (int i = 1; i < group; ++i) differences |= codes[i] ^ codes[0];
+    return differences >> RowPatterns<Space>::start_bits == 0;
+  }
 
   KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
     // A copy can stay in registers across the stores.
@@ -137,6 +145,18 @@ struct PatternedRows {
       const std::int32_t* const distances = on.pattern_of(on.codes[row]);
       const auto* const values = on.values + on.pattern.offsets[row];
       const auto length = static_cast<int>(on.pattern.length(row));
+      if (row + group <= end && is_one_pattern(on.codes + row)) {
+        Scalar sums[group] = {};
+        for (std::int64_t k = 0; k < length; ++k) {
+          const Scalar* const x = on.x + row + distances[k];
+          prefetch(values, group * k + value_lead);
+          LACUNA_UNROLL
+          for (int i = 0; i < group; ++i) sums[i] += Scalar(values[i * std::int64_t{length} + k]) * x[i];
+        }
+        on.finish(row, sums, dots);
+        row += group - 1;
+        continue;
+      }
       const auto product = [&](int k) { return Scalar(values[k]) * on.x[row + distances[k]]; };
       Scalar first(0);
       Scalar second(0);

@@ -53,6 +53,24 @@ struct Finish {
     y[row] = result;
   }
 
+  /// The same for consecutive rows, which share the tests.
+  template <int Rows>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row, Scalar (&sums)[Rows], Dots<Scalar>& dots) const {
+    const auto each = [&](const auto& step) {
+      LACUNA_UNROLL
+      for (int i = 0; i < Rows; ++i) step(sums[i], row + i);
+    };
+    each([&](Scalar& result, std::int64_t) { result = alpha * result; });
+    if (b != nullptr) each([&](Scalar& result, std::int64_t i) { result += gamma * b[i]; });
+    if (weights != nullptr) each([&](Scalar& result, std::int64_t i) { result *= weights[i]; });
+    if (beta != Scalar(0)) each([&](Scalar& result, std::int64_t i) { result += beta * y[i]; });
+    if (z != nullptr) each([&](Scalar& result, std::int64_t i) { result += delta * z[i]; });
+    if (u != nullptr) each([&](Scalar& result, std::int64_t i) { dots.with_u += conjugate(u[i]) * result; });
+    if (dot_slots != nullptr)
+      each([&](Scalar& result, std::int64_t) { dots.with_self += Kokkos::real(conjugate(result) * result); });
+    each([&](Scalar& result, std::int64_t i) { y[i] = result; });
+  }
+
   /// Starts to fetch what a fusion will read for a row, so that a GPU's team does not end on a wait for memory.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(std::int64_t row) const {
     if (b != nullptr) prefetch_on_device(b + row);
