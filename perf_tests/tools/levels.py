@@ -40,7 +40,10 @@ def counted_levels(solve: Measurement) -> list[Level]:
         return Level(
             solve.positive(prefix + "rows"),
             solve.positive(prefix + "ranks"),
-            *(Exchange(solve.count(of + "neighbors"), solve.count(of + "bytes")) for of in (prefix, prefix + "prolongator_")),
+            *(
+                Exchange(solve.count(of + "neighbors"), solve.count(of + "bytes"))
+                for of in (prefix, prefix + "prolongator_")
+            ),
         )
 
     prefixes = (f"level{depth}_" for depth in count())

@@ -85,7 +85,9 @@ def growth_command(arguments: argparse.Namespace) -> int:
 
 
 def model_command(arguments: argparse.Namespace) -> int:
-    network = Network(arguments.latency_us, arguments.network_gb_per_s, arguments.reduction_step_us, arguments.overhead_us)
+    network = Network(
+        arguments.latency_us, arguments.network_gb_per_s, arguments.reduction_step_us, arguments.overhead_us
+    )
     if (arguments.rows_per_gpu is None) != (arguments.iteration_us is None):
         raise ReportError("--rows-per-gpu and --iteration-us go together")
     gpu = arguments.rows_per_gpu and Gpu(arguments.rows_per_gpu, arguments.iteration_us, "Given for one GPU")

@@ -69,7 +69,8 @@ class MultigridModel(ReportCase):
 
     def test_the_counts_of_an_iteration_are_tabled(self):
         # Five products and two transfers on the finest level, and four and two on the next.
-        counted = "| 0 | 64,000 | 8 | 3 | 400 | 7 | 100 | 29 | 2,200 |\n| 1 | 8,000 | 8 | 7 | 200 | 7 | 40 | 42 | 880 |\n"
+        counted = "| 0 | 64,000 | 8 | 3 | 400 | 7 | 100 | 29 | 2,200 |\n"
+        counted += "| 1 | 8,000 | 8 | 7 | 200 | 7 | 40 | 42 | 880 |\n"
         for command in ("tables", "model"):
             self.assertIn(counted, self.report(command, self.path))
 
