@@ -16,7 +16,7 @@ LEAST_ROWS = 256
 LAST_ROWS = 300
 REDUCTIONS = 2
 
-FORMULAS = [
+FORMULAS: list[str | tuple[str, ...]] = [
     "Each level is smaller than the one before by the counted factor, and further levels by the second such factor. "
     f"A rank keeps at least {LEAST_ROWS} rows, and a level of at most {LAST_ROWS} is the last.",
     "A level has the messages of the counted one that is nearest in rows for each rank, at most one for each other "
