@@ -50,12 +50,13 @@ struct ExtendedPattern {
                                       IndexMap<Space>& map) {
     const IndexMap<Space> before = map;
     const Numbering of_b = before.numbering();
-    const auto picked = entries.picked();
-    const auto leaving = allocate<std::int64_t>(exec, "lacuna::distributed::columns", picked.size());
+    const std::int64_t* const picked = entries.picked().data();
+    const auto sent = static_cast<std::int64_t>(entries.picked().size());
+    const auto leaving = allocate<std::int64_t>(exec, "lacuna::distributed::columns", sent);
     const auto arrived = allocate<std::int64_t>(exec, "lacuna::distributed::columns", entries.received());
     for_each_index(
-        "lacuna::distributed::sent_columns", exec, picked.size(),
-        KOKKOS_LAMBDA(std::int64_t k) { leaving(k) = of_b.global(B.columns[picked(k)]); });
+        "lacuna::distributed::sent_columns", exec, sent,
+        KOKKOS_LAMBDA(std::int64_t k) { leaving(k) = of_b.global(B.columns[picked[k]]); });
     entries.send_packed(exec, leaving.data(), arrived.data(), 0);
 
     auto ghosts = find_ghosts(exec, before.owners(), arrived.data(), entries.received());
