@@ -153,8 +153,8 @@ class Coupling {
                     allocate<Scalar>(exec, "lacuna::distributed::picked", transposed_ ? picked_.size() * count : 0),
                     allocate<Scalar>(exec, "lacuna::distributed::sums", targets_.size() * count)});
     // A plan may allocate for its first product with several vectors, which must not fail between two messages.
-    for (const auto& zeros : {several_->picked, several_->halo.incoming()})
-      clear_vector(Passes(exec, zeros.size()), zeros.data());
+    clear_vector(Passes(exec, several_->picked.size()), several_->picked.data());
+    clear_vector(Passes(exec, several_->halo.incoming().size()), several_->halo.incoming().data());
     multiply_before(exec);
     multiply_after(exec);
   }

@@ -16,6 +16,12 @@ static std::exception_ptr failure_of(const Work& work) {
   return nullptr;
 }
 
+template <class Value, class Space>
+static auto view_of(const detail::AnyVectors<Value, Space>& vectors) {
+  return Kokkos::View<Value**, Kokkos::LayoutStride, Space>(
+      vectors.data, Kokkos::LayoutStride(vectors.length, vectors.element_stride, vectors.count, vectors.vector_stride));
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::OperatorModel<Scalar, Space>,
                                                             public detail::PlanState<Space> {
@@ -176,11 +182,6 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(const ExecutionSpa
   };
   state_->agrees ? state_->ranks.together(prepare, message("a product with ", x.count, " vectors")) : prepare();
   if (x.count == 0) return;
-  const auto view_of = []<class Value>(const AnyVectors<Value, Space>& vectors) {
-    return Kokkos::View<Value**, Kokkos::LayoutStride, Space>(
-        vectors.data,
-        Kokkos::LayoutStride(vectors.length, vectors.element_stride, vectors.count, vectors.vector_stride));
-  };
   if (coupling) coupling->begin(exec, x);
   const auto failure = failure_of([&] { state_->local.apply(exec, alpha, view_of(x), beta, view_of(y)); });
   if (coupling) coupling->end(exec, alpha, y);
