@@ -41,15 +41,14 @@ class DistributedCase {
   bool is_symmetric() const {
     if (A_.global_rows() != A_.global_cols()) return false;
     make_plan().apply(exec_, x_, y_);
-    const auto product = on_host(y_);
-    const std::vector<double> plain(product.data(), product.data() + product.size());
+    const auto plain = on_host(y_);
     distributed::SpmvPlan(exec_, A_, {.operation = Operation::transpose}, {.transfer = transfer_}).apply(exec_, x_, y_);
     const auto transposed = on_host(y_);
     double difference = 0;
     double size = 0;
     for (std::size_t i = 0; i < plain.size(); ++i) {
-      difference += std::abs(plain[i] - transposed(i));
-      size += std::abs(plain[i]);
+      difference += std::abs(plain(i) - transposed(i));
+      size += std::abs(plain(i));
     }
     return comm_.sum(difference) <= 1e-12 * comm_.sum(size);
   }

@@ -1,6 +1,7 @@
 // Matrices over MPI. Both forms become a list of entries, for which the library sorts, sums and sends.
 #include "base/message.hpp"
 #include "bindings/c/matrix.hpp"
+#include "distributed/mpi/messages.hpp"
 #include "distributed/route.hpp"
 
 #include <lacuna/lacuna_mpi.h>
@@ -106,13 +107,7 @@ lacuna_matrix* create_spread(MPI_Comm given, RowsAs form, const GivenMatrix& A, 
 }
 
 /// MPI_Comm_f2c would abort outside MPI, for which the Communicator has an error.
-MPI_Comm from_fortran(MPI_Fint handle) {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started != 0 && ended == 0 ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
-}
+MPI_Comm from_fortran(MPI_Fint handle) { return detail::mpi_is_running() ? MPI_Comm_f2c(handle) : MPI_COMM_NULL; }
 
 }  // namespace
 }  // namespace lacuna::c

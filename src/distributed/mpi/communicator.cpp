@@ -12,16 +12,9 @@ namespace {
 
 using detail::check_mpi;
 using detail::message;
+using detail::mpi_is_running;
 using detail::reduce_in_place;
 using detail::reduced;
-
-bool mpi_is_running() {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started != 0 && ended == 0;
-}
 
 /// Positive, and 0 for no text.
 std::int64_t hash_of(const std::string& text) {

@@ -2,7 +2,7 @@
 
 #include "base/message.hpp"
 #include "device/instantiate.hpp"
-#include "distributed/index_map.hpp"
+#include "distributed/parts.hpp"
 #include "matrix/assemble/assembly.hpp"
 
 #include <lacuna/distributed/generate.hpp>
@@ -65,7 +65,7 @@ GeneratedRows<Space, std::int64_t, Offset> part_of_graph(const ExecutionSpaceOf<
         {static_cast<Index>(rows.local_size()), static_cast<Index>(rows.global_size()), count, from.data(), to.data()});
   }
   assembly.sort_and_merge(exec);
-  const auto columns = global_indices(exec, {.own = INT32_MAX}, assembly.columns.data(), assembly.columns.size());
+  const auto columns = as_global(exec, assembly.columns);
   exec.fence("lacuna::distributed::generate");
   return {rows.first(), assembly.offsets, columns};
 }

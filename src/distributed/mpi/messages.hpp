@@ -15,6 +15,7 @@ namespace lacuna::detail {
 
 enum Tag { set_up_tag = 1, halo_tag, collect_tag };
 
+bool mpi_is_running();
 void check_mpi(int status, const char* call);
 
 /// A real or complex scalar with parts of this size.

@@ -1,7 +1,7 @@
 #include "device/instantiate.hpp"
-#include "distributed/index_map.hpp"
 #include "distributed/mpi/entry_stream.hpp"
 #include "distributed/mpi/messages.hpp"
+#include "distributed/parts.hpp"
 
 #include <lacuna/distributed/files.hpp>
 
@@ -206,8 +206,7 @@ Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const
   const auto [own, columns] = comm_.together([&] {
     auto entries = in_space<MemorySpaceOf<Exec>>(exec, join_blocks(blocks, rows, header_.cols));
     const auto sorted = to_csr<Offset>(exec, std::move(entries));
-    return std::pair(sorted,
-                     global_indices(exec, Numbering{.own = sorted.cols()}, sorted.columns().data(), sorted.nnz()));
+    return std::pair(sorted, as_global(exec, sorted.columns()));
   });
   return {exec, rows, cols, own.offsets(), columns, own.values()};
 }

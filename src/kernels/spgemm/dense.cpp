@@ -71,7 +71,7 @@ struct BitWindow {
   }
 
   /// Hands over the columns of a row's products in batches. They are copied in runs of a fixed length, since a loop
-  /// over each short row of B would end in a mispredicted branch. That halves the time of A * P on amg/poisson27.
+  /// over each short row of B would end in a mispredicted branch. That halves the counting pass of A * P on poisson27.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(std::int64_t row, const ColumnRange<Index>& section, bool whole,
                                                   const Visit& visit) const {
