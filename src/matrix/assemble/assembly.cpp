@@ -12,6 +12,12 @@ KOKKOS_FUNCTION bool is_repeat(const Pattern<Index, Offset>& sorted, Index row, 
   return k > sorted.offsets[row] && sorted.columns[k] == sorted.columns[k - 1];
 }
 
+/// Returns the value before. A rank with one thread, which is common, need not pay for an atomic.
+template <class Offset>
+KOKKOS_FORCEINLINE_FUNCTION Offset advance_cursor(Offset* cursor, bool alone) {
+  return alone ? (*cursor)++ : Kokkos::atomic_fetch_add(cursor, Offset{1});
+}
+
 template <class Space, class Index, class Offset>
 Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_sorted(const Exec& exec,
                                                                            const Coordinates<Index>& input) {
@@ -36,9 +42,10 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(con
   // stands at the start of row i + 1. The order within a row depends on timing until it is sorted.
   const auto counts = allocate_zeros<Offset, Space>(exec, "lacuna::csr::offsets", std::int64_t{input.rows} + 2);
   Offset* const cursors = counts.data() + 1;
+  const bool alone = exec.concurrency() == 1;
   for_each_index(
       "lacuna::assembly::count", exec, input.nnz,
-      KOKKOS_LAMBDA(std::int64_t k) { Kokkos::atomic_inc(cursors + input.row_indices[k]); });
+      KOKKOS_LAMBDA(std::int64_t k) { advance_cursor(cursors + input.row_indices[k], alone); });
   counts_to_offsets(exec, cursors, input.rows);
 
   const auto grouped = allocate<Index>(exec, "lacuna::csr::columns", input.nnz);
@@ -53,7 +60,7 @@ Assembly<Space, Index, Offset> Assembly<Space, Index, Offset>::from_unsorted(con
         Offset places[batch];
         for (int i = 0; i < count; ++i) prefetch(cursors + row_indices[i]);
         for (int i = 0; i < count; ++i) {
-          places[i] = Kokkos::atomic_fetch_add(cursors + row_indices[i], Offset{1});
+          places[i] = advance_cursor(cursors + row_indices[i], alone);
           prefetch(grouped.data() + places[i]);
           prefetch(positions.data() + places[i]);
         }

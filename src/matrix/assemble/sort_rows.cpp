@@ -28,6 +28,12 @@ struct SortKeys {
     sources[k] = from.sources[source_k];
   }
 
+  KOKKOS_FUNCTION bool ascend(std::int64_t begin, std::int64_t end) const {
+    std::int64_t k = begin + 1;
+    while (k < end && precedes(k - 1, k)) ++k;
+    return k == end;
+  }
+
   KOKKOS_FUNCTION void insertion_sort(std::int64_t begin, std::int64_t end) const {
     for (std::int64_t next = begin + 1; next < end; ++next) {
       const Index column = columns[next];
@@ -95,11 +101,13 @@ Vector<Chunk<Offset>, typename Exec::memory_space> list_chunks(const Exec& exec,
 template <class Exec, class Index, class Offset>
 void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, Index* columns, Offset* sources) {
   const SortKeys<Index, Offset> keys{columns, sources};
+  // Entries that one CPU thread has grouped are often in order already.
+  const std::int64_t inspected = is_gpu<Exec> ? 0 : 4096;
   const auto longest = tally_indices<Greatest>(
       "lacuna::sort_rows::short_rows", exec, rows, KOKKOS_LAMBDA(std::int64_t row, Greatest & tally) {
         const std::int64_t length = offsets[row + 1] - offsets[row];
-        if (length <= chunk_length) keys.insertion_sort(offsets[row], offsets[row + 1]);
-        tally.merge({length});
+        if (length <= chunk_length) return keys.insertion_sort(offsets[row], offsets[row + 1]);
+        if (length > inspected || !keys.ascend(offsets[row], offsets[row + 1])) tally.merge({length});
       });
   if (longest.value <= chunk_length) return;
 
