@@ -15,6 +15,7 @@
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -63,7 +64,7 @@ Matrix laplacian(int n, int rank, int processes) {
 
 Matrix copy_of(const distributed::Matrix<double, Kokkos::HostSpace>& A) {
   if (A.global_rows() != A.global_cols() || !std::in_range<HYPRE_BigInt>(A.global_rows()))
-    throw std::runtime_error("the matrix is not square, or has too many rows for this hypre");
+    throw ShapeError("the matrix is not square, or has too many rows for this hypre");
   const auto first = static_cast<HYPRE_BigInt>(A.row_partition().first());
   const HYPRE_BigInt last = first + A.local_rows() - 1;
   HYPRE_IJMatrix entries = nullptr;
@@ -157,6 +158,24 @@ class System {
   HYPRE_ParVector r_ = nullptr;
 };
 
+/// Each setting runs once, and those that are then within 1.5 times of the best run twice more.
+void time_settings(const distributed::Communicator& comm, const System& system, const std::string& benchmark,
+                   nlohmann::json& runs) {
+  std::multimap<double, std::pair<Settings, double>> by_time;
+  for (const Settings& settings : all_settings) {
+    for (const double threshold : {0.25, 0.5}) {
+      const nlohmann::json& first = runs.emplace_back(system.run(benchmark, settings, threshold));
+      const double time = comm.max(first["setup_us"].get<double>() + first["real_time"].get<double>());
+      if (!first["error_occurred"].get<bool>()) by_time.emplace(time, std::pair(settings, threshold));
+    }
+  }
+  for (int repetition = 0; repetition < 2; ++repetition) {
+    for (const auto& [time, choice] : by_time) {
+      if (time <= 1.5 * by_time.begin()->first) runs.push_back(system.run(benchmark, choice.first, choice.second));
+    }
+  }
+}
+
 int run(const apps::Session& session, const std::vector<std::string>& sources) {
   const bool is_grid = sources.size() == 1 && sources[0].find_first_not_of("0123456789") == std::string::npos;
   const int n = is_grid && sources[0].size() <= 3 ? std::atoi(sources[0].c_str()) : 0;
@@ -165,21 +184,21 @@ int run(const apps::Session& session, const std::vector<std::string>& sources) {
   session.start_kokkos();
   HYPRE_Init();
   auto runs = nlohmann::json::array();
+  int status = 0;
   for (const Workload& workload : name_workloads(sources, 0)) {
-    const System system(is_grid ? laplacian(n, session.rank, session.ranks)
-                                : copy_of(load_spread<Kokkos::HostSpace>(*session.world, workload.source)));
-    const std::string benchmark = is_grid ? "amg/poisson7" : "mpi_amg/" + workload.name;
-    for (const Settings& settings : all_settings) {
-      for (const double threshold : {0.25, 0.5}) {
-        for (int repetition = 0; repetition < 3; ++repetition)
-          runs.push_back(system.run(benchmark, settings, threshold));
-      }
+    try {
+      const System system(is_grid ? laplacian(n, session.rank, session.ranks)
+                                  : copy_of(load_spread<Kokkos::HostSpace>(*session.world, workload.source)));
+      time_settings(*session.world, system, is_grid ? "amg/poisson7" : "mpi_amg/" + workload.name, runs);
+    } catch (const Error& error) {
+      if (session.rank == 0) std::cerr << "lacuna_perf_hypre: " << error.what() << '\n';
+      status = 1;
     }
   }
   HYPRE_Finalize();
   std::cout << nlohmann::json{{"benchmarks", runs}}.dump(1, ' ', false, nlohmann::json::error_handler_t::replace)
             << '\n';
-  return 0;
+  return status;
 }
 
 }  // namespace
