@@ -25,10 +25,12 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/krylov_test.cpp
   solve/multigrid_test.cpp
   solve/preconditioner_test.cpp
+  solve/prolongator_test.cpp
   solve/public_solves_test.cpp
   solve/row_units_test.cpp
   solve/solver_contract_test.cpp
   solve/solver_test.cpp
+  kernels/spgemm/fused_triple_test.cpp
   kernels/spgemm/hubs_test.cpp
   kernels/spgemm/limits_test.cpp
   kernels/spgemm/listed_test.cpp
@@ -54,6 +56,7 @@ lacuna_add_test_program(lacuna_unit_tests
   kernels/sweep/triangular_solve_test.cpp
   kernels/sweep/waiting_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
+target_include_directories(lacuna_unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,

@@ -14,6 +14,9 @@ struct Numbering {
   std::int32_t below = 0;
   std::int32_t ghost_count = 0;
   const std::int64_t* ghosts = nullptr;
+  /// A hash table of their places, in which -1 is free. It has 2^slot_bits slots, or none if there are no ghosts.
+  const std::int32_t* slots = nullptr;
+  int slot_bits = 0;
 
   /// With no ghosts.
   static Numbering of(const Partition& owners) {
@@ -21,36 +24,63 @@ struct Numbering {
   }
 
   KOKKOS_FUNCTION bool owns(std::int64_t index) const { return index >= first && index < first + own; }
+  KOKKOS_FUNCTION bool is_foreign(std::int64_t index) const { return index >= 0 && !owns(index); }
 
   KOKKOS_FUNCTION std::int64_t global(std::int64_t number) const {
     if (number < below) return ghosts[number];
     return number < below + own ? first + number - below : ghosts[number - own];
   }
 
-  /// -1 for an index that the rank does not have.
+  /// The slot that has a ghost, or would take it.
+  KOKKOS_FUNCTION std::uint64_t slot_of(std::int64_t index) const {
+    std::uint64_t slot = index * std::uint64_t{0x9e3779b97f4a7c15U} >> (64 - slot_bits);
+    while (slots[slot] >= 0 && ghosts[slots[slot]] != index) slot = (slot + 1) & ((std::uint64_t{1} << slot_bits) - 1);
+    return slot;
+  }
+
+  /// Both give -1 for an index that they do not know.
+  KOKKOS_FUNCTION std::int32_t place_among_ghosts(std::int64_t index) const {
+    return ghost_count == 0 ? -1 : slots[slot_of(index)];
+  }
   KOKKOS_FUNCTION std::int32_t local(std::int64_t index) const {
     if (owns(index)) return static_cast<std::int32_t>(below + index - first);
-    const auto place = partition_point(0, ghost_count, [&](std::int32_t k) { return ghosts[k] < index; });
-    if (place == ghost_count || ghosts[place] != index) return -1;
+    const std::int32_t place = place_among_ghosts(index);
     return place < below ? place : place + own;
   }
 };
 
+/// A Numbering with its arrays.
 template <class Space>
-class IndexMap {
+class GhostList {
+ public:
+  explicit GhostList(const Partition& owners) : numbering_(Numbering::of(owners)) {}
+  /// The ghosts may come in any order and repeat. It waits for `exec`, and does not communicate.
+  GhostList(const ExecutionSpaceOf<Space>& exec, const Partition& owners, std::vector<std::int64_t> ghosts);
+
+  const std::vector<std::int64_t>& ghosts() const { return ghosts_; }
+  const Numbering& numbering() const { return numbering_; }
+
+ private:
+  std::vector<std::int64_t> ghosts_;
+  Vector<std::int64_t, Space> listed_;
+  Vector<std::int32_t, Space> slots_;
+  Numbering numbering_;
+};
+
+template <class Space>
+class IndexMap : public GhostList<Space> {
  public:
   using Exec = ExecutionSpaceOf<Space>;
+  using GhostList<Space>::numbering;
 
   /// With no ghosts on any rank. It does not communicate.
-  explicit IndexMap(const Partition& owners = Partition(0)) : owners_(owners), numbering_(Numbering::of(owners)) {}
+  explicit IndexMap(const Partition& owners = Partition(0)) : GhostList<Space>(owners), owners_(owners) {}
   /// The ghosts may come in any order and repeat. All ranks make this call, which waits for `exec`.
   IndexMap(const Exec& exec, const Partition& owners, std::vector<std::int64_t> ghosts);
 
   const Partition& owners() const { return owners_; }
-  const std::vector<std::int64_t>& ghosts() const { return ghosts_; }
-  const Numbering& numbering() const { return numbering_; }
-  std::int32_t below() const { return numbering_.below; }
-  std::int32_t size() const { return numbering_.own + numbering_.ghost_count; }
+  std::int32_t below() const { return numbering().below; }
+  std::int32_t size() const { return numbering().own + numbering().ghost_count; }
   /// From the rank's own elements to where they are ghosts.
   const Route<Space>& route() const { return route_; }
 
@@ -59,13 +89,13 @@ class IndexMap {
   /// Gives each ghost the value that its owner has.
   template <class Value>
   void fill_ghosts(const Exec& exec, Value* values) const {
-    route_.send(exec, values + below(), values, numbering_.own);
+    route_.send(exec, values + below(), values, numbering().own);
   }
 
   /// Each owner calls `fold(own value, ghost value)` for the ghosts of its indices, in the order of the ranks.
   template <class Value, class Fold>
   void fold_ghosts(const Exec& exec, Value* values, const Fold& fold) const {
-    const Value* const arrived = route_.send_back(exec, values, numbering_.own);
+    const Value* const arrived = route_.send_back(exec, values, numbering().own);
     for (const Channel& channel : route_.outgoing()) {
       for_each_index("lacuna::distributed::fold", exec, channel.count,
                      Folding<Value, Fold>{fold, route_.picked().data() + channel.first, arrived + channel.first,
@@ -85,9 +115,6 @@ class IndexMap {
 
  private:
   Partition owners_;
-  std::vector<std::int64_t> ghosts_;
-  Vector<std::int64_t, Space> listed_;
-  Numbering numbering_;
   Route<Space> route_;
 };
 
@@ -99,23 +126,21 @@ struct AddGhost {
   }
 };
 
-struct Foreign {
-  std::int64_t index;
-  std::int64_t place;
-};
-
-/// Those of a list of global indices that other ranks own, in no order. Negative ones are left out. Waits for `exec`.
+/// The places in a list of global indices that have one of another rank, in order. Negative indices are left out. Waits
+/// for `exec`.
 template <class Exec>
-std::vector<Foreign> find_foreign(const Exec& exec, const Partition& owners, const std::int64_t* indices,
-                                  std::int64_t count);
+Vector<std::int64_t, typename Exec::memory_space> find_foreign(const Exec& exec, const Partition& owners,
+                                                               const std::int64_t* indices, std::int64_t count);
 
-/// The same without their places.
+/// The indices at some places of a list. Waits for `exec`.
+template <class Exec>
+std::vector<std::int64_t> indices_at(const Exec& exec, const std::int64_t* indices,
+                                     const Vector<std::int64_t, typename Exec::memory_space>& places);
+
 template <class Exec>
 std::vector<std::int64_t> find_ghosts(const Exec& exec, const Partition& owners, const std::int64_t* indices,
                                       std::int64_t count) {
-  std::vector<std::int64_t> ghosts;
-  for (const Foreign& each : find_foreign(exec, owners, indices, count)) ghosts.push_back(each.index);
-  return ghosts;
+  return indices_at(exec, indices, find_foreign(exec, owners, indices, count));
 }
 
 /// The global indices of a list of local numbers. Enqueues on `exec`.

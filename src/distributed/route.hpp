@@ -21,6 +21,7 @@ class Route {
 
   const Vector<std::int64_t, Space>& picked() const { return picked_; }
   const std::vector<Channel>& outgoing() const { return channels_.outgoing; }
+  const std::vector<Channel>& incoming() const { return channels_.incoming; }
   std::int64_t received() const { return length_of(channels_.incoming); }
   std::int64_t received_from_below() const { return from_below_; }
 

@@ -1,10 +1,9 @@
 #include "distributed/row_assembly.hpp"
 
 #include "device/instantiate.hpp"
-#include "distributed/extended_rows.hpp"
 #include "matrix/assemble/gather.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 namespace lacuna::detail {
 
@@ -12,13 +11,15 @@ namespace lacuna::detail {
 template <class Space>
 Route<Space> route_to_owners(const ExecutionSpaceOf<Space>& exec, const Partition& rows,
                              const Vector<const std::int64_t, Space>& indices) {
-  std::vector<Foreign> foreign = find_foreign(exec, rows, indices.data(), indices.size());
+  const auto found = find_foreign(exec, rows, indices.data(), indices.size());
+  std::vector<std::int64_t> owners = indices_at(exec, indices.data(), found);
   std::vector<std::int64_t> counts(rows.ranks().size());
-  // From here on the owner stands in place of the index.
-  for (Foreign& each : foreign) ++counts[each.index = rows.owner(each.index)];
-  std::ranges::sort(foreign, {}, [](const Foreign& each) { return std::pair(each.index, each.place); });
-  std::vector<std::int64_t> places(foreign.size());
-  std::ranges::transform(foreign, places.begin(), &Foreign::place);
+  for (std::int64_t& row : owners) ++counts[row = rows.owner(row)];
+  std::vector<std::int64_t> next(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), next.begin(), std::int64_t{0});
+  std::vector<std::int64_t> places(owners.size());
+  for (auto owner = owners.begin(); const std::int64_t place : list_on_host(exec, found.data(), found.size()))
+    places[next[*owner++]++] = place;
   return {rows, open_channels(rows.ranks(), counts), list_on_device<Space>(exec, places)};
 }
 
@@ -122,35 +123,9 @@ void TransposedRows<Scalar, Space, Index, Offset>::update_values(const Execution
   if (assembly_) assembly_->update_values(exec, A.matrix.values().data(), conjugated_);
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-GalerkinRows<Scalar, Space, Index, Offset>::GalerkinRows(const ExecutionSpaceOf<Space>& exec, const Rows& A,
-                                                         const Rows& P, const Extended& extended)
-    : transpose_(exec, P.matrix, Operation::conjugate_transpose),
-      terms_(exec, restriction(), A.matrix, extended.matrix) {
-  const Partition& coarse = P.columns.owners();
-  if (!A.is_spread()) {
-    result = {coarse, P.columns, made_here(terms_.matrix())};
-    return;
-  }
-  const auto pattern = pattern_of(terms_.matrix());
-  auto& sum = assembly_.emplace(
-      exec, coarse, coarse, list_entries<Space>(exec, pattern, P.columns.numbering(), extended.columns.numbering()));
-  sum.update_values(exec, terms_.matrix().values().data());
-  result = sum.result;
-}
-
-template <class Scalar, class Space, class Index, class Offset>
-void GalerkinRows<Scalar, Space, Index, Offset>::update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A,
-                                                               const Rows& P, const Extended& extended) {
-  transpose_.update_values(exec, P.matrix.values());
-  terms_.update_values(exec, restriction(), A.matrix, extended.matrix);
-  if (assembly_) assembly_->update_values(exec, terms_.matrix().values().data());
-}
-
-#define INSTANTIATE(Scalar, Space, Index, Offset)              \
-  template class RowAssembly<Scalar, Space, Index, Offset>;    \
-  template class TransposedRows<Scalar, Space, Index, Offset>; \
-  template class GalerkinRows<Scalar, Space, Index, Offset>;
+#define INSTANTIATE(Scalar, Space, Index, Offset)           \
+  template class RowAssembly<Scalar, Space, Index, Offset>; \
+  template class TransposedRows<Scalar, Space, Index, Offset>;
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna::detail

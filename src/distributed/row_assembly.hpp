@@ -4,15 +4,11 @@
 #include "distributed/local_rows.hpp"
 #include "matrix/assemble/assembly.hpp"
 
-#include <lacuna/galerkin.hpp>
 #include <lacuna/transpose.hpp>
 
 #include <optional>
 
 namespace lacuna::detail {
-
-template <class Scalar, class Space, class Index, class Offset>
-class ExtendedRows;
 
 /// The positions of a rank's entries in the whole matrix. One with a negative index is skipped.
 template <class Space>
@@ -58,28 +54,6 @@ class TransposedRows {
  private:
   bool conjugated_;
   std::optional<TransposePlan<Scalar, Space, Index, Offset>> alone_;
-  std::optional<RowAssembly<Scalar, Space, Index, Offset>> assembly_;
-};
-
-/// P^H * A * P. Each rank forms the terms that its own rows of A contribute, and only those of the result travel.
-template <class Scalar, class Space, class Index, class Offset>
-class GalerkinRows {
- public:
-  using Rows = LocalRows<Scalar, Space, Index, Offset>;
-  using Extended = ExtendedRows<Scalar, Space, Index, Offset>;
-
-  /// `extended` is P on the columns of A, with its present values.
-  GalerkinRows(const ExecutionSpaceOf<Space>& exec, const Rows& A, const Rows& P, const Extended& extended);
-  void update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A, const Rows& P, const Extended& extended);
-
-  /// The conjugate transpose of this rank's rows of P.
-  Csr<Scalar, Space, Index, Offset> restriction() const { return made_here(transpose_.matrix()); }
-
-  Rows result;
-
- private:
-  TransposePlan<Scalar, Space, Index, Offset> transpose_;
-  GalerkinPlan<Scalar, Space, Index, Offset> terms_;
   std::optional<RowAssembly<Scalar, Space, Index, Offset>> assembly_;
 };
 

@@ -1,7 +1,7 @@
 // Each plan joins the blocks of its operands, works on those rows, and splits the result into blocks again.
 #include "base/enumerations.hpp"
 #include "device/instantiate.hpp"
-#include "distributed/extended_rows.hpp"
+#include "distributed/galerkin_rows.hpp"
 #include "distributed/mpi/messages.hpp"
 #include "distributed/mpi/spread_matrix.hpp"
 #include "distributed/row_assembly.hpp"

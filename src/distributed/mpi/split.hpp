@@ -3,7 +3,7 @@
 
 #include "base/message.hpp"
 #include "device/scan.hpp"
-#include "distributed/neighbors.hpp"
+#include "distributed/index_map.hpp"
 #include "matrix/formats/pattern.hpp"
 
 #include <lacuna/copy.hpp>
@@ -74,7 +74,7 @@ struct Split {
     Split split;
     split.take_local_entries(exec, given, cols.first(), cols.first() + cols.local_size());
     split.take_ghost_entries(exec, given);
-    split.number_ghosts(exec, given);
+    split.number_ghosts(exec, given, cols);
     return split;
   }
 
@@ -126,27 +126,20 @@ struct Split {
   }
 
   /// The host sorts them, since it needs the list to find their owners.
-  void number_ghosts(const Exec& exec, const GlobalPattern<Offset>& given) {
+  void number_ghosts(const Exec& exec, const GlobalPattern<Offset>& given, const Partition& cols) {
     const auto sources = ghost_sources;
     const auto nnz = static_cast<std::int64_t>(sources.size());
     const auto list = allocate<std::int64_t>(exec, "lacuna::distributed::ghosts", nnz);
     for_each_index(
         "lacuna::distributed::list_ghosts", exec, nnz,
         KOKKOS_LAMBDA(std::int64_t k) { list(k) = given.columns[sources(k)]; });
-    ghosts.resize(nnz);
-    copy_bytes<Kokkos::HostSpace, Space>(exec, ghosts.data(), list.data(), nnz * sizeof(std::int64_t));
-    keep_distinct(ghosts);
-    const std::int64_t count = std::ssize(ghosts);
-    require_dimensions("distributed::Matrix: the ghost block", static_cast<std::int64_t>(boundary_rows.size()), count);
-    copy_bytes<Space, Kokkos::HostSpace>(exec, list.data(), ghosts.data(), count * sizeof(std::int64_t));
-
+    const GhostList<Space> distinct(exec, cols, list_on_host(exec, list.data(), nnz));
+    const Numbering numbering = distinct.numbering();
+    ghosts = distinct.ghosts();
     const auto places = ghost_places = allocate<Index>(exec, "lacuna::csr::columns", nnz);
     for_each_index(
-        "lacuna::distributed::number_ghosts", exec, nnz, KOKKOS_LAMBDA(std::int64_t k) {
-          const std::int64_t column = given.columns[sources(k)];
-          places(k) = static_cast<Index>(
-              partition_point<std::int64_t>(0, count, [&](std::int64_t place) { return list(place) < column; }));
-        });
+        "lacuna::distributed::number_ghosts", exec, nnz,
+        KOKKOS_LAMBDA(std::int64_t k) { places(k) = numbering.place_among_ghosts(list(k)); });
     exec.fence("lacuna::distributed::Matrix");
   }
 };

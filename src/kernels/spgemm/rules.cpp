@@ -115,6 +115,33 @@ DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t
           rounded * static_cast<std::int64_t>(scalar_bytes)};
 }
 
+std::int64_t row_sums_width(std::int64_t columns) {
+  return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(columns, window_step)));
+}
+
+DenseWindows triple_windows(const TripleSize& size, int threads) {
+  const std::int64_t width = row_sums_width(size.widest_left_row);
+  const auto scalar_bytes = static_cast<std::int64_t>(size.scalar_bytes);
+  // Each of the two lists has one place to spare, and ends with a cache line.
+  const std::int64_t bytes = (width + row_sums_width(size.cols)) * (scalar_bytes + row_sums_extra_bytes) + 2 * 64;
+  // Together they may take as much as A, which is about what A * P would.
+  const std::int64_t room = std::max<std::int64_t>(size.a_entries * (scalar_bytes + 4), 1 << 20);
+  const std::int64_t workers = std::clamp<std::int64_t>(room / bytes, 1, std::min(threads, most_dense_workers));
+  return {static_cast<int>(workers), std::clamp<std::int64_t>(size.rows / (64 * workers), 1, 4096), width, bytes};
+}
+
+bool fuses_triple(const TripleSize& size, int threads) {
+  // It takes a third of the time where the rows of P are short. With longer ones it gains less, and its repeat loses.
+  // Where most of a rank's columns are ghosts, R * A has far more entries than A * P.
+  if (size.a_cols > 3 * size.a_rows) return false;
+  return size.left_products <= 8 * size.a_entries && 2 * triple_windows(size, threads).workers >= threads;
+}
+
+std::int64_t expected_triple_entries(const TripleSize& size) {
+  const auto length = static_cast<std::int64_t>(std::max(32.0, 4 * mean(size.a_entries, size.a_rows)));
+  return std::min(size.rows * std::min(length, size.cols), 4 * size.a_entries);
+}
+
 bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
              std::int64_t repeated_products) {
   if (variant != SpgemmVariant::automatic) return variant == SpgemmVariant::recorded;

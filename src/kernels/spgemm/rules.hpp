@@ -113,6 +113,29 @@ std::int64_t window_columns(std::int64_t limit, std::int64_t widest_row, std::in
 DenseWindows dense_windows(std::int64_t columns, std::int64_t rows, std::int64_t products, std::size_t scalar_bytes,
                            int threads);
 
+/// Of R * A * P.
+struct TripleSize {
+  std::int64_t rows;
+  std::int64_t cols;
+  std::int64_t a_rows;
+  std::int64_t a_cols;
+  std::int64_t a_entries;
+  std::int64_t left_products;    ///< Of R * A.
+  std::int64_t widest_left_row;  ///< From its first column to its last.
+  std::size_t scalar_bytes;
+};
+
+/// A window of the fused triple product has a sum, a flag and a place in a list for each column.
+std::int64_t row_sums_width(std::int64_t columns);
+inline constexpr std::int64_t row_sums_extra_bytes = 6;
+
+/// The columns are those of the window for R * A.
+DenseWindows triple_windows(const TripleSize& size, int threads);
+/// Whether one pass is better than two products, whose repeats reuse the pattern of A * P.
+bool fuses_triple(const TripleSize& size, int threads);
+/// A product with more entries is computed twice.
+std::int64_t expected_triple_entries(const TripleSize& size);
+
 /// Whether the products' places are recorded. That pays if the repeats of a plan, or many rows of one shape, reuse
 /// them.
 bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,

@@ -103,6 +103,15 @@ void find_roots(const ExecutionSpaceOf<Space>& exec, const StrongGraph<Index, Of
 template <class Index, class Offset>
 KOKKOS_FUNCTION std::int64_t strongest_pull(const StrongGraph<Index, Offset>& graph, const std::int64_t* aggregates,
                                             std::int64_t node) {
+  // Most nodes meet one aggregate or none, which needs no branch to see. As an unsigned number, -1 is the largest.
+  std::int64_t highest = -1;
+  std::uint64_t lowest = -1;
+  for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
+    const std::int64_t aggregate = aggregates[graph.pattern.columns[k]] | -std::int64_t{graph.strengths[k] == 0};
+    highest = Kokkos::max(highest, aggregate);
+    lowest = Kokkos::min<std::uint64_t>(lowest, aggregate);
+  }
+  if (static_cast<std::int64_t>(lowest) == highest) return highest;
   constexpr int most_rivals = 4;
   std::int64_t rivals[most_rivals] = {-1, -1, -1, -1};
   std::int64_t pulls[most_rivals] = {};

@@ -4,117 +4,152 @@
 #include "device/scan.hpp"
 #include "solve/multigrid/rules.hpp"
 
+#include <lacuna/detail/arguments.hpp>
+
 namespace lacuna::detail {
 
-/// The entries of A that S has.
+/// The rows of T that make up a row of P.
 template <class Index, class Offset>
-struct SmootherEntries {
+struct SmoothingStencil {
   Pattern<Index, Offset> A;
-  const std::uint8_t* strengths;
-  std::int64_t longest_row;
   Index below;  ///< The column of the first row's diagonal.
+  const std::uint8_t* strengths;
+  const Index* pieces;
+  int piece_length;
+  std::int64_t longest_row;
 
-  template <class Visit>
-  KOKKOS_FUNCTION void operator()(std::int64_t row, const Visit& visit) const {
-    if (A.length(row) > longest_row) return visit(static_cast<Index>(row + below));
-    for (Offset k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      if (strengths == nullptr || strengths[k] != 0 || A.columns[k] == row + below) visit(A.columns[k]);
+  /// The row of T that an entry of A multiplies. A column with no aggregate is as good as a boundary, towards which P
+  /// should fall off, so it is not added to the diagonal.
+  KOKKOS_FORCEINLINE_FUNCTION Index source(Index self, Offset k) const {
+    const Index column = A.columns[k];
+    if (strengths == nullptr) return column;
+    return (strengths[k] == 0) & (pieces[column] >= 0) ? self : column;
+  }
+
+  /// Writes the distinct pieces of a row in order, and returns their number. A row that is not smoothed has its own
+  /// piece alone. The list needs no more room than the row of A, which has a diagonal.
+  KOKKOS_FUNCTION int list_pieces(std::int64_t row, int most, Index* list) const {
+    const auto self = static_cast<Index>(row + below);
+    int count = A.length(row) > longest_row ? most + 1 : 0;
+    for (Offset k = A.offsets[row], end = A.offsets[row + 1]; k < end && count <= most; ++k) {
+      const Index piece = pieces[source(self, k)];
+      int place = 0;
+      for (int i = 0; i < count; ++i) place += list[i] < piece ? 1 : 0;
+      if (piece < 0 || (place < count && list[place] == piece)) continue;
+      for (int i = count++; i > place; --i) list[i] = list[i - 1];
+      list[place] = piece;
     }
+    if (count <= most) return count;
+    list[0] = pieces[self];
+    return pieces[self] < 0 ? 0 : 1;
   }
 };
 
-/// Its values are not set. If it has every entry of A, it shares A's pattern.
 template <class Scalar, class Space, class Index, class Offset>
-Csr<Scalar, Space, Index, Offset> outline_smoother(const ExecutionSpaceOf<Space>& exec,
-                                                   const Csr<Scalar, Space, Index, Offset>& A,
-                                                   const SmootherEntries<Index, Offset>& entries) {
-  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + std::int64_t{1});
+Csr<Scalar, Space, Index, Offset> outline_prolongator(const ExecutionSpaceOf<Space>& exec,
+                                                      const SmoothingStencil<Index, Offset>& stencil,
+                                                      const Pattern<Index, Offset>& T, Index* pieces, int most_pieces) {
   for_each_index(
-      "lacuna::multigrid::smoother_lengths", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
-        Offset length = 0;
-        entries(row, [&](Index) { ++length; });
-        offsets(row) = length;
+      "lacuna::multigrid::pieces", exec, T.rows,
+      KOKKOS_LAMBDA(std::int64_t row) { pieces[row] = T.length(row) > 0 ? T.columns[T.offsets[row]] : -1; });
+  const Index rows = stencil.A.rows;
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + std::int64_t{1});
+  const auto lists = allocate<Index>(exec, "lacuna::multigrid::listed_pieces", stencil.A.nnz);
+  for_each_index(
+      "lacuna::multigrid::list_pieces", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
+        offsets(row) = stencil.piece_length * stencil.list_pieces(row, most_pieces, &lists(stencil.A.offsets[row]));
       });
-  const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), A.rows());
-  const auto values = allocate<Scalar>(exec, "lacuna::csr::values", nnz);
-  if (nnz == A.nnz()) return with_pattern_of(A, values);
+  const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), rows);
+  require_offsets_hold("Multigrid", nnz, sizeof(Offset));
   const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
   for_each_index(
-      "lacuna::multigrid::smoother_columns", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
-        Offset k = offsets(row);
-        entries(row, [&](Index column) { columns(k++) = column; });
+      "lacuna::multigrid::prolongator_columns", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
+        const Index* piece = &lists(stencil.A.offsets[row]);
+        for (Offset k = offsets(row), end = offsets(row + 1); k < end; ++piece) {
+          for (int j = 0; j < stencil.piece_length; ++j) columns(k++) = *piece + j;
+        }
       });
-  return made_here(Csr<Scalar, Space, Index, Offset>(A.rows(), A.cols(), offsets, columns, values));
+  exec.fence("lacuna::multigrid::prolongator");
+  return {rows, T.cols, offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", nnz)};
 }
 
-template <class Scalar, class Index, class Offset>
-struct FillSmoother {
-  Pattern<Index, Offset> A;
-  const Scalar* a_values;
+/// With `constant`, each piece of T is a single 1.
+template <bool constant, class Scalar, class Index, class Offset>
+struct FillProlongator {
+  SmoothingStencil<Index, Offset> stencil;
+  const Scalar* a;
   const Scalar* inverse_diagonal;
-  Pattern<Index, Offset> S;
-  Scalar* s_values;
-  const Offset* tentative_offsets;
-  std::int64_t longest_row;
-  Index below;
   RealOf<Scalar> omega;
+  const Offset* t_offsets;
+  const Scalar* t;
+  Pattern<Index, Offset> P;
+  Scalar* p;
 
-  /// For an S with the pattern of A.
-  KOKKOS_FUNCTION void operator()(Index row, std::int64_t k) const {
-    s_values[k] = A.columns[k] == row + below ? Scalar(1 - omega) : -omega * inverse_diagonal[row] * a_values[k];
+  /// Adds a multiple of a row of T to the entries from `begin` to `end`. Returns false if they lack its piece.
+  KOKKOS_FORCEINLINE_FUNCTION bool add(Offset begin, Offset end, Index source, Scalar weight) const {
+    const Index piece = stencil.pieces[source];
+    if (piece < 0) return true;
+    const int length = constant ? 1 : stencil.piece_length;
+    Offset place = begin;
+    for (Offset k = begin; k < end; k += length) place += P.columns[k] < piece ? length : 0;
+    if (place == end || P.columns[place] != piece) return false;
+    for (int j = 0; j < length; ++j) p[place + j] += constant ? weight : weight * t[t_offsets[source] + j];
+    return true;
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t row) const {
-    Offset place = S.offsets[row];
-    if (A.length(row) > longest_row) {
-      s_values[place] = 1;
-      return;
-    }
+    const auto self = static_cast<Index>(row + stencil.below);
+    const Offset begin = P.offsets[row];
+    const Offset end = P.offsets[row + 1];
+    const auto start_from_t = [&] {
+      for (Offset k = begin; k < end; ++k) p[k] = Scalar(0);
+      add(begin, end, self, Scalar(1));
+    };
+    start_from_t();
+    if (stencil.A.length(row) > stencil.longest_row) return;
     const Scalar factor = -omega * inverse_diagonal[row];
-    Scalar dropped(0);
-    Offset diagonal = place;
-    for (Offset k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      const Index column = A.columns[k];
-      if (column == row + below) diagonal = place;
-      if (place < S.offsets[row + 1] && S.columns[place] == column) {
-        s_values[place++] = factor * a_values[k];
-      } else if (tentative_offsets[column + 1] > tentative_offsets[column]) {
-        // A column with no aggregate is as good as a boundary, towards which P should fall off.
-        dropped += a_values[k];
-      }
+    for (Offset k = stencil.A.offsets[row], last = stencil.A.offsets[row + 1]; k < last; ++k) {
+      if (!add(begin, end, stencil.source(self, k), factor * a[k])) return start_from_t();
     }
-    s_values[diagonal] = 1 - omega + factor * dropped;
   }
 };
 
 template <class Scalar, class Space, class Index, class Offset>
 SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exec& exec, const Rows& A,
-                                                                       const Scalar* inverse_diagonal,
-                                                                       double largest_eigenvalue, const Rows& tentative,
-                                                                       const std::uint8_t* strengths)
-    : tentative_(exec, tentative, A.columns), longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())) {
-  smoother_ = outline_smoother(exec, A.matrix, {pattern_of(A.matrix), strengths, longest_row_, A.columns.below()});
-  shares_pattern_ = smoother_.nnz() == A.matrix.nnz();
-  update_values(exec, A, inverse_diagonal, largest_eigenvalue);
-  product_.emplace(exec, smoother_, tentative_.matrix);
+                                                                       const Rows& tentative,
+                                                                       const NearNullSpace<Scalar, Space>& near_null,
+                                                                       const Vector<std::uint8_t, Space>& strengths)
+    : tentative_(exec, tentative, A.columns),
+      pieces_(allocate<Index>(exec, "lacuna::multigrid::pieces", A.columns.size())),
+      strengths_(near_null.is_constant() ? strengths : Vector<std::uint8_t, Space>()),
+      piece_length_(near_null.piece_length()),
+      longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())) {
+  const SmoothingStencil<Index, Offset> stencil{pattern_of(A.matrix), A.columns.below(), strengths_.data(),
+                                                pieces_.data(),       piece_length_,     longest_row_};
+  result = {A.rows, tentative_.columns,
+            made_here(outline_prolongator<Scalar, Space>(exec, stencil, pattern_of(tentative_.matrix), pieces_.data(),
+                                                         most_aggregates_in_row * near_null.count() / piece_length_))};
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Rows& rows,
+void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Rows& A,
                                                                       const Scalar* inverse_diagonal,
                                                                       double largest_eigenvalue) {
-  const auto& A = rows.matrix;
-  if (shares_pattern_) smoother_ = with_pattern_of(A, smoother_.values());
-  const FillSmoother<Scalar, Index, Offset> fill{
-      pattern_of(A),         A.values().data(),         inverse_diagonal,
-      pattern_of(smoother_), smoother_.values().data(), tentative_.matrix.offsets().data(),
-      longest_row_,          rows.columns.below(),      static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue)};
-  if (shares_pattern_) {
-    for_each_entry("lacuna::multigrid::fill_smoother", exec, fill.A, fill);
-  } else {
-    for_each_index("lacuna::multigrid::fill_filtered_smoother", exec, A.rows(), fill);
-  }
-  if (product_) product_->update_values(exec, smoother_, tentative_.matrix);
+  const auto& T = tentative_.matrix;
+  const auto fill = [&]<bool constant>(std::bool_constant<constant>) {
+    for_each_index(
+        "lacuna::multigrid::fill_prolongator", exec, A.matrix.rows(),
+        FillProlongator<constant, Scalar, Index, Offset>{
+            {pattern_of(A.matrix), A.columns.below(), strengths_.data(), pieces_.data(), piece_length_, longest_row_},
+            A.matrix.values().data(),
+            inverse_diagonal,
+            static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue),
+            T.offsets().data(),
+            T.values().data(),
+            pattern_of(result.matrix),
+            result.matrix.values().data()});
+  };
+  strengths_.size() > 0 ? fill(std::true_type()) : fill(std::false_type());
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class SmoothedProlongator<Scalar, Space, Index, Offset>;

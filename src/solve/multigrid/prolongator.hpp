@@ -1,11 +1,9 @@
-// The smoothed prolongator P = S * T, in which S = I - omega * D^-1 * A is a step of damped Jacobi.
+// The smoothed prolongator P = (I - omega * D^-1 * A) * T, which is a step of damped Jacobi on the tentative one. A row
+// of T has one piece of consecutive columns, or none, so a row of P is a short list of such pieces.
 #pragma once
 
 #include "distributed/extended_rows.hpp"
-
-#include <lacuna/spgemm.hpp>
-
-#include <optional>
+#include "solve/multigrid/tentative.hpp"
 
 namespace lacuna::detail {
 
@@ -15,21 +13,21 @@ class SmoothedProlongator {
   using Exec = ExecutionSpaceOf<Space>;
   using Rows = LocalRows<Scalar, Space, Index, Offset>;
 
-  /// With `strengths`, one for each entry, S has the strong entries only. The others are added to its diagonal, so it
-  /// still keeps the constants that A annihilates. All ranks make this call, which waits for `exec`.
-  SmoothedProlongator(const Exec& exec, const Rows& A, const Scalar* inverse_diagonal, double largest_eigenvalue,
-                      const Rows& tentative, const std::uint8_t* strengths);
-  /// It does not communicate.
+  /// If the near-null vector is constant, an entry of A whose strength is 0 is added to the diagonal, which still keeps
+  /// the constants that A annihilates. All ranks make this call, which waits for `exec`. `update_values` must follow.
+  SmoothedProlongator(const Exec& exec, const Rows& A, const Rows& tentative,
+                      const NearNullSpace<Scalar, Space>& near_null, const Vector<std::uint8_t, Space>& strengths);
+  /// Enqueues on `exec`, and does not communicate.
   void update_values(const Exec& exec, const Rows& A, const Scalar* inverse_diagonal, double largest_eigenvalue);
 
-  Rows rows(const Rows& A) const { return {A.rows, tentative_.columns, made_here(product_->matrix())}; }
+  Rows result;
 
  private:
-  Csr<Scalar, Space, Index, Offset> smoother_;
   ExtendedRows<Scalar, Space, Index, Offset> tentative_;
+  Vector<Index, Space> pieces_;  ///< The first column of each row of T, or -1.
+  Vector<std::uint8_t, Space> strengths_;
+  int piece_length_;
   std::int64_t longest_row_;
-  bool shares_pattern_ = false;
-  std::optional<SpgemmPlan<Scalar, Space, Index, Offset>> product_;
 };
 
 }  // namespace lacuna::detail

@@ -24,6 +24,8 @@ bool sample_fills_in(std::int64_t nnz, std::int64_t coarse_rows, const SampledLe
 /// A longer row is a hub. It is left out of the smoothing of a prolongator, since it would couple all the aggregates
 /// that it meets, and out of an overlap, since every rank that meets it would get a copy.
 std::int64_t longest_ordinary_row(std::int64_t rows, std::int64_t nnz);
+/// Nor is a row smoothed that meets more aggregates than this.
+inline constexpr int most_aggregates_in_row = 64;
 /// The nodes of a coarse level that `rank` owns, given how many of their roots each rank has. Consecutive ranks with
 /// few hand theirs to one of them, and a level of at most `last_rows` goes to a single rank.
 std::int64_t gathered_nodes(std::span<const std::int64_t> roots, int rank, int unknowns, std::int64_t last_rows);

@@ -3,7 +3,7 @@
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
 #include "device/warps.hpp"
-#include "distributed/row_assembly.hpp"
+#include "distributed/galerkin_rows.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/fill_in.hpp"
 #include "solve/multigrid/prolongator.hpp"
@@ -46,10 +46,8 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
         exec, A.rows, place_next_level(aggregates.roots, near_null.count(), options.coarse_rows), aggregates,
         near_null);
 
-    P = smoothed
-            .emplace(exec, A, fine.diagonal.values.data(), fine.largest_eigenvalue(exec), tentative.rows,
-                     near_null.is_constant() ? strengths.data() : nullptr)
-            .rows(A);
+    P = smoothed.emplace(exec, A, tentative.rows, near_null, strengths).result;
+    smoothed->update_values(exec, A, fine.diagonal.values.data(), fine.largest_eigenvalue(exec));
     extended.emplace(exec, P, A.columns);
     if (!foresees_fill_in<Space, Index, Offset>(exec, {pattern_of(A.matrix), A.columns},
                                                 {pattern_of(P.matrix), P.columns},

@@ -69,7 +69,7 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
   const int count = fine.count();
   const auto vectors = fine.vectors;
   const bool given = vectors.extent(1) > 0;
-  const int length = given ? count : 1;
+  const int length = fine.piece_length();
   const std::int64_t rows = fine_rows.local_size();
   const std::int64_t* const of_node = aggregates.of_node.data();
   const IndexMap<Space> map = map_aggregates<Space>(exec, coarse_rows, aggregates.of_node, count);

@@ -13,6 +13,8 @@ struct NearNullSpace {
   Dense<Scalar, Space> vectors = {};
 
   int count() const { return vectors.extent(1) > 0 ? vectors.extent_int(1) : unknowns_per_node; }
+  /// The entries of a row of T.
+  int piece_length() const { return std::max(vectors.extent_int(1), 1); }
   bool is_constant() const { return vectors.extent(1) == 0 && unknowns_per_node == 1; }
 };
 

@@ -29,6 +29,30 @@ TEST(SpgemmRules, OnlyACpuGetsDenseWindowsUnasked) {
   EXPECT_EQ(bin_limits(gpu(), with_rows_of(27)).dense_columns, 0);
 }
 
+TEST(SpgemmRules, FuseATripleProductOnlyWhereItsWorkAndItsWindowsAreSmall) {
+  constexpr TripleSize grid{.rows = 40000,
+                            .cols = 40000,
+                            .a_rows = 1000000,
+                            .a_cols = 1000000,
+                            .a_entries = 7000000,
+                            .left_products = 21000000,
+                            .widest_left_row = 90000,
+                            .scalar_bytes = 8};
+  EXPECT_TRUE(fuses_triple(grid, 1));
+  EXPECT_TRUE(fuses_triple(grid, 16));
+  const auto with = [&](std::int64_t TripleSize::*member, std::int64_t value) {
+    TripleSize size = grid;
+    size.*member = value;
+    return size;
+  };
+  EXPECT_FALSE(fuses_triple(with(&TripleSize::left_products, 200000000), 1));
+  EXPECT_FALSE(fuses_triple(with(&TripleSize::a_cols, 5000000), 1));
+  const TripleSize shuffled = with(&TripleSize::widest_left_row, 1000000);
+  EXPECT_TRUE(fuses_triple(shuffled, 2));
+  EXPECT_FALSE(fuses_triple(shuffled, 64));
+  EXPECT_LE(triple_windows(shuffled, 64).bytes(), 12 * grid.a_entries);
+}
+
 TEST(SpgemmRules, DenseWindowsKeepWithinAnyRoom) {
   for (const std::int64_t room : {0, 63, 1000, 8255, 8256, 100000, 12345678}) {
     for (const int threads : {1, 3, 16, 270000}) {
