@@ -17,7 +17,7 @@ GhostList<Space>::GhostList(const ExecutionSpaceOf<Space>& exec, const Partition
     : ghosts_(std::move(ghosts)), numbering_(Numbering::of(owners)) {
   if (ghosts_.empty()) return;
   keep_distinct(ghosts_);
-  require_dimensions("a rank's rows with their ghosts", owners.local_size(), owners.local_size() + std::ssize(ghosts_));
+  require_dimensions("a rank's ghosts", 0, std::ssize(ghosts_));
   numbering_.below = static_cast<std::int32_t>(std::ranges::lower_bound(ghosts_, owners.first()) - ghosts_.begin());
   numbering_.ghost_count = static_cast<std::int32_t>(ghosts_.size());
   numbering_.slot_bits = static_cast<int>(std::bit_width(2 * ghosts_.size()));
@@ -36,6 +36,8 @@ template <class Space>
 IndexMap<Space>::IndexMap(const Exec& exec, const Partition& owners, std::vector<std::int64_t> ghosts)
     : GhostList<Space>(exec, owners, std::move(ghosts)), owners_(owners) {
   if (owners.ranks().size() == 1) return;
+  require_dimensions("a rank's rows with their ghosts", owners.local_size(),
+                     owners.local_size() + std::ssize(this->ghosts()));
   const Neighbors neighbors = find_neighbors(owners, this->ghosts());
   const std::vector<std::int64_t> used(neighbors.used.begin(), neighbors.used.end());
   route_ = {owners, {neighbors.users, neighbors.owners}, list_on_device<Space>(exec, used)};

@@ -2,6 +2,7 @@
 // the global order, so a sorted row stays sorted and a local kernel visits it as one process would.
 #pragma once
 
+#include "device/hash.hpp"
 #include "device/parallel.hpp"
 #include "distributed/route.hpp"
 
@@ -33,7 +34,7 @@ struct Numbering {
 
   /// The slot that has a ghost, or would take it.
   KOKKOS_FUNCTION std::uint64_t slot_of(std::int64_t index) const {
-    std::uint64_t slot = index * std::uint64_t{0x9e3779b97f4a7c15U} >> (64 - slot_bits);
+    std::uint64_t slot = scramble(index) >> (64 - slot_bits);
     while (slots[slot] >= 0 && ghosts[slots[slot]] != index) slot = (slot + 1) & ((std::uint64_t{1} << slot_bits) - 1);
     return slot;
   }
@@ -54,7 +55,7 @@ template <class Space>
 class GhostList {
  public:
   explicit GhostList(const Partition& owners) : numbering_(Numbering::of(owners)) {}
-  /// The ghosts may come in any order and repeat. It waits for `exec`, and does not communicate.
+  /// The ghosts may come in any order and repeat. It does not communicate.
   GhostList(const ExecutionSpaceOf<Space>& exec, const Partition& owners, std::vector<std::int64_t> ghosts);
 
   const std::vector<std::int64_t>& ghosts() const { return ghosts_; }

@@ -202,9 +202,10 @@ TripleSize FusedTriple<Scalar, Space, Index, Offset>::measure(const Exec& exec, 
           tally.products.value += stretch.end - stretch.begin;
           range.merge(factors.range_of(stretch));
         }
-        tally.widest_row.merge({range.width()});
+        tally.widest_row.merge(Greatest{range.width()});
       });
-  return {R.rows(), P.cols(), A.rows(), A.cols(), A.nnz(), left.products.value, left.widest_row.value, sizeof(Scalar)};
+  return {R.rows(),      P.cols(), A.rows(), A.cols(), A.nnz(), P.nnz(), left.products.value, left.widest_row.value,
+          sizeof(Scalar)};
 }
 
 template <class Exec, class Scalar, class Index, class Offset>

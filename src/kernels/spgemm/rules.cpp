@@ -139,7 +139,9 @@ bool fuses_triple(const TripleSize& size, int threads) {
 
 std::int64_t expected_triple_entries(const TripleSize& size) {
   const auto length = static_cast<std::int64_t>(std::max(32.0, 4 * mean(size.a_entries, size.a_rows)));
-  return std::min(size.rows * std::min(length, size.cols), 4 * size.a_entries);
+  const double terms = static_cast<double>(size.left_products) * mean(size.p_entries, size.a_cols);
+  const auto most = static_cast<std::int64_t>(std::min(terms, 4 * static_cast<double>(size.a_entries)));
+  return std::min(size.rows * std::min(length, size.cols), most);
 }
 
 bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,

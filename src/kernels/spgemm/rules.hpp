@@ -120,6 +120,7 @@ struct TripleSize {
   std::int64_t a_rows;
   std::int64_t a_cols;
   std::int64_t a_entries;
+  std::int64_t p_entries;
   std::int64_t left_products;    ///< Of R * A.
   std::int64_t widest_left_row;  ///< From its first column to its last.
   std::size_t scalar_bytes;

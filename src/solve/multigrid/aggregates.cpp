@@ -105,7 +105,7 @@ KOKKOS_FUNCTION std::int64_t strongest_pull(const StrongGraph<Index, Offset>& gr
                                             std::int64_t node) {
   // Most nodes meet one aggregate or none, which needs no branch to see. As an unsigned number, -1 is the largest.
   std::int64_t highest = -1;
-  std::uint64_t lowest = -1;
+  std::uint64_t lowest = UINT64_MAX;
   for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
     const std::int64_t aggregate = aggregates[graph.pattern.columns[k]] | -std::int64_t{graph.strengths[k] == 0};
     highest = Kokkos::max(highest, aggregate);

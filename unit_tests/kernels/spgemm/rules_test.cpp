@@ -35,6 +35,7 @@ TEST(SpgemmRules, FuseATripleProductOnlyWhereItsWorkAndItsWindowsAreSmall) {
                             .a_rows = 1000000,
                             .a_cols = 1000000,
                             .a_entries = 7000000,
+                            .p_entries = 3000000,
                             .left_products = 21000000,
                             .widest_left_row = 90000,
                             .scalar_bytes = 8};
