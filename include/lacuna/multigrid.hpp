@@ -1,6 +1,6 @@
 // Smoothed-aggregation algebraic multigrid, as a preconditioner for elliptic problems. The whole set-up runs on the
-// execution space. The aggregates depend on the matrix and the options alone, not on the number of threads or, but for
-// rounding, of ranks.
+// execution space. The aggregates depend on the matrix and the options alone, and on the number of threads or ranks
+// only through the rounding of coarse levels.
 #pragma once
 
 #include <lacuna/approximate_inverse.hpp>

@@ -1,5 +1,5 @@
 // Transposes, sums and products of distributed matrices. Each has the pattern that its counterpart for one process
-// gives the whole matrices, and for one partition the same bits on every run.
+// gives the whole matrices, and for one partition and number of threads the same bits on every run.
 //
 // The functions, the constructors and `update_values` compute on `exec` and wait for it; what ranks exchange passes
 // through host memory. They throw as their counterparts do, and ShapeError if the partitions do not fit together.
