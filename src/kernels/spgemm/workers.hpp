@@ -31,8 +31,8 @@ struct DenseWorkers {
 
 /// Enqueues on `exec`.
 template <class Exec, class Window, class Rows>
-void run_workers(const char* label, const Exec& exec, const Window& window, const Rows& rows,
-                 const DenseWindows& windows, char* memory) {
+static void run_workers(const char* label, const Exec& exec, const Window& window, const Rows& rows,
+                        const DenseWindows& windows, char* memory) {
   for_each_index(
       "lacuna::spgemm::dense_start", exec, 1, KOKKOS_LAMBDA(std::int64_t) { *next_block(memory) = 0; });
   for_each_index(label, exec, windows.workers, DenseWorkers<Window, Rows>{window, rows, windows, memory});
