@@ -20,15 +20,18 @@ class RanksTest(unittest.TestCase):
     def launch(self, ranks, *command, status=0, stdin=""):
         """With no ranks, it runs without the launcher."""
         launcher = [*MPIEXEC, str(ranks)] if ranks else []
-        result = subprocess.run(
-            [*launcher, *map(str, command)],
-            cwd=self.folder,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-        )
+        # Open MPI removes its folder in TMPDIR as it ends, even if another test's launcher is just starting to use it.
+        with tempfile.TemporaryDirectory() as private:
+            result = subprocess.run(
+                [*launcher, *map(str, command)],
+                cwd=self.folder,
+                env={**os.environ, "TMPDIR": private},
+                input=stdin,
+                capture_output=True,
+                text=True,
+                timeout=300,
+                check=False,
+            )
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
