@@ -23,7 +23,7 @@ struct SmoothingStencil {
   KOKKOS_FORCEINLINE_FUNCTION Index source(Index self, Offset k) const {
     const Index column = A.columns[k];
     if (strengths == nullptr) return column;
-    return (strengths[k] == 0) & (pieces[column] >= 0) ? self : column;
+    return ((strengths[k] == 0) & (pieces[column] >= 0)) ? self : column;
   }
 
   /// Writes the distinct pieces of a row in order, and returns their number. A row that is not smoothed has its own
