@@ -16,4 +16,5 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/LacunaConfig.cmake.in"
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/LacunaConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/LacunaConfig.cmake" "${PROJECT_BINARY_DIR}/LacunaConfigVersion.cmake"
               "${CMAKE_CURRENT_LIST_DIR}/modules/FindLacunaHwloc.cmake"
-              "${CMAKE_CURRENT_LIST_DIR}/modules/FindLacunaMetis.cmake" DESTINATION "${lacuna_package_dir}")
+              "${CMAKE_CURRENT_LIST_DIR}/modules/FindLacunaMetis.cmake"
+              "${CMAKE_CURRENT_LIST_DIR}/modules/FindLacunaSuperLU.cmake" DESTINATION "${lacuna_package_dir}")

@@ -11,7 +11,9 @@
 #include <lacuna/spmv_plan.hpp>
 #include <lacuna/statistics.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <random>
 
 namespace lacuna::perf {
 namespace {
@@ -91,7 +93,7 @@ class SolveCase {
     const double residual = plain_->relative_residual(copy_to<Kokkos::HostSpace>(exec_, problem.x).data());
     // A configured solve has its own tolerance, which it must say that it has met.
     const double bound = kernel == "cg"    ? *cg_bound_
-                         : kernel == "amg" ? 1.01 * amg_tolerance
+                         : kernel.starts_with("amg") ? 1.01 * amg_tolerance
                                            : 2 * *problem.claimed_residual + 1e-13;
     if (!(residual <= bound)) {
       throw std::runtime_error("the relative residual is " + std::to_string(residual));
@@ -122,6 +124,30 @@ Prepared prepare_cg(const SolveProblem<Space>& problem, const Operator<double, S
   return {solve, 0, [=] { cg->update_values(exec, problem.A); }};
 }
 
+/// Eight right-hand sides in one solve, of which the first is the problem's and the others have pseudo-random elements.
+template <class Space>
+Prepared prepare_eight(const SolveProblem<Space>& problem, bool together) {
+  constexpr int count = 8;
+  const ExecutionSpaceOf<Space> exec;
+  const Dense<double, Kokkos::HostSpace> given("b", problem.b.size(), count);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run solves the same systems.
+  std::generate_n(given.data(), given.size(), [&] { return std::uniform_real_distribution(0.0, 2.0)(random); });
+  const auto b = Kokkos::create_mirror_view_and_copy(Space(), given);
+  const Dense<double, Space> x("x", problem.b.size(), count);
+  const auto column = [](const auto& of, int k) { return Kokkos::subview(of, Kokkos::ALL, k); };
+  Kokkos::deep_copy(column(b, 0), problem.b);
+  const auto solver = std::make_shared<Solver<double, Space>>(exec, problem.A, Config().set("relative_tolerance", amg_tolerance));
+  const auto solve = [=] {
+    Kokkos::deep_copy(exec, x, 0);
+    std::vector<SolveResult> results = together ? solver->solve(exec, b, x) : std::vector<SolveResult>();
+    for (int k = 0; !together && k < count; ++k) results.push_back(solver->solve(exec, column(b, k), column(x, k)));
+    if (!std::ranges::all_of(results, &SolveResult::converged)) throw std::runtime_error("a column has not converged");
+    *problem.iterations = std::ranges::max(results, {}, &SolveResult::iterations).iterations;
+    Kokkos::deep_copy(exec, problem.x, column(x, 0));
+  };
+  return {solve, 0, [=] { solver->update_values(exec, problem.A); }};
+}
+
 }  // namespace
 
 template <class Space>
@@ -150,7 +176,9 @@ void register_solves(const std::vector<Workload>& for_cg, const std::vector<Work
       return prepare_cg<Space>(problem, M.matrix_operator(), M, {.relative_tolerance = amg_tolerance});
     };
   };
-  const Implementations amg = {{"lacuna", multigrid(false), "amg"}, {"lacuna-fixed", multigrid(true), "amg"}};
+  const auto eight = [](bool together) { return [together](const Problem& problem) { return prepare_eight(problem, together); }; };
+  const Implementations amg = {{"lacuna", multigrid(false), "amg"}, {"lacuna-fixed", multigrid(true), "amg"},
+    {"lacuna", eight(true), "amg_eight"}, {"lacuna-one_by_one", eight(false), "amg_eight"}};
   register_benchmarks<SolveCase<Space>>(for_amg, amg, options, failures);
 }
 

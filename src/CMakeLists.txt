@@ -1,7 +1,8 @@
 # A new source needs no line here, unless it can do without Kokkos and is not matched below.
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS base/*.cpp io/text/*.cpp */*rules.cpp
      device/backend/host_memory.cpp device/memory_limits.cpp device/topology/placement.cpp device/topology/topology.cpp
-     distributed/neighbors.cpp distributed/partition.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp)
+     distributed/neighbors.cpp distributed/partition.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp
+     solve/direct/fill_count.cpp solve/direct/superlu.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.cpp matrix/*.cpp graph/*.cpp kernels/*.cpp io/*.cpp distributed/*.cpp
      solve/*.cpp)
 foreach(list IN ITEMS plain sources)
@@ -27,7 +28,12 @@ foreach(target IN ITEMS lacuna_plain lacuna)
   if(LACUNA_ENABLE_HWLOC)
     target_link_libraries(${target} PRIVATE Lacuna::hwloc)
   endif()
+  if(LACUNA_ENABLE_SUPERLU)
+    target_link_libraries(${target} PRIVATE Lacuna::superlu)
+  endif()
 endforeach()
+# SuperLU's headers define common words as macros.
+set_source_files_properties(solve/direct/superlu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(LACUNA_ENABLE_KOKKOS_KERNELS)
   set(interop bindings/kokkos_kernels/fill_pattern.cpp bindings/kokkos_kernels/iluk.cpp)

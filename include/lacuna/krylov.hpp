@@ -16,6 +16,9 @@ struct SolverModel : OperatorModel<Scalar, Space>, PlanState<Space> {
   /// the residual, and a preconditioner that returned zero for that would be of no use.
   virtual SolveResult solve(const ExecutionSpaceOf<Space>& exec, const InputVector<Scalar, Space>& b,
                             const OutputVector<Scalar, Space>& x, bool as_operator) = 0;
+  virtual std::vector<SolveResult> solve_several(const ExecutionSpaceOf<Space>& exec,
+                                                 const AnyVectors<const Scalar, Space>& b,
+                                                 const AnyVectors<Scalar, Space>& x) = 0;
   void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
              const Vector<Scalar, Space>& x) final {
     solve(exec, b, x, true);
@@ -43,6 +46,13 @@ class IterativeSolver : public ApproximateInverse<Scalar, Space> {
     return solver().solve(exec, b, x, false);
   }
 
+  /// The same for rank-2 Views of any layout, with a right-hand side and its guess in each column. Up to eight share
+  /// each reading of A and M, and each is judged by itself. The first call with so many allocates their workspaces.
+  template <class Input, class Output, class = std::enable_if_t<Input::rank() == 2 && Output::rank() == 2>>
+  std::vector<SolveResult> solve(const ExecutionSpaceOf<Space>& exec, const Input& b, const Output& x) const {
+    return solver().solve_several(exec, b, x);
+  }
+
   /// For a singular A: a vector that it annihilates, or a rank-2 View with up to 64 of them in its columns. They are
   /// copied. Without any, or once A no longer annihilates them, a solve looks for the constant vector by itself. Waits
   /// for `exec`. Throws ShapeError if the extents disagree; and ArgumentError if a vector is not finite, depends on the
@@ -66,7 +76,7 @@ class IterativeSolver : public ApproximateInverse<Scalar, Space> {
   auto& solver() const { return this->template model<detail::SolverModel<Scalar, Space>>(); }
 };
 
-/// The base of Cg, Bicgstab and Gmres, and by itself a solver whose method is chosen at run time.
+/// The base of Cg, Bicgstab, Gmres and Minres, and by itself a solver whose method is chosen at run time.
 template <class Scalar, class Space = DefaultSpace>
 class KrylovSolver : public IterativeSolver<Scalar, Space> {
  public:
@@ -112,6 +122,9 @@ LACUNA_DETAIL_SOLVER(Cg, cg)
 LACUNA_DETAIL_SOLVER(Bicgstab, bicgstab)
 /// Restarted flexible GMRES, for any A, preconditioned on the right. M may differ from one application to the next.
 LACUNA_DETAIL_SOLVER(Gmres, gmres)
+/// MINRES, for an A that is symmetric (Hermitian) and may be indefinite, and an M that is symmetric and definite. It
+/// holds 10 vectors.
+LACUNA_DETAIL_SOLVER(Minres, minres)
 
 #undef LACUNA_DETAIL_SOLVER
 

@@ -15,7 +15,9 @@
 #include <lacuna/galerkin.hpp>
 #include <lacuna/generate.hpp>
 #include <lacuna/krylov.hpp>
+#include <lacuna/nodes.hpp>
 #include <lacuna/operator.hpp>
+#include <lacuna/ordering.hpp>
 #include <lacuna/permute.hpp>
 #include <lacuna/placement.hpp>
 #include <lacuna/preconditioners.hpp>

@@ -1,4 +1,4 @@
-// Smoothed-aggregation algebraic multigrid, as a preconditioner for elliptic problems. The whole set-up runs on the
+// Algebraic multigrid, as a preconditioner for diffusion, elasticity and convection. The whole set-up runs on the
 // execution space. The aggregates depend on the matrix and the options alone, and on the number of threads or ranks
 // only through the rounding of coarse levels.
 #pragma once
@@ -12,7 +12,7 @@ namespace detail {
 struct MultigridMethod {
   using Options = MultigridOptions;
   static constexpr MethodNames names{"multigrid", "Multigrid",
-                                     "One cycle of smoothed aggregation, for elliptic problems", "amg", true};
+                                     "One cycle of algebraic multigrid, for diffusion, elasticity and convection", "amg", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -32,11 +32,12 @@ struct MultigridModel : PreconditionerModel<Scalar, Space> {
 
 /// `apply` makes one cycle, which is symmetric (Hermitian) if A is. The levels are computed again by `update_values`,
 /// and by a solver that finds the values changed. Until then the coarse ones, and a level that is solved exactly, lag
-/// behind the matrix. The aggregates and all patterns stay, so build anew once the strong connections have moved.
+/// behind the matrix. All patterns stay, unless the couplings have moved so far that it coarsens anew.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Multigrid : public ApproximateInverse<Scalar, Space> {
  public:
-  /// The coarse levels represent the vectors that are constant in one unknown of a node and zero in the others. Also
+  /// The coarse levels represent the vectors that are constant in one unknown of a node and zero in the others, or for a
+  /// scaled matrix one that it finds by relaxation. Also
   /// throws ShapeError unless A is made of whole nodes, and OverflowError.
   Multigrid(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
             const MultigridOptions& options = {})
@@ -70,7 +71,7 @@ class Multigrid : public ApproximateInverse<Scalar, Space> {
   /// shares the ownership of this one.
   Operator<Scalar, Space> matrix_operator() { return hierarchy().finest_product; }
 
-  /// For reading only. Level 0 is A, and the next is P^H * A * P, except that a diagonal entry of which only rounding
+  /// For reading only. Level 0 is A, and the next is R * A * P, with R = P^H for aggregation, except that a diagonal entry of which only rounding
   /// is left is replaced. Over ranks they give the local block. Both throw ArgumentError for a level that has none.
   Csr<Scalar, Space, Index, Offset> matrix(int level) const {
     return hierarchy().matrix_at(level, false).template unchecked_block<Offset>();

@@ -63,4 +63,39 @@ struct IlukOptions {
   }
 };
 
+struct LuOptions {
+  std::optional<double> max_operations = {};
+
+  detail::Options declared() {
+    return {{"max_operations", &max_operations,
+             "Factors that would take more multiplications and additions are refused, like those that would not fit", {0}}};
+  }
+};
+
+struct IlutOptions {
+  double drop_tolerance = 1e-4;
+  double fill_factor = 10;
+  int overlap = 1;
+
+  detail::Options declared() {
+    return {{"drop_tolerance", &drop_tolerance, "Smaller entries go, relative to their row or column", {0, 1}},
+            {"fill_factor", &fill_factor, "The most entries of the factors, over those of A", {1, 1000}},
+            {"overlap", &overlap, "The layers of other ranks' rows that each rank of a Solver factors with its own", {0, 8}}};
+  }
+};
+
+struct SchurOptions {
+  Config first = "multigrid";
+  Config second = "multigrid";
+  std::optional<bool> triangular = {};
+
+  detail::Options declared() {
+    return {{"first", detail::Subtree{&first, MethodRole::preconditioner}, "What inverts the block of the first field"},
+            {"second", detail::Subtree{&second, MethodRole::preconditioner},
+             "What inverts the approximate Schur complement, on the other fields"},
+            {"triangular", &triangular,
+             "Whether it is block triangular, not block diagonal and positive. Unless it is set, it is, except under cg and minres."}};
+  }
+};
+
 }  // namespace lacuna

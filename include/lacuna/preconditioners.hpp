@@ -7,13 +7,15 @@
 #include <lacuna/iluk.hpp>
 #include <lacuna/incomplete.hpp>
 #include <lacuna/jacobi.hpp>
+#include <lacuna/lu.hpp>
 #include <lacuna/multigrid.hpp>
+#include <lacuna/schur.hpp>
 
 #include <tuple>
 
 namespace lacuna::detail {
 
 using Preconditioners =
-    std::tuple<JacobiMethod, ChebyshevMethod, GaussSeidelMethod, Ilu0Method, Ic0Method, IlukMethod, MultigridMethod>;
+    std::tuple<JacobiMethod, ChebyshevMethod, GaussSeidelMethod, Ilu0Method, Ic0Method, IlukMethod, IlutMethod, LuMethod, MultigridMethod, SchurMethod>;
 
 }  // namespace lacuna::detail

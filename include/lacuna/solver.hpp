@@ -17,6 +17,9 @@ struct SolverInputs {
   bool fixed_values = false;                               ///< As in SpmvOptions, for every plan within.
   std::function<void(const SolveProgress&)> monitor = {};  ///< As in SolverOptions.
   distributed::Transfer transfer = distributed::Transfer::automatic;
+  /// For schur: the field of each of this process's rows, from 0. The first is one block, and the rest the other, whose
+  /// own preconditioner may split them again. They are copied.
+  InputVector<std::int32_t, Space> fields = {};
 };
 
 /// Of the choice that was built, or that gave x in the latest solve.
@@ -29,11 +32,12 @@ struct SolverReport {
   /// If the automatic choice has met zeros on the diagonal: what it added to that, which is 0 if elimination filled
   /// them.
   std::optional<double> shift = {};
-  std::optional<MultigridReport> multigrid = {};  ///< As it was built.
+  std::optional<MultigridReport> multigrid = {};  ///< If that is the preconditioner.
   std::string reason = {};                        ///< Why, in words for people.
   /// How the other choices ended that were tried before it and after it, since the set-up or in the latest solve.
   std::vector<std::string> tried_first = {};
   std::vector<std::string> tried_after = {};
+  std::string advice = {};  ///< What to try, if no choice has converged in the latest solve.
   double setup_seconds = 0;
   double solve_seconds = 0;
 };
@@ -41,9 +45,10 @@ struct SolverReport {
 /// The choice, its reason and what else was tried, for people, in whole lines.
 std::string to_string(const SolverReport& report);
 
-/// If a choice that it made fails, in the set-up, in `update_values` or in a solve, it builds the next and starts again
+/// If a choice that it made fails or is too slow, in the set-up, in `update_values` or in a solve, it builds the next and starts again
 /// from the guess. It returns the best x of all, and goes on with a choice that has converged. While a choice stands
-/// refused for a bad pivot, new values try it again. Only in these cases do those calls allocate.
+/// refused for a bad pivot, new values try it again. Only in these cases do those calls allocate, and where
+/// a preconditioner says so.
 template <class Scalar, class Space = DefaultSpace>
 class Solver : public IterativeSolver<Scalar, Space> {
  public:

@@ -11,7 +11,7 @@
 
 namespace lacuna {
 
-enum class KrylovMethod { cg, bicgstab, gmres };
+enum class KrylovMethod { cg, bicgstab, gmres, minres };
 
 /// Norms are Euclidean, and the residual is b - A * x, never a preconditioned one.
 struct SolveProgress {
@@ -19,6 +19,7 @@ struct SolveProgress {
   /// At iteration 0 the true residual, and then the method's running estimate of it.
   double residual_norm = 0;
   double relative_residual = 0;  ///< Over the norm of b.
+  std::int64_t column = 0;  ///< Among several right-hand sides.
 };
 
 /// A solve has converged when it meets either tolerance.
@@ -54,12 +55,13 @@ struct SolverOptions {
 enum class SolveStatus {
   converged,        ///< The true residual is within the tolerance.
   iteration_limit,  ///< `max_iterations` were made.
-  breakdown,        ///< The method cannot go on. For CG, the matrix or the preconditioner is not definite.
+  breakdown,        ///< The method cannot go on. For CG, A or M is not definite, and for MINRES, M.
   not_finite,       ///< An infinity or a NaN was in the input, or arose.
   stagnated,        ///< The true residual no longer falls, mostly because the tolerance is finer than rounding allows.
   diverged,         ///< The residual has grown far beyond the best, as it does if there is no solution.
-  not_symmetric,    ///< CG makes no headway, and has found that the matrix is not symmetric (Hermitian).
+  not_symmetric,    ///< CG or MINRES makes no headway, and has found that the matrix is not symmetric (Hermitian).
   inconsistent,     ///< A is singular, and what is left of the residual is the part of b that lies outside its range.
+  too_slow,  ///< A Solver has given up a method that it chose, whose rate showed that it would not arrive.
 };
 
 struct SolveResult {

@@ -26,3 +26,19 @@ struct SpmvFusion {
 };
 
 }  // namespace lacuna::experimental
+
+namespace lacuna::detail {
+
+/// The same without the sums, for several vectors that share the weights. The library fills it, so it is not checked.
+template <class Scalar, class Space>
+struct SeveralFusion {
+  AnyVectors<const Scalar, Space> b = {};
+  Scalar gamma = Scalar(1);
+  const Scalar* weights = nullptr;
+  AnyVectors<const Scalar, Space> z = {};
+  Scalar delta = Scalar(1);
+
+  bool is_empty() const { return b.data == nullptr && weights == nullptr && z.data == nullptr; }
+};
+
+}  // namespace lacuna::detail

@@ -37,7 +37,7 @@ class SpmvPlan {
              detail::ElementOf<Output> beta, const Output& y) const {
     static_assert(detail::require_multipliable<Scalar, detail::ElementOf<Output>>());
     if constexpr (Output::rank() == 2) {
-      apply_to_several(exec, alpha, x, beta, y);
+      apply_to_several(exec, alpha, x, beta, y, {});
     } else {
       apply_to_one(exec, alpha, x, beta, y, {});
     }
@@ -75,7 +75,8 @@ class SpmvPlan {
   template <class Element>
   void apply_to_several(const ExecutionSpaceOf<Space>& exec, Element alpha,
                         const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
-                        const std::type_identity_t<detail::AnyVectors<Element, Space>>& y) const;
+                        const std::type_identity_t<detail::AnyVectors<Element, Space>>& y,
+ const std::type_identity_t<detail::SeveralFusion<Element, Space>>& fusion) const;
 
   const Csr<Scalar, Space, Index, Offset>& operated_matrix() const;
 

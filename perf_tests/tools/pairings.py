@@ -14,7 +14,12 @@ MULTICOLOR = "lacuna-multicolor"
 FIXED = "-fixed"
 # Peers that work on a converted copy of the matrix. All others read the CSR arrays in place.
 CONVERTING_PEERS = {"cusparse-sell", "cusparse-bsr"}
-WHOLE_SOLVES = {"amg": "CG with multigrid", "mpi_amg": "Distributed CG with multigrid", "solve": "Configured solve"}
+WHOLE_SOLVES = {
+    "amg": "CG with multigrid",
+    "amg_eight": "Eight right-hand sides",
+    "mpi_amg": "Distributed CG with multigrid",
+    "solve": "Configured solve",
+}
 
 Cost = Callable[[Measurement], float]
 

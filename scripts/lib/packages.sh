@@ -32,7 +32,7 @@ install_packages() {
 }
 
 install_build_packages() {
-  local wanted=(zlib1g-dev libhwloc-dev libcli11-dev nlohmann-json3-dev libgtest-dev libbenchmark-dev) tool
+  local wanted=(zlib1g-dev libhwloc-dev libcli11-dev nlohmann-json3-dev libsuperlu-dev libgtest-dev libbenchmark-dev) tool
   command -v "${CXX:-c++}" >/dev/null || wanted+=(g++)
   command -v cmake >/dev/null || wanted+=(cmake)
   command -v ninja >/dev/null || wanted+=(ninja-build)

@@ -24,15 +24,16 @@ constexpr std::array<std::string_view, 6> sweep_names = {"automatic", "polled", 
 
 constexpr std::array<std::string_view, 7> spgemm_names = {"automatic", "merge",    "hash",  "bitmap",
                                                           "dense",     "recorded", "listed"};
-constexpr std::array<std::string_view, 3> method_names = {"cg", "bicgstab", "gmres"};
-constexpr std::array<std::string_view, 8> status_names = {"converged",     "iteration_limit", "breakdown",
+constexpr std::array<std::string_view, 4> method_names = {"cg", "bicgstab", "gmres", "minres"};
+constexpr std::array<std::string_view, 9> status_names = {"converged",     "iteration_limit", "breakdown",
                                                           "not_finite",    "stagnated",       "diverged",
-                                                          "not_symmetric", "inconsistent"};
-constexpr std::array<std::string_view, 4> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
-                                                            "multicolor_gauss_seidel"};
+                                                          "not_symmetric", "inconsistent", "too_slow"};
+constexpr std::array<std::string_view, 5> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
+                                                            "multicolor_gauss_seidel", "l1_jacobi"};
 constexpr std::array<std::string_view, 2> order_names = {"natural", "multicolor"};
 constexpr std::array<std::string_view, 3> direction_names = {"forward", "backward", "symmetric"};
 constexpr std::array<std::string_view, 2> cycle_names = {"v", "w"};
+constexpr std::array<std::string_view, 3> coarsening_names = {"automatic", "aggregation", "classical"};
 constexpr std::array<std::string_view, 3> role_names = {"solver", "preconditioner", "smoother"};
 constexpr std::array<std::string_view, 3> layout_names = {"coordinate", "array", "list"};
 constexpr std::array<std::string_view, 4> field_names = {"real", "integer", "pattern", "complex"};
@@ -68,6 +69,7 @@ std::string_view to_string(SolveStatus status) { return name_in(status_names, st
 std::string_view to_string(Smoother smoother) { return name_in(smoother_names, smoother); }
 std::string_view to_string(Order order) { return name_in(order_names, order); }
 std::string_view to_string(Direction direction) { return name_in(direction_names, direction); }
+std::string_view to_string(MultigridCoarsening coarsening) { return name_in(coarsening_names, coarsening); }
 std::string_view to_string(MultigridCycle cycle) { return name_in(cycle_names, cycle); }
 std::string_view to_string(MethodRole role) { return name_in(role_names, role); }
 std::string_view to_string(FileLayout layout) { return name_in(layout_names, layout); }

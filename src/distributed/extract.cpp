@@ -45,14 +45,9 @@ LocalRows<Scalar, Space, Index, Offset> take_submatrix(const char* call, const E
   const auto of_row = number_taken<Space>(call, exec, "rows", IndexMap<Space>(A.rows), rows, taken_rows);
   const auto of_column = number_taken<Space>(call, exec, "columns", A.columns, columns, taken_columns);
   const auto pattern = pattern_of(A.matrix);
-  const auto new_rows = allocate<std::int64_t>(exec, "lacuna::submatrix::rows", pattern.nnz);
-  const auto new_columns = allocate<std::int64_t>(exec, "lacuna::submatrix::columns", pattern.nnz);
-  for_each_entry(
-      "lacuna::submatrix::entries", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-        new_rows(k) = of_row(row);
-        new_columns(k) = of_column(pattern.columns[k]);
-      });
-  RowAssembly<Scalar, Space, Index, Offset> assembly(exec, taken_rows, taken_columns, {new_rows, new_columns});
+  auto assembly = place_entries(
+      exec, A, taken_rows, taken_columns,
+      KOKKOS_LAMBDA(Index row, std::int64_t k) { return Position{of_row(row), of_column(pattern.columns[k])}; });
   assembly.update_values(exec, A.matrix.values().data());
   exec.fence("lacuna::submatrix");
   return assembly.result;

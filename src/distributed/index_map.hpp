@@ -6,6 +6,8 @@
 #include "device/parallel.hpp"
 #include "distributed/route.hpp"
 
+#include <numeric>
+
 namespace lacuna::detail {
 
 /// An IndexMap as kernels see it. The ghosts of lower ranks come first, then the rank's own indices, then the rest.
@@ -118,6 +120,15 @@ class IndexMap : public GhostList<Space> {
   Partition owners_;
   Route<Space> route_;
 };
+
+/// A map of every index on the ranks that want it, and of their own on the others. All ranks make this call.
+template <class Space>
+IndexMap<Space> map_whole(const ExecutionSpaceOf<Space>& exec, const Partition& owners, bool wanted) {
+  std::vector<std::int64_t> others(wanted ? owners.global_size() : 0);
+  std::iota(others.begin(), others.end(), 0);
+  std::erase_if(others, [own = Numbering::of(owners)](std::int64_t index) { return own.owns(index); });
+  return {exec, owners, std::move(others)};
+}
 
 /// The fold that sums.
 struct AddGhost {

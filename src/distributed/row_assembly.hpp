@@ -41,6 +41,29 @@ class RowAssembly {
   Vector<Offset, Space> repeats_;
 };
 
+/// Where an entry goes in a whole matrix. By default it is left out.
+struct Position {
+  std::int64_t row = -1;
+  std::int64_t column = -1;
+};
+
+/// A matrix with the entries of A at `place(row, entry)`. Its `update_values` takes a value for each entry of A.
+template <class Scalar, class Space, class Index, class Offset, class Place>
+static RowAssembly<Scalar, Space, Index, Offset> place_entries(const ExecutionSpaceOf<Space>& exec,
+                                                               const LocalRows<Scalar, Space, Index, Offset>& A,
+                                                               const Partition& rows, const Partition& cols,
+                                                               const Place& place) {
+  const auto new_rows = allocate<std::int64_t>(exec, "lacuna::distributed::placed_rows", A.matrix.nnz());
+  const auto new_columns = allocate<std::int64_t>(exec, "lacuna::distributed::placed_columns", A.matrix.nnz());
+  for_each_entry(
+      "lacuna::distributed::place_entries", exec, pattern_of(A.matrix), KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        const Position position = place(row, k);
+        new_rows(k) = position.row;
+        new_columns(k) = position.column;
+      });
+  return {exec, rows, cols, {new_rows, new_columns}};
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 class TransposedRows {
  public:

@@ -10,14 +10,32 @@ struct MatrixTraits {
   std::int64_t rows = 0;
   std::int64_t zeros_on_diagonal = 0;
   double asymmetry = 0;
+  std::int64_t constraints = 0;  ///< The rows whose diagonal is zero, or has the rarer sign.
+  bool has_fields = false;       ///< From the caller.
+  bool has_near_null_space = false;
+};
+
+/// When a choice is tried, once those before it have failed.
+enum class Turn {
+  always,
+  /// It stands for the most promising of those that were given up as too slow, which now gets all its iterations.
+  resumes,
+  /// Only if the latest direct solver was refused for its size.
+  after_refusal_for_size
 };
 
 struct SolveChoice {
-  Config config;  ///< Complete.
-  std::string reason;
+  Config config = {};  ///< Complete.
+  std::string reason = {};
   /// Unless it is empty, the path of a shift that may be needed to stand in for the zeros on the diagonal.
   std::string shift_path = {};
+  /// Unless it is 0, it is given up once its rate shows that it needs more iterations.
+  std::int64_t budget = 0;
+  Turn turn = Turn::always;
 };
+
+/// A preconditioner of this type, with those options of an automatic one that are its own.
+Config handed_on(const Config& automatic, const char* type);
 
 bool leaves_open(const Config& asked);
 
@@ -26,6 +44,14 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
 
 /// Whether no other choice is likely to do better.
 bool is_final(const SolveChoice& choice, const SolveResult& result);
+
+/// Of the choices that were too slow, with their scaled residuals, the one to go on with.
+SolveChoice resumed(const std::vector<std::pair<SolveChoice, double>>& slow);
+
+/// What a person can try when all choices have failed, of which this is the best result.
+std::string advice_for(const MatrixTraits& matrix, const SolveResult& best, bool refused_for_size);
+
+KrylovMethod method_of(const Config& solver);
 
 /// The type of the preconditioner, by the shorter name if it has two.
 std::string preconditioner_of(const Config& solver);

@@ -1,9 +1,12 @@
 #include "solve/registry.hpp"
 
+#include "solve/choice_rules.hpp"
+#include "solve/precondition/fields.hpp"
 #include "solve/precondition/smoothing.hpp"
 #include "solve/precondition/subdomain.hpp"
 
 #include <lacuna/preconditioners.hpp>
+#include <lacuna/solver.hpp>
 
 namespace lacuna::detail {
 
@@ -47,6 +50,18 @@ Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>& setup, const Con
 }
 
 template <class Scalar, class Space>
+Operator<Scalar, Space> build_block(Setup<Scalar, Space>& setup, const Config& tree) {
+  const CatalogEntry& entry = find_method(tree, MethodRole::preconditioner);
+  if (entry.role == MethodRole::solver) {
+    return Solver<Scalar, Space>(setup.exec, setup.matrix, tree,
+                                 {setup.near_null_space, true, {}, setup.transfer, setup.fields.value_or(Vector<const std::int32_t, Space>())});
+  }
+  const bool is_saddle_point = entry.type == "automatic" && count_diagonal_signs(setup.exec, setup.matrix).zeros > 0;
+  const Config chosen = entry.type != "automatic" ? tree : handed_on(tree, is_saddle_point ? "schur" : "multigrid");
+  return OperatorAccess::from_model(build_preconditioner(setup, chosen), Operator<Scalar, Space>());
+}
+
+template <class Scalar, class Space>
 Built<Scalar, Space> build_smoother(Setup<Scalar, Space>& setup, const Config& tree) {
   const CatalogEntry& entry = find_method(tree, MethodRole::smoother);
   setup.is_smoother = true;
@@ -58,6 +73,7 @@ Built<Scalar, Space> build_smoother(Setup<Scalar, Space>& setup, const Config& t
 
 #define INSTANTIATE(Scalar, Space, ...)                                                     \
   template Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>&, const Config&); \
+  LACUNA_INSTANTIATE(build_block<Scalar, Space>); \
   template Built<Scalar, Space> build_smoother(Setup<Scalar, Space>&, const Config&);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -10,6 +10,11 @@ namespace lacuna::detail {
 template <class Scalar, class Space>
 Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>& setup, const Config& tree);
 
+/// For a block of a matrix, from a valid tree of any solver or preconditioner. "automatic" is schur if the diagonal has
+/// zeros, and otherwise multigrid. Empty for "none".
+template <class Scalar, class Space>
+Operator<Scalar, Space> build_block(Setup<Scalar, Space>& setup, const Config& tree);
+
 /// The result is also a Smoothing.
 template <class Scalar, class Space>
 Built<Scalar, Space> build_smoother(Setup<Scalar, Space>& setup, const Config& tree);

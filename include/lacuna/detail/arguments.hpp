@@ -76,6 +76,12 @@ struct AnyVectors {
   std::int64_t vector_stride = 0;
 
   AnyVectors() = default;
+  AnyVectors(Value* first, std::int64_t elements, std::int64_t vectors, std::int64_t between_elements,
+             std::int64_t between_vectors)
+      : data(first), length(elements), count(vectors), element_stride(between_elements), vector_stride(between_vectors) {}
+  template <class Writable, class = std::enable_if_t<std::is_same_v<const Writable, Value>>>
+  AnyVectors(const AnyVectors<Writable, Space>& other)
+      : AnyVectors(other.data, other.length, other.count, other.element_stride, other.vector_stride) {}
 
   template <class Data, class... Properties>
   AnyVectors(const Kokkos::View<Data, Properties...>& view)
@@ -92,6 +98,29 @@ struct AnyVectors {
   KOKKOS_FORCEINLINE_FUNCTION Value& operator()(std::int64_t element, std::int64_t vector) const {
     return data[element * element_stride + vector * vector_stride];
   }
+
+  AnyVectors columns(std::int64_t first, std::int64_t number) const {
+    return {data + first * vector_stride, length, number, element_stride, vector_stride};
+  }
+  /// Its elements must be adjacent.
+  Vector<Value, Space> column(std::int64_t vector) const {
+    return Vector<Value, Space>(data + vector * vector_stride, length);
+  }
+  auto view() const {
+    return Kokkos::View<Value**, Kokkos::LayoutStride, Space>(
+        data, Kokkos::LayoutStride(length, element_stride, count, vector_stride));
+  }
 };
+
+/// `count` contiguous vectors, one after another.
+template <class Space, class Value>
+AnyVectors<Value, Space> vectors_at(Value* data, std::int64_t length, std::int64_t count = 1) {
+  return {data, length, count, 1, length};
+}
+
+template <class Value, class Space>
+AnyVectors<Value, Space> as_vectors(const Vector<Value, Space>& vector) {
+  return vectors_at<Space>(vector.data(), static_cast<std::int64_t>(vector.size()));
+}
 
 }  // namespace lacuna::detail

@@ -80,6 +80,8 @@ class OperatorModel {
   using Input = Vector<const Scalar, Space>;
   using Output = Vector<Scalar, Space>;
   using Fusion = experimental::SpmvFusion<Scalar, Space>;
+  using Inputs = AnyVectors<const Scalar, Space>;
+  using Outputs = AnyVectors<Scalar, Space>;
 
   virtual ~OperatorModel() = default;
   virtual std::int64_t rows() const = 0;
@@ -88,6 +90,16 @@ class OperatorModel {
 
   /// Does y = alpha * A * x + beta * y with the fusion and returns true, or does nothing.
   virtual bool apply_fused(const Exec&, Scalar, const Input&, Scalar, const Output&, const Fusion&) { return false; }
+  /// The same for several vectors of any layout.
+  virtual bool multiply_several(const Exec&, Scalar, const Inputs&, Scalar, const Outputs&,
+                                const SeveralFusion<Scalar, Space>&) {
+    return false;
+  }
+  /// Applies it to contiguous vectors, in one reading of its data if it can. The first call with so many may allocate.
+  virtual void apply_several(const Exec& exec, const Inputs& x, const Outputs& y) {
+    if (x.count > 1 && multiply_several(exec, Scalar(1), x, Scalar(0), y, {})) return;
+    for (std::int64_t k = 0; k < x.count; ++k) apply(exec, x.column(k), y.column(k));
+  }
   /// Unless it is null, the operator multiplies by these, element by element.
   virtual const Scalar* weights() const { return nullptr; }
   /// Does what `survey_rows` does and returns true, or does nothing if it has no entries to read.
@@ -136,6 +148,15 @@ class PlanModel final : public OperatorModel<Scalar, Space> {
                    [[maybe_unused]] const experimental::SpmvFusion<Scalar, Space>& fusion) override {
     if constexpr (Fuses<Plan, Scalar, Space>) plan_.apply(exec, alpha, x, beta, y, fusion);
     return Fuses<Plan, Scalar, Space>;
+  }
+
+  bool multiply_several([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scalar alpha,
+                        [[maybe_unused]] const AnyVectors<const Scalar, Space>& x, [[maybe_unused]] Scalar beta,
+                        [[maybe_unused]] const AnyVectors<Scalar, Space>& y,
+                        [[maybe_unused]] const SeveralFusion<Scalar, Space>& fusion) override {
+    constexpr bool has_matrix = is_ours && HasMatrix<Plan>;
+    if constexpr (has_matrix) PlanAccess::multiply_several(plan_, exec, alpha, x, beta, y, fusion);
+    return has_matrix;
   }
 
   bool survey_rows([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scalar* largest,

@@ -58,6 +58,13 @@ struct PlanAccess {
     return plan.plan_state();
   }
 
+  /// The fused product of an SpmvPlan with several vectors.
+  template <class Plan, class... Arguments>
+  static auto multiply_several(const Plan& plan, const Arguments&... arguments)
+      -> decltype(plan.apply_to_several(arguments...)) {
+    return plan.apply_to_several(arguments...);
+  }
+
   /// op(A) of an SpmvPlan.
   template <class Plan>
   static auto matrix(const Plan& plan) -> decltype(plan.operated_matrix()) {

@@ -162,7 +162,10 @@ void add_solve_options(CLI::App* parser, Arguments& arguments) {
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
   add_file(parser, "--null-space", arguments.null_space,
            "Columns that a singular A annihilates; the constant vector is found without this");
-  add_file(parser, "--near-null", arguments.near_null, "Columns for multigrid to represent, such as rigid motions");
+  auto* const near_null = add_file(parser, "--near-null", arguments.near_null, "Columns for multigrid to represent, such as rigid motions");
+  add_file(parser, "--coordinates", arguments.coordinates, "A row for each node of an elastic body, from which its rigid motions are made")
+      ->excludes(near_null);
+  add_file(parser, "--fields", arguments.fields, "The field of each row, from 0, for schur; by default the zeros on the diagonal tell");
   add_transfer(parser, arguments.transfer);
   add_file(parser, "--config", solve.file,
            "A configuration in JSON; 'lacuna options' lists the methods and their options");
@@ -294,7 +297,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_symgs_options(add_command(Command::symgs, "symgs", "Make Gauss-Seidel sweeps for A x = b"), arguments);
   CLI::App* const trsv = add_command(Command::trsv, "trsv", "Solve T x = b, where T is a triangle of A");
   add_trsv_options(trsv, arguments);
-  add_solve_options(add_command(Command::solve, "solve", "Solve A x = b by a preconditioned Krylov method"), arguments);
+  add_solve_options(add_command(Command::solve, "solve", "Solve A x = b, for each column of b"), arguments);
   add_bare_command(Command::options, "options", "List every solver, preconditioner and smoother, with its options");
   add_file(add_bare_command(Command::topology, "topology", "Describe the machine, and where the threads run"),
            "--input", arguments.topology,

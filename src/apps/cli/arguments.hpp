@@ -39,6 +39,8 @@ struct Arguments {
   std::optional<std::string> b;
   std::optional<std::string> null_space;
   std::optional<std::string> near_null;
+  std::optional<std::string> coordinates;
+  std::optional<std::string> fields;
   std::optional<std::string> output;
   std::optional<std::string> spy;
   std::optional<std::string> topology;
@@ -67,6 +69,8 @@ struct Arguments {
             {"--x", x},
             {"--null-space", null_space},
             {"--near-null", near_null},
+ {"--coordinates", coordinates},
+ {"--fields", fields},
             {"--config", solve.file}};
   }
 

@@ -5,6 +5,7 @@
 #include "progress.hpp"
 #include "type_choice.hpp"
 
+#include <lacuna/error.hpp>
 #include <lacuna/generator.hpp>
 #include <lacuna/read.hpp>
 
@@ -36,6 +37,8 @@ struct Inputs {
   Input<Reader> b{arguments.b, "b"};
   Input<Reader> null_space{arguments.null_space, "the null space"};
   Input<Reader> near_null{arguments.near_null, "the near-null space"};
+  Input<Reader> coordinates{arguments.coordinates, "the coordinates"};
+  Input<Reader> fields{arguments.fields, "the fields"};
 
   /// Only distributed::FileReader takes a communicator.
   template <class... Communicator>
@@ -51,10 +54,21 @@ struct Inputs {
         types.note_matrix(input->file.emplace(comm..., *input->name, for_matrices).header());
       }
     }
-    for (Input<Reader>* const input : {&x, &b, &null_space, &near_null}) {
+    for (Input<Reader>* const input : {&x, &b, &null_space, &near_null, &coordinates, &fields}) {
       if (!input->name) continue;
       types.note_vector(input->file.emplace(comm..., *input->name, ReadOptions{.label = input->label}).header());
     }
+  }
+
+  /// The rows of the matrix for each row of --coordinates, or 1 without those.
+  int unknowns_per_point(std::int64_t rows) const {
+    const std::int64_t points = coordinates.file ? coordinates.file->header().rows : rows;
+    if (points == rows) return 1;
+    if (points == 0 || rows % points != 0 || rows / points > 6) {
+      throw ShapeError(coordinates.name.value() + ": there are " + std::to_string(points) + " nodes, but the " +
+                       std::to_string(rows) + " rows of the matrix are not 1 to 6 for each; leave out the nodes that were eliminated");
+    }
+    return static_cast<int>(rows / points);
   }
 };
 

@@ -83,7 +83,7 @@ class Textbook {
       add_to(r, Number(-1), multiply(x));
       if (claim_.method == KrylovMethod::cg) cg(x, r);
       if (claim_.method == KrylovMethod::bicgstab) bicgstab(x, r);
-      if (claim_.method == KrylovMethod::gmres) conjugate_residuals(x, r);
+      if (claim_.method == KrylovMethod::gmres || claim_.method == KrylovMethod::minres) conjugate_residuals(x, r);
     }
     return x;
   }

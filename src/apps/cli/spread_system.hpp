@@ -7,6 +7,8 @@
 #include <lacuna/copy.hpp>
 #include <lacuna/distributed.hpp>
 
+#include <numeric>
+
 namespace lacuna::apps {
 
 struct SpreadInputs : Inputs<distributed::FileReader> {
@@ -27,6 +29,7 @@ struct SpreadSystem : T {
   const distributed::Communicator& comm = inputs.comm;
   typename T::Exec exec;
   std::optional<Spread> permutation;  ///< From the new numbering to the file's.
+  bool is_renumbered = false;  ///< Otherwise that only moves the rows to where no node is divided.
   std::optional<Spread> original;     ///< Beside it, for --check.
   Spread A = load();
   Partition rows = A.row_partition();
@@ -39,9 +42,9 @@ struct SpreadSystem : T {
     report.add("nnz", A.global_nnz());
     describe_types(A, report);
     report.add("ranks", std::int64_t{comm.size()});
-    const std::string numbering = permutation ? ", and other choices' errors count the renumbered rows" : "";
+    const std::string numbering = is_renumbered ? ", and other choices' errors count the renumbered rows" : "";
     if (comm.size() > 1) report.add("note", "what describes a plan is of rank 0's block" + numbering);
-    if (permutation) report.add("partitioned_by", std::string("METIS"));
+    if (is_renumbered) report.add("partitioned_by", std::string("METIS"));
     report.add("load_seconds", inputs.since_opening.seconds());
   }
 
@@ -74,6 +77,12 @@ struct SpreadSystem : T {
     return renumbered(input.file->read_dense<Scalar>(HostExec(), in_file(rows)), Operation::transpose);
   }
 
+  Dense<Scalar, HostSpace> read_motions(int unknowns) const {
+    const Partition nodes = rows.resized(in_file(rows).local_size() / unknowns);
+    const auto points = inputs.coordinates.file.value().template read_dense<Scalar>(HostExec(), nodes);
+    return renumbered(comm.together([&] { return motions_of(points, unknowns); }), Operation::transpose);
+  }
+
   void write(const HostVector& part, const Partition& elements, const std::string& path) const {
     distributed::write_vector(HostExec(), in_file(elements), renumbered(part, Operation::none), path);
   }
@@ -89,7 +98,7 @@ struct SpreadSystem : T {
     try {
       work();
     } catch (const PivotError& error) {
-      if (!permutation || error.row() < 0) throw;
+      if (!is_renumbered || error.row() < 0) throw;
       const HostVector marked = filled(rows.local_size(), Scalar(0));
       if (rows.owner(error.row()) == comm.rank()) marked(error.row() - rows.first()) = 1;
       const HostVector found = renumbered(marked, Operation::none);
@@ -136,23 +145,42 @@ struct SpreadSystem : T {
     // No node of a mesh is divided among ranks.
     Config innermost = inputs.arguments.config;
     while (const auto child = innermost.get("preconditioner")) innermost = *child;
-    const auto unknowns = static_cast<int>(std::min(std::stod(innermost.get("unknowns_per_node").value_or("1")), 1e9));
-    const int granule = unknowns == 1 && generator && generator->family == MatrixFamily::fem3 ? 3 : unknowns;
+    const auto asked = innermost.get("unknowns_per_node");
+    const std::int64_t size = generator ? distributed::generated_size(*generator) : inputs.matrix.file.value().header().rows;
+    int granule = asked ? static_cast<int>(std::min(std::stod(*asked), 1e9)) : 1;
+    if (granule == 1 && generator && generator->family == MatrixFamily::fem3) granule = 3;
+    granule = static_cast<int>(std::min<std::int64_t>(std::lcm<std::int64_t>(granule, inputs.unknowns_per_point(size)), INT32_MAX));
     const auto even = [&](std::int64_t count) { return Partition::even(comm, count, granule); };
-    if (generator) {
-      const auto by_rows = even(distributed::generated_size(*generator));
-      return distributed::generate<Scalar, std::int32_t, typename T::Offset>(exec, by_rows, *generator);
-    }
+    if (generator) return distributed::generate<Scalar, std::int32_t, typename T::Offset>(exec, even(size), *generator);
     distributed::FileReader& file = inputs.matrix.file.value();
-    const auto by_rows = even(file.header().rows);
+    const auto by_rows = even(size);
     auto read = file.read_matrix<Scalar, std::int32_t, typename T::Offset>(exec, by_rows, even(file.header().cols));
     inputs.progress.clear();
-    // A pinned format may suit the file's numbering alone.
-    if (inputs.arguments.plan.format == Format::automatic)
-      permutation = distributed::partition_graph(exec, read, granule);
-    if (!permutation) return read;
     if (inputs.arguments.check) original = read;
-    return distributed::galerkin(exec, read, *permutation);
+    if (granule == 1 && !asked && inputs.arguments.command == Command::solve && size == file.header().cols)
+      granule = unknowns_per_node(exec, read);
+    if (const Partition by_nodes = even(size); by_nodes != by_rows)
+      read = distributed::galerkin(exec, read, permutation.emplace(identity(by_rows, by_nodes)));
+    // A pinned format may suit the file's numbering alone.
+    const auto by_metis =
+        inputs.arguments.plan.format == Format::automatic ? distributed::partition_graph(exec, read, granule) : std::nullopt;
+    if (!by_metis) return read;
+    is_renumbered = true;
+    permutation = permutation ? distributed::spgemm(exec, *permutation, *by_metis) : *by_metis;
+    return distributed::galerkin(exec, read, *by_metis);
+  }
+
+  Spread identity(const Partition& of_rows, const Partition& of_columns) const {
+    const auto [offsets, columns, ones] = comm.together([&] {
+      const auto counting = [&]<class Integer>(Integer first, std::int64_t count) {
+        const Vector<Integer, HostSpace> numbers("identity", count);
+        std::iota(numbers.data(), numbers.data() + count, first);
+        return copy_to<typename T::Space>(exec, numbers);
+      };
+      return std::tuple(counting(typename T::Offset{0}, of_rows.local_size() + 1),
+                        counting(of_rows.first(), of_rows.local_size()), filled_vector(exec, of_rows.local_size(), Scalar(1)));
+    });
+    return {exec, of_rows, of_columns, offsets, columns, ones};
   }
 };
 

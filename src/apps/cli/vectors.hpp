@@ -5,6 +5,7 @@
 #include "compare.hpp"
 
 #include <lacuna/filled_vector.hpp>
+#include <lacuna/nodes.hpp>
 #include <lacuna/partition.hpp>
 
 #include <algorithm>
@@ -19,6 +20,19 @@ using HostExec = Kokkos::DefaultHostExecutionSpace;
 template <class Scalar>
 Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
   return filled_vector(HostExec(), size, value);
+}
+
+/// From a node's coordinates in each row, as they are read for a matrix of this scalar.
+template <class Scalar>
+Dense<Scalar, HostSpace> motions_of(const Dense<Scalar, HostSpace>& points, int unknowns) {
+  const Dense<RealOf<Scalar>, HostSpace> real("coordinates", points.extent(0), points.extent(1));
+  std::transform(points.data(), points.data() + points.size(), real.data(), [](Scalar each) { return Kokkos::real(each); });
+  return rigid_motions<Scalar>(HostExec(), real, unknowns);
+}
+
+template <class Scalar>
+Vector<Scalar, HostSpace> column_of(const Dense<Scalar, HostSpace>& columns, std::size_t k) {
+  return Kokkos::subview(columns, Kokkos::ALL, k);
 }
 
 inline bool everywhere(const Ranks& ranks, bool holds) { return ranks.sum(std::int64_t{!holds}) == 0; }

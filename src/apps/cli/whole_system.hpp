@@ -91,6 +91,10 @@ struct WholeSystem : T {
     return columns;
   }
 
+  Dense<Scalar, HostSpace> read_motions(int unknowns) const {
+    return motions_of(inputs.coordinates.file.value().template read_dense<Scalar>(HostExec()), unknowns);
+  }
+
   void write(const HostVector& part, const Partition&, const std::string& path) const {
     write_vector(HostExec(), part, path);
   }

@@ -2,6 +2,7 @@
 #include "bindings/c/matrix.hpp"
 #include "distributed/neighbors.hpp"
 
+#include <lacuna/nodes.hpp>
 #include <lacuna/solver.hpp>
 
 struct lacuna_solver : lacuna::c::Handle {
@@ -66,6 +67,20 @@ Config with_members(Config tree, const lacuna_solver_options& given) {
   return tree;
 }
 
+/// None without coordinates.
+template <class Scalar, class Space>
+Dense<Scalar, Space> motions_of(const lacuna_solver_options& given, std::int64_t rows, bool has_near_null_space) {
+  if (given.dimensions == 0 && given.coordinates.size == 0) return {};
+  if (has_near_null_space) throw ArgumentError("coordinates and near_null_space exclude each other");
+  if ((given.dimensions != 2 && given.dimensions != 3) || rows % given.dimensions != 0)
+    throw ArgumentError(detail::message("dimensions is ", given.dimensions, " but must be 2 or 3, and divide the ", rows, " rows of A"));
+  using Real = RealOf<Scalar>;
+  if (rows > 0) check_array("coordinates", given.coordinates, type_of<Real>, rows, "one for each row of A");
+  const auto points = rows > 0 ? Staging<Real, Space>().open(given.coordinates) : Vector<Real, Space>();
+  return rigid_motions<Scalar>(ExecutionSpaceOf<Space>(), Kokkos::View<Real**, Kokkos::LayoutRight, Space>(
+                                                              points.data(), rows / given.dimensions, given.dimensions));
+}
+
 template <class Matrix>
 using SolverFor = Solver<typename Matrix::scalar_type, typename Matrix::memory_space>;
 
@@ -88,6 +103,12 @@ Solver<Scalar, Space> make_solver(const Stored<Csr<Scalar, Space, Index, Offset>
   };
   SolverInputs<Scalar, Space> inputs{.fixed_values = true};
   inputs.near_null_space = columns_of("near_null_space", given.near_null_space);
+  const auto motions = motions_of<Scalar, Space>(given, A.rows(), inputs.near_null_space.count > 0);
+  if (motions.extent(1) > 0) inputs.near_null_space = motions;
+  if (given.fields.size != 0) {
+    check_array("fields", given.fields, LACUNA_INT32, A.rows(), "one for each row of A");
+    inputs.fields = Staging<std::int32_t, Space>().open(given.fields);
+  }
   if (given.monitor != nullptr) {
     inputs.monitor = [monitor = given.monitor, context = given.monitor_context](const SolveProgress& now) {
       monitor(context, now.iteration, now.relative_residual);
@@ -131,6 +152,7 @@ lacuna_stop_reason constant_of(SolveStatus status) {
     case SolveStatus::diverged: return LACUNA_STOP_DIVERGED;
     case SolveStatus::not_symmetric: return LACUNA_STOP_NOT_SYMMETRIC;
     case SolveStatus::inconsistent: return LACUNA_STOP_INCONSISTENT;
+    case SolveStatus::too_slow:
     case SolveStatus::stagnated: break;
   }
   return LACUNA_STOP_STAGNATED;

@@ -4,6 +4,7 @@
 #include "distributed/galerkin_rows.hpp"
 #include "distributed/mpi/messages.hpp"
 #include "distributed/mpi/spread_matrix.hpp"
+#include "distributed/product_rows.hpp"
 #include "distributed/row_assembly.hpp"
 
 #include <lacuna/add.hpp>
@@ -156,14 +157,9 @@ SpgemmPlan<Scalar, Space, Index, Offset>::SpgemmPlan(const ExecutionSpaceOf<Spac
     require_spread_alike(call, "columns of A", A.column_partition(), "rows of B", B.row_partition());
     const auto& left = state.operands[0];
     const auto& right = state.operands[1];
-    const auto needed = std::make_shared<ExtendedRows<Scalar, Space, Index, Offset>>(exec, right, left.columns);
-    const auto plan =
-        std::make_shared<lacuna::SpgemmPlan<Scalar, Space, Index, Offset>>(exec, left.matrix, needed->matrix);
-    state.compute = [needed, plan, &left, &right](const auto& on, Scalar, Scalar) {
-      needed->update_values(on, right);
-      plan->update_values(on, left.matrix.values(), needed->matrix.values());
-    };
-    return LocalRows<Scalar, Space, Index, Offset>{left.rows, needed->columns, plan->matrix()};
+    const auto plan = std::make_shared<ProductRows<Scalar, Space, Index, Offset>>(exec, left, right);
+    state.compute = [plan, &left, &right](const auto& on, Scalar, Scalar) { plan->update_values(on, left, right); };
+    return plan->result;
   });
 }
 

@@ -76,10 +76,12 @@ void pick_rows(const ExecutionSpaceOf<Space>& exec, const Vector<const Index, Sp
 
 template <class Scalar, class Space, class Index>
 void add_to_rows(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Vector<const Index, Space>& targets,
-                 const Scalar* sums, const AnyVectors<Scalar, Space>& y) {
+                 const OrOnes<Scalar>& weights, const Scalar* sums, const AnyVectors<Scalar, Space>& y) {
   for_each_index(
       "lacuna::distributed::add_rows", exec, targets.size() * y.count,
-      KOKKOS_LAMBDA(std::int64_t k) { y(targets(k / y.count), k % y.count) += alpha * sums[k]; });
+      KOKKOS_LAMBDA(std::int64_t k) {
+ const Index row = targets(k / y.count);
+ y(row, k % y.count) += weights[row] * (alpha * sums[k]); });
 }
 
 template <class Exec, class Scalar, class Index>
@@ -166,11 +168,11 @@ class Coupling {
     several_->halo.begin(exec);
   }
 
-  void end(const Exec& exec, Scalar alpha, const AnyVectors<Scalar, Space>& y) {
+  void end(const Exec& exec, Scalar alpha, const Scalar* weights, const AnyVectors<Scalar, Space>& y) {
     several_->halo.end(exec);
     if (alpha == Scalar(0)) return;
     multiply_after(exec);
-    add_to_rows<Scalar, Space, Index>(exec, alpha, targets_, several_->sums.data(), y);
+    add_to_rows<Scalar, Space, Index>(exec, alpha, targets_, {weights}, several_->sums.data(), y);
   }
 
   /// Adds the ghost block to the survey of the local one. It is not for the transpose.

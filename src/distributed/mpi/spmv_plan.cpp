@@ -16,12 +16,6 @@ static std::exception_ptr failure_of(const Work& work) {
   return nullptr;
 }
 
-template <class Value, class Space>
-static auto view_of(const detail::AnyVectors<Value, Space>& vectors) {
-  return Kokkos::View<Value**, Kokkos::LayoutStride, Space>(
-      vectors.data, Kokkos::LayoutStride(vectors.length, vectors.element_stride, vectors.count, vectors.vector_stride));
-}
-
 template <class Scalar, class Space, class Index, class Offset>
 class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::OperatorModel<Scalar, Space>,
                                                             public detail::PlanState<Space> {
@@ -70,6 +64,35 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
     const auto failure = failure_of([&] { local.apply(exec, alpha, x, beta, y, fusion); });
     coupling->end(exec, alpha, fusion.weights.view().data(), y.data(), dots);
     if (failure) std::rethrow_exception(failure);
+  }
+
+  /// It does not communicate.
+  void hold_vectors(const Exec& exec, std::int64_t count) {
+    held_vectors_ = 0;
+    if (coupling && count > 0) coupling->hold_vectors(exec, count);
+  }
+
+  /// With room for that many. Returns what the local product has thrown.
+  std::exception_ptr multiply_held(const Exec& exec, Scalar alpha, const detail::AnyVectors<const Scalar, Space>& x,
+                                   Scalar beta, const detail::AnyVectors<Scalar, Space>& y,
+                                   const detail::SeveralFusion<Scalar, Space>& fusion) {
+    if (coupling) coupling->begin(exec, x);
+    const auto failure =
+        failure_of([&] { detail::PlanAccess::multiply_several(local, exec, alpha, x, beta, y, fusion); });
+    if (coupling) coupling->end(exec, alpha, fusion.weights, y);
+    return failure;
+  }
+
+  /// The first product with so many vectors allocates, so the ranks agree on how that went.
+  bool multiply_several(const Exec& exec, Scalar alpha, const detail::AnyVectors<const Scalar, Space>& x, Scalar beta,
+                        const detail::AnyVectors<Scalar, Space>& y,
+                        const detail::SeveralFusion<Scalar, Space>& fusion) override {
+    const bool is_new = x.count != held_vectors_;
+    if (is_new) ranks.together([&] { hold_vectors(exec, x.count); });
+    const auto failure = multiply_held(exec, alpha, x, beta, y, fusion);
+    is_new ? ranks.agree(failure) : Ranks().agree(failure);
+    held_vectors_ = x.count;
+    return true;
   }
 
   void replace_matrix(const Exec& exec, const Whole& A) {
@@ -129,6 +152,7 @@ class SpmvPlan<Scalar, Space, Index, Offset>::State final : public detail::Opera
   }
 
   Output local_dots_;
+  std::int64_t held_vectors_ = 0;  ///< For a solver, and the same on all ranks.
 };
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -169,7 +193,6 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(const ExecutionSpa
                                                               const detail::AnyVectors<Scalar, Space>& y) const {
   using namespace detail;
   constexpr const char* call = "distributed::SpmvPlan::apply";
-  auto& coupling = state_->coupling;
   const auto prepare = [&] {
     require_size(call, "x", x.length, x.count, cols(), x.count);
     require_size(call, "y", y.length, y.count, rows(), x.count);
@@ -178,13 +201,11 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(const ExecutionSpa
       if (overlap(block.values().data(), block.values().size(), y.data, span_of(y)))
         throw ShapeError(message(call, ": y overlaps the values of the matrix"));
     }
-    if (coupling && x.count > 0) coupling->hold_vectors(exec, x.count);
+    state_->hold_vectors(exec, x.count);
   };
   state_->agrees ? state_->ranks.together(prepare, message("a product with ", x.count, " vectors")) : prepare();
   if (x.count == 0) return;
-  if (coupling) coupling->begin(exec, x);
-  const auto failure = failure_of([&] { state_->local.apply(exec, alpha, view_of(x), beta, view_of(y)); });
-  if (coupling) coupling->end(exec, alpha, y);
+  const auto failure = state_->multiply_held(exec, alpha, x, beta, y, {});
   state_->agrees ? state_->ranks.agree(failure) : Ranks().agree(failure);
 }
 

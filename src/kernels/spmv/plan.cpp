@@ -144,7 +144,8 @@ template <class Element>
 void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
     const ExecutionSpaceOf<Space>& exec, Element alpha,
     const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
-    const std::type_identity_t<detail::AnyVectors<Element, Space>>& y) const {
+    const std::type_identity_t<detail::AnyVectors<Element, Space>>& y,
+ const std::type_identity_t<detail::SeveralFusion<Element, Space>>& fusion) const {
   constexpr const char* call = "SpmvPlan::apply";
   State& state = *state_;
   const auto& values = state.given.values();
@@ -159,7 +160,7 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
 
   const auto method =
       detail::choose_several(detail::SeveralProblem{.vectors = x.count,
-                                                    .contiguous = x.element_stride == 1 && y.element_stride == 1,
+                                                    .contiguous = x.element_stride == 1 && y.element_stride == 1 && fusion.is_empty(),
                                                     .x_by_rows = x.vector_stride == 1,
                                                     .format = report().format,
                                                     .cols = cols(),
@@ -173,7 +174,7 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
     return;
   }
   const detail::SeveralProducts<Element, Space> products{state.given.nnz() > 0 ? alpha : Element(0), x, beta, y,
-                                                         method == detail::SeveralMethod::packed};
+                                                         method == detail::SeveralMethod::packed, fusion};
   detail::multiply_several(exec, state.matrix(), products, state.several);
 }
 
@@ -225,7 +226,7 @@ LACUNA_FOR_EACH_CSR(INSTANTIATE)
       const OutputVector<Element, Space>&, const experimental::SpmvFusion<Element, Space>&) const;       \
   template void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(                                \
       const ExecutionSpaceOf<Space>&, Element, const detail::AnyVectors<const Element, Space>&, Element, \
-      const detail::AnyVectors<Element, Space>&) const;
+      const detail::AnyVectors<Element, Space>&, const detail::SeveralFusion<Element, Space>&) const;
 LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE_PRODUCTS)
 
 }  // namespace lacuna

@@ -14,8 +14,13 @@ constexpr int several_long_row = 256;
 template <class Scalar, class Space>
 KOKKOS_FORCEINLINE_FUNCTION void scale_and_store(const SeveralProducts<Scalar, Space>& products, std::int64_t row,
                                                  int vector, const Scalar& sum) {
+  const auto& fusion = products.fusion;
   Scalar& y = products.y(row, vector);
-  y = products.beta == Scalar(0) ? products.alpha * sum : products.alpha * sum + products.beta * y;
+  Scalar result = products.alpha * sum;
+  if (fusion.b.data != nullptr) result += fusion.gamma * fusion.b(row, vector);
+  if (fusion.weights != nullptr) result *= fusion.weights[row];
+  if (fusion.z.data != nullptr) result += fusion.delta * fusion.z(row, vector);
+  y = products.beta == Scalar(0) ? result : result + products.beta * y;
 }
 
 /// A unit of work is a piece or a short row. Its lanes read the same entries, and each keeps the sums of `width`
@@ -154,9 +159,9 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
 
   for (std::int64_t first = 0; first < products.x.count; first += vectors_per_pass) {
     auto pass = products;
-    pass.x.data += first * pass.x.vector_stride;
-    pass.y.data += first * pass.y.vector_stride;
-    pass.x.count = pass.y.count = std::min<std::int64_t>(vectors_per_pass, products.x.count - first);
+    const auto vectors = std::min<std::int64_t>(vectors_per_pass, products.x.count - first);
+    for (auto* const input : {&pass.x, &pass.fusion.b, &pass.fusion.z}) *input = input->columns(first, vectors);
+    pass.y = pass.y.columns(first, vectors);
     if (reads && products.pack) pass.x = pack(exec, pass.x, workspace.packed);
     const std::int64_t count = divide_up((pieces + A.rows()) * Kernel::lanes_per_unit, Kernel::lanes);
     Kokkos::parallel_for(label, teams<Kernel::lanes, Kernel::resident>(exec, count),

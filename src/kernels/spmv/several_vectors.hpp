@@ -6,6 +6,7 @@
 #include "kernels/spmv/partition.hpp"
 
 #include <lacuna/csr.hpp>
+#include <lacuna/spmv_fusion.hpp>
 
 #include <optional>
 
@@ -26,6 +27,7 @@ struct SeveralProducts {
   Scalar beta;
   AnyVectors<Scalar, Space> y;
   bool pack;  ///< First copy x so that the elements of each of its rows are adjacent.
+  SeveralFusion<Scalar, Space> fusion;
 };
 
 template <class Value, class Scalar, class Space, class Index, class Offset>

@@ -84,23 +84,6 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t draw_ticket(const Team& team, std::int3
   return ticket;
 }
 
-/// `count` contiguous vectors, one after another.
-template <class Space, class Value>
-AnyVectors<Value, Space> vectors_at(Value* data, std::int64_t length, std::int64_t count = 1) {
-  AnyVectors<Value, Space> vectors;
-  vectors.data = data;
-  vectors.length = length;
-  vectors.count = count;
-  vectors.element_stride = 1;
-  vectors.vector_stride = length;
-  return vectors;
-}
-
-template <class Value, class Space>
-AnyVectors<Value, Space> as_vectors(const Vector<Value, Space>& vector) {
-  return vectors_at<Space>(vector.data(), static_cast<std::int64_t>(vector.size()));
-}
-
 /// Both enqueue. The first also zeroes the counter of tickets. There must be at least one element.
 template <class Scalar, class Space>
 void mark_pending(const ExecutionSpaceOf<Space>& exec, const AnyVectors<Scalar, Space>& unknowns,

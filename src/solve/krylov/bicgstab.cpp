@@ -97,31 +97,39 @@ void bicgstab_finish(const Passes<Exec>& passes, const BicgstabScalars<Scalar>& 
 }
 
 template <class Scalar, class Space>
-void run_bicgstab(Cycle<Scalar, Space>& cycle) {
-  const auto& workspace = cycle.workspace;
-  const auto r = workspace.vector(0);
-  const auto t = workspace.vector(1);
-  const auto shadow = workspace.vector(2);
-  const auto p = workspace.vector(3);
-  const auto v = workspace.vector(4);
-  const auto y = cycle.M ? workspace.vector(5) : p;
-  const auto z = cycle.M ? workspace.vector(6) : r;
-  const BicgstabVectors<Scalar> at{r.data(), shadow.data(), p.data(), v.data(), t.data(), y.data(), z.data()};
-  BicgstabScalars<Scalar> scalars{cycle.scalars(), cycle.scalars() + 2, cycle.scalars() + 7, cycle.scalars() + 8};
+void run_bicgstab(Lockstep<Scalar, Space>& columns) {
+  enum Place : int { r, t, shadow, p, v };
+  const int y = columns.any().M ? 5 : p;
+  const int z = columns.any().M ? 6 : r;
+  const auto vectors = [&](const Cycle<Scalar, Space>* of) {
+    const auto at = [&](int place) { return of->vector(place).data(); };
+    return BicgstabVectors<Scalar>{at(r), at(shadow), at(p), at(v), at(t), at(y), at(z)};
+  };
+  constexpr int shadow_v = 0;
+  constexpr int sums = 2;
+  int rho = 7;
+  int next_rho = 8;
+  const auto scalars = [&](const Cycle<Scalar, Space>* of) {
+    Scalar* const all = of->scalars();
+    return BicgstabScalars<Scalar>{all + shadow_v, all + sums, all + rho, all + next_rho};
+  };
+  const auto& passes = columns.any().passes;
 
-  bicgstab_start(cycle.passes, at, Scalar(cycle.first_norm * cycle.first_norm), scalars.rho);
+  for (const auto* const each : columns)
+    bicgstab_start(passes, vectors(each), Scalar(each->first_norm * each->first_norm), scalars(each).rho);
   do {
-    cycle.product_and_dot(cycle.precondition(p, y, v), v, shadow, scalars.shadow_v);
-    bicgstab_half_step(cycle.passes, scalars, at);
-    cycle.product(cycle.precondition(r, z, t), t);
-    bicgstab_measure(cycle.passes, at, scalars.sums);
-    cycle.combine(scalars.sums, 5);
-    bicgstab_finish(cycle.passes, scalars, at, 1 / cycle.scale, cycle.x, cycle.workspace.mailbox.open());
-    std::swap(scalars.rho, scalars.next_rho);
-  } while (cycle.goes_on());
+    columns.product_and_dot(columns.precondition(p, y, v), v, shadow, shadow_v);
+    for (const auto* const each : columns) bicgstab_half_step(passes, scalars(each), vectors(each));
+    columns.product(columns.precondition(r, z, t), t);
+    for (const auto* const each : columns) bicgstab_measure(passes, vectors(each), scalars(each).sums);
+    columns.combine(sums, 5);
+    for (auto* const each : columns)
+      bicgstab_finish(passes, scalars(each), vectors(each), 1 / each->scale, each->x, each->workspace.mailbox.open());
+    std::swap(rho, next_rho);
+  } while (columns.goes_on());
 }
 
-#define INSTANTIATE(Scalar, Space) template void run_bicgstab(Cycle<Scalar, Space>&);
+#define INSTANTIATE(Scalar, Space) LACUNA_INSTANTIATE(run_bicgstab<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -95,31 +95,44 @@ void cg_advance(const Passes<Exec>& passes, const CgScalars<Scalar>& scalars, co
 }
 
 template <class Scalar, class Space>
-void run_cg(Cycle<Scalar, Space>& cycle) {
-  const auto& passes = cycle.passes;
-  const auto r = cycle.workspace.vector(0);
-  const auto q = cycle.workspace.vector(1);
-  const auto p = cycle.workspace.vector(2);
+void run_cg(Lockstep<Scalar, Space>& columns) {
+  enum Place : int { r, q, p };
+  constexpr int curvature = 0;
+  int before = 2;
+  int after = 5;
+  const auto scalars = [&](const Cycle<Scalar, Space>* of) {
+    return CgScalars<Scalar>{of->scalars() + curvature, of->scalars() + before, of->scalars() + after};
+  };
+  const auto at = [](const Cycle<Scalar, Space>* of, int place) { return of->vector(place).data(); };
+  const auto& any = columns.any();
+  const auto& passes = any.passes;
   // Without a preconditioner, the steps would be set by the largest rows alone.
-  const Scalar* const by_default = cycle.badly_scaled ? cycle.workspace.weights().data() : nullptr;
-  const Scalar* const weights = cycle.M ? OperatorAccess::model(cycle.M)->weights() : by_default;
-  const bool stores_z = cycle.M && weights == nullptr;
-  const Scalar* const z = stores_z ? q.data() : r.data();
-  CgScalars<Scalar> scalars{cycle.scalars(), cycle.scalars() + 2, cycle.scalars() + 5};
+  const Scalar* const by_default = any.badly_scaled ? any.workspace.weights().data() : nullptr;
+  const Scalar* const weights = any.M ? OperatorAccess::model(any.M)->weights() : by_default;
+  const bool stores_z = any.M && weights == nullptr;
+  const int z = stores_z ? q : r;
 
-  clear_vector(Passes(passes.exec(), cg_workspace().scalars), cycle.scalars());
-  if (stores_z) cycle.precondition(r, q, q);
-  cg_measure(passes, r.data(), weights, z, scalars.before);
-  cycle.combine(scalars.before, 1);
-  scale_vector(passes, 1, weights, z, p.data());
+  if (stores_z) columns.precondition(r, q, q);
+  for (const auto* const each : columns) {
+    clear_vector(Passes(passes.exec(), cg_workspace().scalars), each->scalars());
+    cg_measure(passes, at(each, r), weights, at(each, z), scalars(each).before);
+    scale_vector(passes, 1, weights, at(each, z), at(each, p));
+  }
+  columns.combine(before, 1);
   do {
-    cycle.product_and_dot(p, q, p, scalars.curvature);
-    cg_descend(passes, scalars, q.data(), weights, r.data());
-    if (stores_z) cg_measure(passes, r.data(), weights, cycle.precondition(r, q, q).data(), scalars.after);
-    cycle.combine(scalars.after, 2);
-    cg_advance(passes, scalars, weights, z, 1 / cycle.scale, p.data(), cycle.x, cycle.workspace.mailbox.open());
-    std::swap(scalars.before, scalars.after);
-  } while (cycle.goes_on());
+    columns.product_and_dot(p, q, p, curvature);
+    for (const auto* const each : columns) cg_descend(passes, scalars(each), at(each, q), weights, at(each, r));
+    if (stores_z) {
+      columns.precondition(r, q, q);
+      for (const auto* const each : columns) cg_measure(passes, at(each, r), weights, at(each, z), scalars(each).after);
+    }
+    columns.combine(after, 2);
+    for (auto* const each : columns) {
+      cg_advance(passes, scalars(each), weights, at(each, z), 1 / each->scale, at(each, p), each->x,
+                 each->workspace.mailbox.open());
+    }
+    std::swap(before, after);
+  } while (columns.goes_on());
 }
 
 template <class Scalar, class Space>
@@ -136,7 +149,7 @@ double cg_asymmetry(Cycle<Scalar, Space>& cycle) {
 }
 
 #define INSTANTIATE(Scalar, Space)             \
-  template void run_cg(Cycle<Scalar, Space>&); \
+  template void run_cg(Lockstep<Scalar, Space>&); \
   template double cg_asymmetry(Cycle<Scalar, Space>&);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 

@@ -13,36 +13,64 @@ void remove_weights(const Passes<Exec>& passes, const Scalar* weights, const Sca
       });
 }
 
+/// Columns that have ended are multiplied with the rest, which costs less than moving the vectors would.
 template <class Scalar, class Space>
-auto Cycle<Scalar, Space>::precondition(const Output& from, const Output& to, const Output& spare) -> const Output& {
-  if (!this->M) return from;
-  if (equilibrates) remove_weights(this->passes, this->workspace.weights().data(), from.data(), spare.data());
-  this->keep_in_step(
-      [&] { OperatorAccess::model(this->M)->apply(this->passes.exec(), equilibrates ? spare : from, to); });
+void Lockstep<Scalar, Space>::apply(const Operator<Scalar, Space>& map, int from, int to) {
+  Column& leader = *going_.front();
+  auto& model = *OperatorAccess::model(map);
+  const auto block = [&](int place) {
+    Scalar* const first = all_[0]->vector(place).data();
+    return AnyVectors<Scalar, Space>(first, leader.workspace.length, std::ssize(all_), 1,
+                                     all_[1]->vector(place).data() - first);
+  };
+  if (going_.size() == 1) {
+    leader.keep_in_step([&] { model.apply(leader.passes.exec(), leader.vector(from), leader.vector(to)); });
+  } else {
+    leader.keep_in_step([&] { model.apply_several(leader.passes.exec(), block(from), block(to)); });
+    for (Column* const column : going_) column->failure = column->failure ? column->failure : leader.failure;
+  }
+}
+
+template <class Scalar, class Space>
+int Lockstep<Scalar, Space>::precondition(int from, int to, int spare) {
+  if (!any().M) return from;
+  const bool equilibrates = any().equilibrates;
+  for (const Column* const column : going_) {
+    if (!equilibrates) break;
+    remove_weights(column->passes, column->workspace.weights().data(), column->vector(from).data(),
+                   column->vector(spare).data());
+  }
+  apply(any().M, equilibrates ? spare : from, to);
   return to;
 }
 
 template <class Scalar, class Space>
-void Cycle<Scalar, Space>::product(const Output& from, const Output& to) {
-  this->multiply(from, to);
-  if (equilibrates) scale_vector(this->passes, 1, this->workspace.weights().data(), to.data(), to.data());
+void Lockstep<Scalar, Space>::product(int from, int to) {
+  apply(any().A, from, to);
+  for (const Column* const column : going_) {
+    Scalar* const result = column->vector(to).data();
+    if (column->equilibrates) scale_vector(column->passes, 1, column->workspace.weights().data(), result, result);
+  }
 }
 
 template <class Scalar, class Space>
-void Cycle<Scalar, Space>::product_and_dot(const Output& from, const Output& to, const Output& u, Scalar* dots) {
-  bool fused = !equilibrates;
-  this->keep_in_step([&] {
-    fused = fused && OperatorAccess::model(this->A)->apply_fused(this->passes.exec(), Scalar(1), from, Scalar(0), to,
-                                                                 {.u = u, .dots = Output(dots, 2)});
+void Lockstep<Scalar, Space>::product_and_dot(int from, int to, int u, int dots) {
+  Column& leader = *going_.front();
+  bool fused = going_.size() == 1 && !leader.equilibrates;
+  leader.keep_in_step([&] {
+    fused = fused && OperatorAccess::model(leader.A)->apply_fused(
+                         leader.passes.exec(), Scalar(1), leader.vector(from), Scalar(0), leader.vector(to),
+                         {.u = leader.vector(u), .dots = Vector<Scalar, Space>(leader.scalars() + dots, 2)});
   });
   if (!fused) {
     product(from, to);
-    dot_product(this->passes, u.data(), to.data(), dots);
+    for (const Column* const column : going_)
+      dot_product(column->passes, column->vector(u).data(), column->vector(to).data(), column->scalars() + dots);
   }
-  this->combine(dots, 1);
+  combine(dots, 1);
 }
 
-#define INSTANTIATE(Scalar, Space) template class Cycle<Scalar, Space>;
+#define INSTANTIATE(Scalar, Space) template class Lockstep<Scalar, Space>;
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -126,45 +126,55 @@ void subtract_basis(const Passes<Exec>& passes, const Basis<Scalar>& basis, cons
       Heading::down);
 }
 
+/// Makes vector j + 1 the next of the basis, and posts the residual that the cycle could now reach.
 template <class Scalar, class Space>
-void run_gmres(Cycle<Scalar, Space>& cycle) {
+void extend_basis(Cycle<Scalar, Space>& cycle, int j) {
   using Exec = ExecutionSpaceOf<Space>;
   const auto& passes = cycle.passes;
-  const Passes one_thread(passes.exec(), 0);
-  auto& workspace = cycle.workspace;
-  const int restart = cycle.restart;
-  const std::int64_t first_direction = cycle.M ? std::int64_t{restart} + 1 : 0;
-  const Hessenberg<Scalar> H{cycle.scalars(), hessenberg_pitch(restart)};
-  Scalar* const r = workspace.vector(0).data();
-  const auto basis = [&](int count) { return Basis<Scalar>{r, workspace.pitch, count}; };
+  const Hessenberg<Scalar> H{cycle.scalars(), hessenberg_pitch(cycle.restart)};
+  const auto basis = [&](int count) { return Basis<Scalar>{cycle.vector(0).data(), cycle.workspace.pitch, count}; };
+  Scalar* const w = cycle.vector(j + 1).data();
+  project_on_basis(passes, basis(j + 1), w, H.first_sums());
+  cycle.combine(H.first_sums(), j + 1);
+  subtract_basis<Exec, Scalar>(passes, basis(j + 1), H.first_sums(), 1, nullptr, w);
+  project_on_basis(passes, basis(j + 2), w, H.second_sums());
+  cycle.combine(H.second_sums(), j + 2);
+  double* const mailbox = cycle.workspace.mailbox.open();
   const auto first_norm = cycle.first_norm;
-  const std::int64_t earlier_iterations = cycle.iterations;
-
-  scale_vector<Exec, Scalar>(passes, 1 / first_norm, nullptr, r, r);
-  for (int j = 0; j < restart; ++j) {
-    const auto w = workspace.vector(j + 1);
-    cycle.product(cycle.precondition(workspace.vector(j), workspace.vector(first_direction + j), w), w);
-    project_on_basis(passes, basis(j + 1), w.data(), H.first_sums());
-    cycle.combine(H.first_sums(), j + 1);
-    subtract_basis<Exec, Scalar>(passes, basis(j + 1), H.first_sums(), 1, nullptr, w.data());
-    project_on_basis(passes, basis(j + 2), w.data(), H.second_sums());
-    cycle.combine(H.second_sums(), j + 2);
-    double* const mailbox = workspace.mailbox.open();
-    one_thread.update(
-        "lacuna::gmres::rotate",
-        KOKKOS_LAMBDA(const StripeOf<Exec>&) { store_fresh(mailbox, H.extend(j, first_norm)); });
-    if (j + 1 < restart) subtract_basis(passes, basis(j + 1), H.second_sums(), 1, H.inverse_norm(), w.data());
-    if (!cycle.goes_on()) break;
-  }
-
-  const auto done = static_cast<int>(cycle.iterations - earlier_iterations);
-  one_thread.update(
-      "lacuna::gmres::back_substitute", KOKKOS_LAMBDA(const StripeOf<Exec>&) { H.solve(done, first_norm); });
-  subtract_basis<Exec, Scalar>(passes, {r + first_direction * workspace.pitch, workspace.pitch, done}, H.first_sums(),
-                               1 / cycle.scale, nullptr, cycle.x);
+  Passes(passes.exec(), 0).update(
+      "lacuna::gmres::rotate",
+      KOKKOS_LAMBDA(const StripeOf<Exec>&) { store_fresh(mailbox, H.extend(j, first_norm)); });
+  if (j + 1 < cycle.restart) subtract_basis(passes, basis(j + 1), H.second_sums(), 1, H.inverse_norm(), w);
 }
 
-#define INSTANTIATE(Scalar, Space) template void run_gmres(Cycle<Scalar, Space>&);
+template <class Scalar, class Space>
+void add_directions(const Cycle<Scalar, Space>& cycle, int first_direction) {
+  using Exec = ExecutionSpaceOf<Space>;
+  const Hessenberg<Scalar> H{cycle.scalars(), hessenberg_pitch(cycle.restart)};
+  const auto done = static_cast<int>(cycle.iterations - cycle.earlier_iterations);
+  const auto first_norm = cycle.first_norm;
+  Passes(cycle.passes.exec(), 0).update(
+      "lacuna::gmres::back_substitute", KOKKOS_LAMBDA(const StripeOf<Exec>&) { H.solve(done, first_norm); });
+  subtract_basis<Exec, Scalar>(cycle.passes, {cycle.vector(first_direction).data(), cycle.workspace.pitch, done},
+                               H.first_sums(), 1 / cycle.scale, nullptr, cycle.x);
+}
+
+template <class Scalar, class Space>
+void run_gmres(Lockstep<Scalar, Space>& columns) {
+  const int first_direction = columns.any().M ? columns.any().restart + 1 : 0;
+  for (const auto* const each : columns) {
+    Scalar* const r = each->vector(0).data();
+    scale_vector<ExecutionSpaceOf<Space>, Scalar>(each->passes, 1 / each->first_norm, nullptr, r, r);
+  }
+  int j = 0;
+  do {
+    columns.product(columns.precondition(j, first_direction + j, j + 1), j + 1);
+    for (auto* const each : columns) extend_basis(*each, j);
+    ++j;
+  } while (columns.goes_on([&](const Cycle<Scalar, Space>& ended) { add_directions(ended, first_direction); }));
+}
+
+#define INSTANTIATE(Scalar, Space) LACUNA_INSTANTIATE(run_gmres<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -93,36 +93,41 @@ void merged_advance(const Passes<Exec>& passes, const MergedScalars<Scalar>& sca
 }
 
 template <class Scalar, class Space>
-void run_merged_cg(Cycle<Scalar, Space>& cycle) {
-  const auto& passes = cycle.passes;
-  const auto r = cycle.workspace.vector(0);
-  const auto p = cycle.workspace.vector(2);
-  const auto s = cycle.workspace.vector(3);
-  const auto z = cycle.workspace.vector(4);
-  const auto w = cycle.workspace.vector(5);
-  MergedScalars<Scalar> scalars{cycle.scalars(), cycle.scalars() + MergedScalars<Scalar>::count};
+void run_merged_cg(Lockstep<Scalar, Space>& columns) {
+  enum Place : int { r = 0, p = 2, s, z, w };
+  int before = 0;
+  int now = MergedScalars<Scalar>::count;
+  const auto scalars = [&](const Cycle<Scalar, Space>* of) {
+    return MergedScalars<Scalar>{of->scalars() + before, of->scalars() + now};
+  };
+  const auto at = [](const Cycle<Scalar, Space>* of, int place) { return of->vector(place).data(); };
+  const auto& any = columns.any();
+  const auto& passes = any.passes;
+  // Without a preconditioner, the steps would be set by the largest rows alone.
+  const Scalar* const weights = any.badly_scaled ? any.workspace.weights().data() : nullptr;
   const auto measure = [&] {
-    if (cycle.M) {
-      cycle.precondition(r, z, w);
-    } else {
-      // Without a preconditioner, the steps would be set by the largest rows alone.
-      scale_vector<ExecutionSpaceOf<Space>, Scalar>(
-          passes, 1, cycle.badly_scaled ? cycle.workspace.weights().data() : nullptr, r.data(), z.data());
+    if (columns.precondition(r, z, w) != z) {
+      for (const auto* const each : columns) scale_vector(passes, 1, weights, at(each, r), at(each, z));
     }
-    cycle.product(z, w);
-    merged_measure(passes, r.data(), z.data(), w.data(), scalars.now);
-    cycle.combine(scalars.now, 3);
+    columns.product(z, w);
+    for (const auto* const each : columns)
+      merged_measure(passes, at(each, r), at(each, z), at(each, w), scalars(each).now);
+    columns.combine(now, 3);
   };
 
-  clear_vector(Passes(passes.exec(), merged_cg_workspace().scalars), cycle.scalars());
-  for (const auto& direction : {p, s}) clear_vector(passes, direction.data());
+  for (const auto* const each : columns) {
+    clear_vector(Passes(passes.exec(), merged_cg_workspace().scalars), each->scalars());
+    for (const int direction : {p, s}) clear_vector(passes, at(each, direction));
+  }
   measure();
   do {
-    merged_descend(passes, scalars, z.data(), w.data(), p.data(), s.data(), r.data());
-    std::swap(scalars.before, scalars.now);
+    for (const auto* const each : columns)
+      merged_descend(passes, scalars(each), at(each, z), at(each, w), at(each, p), at(each, s), at(each, r));
+    std::swap(before, now);
     measure();
-    merged_advance(passes, scalars, 1 / cycle.scale, p.data(), cycle.x, cycle.workspace.mailbox.open());
-  } while (cycle.goes_on());
+    for (auto* const each : columns)
+      merged_advance(passes, scalars(each), 1 / each->scale, at(each, p), each->x, each->workspace.mailbox.open());
+  } while (columns.goes_on());
 }
 
 #define INSTANTIATE(Scalar, Space) LACUNA_INSTANTIATE(run_merged_cg<Scalar, Space>);

@@ -1,6 +1,7 @@
 // A Krylov method with its operators and its workspace.
 #pragma once
 
+#include "device/buffer.hpp"
 #include "solve/krylov/null_space.hpp"
 
 #include <lacuna/krylov.hpp>
@@ -18,7 +19,9 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
   Operator<Scalar, Space> A;
   Operator<Scalar, Space> M;
   SolverOptions options;
-  Workspace<Scalar, Space> workspace = {};
+  std::vector<Workspace<Scalar, Space>> workspaces = {};  ///< For as many columns as it has solved together.
+  Buffer<Space> staged = {};  ///< Copies of columns whose elements are not adjacent.
+  std::int64_t budget = 0;  ///< Unless it is 0, a solve gives up once its rate shows that it needs more iterations.
   NullSpace<Scalar, Space> null_space = {};
   RowSizes<Scalar, Space> row_sizes = {};
 
@@ -31,11 +34,14 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
 
   SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x,
                     bool as_operator) override;
+  std::vector<SolveResult> solve_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
+ const AnyVectors<Scalar, Space>& x) override;
   void set_null_space(const Exec& exec, const AnyVectors<const Scalar, Space>& vectors) override;
-  /// Throws on this process alone.
+  /// Both throw on this process alone.
+  void check_operators() const;
   void check_vectors(const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x) const;
 
-  std::int64_t rows() const override { return workspace.length; }
+  std::int64_t rows() const override { return workspaces.front().length; }
   bool takes(const AnyMatrix<Scalar, Space>& matrix) const override {
     return OperatorAccess::takes(M, matrix) && OperatorAccess::takes(A, matrix);
   }
@@ -44,7 +50,7 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
       together(A.agreement_hook(), [&] { refresh.visit(OperatorAccess::model(*child)); });
   }
 
-  System<Scalar, Space> system(const Exec& exec) { return {Passes(exec, workspace.length), A, M, workspace}; }
+  System<Scalar, Space> system(const Exec& exec) { return {Passes(exec, rows()), A, M, workspaces.front()}; }
 };
 
 }  // namespace lacuna::detail

@@ -46,9 +46,9 @@ double Tolerance::goal(const Norms& residual, bool scaled, double estimate) cons
 
 EstimateWatch::EstimateWatch(KrylovMethod method, double rows, double first_estimate, double epsilon)
     // The residual may stay up until the last of as many iterations as there are rows, while the error falls.
-    : patience_(std::max(1000.0, method == KrylovMethod::cg ? 5 * rows : rows)),
+    : patience_(std::max(1000.0, needs_symmetry(method) ? 5 * rows : rows)),
       // With strong convection, that of BiCGStab rises by any amount until it has crossed the grid.
-      patience_when_high_(method == KrylovMethod::cg ? 0 : std::max(100.0, 8 * std::sqrt(rows))),
+      patience_when_high_(needs_symmetry(method) ? 0 : std::max(100.0, 8 * std::sqrt(rows))),
       high_(1 / std::cbrt(epsilon * epsilon)),
       estimate_(first_estimate),
       least_(first_estimate),
@@ -95,6 +95,21 @@ bool CycleWatch::stagnates_at(const Norms& residual) {
   }
   idle_cycles_ = gained ? 0 : idle_cycles_ + 1;
   return idle_cycles_ == 10;
+}
+
+RateWatch::RateWatch(KrylovMethod method, std::int64_t budget)
+    // Only the residual of GMRES falls from the start. The others may stay up for long while the error falls.
+    : budget_(budget), trial_(std::max<std::int64_t>(method == KrylovMethod::gmres ? 100 : 300, budget / 20)) {}
+
+bool RateWatch::will_miss(double shortfall) {
+  if (budget_ == 0) return false;
+  least_ = std::min(least_, shortfall);
+  if (++iteration_ % interval != 0) return false;
+  history_.push_back(least_);
+  if (iteration_ < trial_ || !std::isfinite(least_)) return false;
+  const std::size_t intervals = history_.size() / 2;
+  const double gain_each = std::log(history_[history_.size() - 1 - intervals] / least_) / (intervals * interval);
+  return iteration_ >= budget_ || std::log(least_) > gain_each * static_cast<double>(budget_ - iteration_);
 }
 
 double notable_asymmetry(double epsilon) { return std::cbrt(epsilon); }

@@ -4,9 +4,11 @@
 
 #include <lacuna/solver_options.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace lacuna::detail {
 
@@ -42,7 +44,7 @@ class Tolerance {
   Norms most_rounding_;
 };
 
-/// Watches the estimates of one cycle of CG or BiCGStab, whose residuals may rise as well as fall.
+/// Watches the estimates of one cycle of CG, MINRES or BiCGStab, whose residuals may rise as well as fall.
 class EstimateWatch {
  public:
   EstimateWatch() = default;
@@ -88,6 +90,31 @@ class CycleWatch {
   Norms mark_{HUGE_VAL, HUGE_VAL};
   int idle_cycles_ = 0;
 };
+
+/// Watches whether a solve will arrive within a budget of iterations, at the rate of the latter half of those so far.
+class RateWatch {
+ public:
+  /// With a budget of 0 there is none.
+  RateWatch(KrylovMethod method, std::int64_t budget);
+
+  /// Takes each iteration's estimate of the residual over the one that is wanted.
+  bool will_miss(double shortfall);
+
+ private:
+  static constexpr int interval = 25;
+
+  std::int64_t budget_;
+  std::int64_t trial_;  ///< It judges no sooner.
+  std::int64_t iteration_ = 0;
+  double least_ = HUGE_VAL;
+  std::vector<double> history_;  ///< The least at the end of each interval.
+};
+
+/// How many of the right-hand sides that are left go together. A product takes eight in one pass, which costs as much as
+/// three products with one.
+inline std::int64_t columns_together(std::int64_t left) { return left < 4 ? std::min<std::int64_t>(left, 1) : std::min<std::int64_t>(left, 8); }
+
+inline bool needs_symmetry(KrylovMethod method) { return method == KrylovMethod::cg || method == KrylovMethod::minres; }
 
 /// The `cg_asymmetry` that is blamed for a failure.
 double notable_asymmetry(double epsilon);

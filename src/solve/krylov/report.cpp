@@ -15,6 +15,7 @@ std::string to_string(const SolveResult& result) {
     case SolveStatus::not_symmetric: return "found" + when + " that the matrix is not symmetric; use gmres or bicgstab";
     case SolveStatus::inconsistent:
       return "found" + when + " that the matrix is singular, and that the rest of b lies outside its range";
+    case SolveStatus::too_slow: return "was given up" + when + ", since at its rate it would not arrive";
     case SolveStatus::breakdown: break;
   }
   return "broke down" + when;

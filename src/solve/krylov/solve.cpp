@@ -4,6 +4,7 @@
 #include "solve/krylov/cycle.hpp"
 
 #include <cmath>
+#include <deque>
 #include <limits>
 #include <numbers>
 #include <optional>
@@ -27,13 +28,22 @@ class Solve final : public Cycle<Scalar, Space> {
   using Status = std::optional<SolveStatus>;
 
  public:
-  Solve(const System<Scalar, Space>& system, const SolveRequest<Scalar, Space>& request)
-      : Cycle<Scalar, Space>(system, request.x.data()), asked_(request), null_space_(request.null_space) {
+  /// Unless it is set, another cycle should follow.
+  std::optional<SolveResult> outcome;
+
+  Solve(const System<Scalar, Space>& system, const SolveRequest<Scalar, Space>& request, std::int64_t column)
+      : Cycle<Scalar, Space>(system, request.x.column(column).data()),
+        asked_(request),
+        column_(request.first_column + column),
+        b_(request.b.column(column).data()),
+        x_(request.x.column(column)),
+        null_space_(request.null_space),
+        rate_(request.method, request.budget) {
     this->restart = request.options.restart;
   }
 
-  SolveResult run() {
-    survey_ = residuals_.survey(asked_.row_sizes, asked_.b, asked_.x);
+  std::optional<SolveResult> start() {
+    survey_ = residuals_.survey(asked_.row_sizes, b_, x_);
     guess_ = best_ = now_ = survey_.residual;
     if (survey_.b.plain == 0) {
       clear_vector(this->passes, this->x);
@@ -46,9 +56,37 @@ class Solve final : public Cycle<Scalar, Space> {
     if (tolerance_.shortfall(now_) <= 1) return result(SolveStatus::converged);
 
     prepare();
-    for (;; run_cycle()) {
-      if (const Status status = judge()) return *status == SolveStatus::converged ? result(*status) : give_up(*status);
+    return verdict();
+  }
+
+  /// Other columns' products may have overwritten the residual that the last cycle left.
+  void begin_cycle() {
+    if (asked_.x.count > 1 && this->iterations > 0) measure();
+    const double norm = own(reducible_);
+    // What CG divides by is about the product of both norms.
+    const bool balances = this->badly_scaled && !this->equilibrates;
+    const double size = balances ? std::sqrt(reducible_.plain) * std::sqrt(reducible_.scaled) : norm;
+    this->scale = std::ldexp(Real(1), -std::clamp(std::ilogb(size), Limits::min_exponent, -Limits::min_exponent));
+    this->first_norm = static_cast<Real>(norm * this->scale);
+    scale_vector<Exec, Scalar>(this->passes, this->scale,
+                               this->equilibrates ? this->workspace.weights().data() : nullptr, residual().data(),
+                               this->workspace.vector(0).data());
+    plain_over_own_ = reducible_.plain / norm;
+    goal_ = tolerance_.goal(reducible_, this->equilibrates, norm);
+    estimates_ = {asked_.method, survey_.rows, norm, Limits::epsilon()};
+    this->earlier_iterations = this->iterations;
+    earlier_best_ = best_.scaled;
+    is_measured_ = false;
+    trouble_.reset();
+  }
+
+  void end_cycle() override {
+    if (needs_symmetry(asked_.method) && trouble_ && trouble_ != SolveStatus::not_finite) {
+      if (cg_asymmetry(*this) > notable_asymmetry(Limits::epsilon())) trouble_ = SolveStatus::not_symmetric;
+      is_measured_ = false;
     }
+    if (!is_measured_) measure();
+    outcome = verdict();
   }
 
   bool goes_on() override {
@@ -64,12 +102,17 @@ class Solve final : public Cycle<Scalar, Space> {
     if (this->iterations >= asked_.options.max_iterations || posted < std::pow(double{Limits::min()}, 0.375)) {
       return false;
     }
+    if (rate_.will_miss(estimate / goal_)) {
+      trouble_ = SolveStatus::too_slow;
+      return false;
+    }
     // GMRES has no x before the end of its cycle, and its residual never rises.
-    if (asked_.method == KrylovMethod::gmres) return estimate > goal_;
+    if (asked_.method == KrylovMethod::gmres)
+      return estimate > goal_ && this->iterations - this->earlier_iterations < this->restart;
 
     estimates_.note(estimate);
     trouble_ = estimates_.verdict();
-    if (asked_.method == KrylovMethod::cg && estimates_.is_slow() &&
+    if (needs_symmetry(asked_.method) && estimates_.is_slow() &&
         cg_asymmetry(*this) > estimates_.fatal_asymmetry()) {
       trouble_ = SolveStatus::not_symmetric;
     }
@@ -86,17 +129,17 @@ class Solve final : public Cycle<Scalar, Space> {
   void tell_monitor(double norm) {
     const auto& monitor = asked_.options.monitor;
     if (!monitor || this->failure) return;
-    this->keep_in_step([&] { monitor({this->iterations, norm, norm == 0 ? 0 : norm / survey_.b.plain}); });
+    this->keep_in_step([&] { monitor({this->iterations, norm, norm == 0 ? 0 : norm / survey_.b.plain, column_}); });
   }
 
   void prepare() {
     this->badly_scaled = survey_.badly_scaled;
-    this->equilibrates = survey_.badly_scaled && asked_.method != KrylovMethod::cg;
-    this->copy(asked_.x, this->workspace.best_x());
+    this->equilibrates = survey_.badly_scaled && !needs_symmetry(asked_.method);
+    this->copy(x_, this->workspace.best_x());
     if (!null_space_.still_holds(*this)) null_space_ = {};
     if (null_space_.count == 0 && survey_.annihilates_constants) null_space_ = null_space_.constants(survey_.rows);
     projects_ = null_space_.count > 0 &&
-                (asked_.method == KrylovMethod::cg || null_space_.is_orthogonal_to_range(*this, survey_.rows));
+                (needs_symmetry(asked_.method) || null_space_.is_orthogonal_to_range(*this, survey_.rows));
     project_residual();
     best_bound_ = reducible_.scaled;
   }
@@ -111,7 +154,7 @@ class Solve final : public Cycle<Scalar, Space> {
   /// Leaves the part of the true residual that x can change in `residual()`.
   void measure() {
     null_space_.align(*this, this->x, this->workspace.best_x().data());
-    now_ = residuals_.measure(asked_.b, asked_.x, residual());
+    now_ = residuals_.measure(b_, x_, residual());
     project_residual();
   }
 
@@ -122,7 +165,7 @@ class Solve final : public Cycle<Scalar, Space> {
     const auto again = this->workspace.vector(0);
     const auto scaled_x = this->workspace.vector(2);
     scale_vector<Exec, Scalar>(this->passes, factor, nullptr, this->x, scaled_x.data());
-    residuals_.enqueue(asked_.b, scaled_x, again, factor);
+    residuals_.enqueue(b_, scaled_x, again, factor);
     if (projects_) null_space_.align(*this, again.data());
     const Norms difference = residuals_.subtract_from(factor, residual().data(), again);
     return {difference.plain / factor, difference.scaled / factor, difference.ordinary / factor};
@@ -143,7 +186,7 @@ class Solve final : public Cycle<Scalar, Space> {
     if (!(bound < best_bound_ && now_.plain + rounding.plain <= guess_.plain)) return false;
     // On a singular system, a huge x can seem a little better than the guess.
     if (reducible_.scaled + rounding_margin * rounding.scaled > guess_.scaled) return false;
-    this->copy(asked_.x, this->workspace.best_x());
+    this->copy(x_, this->workspace.best_x());
     // Rounding may have cancelled the residual by chance.
     best_ = {std::max(now_.plain, rounding.plain), std::max(now_.scaled, rounding.scaled)};
     best_bound_ = bound;
@@ -174,42 +217,20 @@ class Solve final : public Cycle<Scalar, Space> {
     return true;
   }
 
-  void run_cycle() {
-    const double norm = own(reducible_);
-    // What CG divides by is about the product of both norms.
-    const bool balances = this->badly_scaled && !this->equilibrates;
-    const double size = balances ? std::sqrt(reducible_.plain) * std::sqrt(reducible_.scaled) : norm;
-    this->scale = std::ldexp(Real(1), -std::clamp(std::ilogb(size), Limits::min_exponent, -Limits::min_exponent));
-    this->first_norm = static_cast<Real>(norm * this->scale);
-    scale_vector<Exec, Scalar>(this->passes, this->scale,
-                               this->equilibrates ? this->workspace.weights().data() : nullptr, residual().data(),
-                               this->workspace.vector(0).data());
-    plain_over_own_ = reducible_.plain / norm;
-    goal_ = tolerance_.goal(reducible_, this->equilibrates, norm);
-    estimates_ = {asked_.method, survey_.rows, norm, Limits::epsilon()};
-    start_ = {this->iterations, best_.scaled};
-    is_measured_ = false;
-    trouble_.reset();
-    switch (asked_.method) {
-      case KrylovMethod::cg: asked_.options.single_reduction ? run_merged_cg(*this) : run_cg(*this); break;
-      case KrylovMethod::bicgstab: run_bicgstab(*this); break;
-      case KrylovMethod::gmres: run_gmres(*this); break;
-    }
-    if (asked_.method == KrylovMethod::cg && trouble_ && trouble_ != SolveStatus::not_finite) {
-      if (cg_asymmetry(*this) > notable_asymmetry(Limits::epsilon())) trouble_ = SolveStatus::not_symmetric;
-      is_measured_ = false;
-    }
-    if (!is_measured_) measure();
-  }
-
   /// Whether another cycle may get past the trouble that ended this one.
   bool may_recover() const {
-    if (trouble_ == SolveStatus::breakdown && asked_.method != KrylovMethod::cg) {
+    if (trouble_ == SolveStatus::breakdown && !needs_symmetry(asked_.method)) {
       // It has another basis or shadow residual.
-      return this->iterations > start_.iterations;
+      return this->iterations > this->earlier_iterations;
     }
     // After a good gain, rounding is the likely cause, as where it has led out of the range of a singular matrix.
-    return (trouble_ == SolveStatus::breakdown || trouble_ == SolveStatus::diverged) && 10 * best_.scaled < start_.best;
+    return (trouble_ == SolveStatus::breakdown || trouble_ == SolveStatus::diverged) && 10 * best_.scaled < earlier_best_;
+  }
+
+  std::optional<SolveResult> verdict() {
+    const Status status = judge();
+    if (!status) return std::nullopt;
+    return *status == SolveStatus::converged ? result(*status) : give_up(*status);
   }
 
   /// Between two cycles. Nothing if another should follow.
@@ -226,8 +247,8 @@ class Solve final : public Cycle<Scalar, Space> {
       if (only_null_part_is_left()) return SolveStatus::inconsistent;
       return now_.scaled > 10 * guess_.scaled ? SolveStatus::diverged : SolveStatus::stagnated;
     }
-    if (trouble_ && !x_is_best_ && best_.scaled < start_.best) {
-      this->copy(this->workspace.best_x(), asked_.x);
+    if (trouble_ && !x_is_best_ && best_.scaled < earlier_best_) {
+      this->copy(this->workspace.best_x(), x_);
       measure();
     }
     return std::nullopt;
@@ -239,13 +260,13 @@ class Solve final : public Cycle<Scalar, Space> {
     if (asked_.keeps_last && status == SolveStatus::iteration_limit) return result(status);
     const auto best_x = this->workspace.best_x();
     if (!x_is_best_ && is_finite(now_)) {
-      if (const double step = residuals_.best_step(asked_.b, best_x, asked_.x, best_); step > 0) {
+      if (const double step = residuals_.best_step(b_, best_x, x_, best_); step > 0) {
         shorten_step(this->passes, best_x.data(), static_cast<Real>(step), this->x);
         measure();
         keep_if_best(measure_rounding());
       }
     }
-    if (!x_is_best_) this->copy(best_x, asked_.x);
+    if (!x_is_best_) this->copy(best_x, x_);
     now_ = best_;
     return result(status);
   }
@@ -257,12 +278,16 @@ class Solve final : public Cycle<Scalar, Space> {
   }
 
   const SolveRequest<Scalar, Space>& asked_;
+  std::int64_t column_;
+  const Scalar* b_;
+  Vector<Scalar, Space> x_;
   Residuals<Scalar, Space> residuals_{*this};
   NullSpace<Scalar, Space> null_space_;
   bool projects_ = false;  ///< Whether residuals lose their part in the null space.
   SystemSurvey survey_;
   Tolerance tolerance_;
   CycleWatch cycles_;
+  RateWatch rate_;
 
   // Of true residuals.
   Norms guess_;
@@ -273,10 +298,7 @@ class Solve final : public Cycle<Scalar, Space> {
   bool x_is_best_ = false;
 
   // Of the cycle.
-  struct {
-    std::int64_t iterations = 0;
-    double best = 0;
-  } start_;
+  double earlier_best_ = 0;  ///< The scaled norm of the best x before it.
   EstimateWatch estimates_;
   double goal_ = 0;
   double plain_over_own_ = 1;
@@ -285,23 +307,52 @@ class Solve final : public Cycle<Scalar, Space> {
 };
 
 template <class Scalar, class Space>
-SolveResult solve_system(const System<Scalar, Space>& system, const SolveRequest<Scalar, Space>& request) {
-  Solve<Scalar, Space> solve(system, request);
-  SolveResult result;
+void run_cycles(const SolveRequest<Scalar, Space>& request, Lockstep<Scalar, Space> columns) {
+  switch (request.method) {
+    case KrylovMethod::cg: request.options.single_reduction ? run_merged_cg(columns) : run_cg(columns); break;
+    case KrylovMethod::bicgstab: run_bicgstab(columns); break;
+    case KrylovMethod::gmres: run_gmres(columns); break;
+    case KrylovMethod::minres: run_minres(columns); break;
+  }
+}
+
+template <class Scalar, class Space>
+void solve_system(const System<Scalar, Space>& system, std::span<Workspace<Scalar, Space>> workspaces, const SolveRequest<Scalar, Space>& request,
+ SolveResult* results) {
+  std::deque<Solve<Scalar, Space>> solves;
+  std::vector<Cycle<Scalar, Space>*> all;
   try {
-    result = solve.run();
+    for (std::int64_t k = 0; k < request.x.count; ++k) {
+      auto& solve = solves.emplace_back(System<Scalar, Space>{system.passes, system.A, system.M, workspaces[k]},
+                                        request, k);
+      all.push_back(&solve);
+      solve.outcome = solve.start();
+    }
+    for (;;) {
+      std::vector<Cycle<Scalar, Space>*> open;
+      for (auto& solve : solves) {
+        if (solve.outcome) continue;
+        solve.begin_cycle();
+        open.push_back(&solve);
+      }
+      if (open.empty()) break;
+      run_cycles(request, Lockstep<Scalar, Space>(all, std::move(open)));
+    }
   } catch (...) {
     // A caller's function threw, and the caller is about to have x back.
     system.passes.exec().fence("lacuna::krylov");
     throw;
   }
   system.passes.exec().fence("lacuna::krylov");
-  if (const auto& agree = system.A.agreement_hook()) agree(solve.failure, {});
-  return result;
+  std::exception_ptr failure;
+  for (const auto& solve : solves) {
+    *results++ = solve.outcome.value();
+    if (!failure) failure = solve.failure;
+  }
+  if (const auto& agree = system.A.agreement_hook()) agree(failure, {});
 }
 
-#define INSTANTIATE(Scalar, Space) \
-  template SolveResult solve_system(const System<Scalar, Space>&, const SolveRequest<Scalar, Space>&);
+#define INSTANTIATE(Scalar, Space) LACUNA_INSTANTIATE(solve_system<Scalar, Space>);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -5,6 +5,8 @@
 
 #include <lacuna/solver_options.hpp>
 
+#include <span>
+
 namespace lacuna::detail {
 
 template <class Scalar, class Space>
@@ -13,13 +15,17 @@ struct SolveRequest {
   const SolverOptions& options;
   const NullSpace<Scalar, Space>& null_space;  ///< If it has no vectors, the constant one is looked for.
   const RowSizes<Scalar, Space>& row_sizes;
-  const Scalar* b;
-  Vector<Scalar, Space> x;
-  bool keeps_last;  ///< At the iteration limit, even if an earlier x was better.
+  AnyVectors<const Scalar, Space> b;  ///< Contiguous vectors, as x has.
+  AnyVectors<Scalar, Space> x;
+  std::int64_t first_column;  ///< The monitor's name for the first of them.
+  bool keeps_last;            ///< At the iteration limit, even if an earlier x was better.
+  std::int64_t budget;        ///< Of the RateWatch.
 };
 
-/// Waits for the execution space. What a caller's function throws on one of several processes is thrown on all.
+/// Solves for the columns in lockstep, each in the next of the workspaces. Waits for the execution space. What a
+/// caller's function throws on one of several processes is thrown on all.
 template <class Scalar, class Space>
-SolveResult solve_system(const System<Scalar, Space>& system, const SolveRequest<Scalar, Space>& request);
+void solve_system(const System<Scalar, Space>& system, std::span<Workspace<Scalar, Space>> workspaces, const SolveRequest<Scalar, Space>& request,
+                  SolveResult* results);
 
 }  // namespace lacuna::detail

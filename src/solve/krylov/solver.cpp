@@ -3,6 +3,7 @@
 #include "device/backend/free_memory.hpp"
 #include "device/instantiate.hpp"
 #include "device/overlap.hpp"
+#include "solve/columns.hpp"
 #include "solve/krylov/cycle.hpp"
 #include "solve/krylov/model.hpp"
 #include "solve/krylov/solve.hpp"
@@ -11,9 +12,8 @@ namespace lacuna {
 namespace detail {
 
 const char* solver_name(KrylovMethod method) {
-  require_known("KrylovSolver", "method", method, KrylovMethod::gmres);
-  if (method == KrylovMethod::cg) return "Cg";
-  return method == KrylovMethod::bicgstab ? "Bicgstab" : "Gmres";
+  require_known("KrylovSolver", "method", method, KrylovMethod::minres);
+  return std::array{"Cg", "Bicgstab", "Gmres", "Minres"}[static_cast<int>(method)];
 }
 
 /// What processes must have in common to make the same reductions.
@@ -21,26 +21,53 @@ static std::string settings_of(KrylovMethod method, SolverOptions options) {
   return write_options(std::string(to_string(method)), options.declared()).to_json();
 }
 
+static WorkspaceSize workspace_of(KrylovMethod method, const SolverOptions& options, bool preconditioned) {
+  switch (method) {
+    case KrylovMethod::cg: return options.single_reduction ? merged_cg_workspace() : cg_workspace();
+    case KrylovMethod::bicgstab: return bicgstab_workspace(preconditioned);
+    case KrylovMethod::minres: return minres_workspace();
+    case KrylovMethod::gmres: break;
+  }
+  return gmres_workspace(preconditioned, options.restart);
+}
+
 template <class Scalar, class Space>
-static void allocate_workspace(const ExecutionSpaceOf<Space>& exec, KrylovModel<Scalar, Space>& solver) {
-  const bool preconditioned = bool(solver.M);
-  WorkspaceSize size =
-      solver.method == KrylovMethod::cg ? (solver.options.single_reduction ? merged_cg_workspace() : cg_workspace())
-      : solver.method == KrylovMethod::bicgstab ? bicgstab_workspace(preconditioned)
-                                                : gmres_workspace(preconditioned, solver.options.restart);
-  auto& workspace = solver.workspace;
-  size.vectors += workspace.own_vectors;
-  workspace.length = solver.A.rows();
+static std::vector<Workspace<Scalar, Space>> allocate_workspaces(const ExecutionSpaceOf<Space>& exec,
+                                                                 const KrylovModel<Scalar, Space>& solver,
+                                                                 std::int64_t length, std::int64_t count) {
+  WorkspaceSize size = workspace_of(solver.method, solver.options, bool(solver.M));
+  size.vectors += Workspace<Scalar, Space>::own_vectors;
   // An odd number of cache lines apart, so that vectors of a round length do not fall on the same sets of a cache.
-  workspace.pitch = (divide_up(workspace.length, 32) | 1) * 32;
-  const double elements = static_cast<double>(size.vectors) * static_cast<double>(workspace.pitch);
-  require_memory(exec, MemoryRequest{solver_name(solver.method), message("a workspace of ", size.vectors, " vectors"),
-                                     (elements + static_cast<double>(size.scalars)) * sizeof(Scalar)});
-  workspace.vectors = allocate<Scalar>(exec, "lacuna::krylov::vectors", size.vectors * workspace.pitch);
-  workspace.scalars = allocate<Scalar>(exec, "lacuna::krylov::scalars", size.scalars);
-  workspace.sums = allocate<Scalar>(exec, "lacuna::krylov::sums", workspace.most_sums);
-  const Passes passes(exec, workspace.length);
-  for (std::int64_t k = 0; k < size.vectors; ++k) clear_vector(passes, workspace.vectors.data() + k * workspace.pitch);
+  const std::int64_t pitch = (divide_up(length, 32) | 1) * 32;
+  const double elements = static_cast<double>(size.vectors) * static_cast<double>(pitch);
+  require_memory(exec,
+                 MemoryRequest{solver_name(solver.method), message("a workspace of ", count * size.vectors, " vectors"),
+                               (elements + static_cast<double>(size.scalars)) * count * sizeof(Scalar)});
+  const std::int64_t each = size.vectors * pitch;
+  const auto vectors = allocate<Scalar>(exec, "lacuna::krylov::vectors", count * each);
+  const Passes passes(exec, length);
+  for (std::int64_t k = 0; k < count * size.vectors; ++k) clear_vector(passes, vectors.data() + k * pitch);
+  std::vector<Workspace<Scalar, Space>> all;
+  for (std::int64_t k = 0; k < count; ++k) {
+    all.push_back({length, pitch, Kokkos::subview(vectors, std::pair(k * each, (k + 1) * each)),
+                   allocate<Scalar>(exec, "lacuna::krylov::scalars", size.scalars),
+                   allocate<Scalar>(exec, "lacuna::krylov::sums", Workspace<Scalar, Space>::most_sums),
+                   {}});
+  }
+  return all;
+}
+
+/// Keeps a solver's plans up to date with the values that they have now, for as long as it lives.
+template <class Scalar, class Space>
+static auto hold_plans(const ExecutionSpaceOf<Space>& exec, KrylovModel<Scalar, Space>& solver) {
+  const auto let_go = [](PlanState<Space>* plans) { plans->release(); };
+  std::unique_ptr<PlanState<Space>, decltype(let_go)> holding(nullptr, let_go);
+  // A preconditioner over ranks communicates here, and may have another duplicate of the communicator than A has.
+  together(solver.A.agreement_hook(), [&] {
+    solver.hold(exec);
+    holding.reset(&solver);
+  });
+  return holding;
 }
 
 template <class Scalar, class Space>
@@ -60,7 +87,7 @@ auto KrylovModel<Scalar, Space>::make(const Exec& exec, KrylovMethod method, con
     }
     if (M) require_size(call, "the preconditioner", M.rows(), M.cols(), A.rows(), A.cols());
     made = std::make_shared<KrylovModel>(method, A, M, options);
-    allocate_workspace(exec, *made);
+    made->workspaces = allocate_workspaces(exec, *made, A.rows(), 1);
     for (auto* const part : {OperatorAccess::model(M), OperatorAccess::model(A)}) {
       if (part != nullptr && part->plan_state() != nullptr) made->parts.push_back(part->plan_state());
     }
@@ -80,11 +107,17 @@ auto KrylovModel<Scalar, Space>::make(const Exec& exec, KrylovMethod method, con
 }
 
 template <class Scalar, class Space>
-void KrylovModel<Scalar, Space>::check_vectors(const InputVector<Scalar, Space>& b,
-                                               const OutputVector<Scalar, Space>& x) const {
+void KrylovModel<Scalar, Space>::check_operators() const {
   const char* const call = solver_name(method);
   require_size(call, "the matrix", A.rows(), A.cols(), rows(), rows());
   if (M) require_size(call, "the preconditioner", M.rows(), M.cols(), rows(), rows());
+}
+
+template <class Scalar, class Space>
+void KrylovModel<Scalar, Space>::check_vectors(const InputVector<Scalar, Space>& b,
+                                               const OutputVector<Scalar, Space>& x) const {
+  const char* const call = solver_name(method);
+  check_operators();
   require_extent(call, "b", b.view().size(), rows(), "one for each row");
   require_extent(call, "x", x.view().size(), rows(), "one for each row");
   if (overlap(b.view(), x.view())) throw ShapeError(message(call, ": x overlaps b"));
@@ -93,17 +126,50 @@ void KrylovModel<Scalar, Space>::check_vectors(const InputVector<Scalar, Space>&
 template <class Scalar, class Space>
 SolveResult KrylovModel<Scalar, Space>::solve(const Exec& exec, const InputVector<Scalar, Space>& b,
                                               const OutputVector<Scalar, Space>& x, bool as_operator) {
-  const auto let_go = [](PlanState<Space>* plans) { plans->release(); };
-  std::unique_ptr<PlanState<Space>, decltype(let_go)> holding(nullptr, let_go);
   together(A.agreement_hook(), [&] { check_vectors(b, x); });
-  // A preconditioner over ranks communicates here, and may have another duplicate of the communicator than A has.
-  together(A.agreement_hook(), [&] {
-    this->hold(exec);
-    holding.reset(this);
-  });
+  const auto holding = hold_plans(exec, *this);
   if (as_operator) clear_vector(Passes(exec, rows()), x.view().data());
-  return solve_system<Scalar, Space>(system(exec),
-                                     {method, options, null_space, row_sizes, b.view().data(), x.view(), as_operator});
+  SolveResult result;
+  solve_system<Scalar, Space>(system(exec), workspaces,
+                              {method, options, null_space, row_sizes, as_vectors(b.view()), as_vectors(x.view()), 0,
+                               as_operator, as_operator ? 0 : budget},
+                              &result);
+  return result;
+}
+
+template <class Scalar, class Space>
+std::vector<SolveResult> KrylovModel<Scalar, Space>::solve_several(const Exec& exec,
+                                                                   const AnyVectors<const Scalar, Space>& b,
+                                                                   const AnyVectors<Scalar, Space>& x) {
+  const char* const call = solver_name(method);
+  const std::int64_t widest = columns_together(x.count);
+  const bool stages = b.element_stride != 1 || x.element_stride != 1;
+  Scalar* copies = nullptr;
+  const auto prepare = [&] {
+    check_operators();
+    require_size(call, "b", b.length, b.count, rows(), b.count);
+    require_size(call, "x", x.length, x.count, rows(), b.count);
+    if (overlap(b, x)) throw ShapeError(message(call, ": x overlaps b"));
+    if (widest > std::ssize(workspaces)) workspaces = allocate_workspaces(exec, *this, rows(), widest);
+    if (stages) copies = staged.template hold<Scalar>(exec, "lacuna::krylov::columns", 2 * widest * rows());
+  };
+  together(A.agreement_hook(), prepare, message("a solve with ", b.count, " right-hand sides"));
+  const auto holding = hold_plans(exec, *this);
+  std::vector<SolveResult> results(x.count);
+  for (std::int64_t first = 0, count = 0; first < x.count; first += count) {
+    count = columns_together(x.count - first);
+    SolveRequest<Scalar, Space> request{
+        method, options, null_space, row_sizes, b.columns(first, count), x.columns(first, count), first, false, budget};
+    if (stages) {
+      const auto both = vectors_at<Space>(copies, rows(), 2 * count);
+      copy_columns(exec, std::exchange(request.b, both.columns(0, count)), both.columns(0, count));
+      copy_columns(exec, std::exchange(request.x, both.columns(count, count)), both.columns(count, count));
+    }
+    solve_system<Scalar, Space>(system(exec), workspaces, request, &results[first]);
+    if (stages) copy_columns(exec, request.x, x.columns(first, count));
+  }
+  exec.fence("lacuna::krylov");
+  return results;
 }
 
 template <class Scalar, class Space>

@@ -29,7 +29,7 @@ struct Workspace {
 
   std::int64_t length = 0;
   std::int64_t pitch = 0;
-  Vector<Scalar, Space> vectors;
+  Vector<Scalar, Space> vectors;  ///< Those of right-hand sides that are solved together are parts of one array.
   Vector<Scalar, Space> scalars;  ///< The method's.
   Vector<Scalar, Space> sums;     ///< For whatever the host asks between two iterations.
   Mailbox<ExecutionSpaceOf<Space>> mailbox;

@@ -5,7 +5,7 @@
 #include "solve/multigrid/aggregates.hpp"
 
 #include "device/instantiate.hpp"
-#include "device/scan.hpp"
+#include "distributed/subset.hpp"
 #include "solve/multigrid/rules.hpp"
 
 #include <vector>
@@ -32,7 +32,7 @@ KOKKOS_FORCEINLINE_FUNCTION Bid highest_around(const StrongGraph<Index, Offset>&
   Bid highest = bids[node + graph.below];
   for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
     const Bid bid = bids[graph.pattern.columns[k]];
-    highest = Kokkos::max(highest, graph.strengths[k] != 0 ? bid : Bid{no_bid});
+    highest = Kokkos::max(highest, graph.is_strong(k) ? bid : Bid{no_bid});
   }
   return highest;
 }
@@ -54,7 +54,7 @@ Bidders make_bids(const Exec& exec, const StrongGraph<Index, Offset>& graph, std
       "lacuna::multigrid::bid", exec, graph.pattern.rows, KOKKOS_LAMBDA(std::int64_t node, Bidders & bidders) {
         Offset strong = 0;
         for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
-          strong += graph.strengths[k] != 0 ? 1 : 0;
+          strong += graph.is_strong(k) ? 1 : 0;
         }
         bids[node + graph.below] = strong > 0 ? bid_of(first + node) : Bid{no_bid};
         bidders.merge({strong > 0 ? 1 : 0, strong});
@@ -107,7 +107,7 @@ KOKKOS_FUNCTION std::int64_t strongest_pull(const StrongGraph<Index, Offset>& gr
   std::int64_t highest = -1;
   std::uint64_t lowest = UINT64_MAX;
   for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
-    const std::int64_t aggregate = aggregates[graph.pattern.columns[k]] | -std::int64_t{graph.strengths[k] == 0};
+    const std::int64_t aggregate = aggregates[graph.pattern.columns[k]] | -std::int64_t{!graph.is_strong(k)};
     highest = Kokkos::max(highest, aggregate);
     lowest = Kokkos::min<std::uint64_t>(lowest, aggregate);
   }
@@ -116,7 +116,7 @@ KOKKOS_FUNCTION std::int64_t strongest_pull(const StrongGraph<Index, Offset>& gr
   std::int64_t rivals[most_rivals] = {-1, -1, -1, -1};
   std::int64_t pulls[most_rivals] = {};
   for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
-    std::int64_t aggregate = graph.strengths[k] != 0 ? aggregates[graph.pattern.columns[k]] : -1;
+    std::int64_t aggregate = graph.is_strong(k) ? aggregates[graph.pattern.columns[k]] : -1;
     LACUNA_UNROLL
     for (int r = 0; r < most_rivals; ++r) {
       if (aggregate < 0 || (rivals[r] >= 0 && rivals[r] != aggregate)) continue;
@@ -144,20 +144,13 @@ Aggregates<Space> find_aggregates(const ExecutionSpaceOf<Space>& exec, const Str
   const Bidders bidders{ranks.sum(own.nodes), ranks.sum(own.connections)};
   const int reach = aggressive.value_or(coarsens_aggressively(bidders.nodes, bidders.connections)) ? 3 : 2;
   find_roots<Space>(exec, graph, map, reach, bids);
-  auto numbers = allocate<std::int64_t>(exec, "lacuna::multigrid::roots", map.size() + std::int64_t{1});
-  auto aggregates = allocate<std::int64_t>(exec, "lacuna::multigrid::aggregates", map.size());
   const Bid* const outcomes = bids.data() + graph.below;
-  for_each_index(
-      "lacuna::multigrid::count_roots", exec, nodes,
-      KOKKOS_LAMBDA(std::int64_t node) { numbers(node) = outcomes[node] == root_bid ? 1 : 0; });
-  const Partition roots = map.owners().resized(counts_to_offsets(exec, numbers.data(), nodes));
-  const std::int64_t first = roots.first();
-  for_each_index(
-      "lacuna::multigrid::number_roots", exec, nodes, KOKKOS_LAMBDA(std::int64_t node) {
-        aggregates(node + graph.below) = outcomes[node] == root_bid ? first + numbers(node) : -1;
-      });
+  const Subset<Space> roots = number_subset(
+      exec, map, KOKKOS_LAMBDA(std::int64_t node) { return outcomes[node] == root_bid; });
+  auto aggregates = roots.numbers;
+  auto numbers = allocate<std::int64_t>(exec, "lacuna::multigrid::aggregates", map.size());
   for (int distance = 1; distance <= reach; ++distance, std::swap(aggregates, numbers)) {
-    map.fill_ghosts(exec, aggregates.data());
+    if (distance > 1) map.fill_ghosts(exec, aggregates.data());
     const std::int64_t* const before = aggregates.data();
     std::int64_t* const after = numbers.data();
     for_each_index(
@@ -167,7 +160,7 @@ Aggregates<Space> find_aggregates(const ExecutionSpaceOf<Space>& exec, const Str
         });
   }
   exec.fence("lacuna::multigrid::aggregates");
-  return {Kokkos::subview(aggregates, std::pair<Index, Index>(graph.below, graph.below + nodes)), roots};
+  return {Kokkos::subview(aggregates, std::pair<Index, Index>(graph.below, graph.below + nodes)), roots.members};
 }
 
 #define INSTANTIATE(Space, Index, Offset) LACUNA_INSTANTIATE(find_aggregates<Space, Index, Offset>);

@@ -6,8 +6,10 @@
 // all but takes the unknown out of the coarse problem.
 #pragma once
 
+#include "solve/multigrid/rules.hpp"
 #include "solve/multigrid/tentative.hpp"
 #include "solve/precondition/scaled_matrix.hpp"
+#include "solve/setup.hpp"
 
 #include <lacuna/multigrid_options.hpp>
 
@@ -30,14 +32,43 @@ struct Coarsening {
                              const Scalar* fine_magnitudes) = 0;
 };
 
-/// Smoothed aggregation. Null if a next level would not be worth having. Otherwise `near_null` becomes that level's.
-/// Waits for `exec`.
+// Both give null if a next level would not be worth having, and wait for the instance.
+
+/// Smoothed aggregation. `near_null` becomes the next level's.
 template <class Scalar, class Space>
-std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(const ExecutionSpaceOf<Space>& exec,
-                                                                  ScaledMatrix<Scalar, Space>& fine,
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(Setup<Scalar, Space>& fine,
                                                                   const Scalar* fine_magnitudes,
                                                                   const MultigridOptions& options,
                                                                   NearNullSpace<Scalar, Space>& near_null);
+
+/// A splitting into coarse and fine rows, with extended interpolation and approximate ideal restriction.
+template <class Scalar, class Space>
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_classically(Setup<Scalar, Space>& fine, const Scalar* fine_magnitudes,
+                                                               const MultigridOptions& options);
+
+/// Where the rows of the next level will lie, given the nodes that each rank has found.
+inline Partition place_next_level(const Partition& nodes, int unknowns, int last_rows) {
+  std::vector<std::int64_t> counts(nodes.ranks().size());
+  for (int rank = 0; rank < std::ssize(counts); ++rank) counts[rank] = nodes.local_size(rank);
+  return nodes.resized(gathered_nodes(counts, nodes.ranks().rank(), unknowns, last_rows) * unknowns);
+}
+
+/// Enqueues what replaces a diagonal entry of which only rounding is left.
+template <class Scalar, class Space, class Index, class Offset>
+static void mend_diagonal(const ExecutionSpaceOf<Space>& exec, const LocalRows<Scalar, Space, Index, Offset>& level,
+                          Scalar* magnitudes) {
+  const auto pattern = pattern_of(level.matrix);
+  Scalar* const values = level.matrix.values().data();
+  const Index below = level.columns.below();
+  for_each_index(
+      "lacuna::multigrid::mend_diagonal", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t place) {
+        const auto row = static_cast<Index>(place);
+        const auto noise = 4 * Kokkos::Experimental::epsilon_v<RealOf<Scalar>> * Kokkos::abs(magnitudes[row]);
+        if (magnitudes[row] == Scalar(0)) magnitudes[row] = 1;
+        Scalar& diagonal = values[pattern.first_from(row, row + below)];
+        if (Kokkos::abs(diagonal) <= noise) diagonal = magnitudes[row];
+      });
+}
 
 /// `magnitudes` is null on the finest level, where the diagonal serves.
 template <class Scalar>

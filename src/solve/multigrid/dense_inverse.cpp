@@ -5,8 +5,6 @@
 #include "distributed/extended_rows.hpp"
 #include "solve/multigrid/coarsening.hpp"
 
-#include <numeric>
-
 namespace lacuna::detail {
 
 template <class Exec, class Matrix, class Scalar>
@@ -73,17 +71,10 @@ struct DenseInverse final : ExactSolve<Scalar, Space> {
 
   DenseInverse(const Exec& exec, const AnyMatrix<Scalar, Space>& level)
       : A(exec, level),
-        all(exec, A.rows, other_rows(A.rows)),
+        all(map_whole<Space>(exec, A.rows, A.rows.local_size() > 0)),
         whole(exec, A, all),
         inverse(allocate<Scalar>(exec, "lacuna::csr::values", all.size() * all.size())),
         spare(allocate<Scalar>(exec, "lacuna::multigrid::dense_inverse", inverse.size() + all.size() + 1)) {}
-
-  static std::vector<std::int64_t> other_rows(const Partition& rows) {
-    std::vector<std::int64_t> others(rows.local_size() > 0 ? rows.global_size() : 0);
-    std::iota(others.begin(), others.end(), 0);
-    std::erase_if(others, [own = Numbering::of(rows)](std::int64_t row) { return own.owns(row); });
-    return others;
-  }
 
   void make_plan(const Setup<Scalar, Space>& level) {
     const Exec& exec = level.exec;

@@ -2,11 +2,13 @@
 #include "base/message.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/dense_inverse.hpp"
+#include "solve/multigrid/samples.hpp"
 #include "solve/precondition/smoothing.hpp"
 #include "solve/registry.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/multigrid.hpp>
+#include <lacuna/nodes.hpp>
 
 namespace lacuna::detail {
 
@@ -15,6 +17,8 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   using Exec = ExecutionSpaceOf<Space>;
   using Input = Vector<const Scalar, Space>;
   using Output = Vector<Scalar, Space>;
+  using Inputs = AnyVectors<const Scalar, Space>;
+  using Outputs = AnyVectors<Scalar, Space>;
 
   /// What a few solves take, which decides whether a conversion is repaid.
   static constexpr std::int64_t expected_cycles = 50;
@@ -27,64 +31,29 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     Operator<Scalar, Space> R = {};
     Built<Scalar, Space> smoother = {};
     std::unique_ptr<Coarsening<Scalar, Space>> coarsening = {};
-    Output coarse_b = {};
-    Output coarse_x = {};
+    WorkVectors<Scalar, Space> coarse_b = {};
+    WorkVectors<Scalar, Space> coarse_x = {};
+    CouplingSample<Scalar, Space> couplings = {};
+    std::unique_ptr<ExactSolve<Scalar, Space>> exact = {};
   };
 
  public:
-  Hierarchy(Setup<Scalar, Space>& finest, MultigridOptions options)
-      : MultigridModel<Scalar, Space>(finest.matrix), cycle_(options.cycle) {
-    const Exec& exec = finest.exec;
-    if (this->rows() % options.unknowns_per_node != 0) {
-      throw ShapeError(message("Multigrid: ", finest.matrix.spread() ? "a rank" : "the matrix", " has ", this->rows(),
-                               " rows, which nodes of ", options.unknowns_per_node, " unknowns do not divide"));
-    }
-    NearNullSpace<Scalar, Space> near_null{options.unknowns_per_node, finest.near_null_space};
-    // Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
-    SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = true};
-
-    finest.scaled("Multigrid", options.fixed_values, {.expected_products = 5 * expected_cycles});
+  Hierarchy(Setup<Scalar, Space>& finest, const MultigridOptions& options)
+      : MultigridModel<Scalar, Space>(finest.matrix), options_(options), finest_(with_shared_plans(finest, options)) {
     this->finest_product = finest.product();
-    for (Setup<Scalar, Space> setup = finest;;) {
-      coarse_plan.expected_products = 4 * expected_cycles;
-      const Scalar* const magnitudes = levels_.empty() ? nullptr : levels_.back().coarsening->magnitudes.data();
-      Level& level = levels_.emplace_back(Level{setup.scaled("Multigrid", true, coarse_plan), magnitudes});
-      MultigridLevel& described = this->report.levels.emplace_back(describe_level(setup));
-      if (described.rows <= options.coarse_rows) {
-        exact_ = invert_level(setup, level.A->diagonal, magnitudes);
-        break;
-      }
-      setup.sweeps = options.sweeps;
-      setup.fixed_values = setup.fixed_values || options.fixed_values;
-      on_level(levels_.size() - 1, [&] { level.smoother = build_smoother(setup, options.smoother); });
-      if (levels_.size() == 1) this->parts.push_back(level.smoother.get());
-      if (std::ssize(levels_) < options.max_levels)
-        level.coarsening = coarsen_by_aggregation(exec, *level.A, magnitudes, options, near_null);
-      if (!level.coarsening) break;
-      options.aggressive = false;
-
-      coarse_plan.expected_products = expected_cycles;
-      SpmvOptions restricting = coarse_plan;
-      restricting.operation = level.coarsening->operation;
-      // A transposed plan keeps a copy.
-      if (restricting.operation != Operation::none && std::exchange(restricting.in_place, false))
-        restricting.format = Format::csr;
-      ProductFacts facts;
-      level.R = plan_product(exec, level.coarsening->restriction, restricting, setup.transfer, facts);
-      level.P = plan_product(exec, level.coarsening->prolongator, coarse_plan, setup.transfer, facts);
-      described.prolongator_nnz = level.coarsening->prolongator_nnz;
-      described.smoothed_prolongator = level.coarsening->is_smoothed;
-      std::tie(described.prolongator_neighbors, described.prolongator_sent_bytes) = busiest(facts.exchange);
-      level.coarse_b = allocate<Scalar>(exec, "lacuna::multigrid::b", level.P.cols());
-      level.coarse_x = allocate<Scalar>(exec, "lacuna::multigrid::x", level.P.cols());
-      setup = setup.derived(level.coarsening->coarse);
-    }
-    describe(exec);
+    build(finest.exec, finest.matrix);
   }
 
   void apply(const Exec& exec, const Input& b, const Output& x) override {
     levels_.front().A->prepare("Multigrid::apply", exec, b, x, this->held());
-    cycle(exec, 0, b, x, true);
+    cycle(exec, 0, as_vectors(b), as_vectors(x), true);
+  }
+
+  void apply_several(const Exec& exec, const Inputs& b, const Outputs& x) override {
+    if (x.count == 1) return apply(exec, b.column(0), x.column(0));
+    const Outputs interleaved = levels_.front().A->work[1].interleaved(exec, x.count);
+    cycle(exec, 0, b, interleaved, true);
+    copy_columns(exec, interleaved, x);
   }
 
   void take_values(Refresh<Scalar, Space>& refresh) override {
@@ -97,6 +66,10 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       if (this->partition().ranks().sum(std::int64_t{moved}) > 0) refresh_level(back, 0);
       throw;
     }
+    const auto has_moved = [&](const Level& level) {
+      return level.smoother && level.couplings.have_moved(refresh.exec, level.A->diagonal.matrix);
+    };
+    if (options_.rebuild && std::ranges::any_of(levels_, has_moved)) return build(refresh.exec, refresh.matrix);
     describe(refresh.exec);
   }
   void follow_values(const Exec& exec) override { levels_.front().A->follow_values("Multigrid", exec, *this); }
@@ -110,30 +83,127 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
  private:
-  /// It smooths twice, so the result comes back to the vector that it was given.
-  void cycle(const Exec& exec, std::size_t depth, const Input& b, Output x, bool from_zero) const {
-    const Level& level = levels_[depth];
-    if (!level.smoother) return OperatorAccess::model(exact_->plan)->apply(exec, b, x);
+  /// The plans of the finest level last through every rebuild, since a solver shares its product.
+  static Setup<Scalar, Space> with_shared_plans(Setup<Scalar, Space>& finest, const MultigridOptions& options) {
+    finest.scaled("Multigrid", options.fixed_values, {.expected_products = 5 * expected_cycles});
+    Setup<Scalar, Space> kept = finest;
+    kept.exec = {};
+    kept.matrix = {};
+    return kept;
+  }
+
+  /// Settles what the options leave to the matrix.
+  MultigridOptions options_for(const Setup<Scalar, Space>& finest) const {
+    MultigridOptions options = options_;
+    const int asked = options.unknowns_per_node.value_or(1);
+    if (this->rows() % asked != 0) {
+      throw ShapeError(message("Multigrid: ", finest.matrix.spread() ? "a rank" : "the matrix", " has ", this->rows(),
+                               " rows, which nodes of ", asked, " unknowns do not divide"));
+    }
+    const bool is_open = options.coarsening == MultigridCoarsening::automatic;
+    if (is_open && asked == 1 && finest.near_null_space.extent(1) == 0 && !finest.keeps_symmetry &&
+        is_convective(finest.exec, finest.matrix)) {
+      options.coarsening = MultigridCoarsening::classical;
+    }
+    const bool classical = options.coarsening == MultigridCoarsening::classical;
+    if (!classical) options.coarsening = MultigridCoarsening::aggregation;
+    if (!classical && !options.unknowns_per_node) {
+      const int found = find_unknowns_per_node(finest.exec, finest.matrix);
+      if (in_step(this->partition()).sum(this->rows() % found) == 0) options.unknowns_per_node = found;
+    }
+    if (find_method(options.smoother, MethodRole::smoother).type == "automatic")
+      options.smoother = classical ? Smoother::l1_jacobi : Smoother::chebyshev;
+    return options;
+  }
+
+  /// Changes nothing if it throws.
+  void build(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+    Setup<Scalar, Space> setup = finest_;
+    setup.exec = exec;
+    setup.matrix = A;
+    MultigridOptions options = options_for(setup);
+    NearNullSpace<Scalar, Space> near_null{options.unknowns_per_node.value_or(1), setup.near_null_space};
+    MultigridReport made{.coarsening = options.coarsening,
+                           .unknowns_per_node = near_null.unknowns_per_node,
+                           .rebuilds = levels_.empty() ? 0 : this->report.rebuilds + 1};
+    // Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
+    SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = true};
+    std::vector<Level> levels;
+    for (;;) {
+      coarse_plan.expected_products = 4 * expected_cycles;
+      const Scalar* const magnitudes = levels.empty() ? nullptr : levels.back().coarsening->magnitudes.data();
+      Level& level = levels.emplace_back(Level{setup.scaled("Multigrid", true, coarse_plan), magnitudes});
+      MultigridLevel& described = made.levels.emplace_back(describe_level(setup));
+      if (described.rows <= options.coarse_rows) {
+        level.exact = invert_level(setup, level.A->diagonal, magnitudes);
+        break;
+      }
+      setup.sweeps = options.sweeps;
+      setup.fixed_values = setup.fixed_values || options.fixed_values;
+      on_level(level, levels.size() - 1, [&] { level.smoother = build_smoother(setup, options.smoother); });
+      if (options.rebuild) level.couplings = {exec, setup.matrix};
+      if (std::ssize(levels) == options.max_levels) break;
+      level.coarsening = options.coarsening == MultigridCoarsening::classical
+                             ? coarsen_classically(setup, magnitudes, options)
+                             : coarsen_by_aggregation(setup, magnitudes, options, near_null);
+      if (!level.coarsening) break;
+      options.aggressive = false;
+      coarse_plan.expected_products = expected_cycles;
+      plan_transfers(setup, coarse_plan, level, described);
+      setup = setup.derived(level.coarsening->coarse);
+    }
+    exec.fence("lacuna::multigrid");
+    in_step(this->partition());
+    levels_ = std::move(levels);
+    this->report = made;
+    this->parts.assign(levels_.front().smoother ? 1 : 0, levels_.front().smoother.get());
+    describe(exec);
+  }
+
+  void plan_transfers(const Setup<Scalar, Space>& setup, const SpmvOptions& plan, Level& level,
+                      MultigridLevel& described) const {
+    const auto& coarsening = *level.coarsening;
+    SpmvOptions restricting = plan;
+    restricting.operation = coarsening.operation;
+    // A transposed plan keeps a copy.
+    if (restricting.operation != Operation::none && std::exchange(restricting.in_place, false))
+      restricting.format = Format::csr;
+    ProductFacts facts;
+    level.R = plan_product(setup.exec, coarsening.restriction, restricting, setup.transfer, facts);
+    level.P = plan_product(setup.exec, coarsening.prolongator, plan, setup.transfer, facts);
+    described.prolongator_nnz = coarsening.prolongator_nnz;
+    described.smoothed_prolongator = coarsening.is_smoothed;
+    std::tie(described.prolongator_neighbors, described.prolongator_sent_bytes) = busiest(facts.exchange);
+    level.coarse_b = {setup.exec, "lacuna::multigrid::b", coarsening.coarse.row_partition()};
+    level.coarse_x = {setup.exec, "lacuna::multigrid::x", coarsening.coarse.row_partition()};
+  }
+
+  /// It smooths twice, so the result comes back to the vectors that it was given.
+  void cycle(const Exec& exec, std::size_t depth, const Inputs& b, Outputs x, bool from_zero) {
+    Level& level = levels_[depth];
+    if (level.exact) return multiply_columns(exec, level.exact->plan, 1, b, 0, x);
     auto& smoother = dynamic_cast<Smoothing<Scalar, Space>&>(*level.smoother);
-    Output other = level.A->work[0];
+    Outputs other = level.A->work[0].interleaved(exec, x.count);
     smoother.smooth(exec, b, x, other, from_zero);
     if (level.P) {
-      level.A->multiply(exec, Scalar(-1), x, Scalar(0), other, {.b = b});
-      OperatorAccess::model(level.R)->apply(exec, other, level.coarse_b);
-      cycle(exec, depth + 1, level.coarse_b, level.coarse_x, true);
-      if (cycle_ == MultigridCycle::w && levels_[depth + 1].smoother)
-        cycle(exec, depth + 1, level.coarse_b, level.coarse_x, false);
-      OperatorAccess::model(level.P)->apply_fused(exec, Scalar(1), level.coarse_x, Scalar(1), x, {});
+      const Outputs coarse_b = level.coarse_b.interleaved(exec, x.count);
+      const Outputs coarse_x = level.coarse_x.interleaved(exec, x.count);
+      multiply_columns(exec, level.A->product, -1, x, 0, other, {.b = b});
+      multiply_columns(exec, level.R, 1, other, 0, coarse_b);
+      cycle(exec, depth + 1, coarse_b, coarse_x, true);
+      if (options_.cycle == MultigridCycle::w && levels_[depth + 1].smoother)
+        cycle(exec, depth + 1, coarse_b, coarse_x, false);
+      multiply_columns(exec, level.P, 1, coarse_x, 1, x);
     }
     smoother.smooth(exec, b, x, other, false);
   }
 
   /// A bad pivot on a coarse level is in no row of the caller's matrix.
   template <class Work>
-  void on_level(std::size_t depth, const Work& work) const {
+  static void on_level(const Level& level, std::size_t depth, const Work& work) {
     if (depth == 0) return work();
     try {
-      const Partition& rows = levels_[depth].A->diagonal.rows;
+      const Partition& rows = level.A->diagonal.rows;
       rows.ranks().together(work, {}, rows.first());
     } catch (const PivotError& error) {
       throw PivotError(message(error.what(), "; that is the matrix of multigrid's level ", depth), -1);
@@ -143,8 +213,8 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   void refresh_level(Refresh<Scalar, Space>& refresh, std::size_t depth) {
     const Level& level = levels_[depth];
     level.A->update_values(refresh);
-    if (!level.smoother) return exact_->update_values(refresh.exec, level.A->diagonal, level.magnitudes);
-    on_level(depth, [&] { refresh.visit(level.smoother.get()); });
+    if (level.exact) return level.exact->update_values(refresh.exec, level.A->diagonal, level.magnitudes);
+    on_level(level, depth, [&] { refresh.visit(level.smoother.get()); });
     if (!level.coarsening) return;
     level.coarsening->update_values(refresh.exec, *level.A, level.magnitudes);
     Refresh<Scalar, Space>{refresh.call, refresh.exec, level.coarsening->restriction}.visit(
@@ -174,20 +244,21 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
 
   void describe(const Exec& exec) {
     MultigridReport& all = this->report;
-    all.exact_last_level = exact_ != nullptr;
+    all.exact_last_level = levels_.back().exact != nullptr;
     all.grid_complexity = all.operator_complexity = 1;
     for (std::size_t k = 0; k < levels_.size(); ++k) {
       MultigridLevel& level = all.levels[k];
-      level.largest_eigenvalue = levels_[k].smoother ? levels_[k].A->largest_eigenvalue(exec) : 0;
+      const bool estimates = levels_[k].smoother && all.coarsening == MultigridCoarsening::aggregation;
+ level.largest_eigenvalue = estimates ? levels_[k].A->largest_eigenvalue(exec) : 0;
       if (k == 0) continue;
       all.grid_complexity += static_cast<double>(level.rows) / static_cast<double>(all.levels[0].rows);
       all.operator_complexity += static_cast<double>(level.nnz) / static_cast<double>(all.levels[0].nnz);
     }
   }
 
-  MultigridCycle cycle_;
+  MultigridOptions options_;
+  Setup<Scalar, Space> finest_;  ///< Without an instance and a matrix.
   std::vector<Level> levels_;
-  std::unique_ptr<ExactSolve<Scalar, Space>> exact_;
 };
 
 template <class Scalar, class Space>

@@ -1,6 +1,7 @@
 #include "solve/multigrid/prolongator.hpp"
 
 #include "device/instantiate.hpp"
+#include "device/passes.hpp"
 #include "device/scan.hpp"
 #include "solve/multigrid/rules.hpp"
 
@@ -73,7 +74,7 @@ Csr<Scalar, Space, Index, Offset> outline_prolongator(const ExecutionSpaceOf<Spa
   return {rows, T.cols, offsets, columns, allocate<Scalar>(exec, "lacuna::csr::values", nnz)};
 }
 
-/// With `constant`, each piece of T is a single 1.
+/// With `constant`, each piece of T is a single element of the profile.
 template <bool constant, class Scalar, class Index, class Offset>
 struct FillProlongator {
   SmoothingStencil<Index, Offset> stencil;
@@ -84,6 +85,7 @@ struct FillProlongator {
   const Scalar* t;
   Pattern<Index, Offset> P;
   Scalar* p;
+  OrOnes<Scalar> profile;
 
   /// Adds a multiple of a row of T to the entries from `begin` to `end`. Returns false if they lack its piece.
   KOKKOS_FORCEINLINE_FUNCTION bool add(Offset begin, Offset end, Index source, Scalar weight) const {
@@ -101,16 +103,27 @@ struct FillProlongator {
     const auto self = static_cast<Index>(row + stencil.below);
     const Offset begin = P.offsets[row];
     const Offset end = P.offsets[row + 1];
-    const auto start_from_t = [&] {
+    const auto clear = [&] {
       for (Offset k = begin; k < end; ++k) p[k] = Scalar(0);
-      add(begin, end, self, Scalar(1));
     };
-    start_from_t();
-    if (stencil.A.length(row) > stencil.longest_row) return;
-    const Scalar factor = -omega * inverse_diagonal[row];
-    for (Offset k = stencil.A.offsets[row], last = stencil.A.offsets[row + 1]; k < last; ++k) {
-      if (!add(begin, end, stencil.source(self, k), factor * a[k])) return start_from_t();
+    clear();
+    bool smoothed = stencil.A.length(row) <= stencil.longest_row;
+    Scalar diagonal(0);
+    RealOf<Scalar> others = 0;
+    for (Offset k = stencil.A.offsets[row], last = stencil.A.offsets[row + 1]; smoothed && k < last; ++k) {
+      const Index source = stencil.source(self, k);
+      const Scalar term = inverse_diagonal[row] * a[k] * profile[stencil.A.columns[k]];
+      diagonal += source == self ? term : Scalar(0);
+      others += source == self ? 0 : Kokkos::abs(term);
+      smoothed = add(begin, end, source, term);
     }
+    if (!smoothed) clear();
+    // What is left of a row without its weak entries may bear a longer step than A does, up to that of Gershgorin.
+    const auto own = Kokkos::abs(profile[self]);
+    const auto bound = Kokkos::max(own, Kokkos::abs(diagonal) + others);
+    const auto step = constant && 4 * own > 3 * omega * bound ? 4 * own / (3 * bound) : omega;
+    for (Offset k = begin; k < end; ++k) p[k] *= -step;
+    add(begin, end, self, profile[self]);
   }
 };
 
@@ -121,7 +134,8 @@ SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exe
                                                                        const Vector<std::uint8_t, Space>& strengths)
     : tentative_(exec, tentative, A.columns),
       pieces_(allocate<Index>(exec, "lacuna::multigrid::pieces", A.columns.size())),
-      strengths_(near_null.is_constant() ? strengths : Vector<std::uint8_t, Space>()),
+      strengths_(near_null.is_scalar() ? strengths : Vector<std::uint8_t, Space>()),
+ profile_(near_null.profile),
       piece_length_(near_null.piece_length()),
       longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())) {
   const SmoothingStencil<Index, Offset> stencil{pattern_of(A.matrix), A.columns.below(), strengths_.data(),
@@ -147,7 +161,7 @@ void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec
             T.offsets().data(),
             T.values().data(),
             pattern_of(result.matrix),
-            result.matrix.values().data()});
+            result.matrix.values().data(), {profile_.data()}});
   };
   strengths_.size() > 0 ? fill(std::true_type()) : fill(std::false_type());
 }

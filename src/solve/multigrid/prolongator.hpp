@@ -13,8 +13,8 @@ class SmoothedProlongator {
   using Exec = ExecutionSpaceOf<Space>;
   using Rows = LocalRows<Scalar, Space, Index, Offset>;
 
-  /// If the near-null vector is constant, an entry of A whose strength is 0 is added to the diagonal, which still keeps
-  /// the constants that A annihilates. All ranks make this call, which waits for `exec`. `update_values` must follow.
+  /// In a scalar problem, an entry of A whose strength is 0 is added to the diagonal, which still keeps the near-null
+  /// vector. All ranks make this call, which waits for `exec`. `update_values` must follow.
   SmoothedProlongator(const Exec& exec, const Rows& A, const Rows& tentative,
                       const NearNullSpace<Scalar, Space>& near_null, const Vector<std::uint8_t, Space>& strengths);
   /// Enqueues on `exec`, and does not communicate.
@@ -26,6 +26,7 @@ class SmoothedProlongator {
   ExtendedRows<Scalar, Space, Index, Offset> tentative_;
   Vector<Index, Space> pieces_;  ///< The first column of each row of T, or -1.
   Vector<std::uint8_t, Space> strengths_;
+  Vector<Scalar, Space> profile_;
   int piece_length_;
   std::int64_t longest_row_;
 };

@@ -6,17 +6,10 @@
 #include "distributed/galerkin_rows.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/fill_in.hpp"
+#include "solve/multigrid/profile.hpp"
 #include "solve/multigrid/prolongator.hpp"
-#include "solve/multigrid/rules.hpp"
 
 namespace lacuna::detail {
-
-/// Where the rows of the next level will lie.
-static Partition place_next_level(const Partition& roots, int unknowns, int last_rows) {
-  std::vector<std::int64_t> counts(roots.ranks().size());
-  for (int rank = 0; rank < std::ssize(counts); ++rank) counts[rank] = roots.local_size(rank);
-  return roots.resized(gathered_nodes(counts, roots.ranks().rank(), unknowns, last_rows) * unknowns);
-}
 
 template <class Scalar, class Space, class Index, class Offset>
 struct SmoothedAggregation final : Coarsening<Scalar, Space> {
@@ -33,12 +26,17 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
 
   SmoothedAggregation(const Exec& exec, const AnyMatrix<Scalar, Space>& fine) : A(exec, fine) {}
 
-  bool build(const Exec& exec, ScaledMatrix<Scalar, Space>& fine, const Scalar* fine_magnitudes,
-             const MultigridOptions& options, NearNullSpace<Scalar, Space>& near_null) {
+  bool build(Setup<Scalar, Space>& level, const Scalar* fine_magnitudes, const MultigridOptions& options,
+             NearNullSpace<Scalar, Space>& near_null) {
+    const Exec& exec = level.exec;
+    auto& fine = *level.scaled("Multigrid", true);
+    find_profile(level, A.columns, near_null);
     const Rows nodes = near_null.unknowns_per_node > 1
                            ? couple_nodes<Scalar, Space, Index, Offset>(exec, A, near_null.unknowns_per_node)
                            : A;
-    const auto strengths = find_strengths(exec, nodes, options.strength_threshold);
+    const auto strengths = near_null.is_scalar()
+                               ? find_strengths(exec, nodes, options.strength_threshold, near_null.profile.data())
+                               : find_strengths_by_magnitude(exec, nodes, options.strength_threshold);
     const auto aggregates = find_aggregates<Space, Index, Offset>(
         exec, {pattern_of(nodes.matrix), strengths.data(), nodes.columns.below()}, nodes.columns, options.aggressive);
     if (!coarsens(A.rows.global_size(), aggregates.roots.global_size() * near_null.count())) return false;
@@ -61,7 +59,7 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
     shares = allocate<Scalar>(exec, "lacuna::multigrid::magnitudes", P.columns.size());
     const Index below = P.columns.below();
     this->magnitudes = Kokkos::subview(shares, std::pair(below, below + product->result.matrix.rows()));
-    mend_diagonal(exec, fine.diagonal.values.data(), fine_magnitudes);
+    find_magnitudes(exec, fine.diagonal.values.data(), fine_magnitudes);
 
     this->prolongator = A.split(exec, fine.diagonal.matrix, P);
     // Over ranks it is the transposed product, in which a rank sends sums for the coarse rows and not its fine
@@ -84,11 +82,11 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
       split_values(exec, this->prolongator);
     }
     product->update_values(exec, A, P, *extended);
-    mend_diagonal(exec, fine.diagonal.values.data(), fine_magnitudes);
+    find_magnitudes(exec, fine.diagonal.values.data(), fine_magnitudes);
     split_values(exec, this->coarse);
   }
 
-  void mend_diagonal(const Exec& exec, const Scalar* inverse, const Scalar* fine_magnitudes) const {
+  void find_magnitudes(const Exec& exec, const Scalar* inverse, const Scalar* fine_magnitudes) const {
     const auto R = pattern_of(product->restriction());
     const Scalar* const weights = product->restriction().values().data();
     Scalar* const sums = shares.data();
@@ -105,31 +103,16 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
           }
         });
     P.columns.fold_ghosts(exec, sums, AddGhost());
-
-    const auto next = pattern_of(product->result.matrix);
-    Scalar* const values = product->result.matrix.values().data();
-    Scalar* const found = this->magnitudes.data();
-    const Index below = product->result.columns.below();
-    for_each_index(
-        "lacuna::multigrid::mend_diagonal", exec, next.rows, KOKKOS_LAMBDA(std::int64_t place) {
-          const auto row = static_cast<Index>(place);
-          const auto noise = 4 * Kokkos::Experimental::epsilon_v<RealOf<Scalar>> * Kokkos::abs(found[row]);
-          if (found[row] == Scalar(0)) found[row] = 1;
-          Scalar& diagonal = values[next.first_from(row, row + below)];
-          if (Kokkos::abs(diagonal) <= noise) diagonal = found[row];
-        });
+    mend_diagonal<Scalar, Space, Index, Offset>(exec, product->result, this->magnitudes.data());
   }
 };
 
 template <class Scalar, class Space>
-std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(const ExecutionSpaceOf<Space>& exec,
-                                                                  ScaledMatrix<Scalar, Space>& fine,
-                                                                  const Scalar* fine_magnitudes,
-                                                                  const MultigridOptions& options,
-                                                                  NearNullSpace<Scalar, Space>& near_null) {
-  return fine.diagonal.matrix.visit([&]<class Matrix>(const Matrix&) -> std::unique_ptr<Coarsening<Scalar, Space>> {
-    auto made = std::make_unique<PlanFor<SmoothedAggregation, Matrix>>(exec, fine.diagonal.matrix);
-    return made->build(exec, fine, fine_magnitudes, options, near_null) ? std::move(made) : nullptr;
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(Setup<Scalar, Space>& fine, const Scalar* fine_magnitudes, const MultigridOptions& options,
+ NearNullSpace<Scalar, Space>& near_null) {
+  return fine.matrix.visit([&]<class Matrix>(const Matrix&) -> std::unique_ptr<Coarsening<Scalar, Space>> {
+    auto made = std::make_unique<PlanFor<SmoothedAggregation, Matrix>>(fine.exec, fine.matrix);
+    return made->build(fine, fine_magnitudes, options, near_null) ? std::move(made) : nullptr;
   });
 }
 

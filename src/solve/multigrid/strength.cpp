@@ -1,6 +1,7 @@
 #include "solve/multigrid/strength.hpp"
 
 #include "device/instantiate.hpp"
+#include "device/passes.hpp"
 
 #include <lacuna/galerkin.hpp>
 #include <lacuna/transpose.hpp>
@@ -39,44 +40,123 @@ Vector<RealOf<Scalar>, Space> coupling_scales(const ExecutionSpaceOf<Space>& exe
   return scales;
 }
 
-template <class Scalar, class Space, class Index, class Offset>
-Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
-                                           const LocalRows<Scalar, Space, Index, Offset>& rows, double threshold) {
+/// What the connections of a node are measured against.
+template <class Real>
+struct alignas(4 * sizeof(Real)) NodeBars {
+  Real scale;     ///< A coupling times those of its two nodes is relative to their diagonals.
+  Real greatest;  ///< Of such relative couplings. It is 0 for a node that is left to the smoother.
+  Real strong;    ///< The least coupling that is strong for this node.
+  Real middling;
+};
+
+/// A connection is strong if both its nodes find it so, or if it is among the best that one of them has, as for a soft
+/// node beside stiff ones.
+template <bool by_sign, class Scalar, class Index, class Offset>
+struct StrengthRule {
   using Real = RealOf<Scalar>;
+
+  Pattern<Index, Offset> pattern;
+  const Scalar* values;
+  OrOnes<Scalar> near_null;
+  Index below;
+  Real threshold;
+  const Real* scales;
+  NodeBars<Real>* nodes;
+  std::uint8_t* strengths;
+
+  /// What turns the entries of a row into couplings, but for the near-null element of their columns.
+  KOKKOS_FUNCTION Scalar row_factor(Index row) const {
+    const Scalar diagonal = values[pattern.first_from(row, row + below)];
+    return -conjugate(near_null[row + below] * (diagonal / Kokkos::abs(diagonal)));
+  }
+  KOKKOS_FUNCTION Real coupling(const Scalar& factor, Offset k) const {
+    return by_sign ? Kokkos::real(factor * values[k] * near_null[pattern.columns[k]]) : Kokkos::abs(values[k]);
+  }
+  KOKKOS_FUNCTION Real scale(Index node) const {
+    if (near_null.data == nullptr) return scales[node];
+    return near_null[node] == Scalar(0) ? 0 : scales[node] / Kokkos::abs(near_null[node]);
+  }
+
+  struct Measure {};
+  KOKKOS_FUNCTION void operator()(Measure, std::int64_t row) const {
+    const auto self = static_cast<Index>(row + below);
+    const Scalar factor = row_factor(static_cast<Index>(row));
+    const Real own = scale(self);
+    Real most = 0;
+    Real most_opposed = 0;
+    Real greatest = 0;
+    Real others = 0;
+    for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
+      if (pattern.columns[k] == self) continue;
+      const Real found = coupling(factor, k);
+      most = Kokkos::max(most, found);
+      most_opposed = Kokkos::max(most_opposed, -found);
+      greatest = Kokkos::max(greatest, found * (own * scale(pattern.columns[k])));
+      others += Kokkos::abs(values[k] * near_null[pattern.columns[k]]);
+    }
+    const bool ruled_by_diagonal = others * own * scales[self] <= Real(0.1);
+    // A stretched element couples a node across its diagonal by a quarter of the strongest coupling, and cancels that
+    // by one of the other sign. So the bar rises with those, up to a half.
+    const Real least = threshold * most;
+    const Real strong = Kokkos::max(least, Kokkos::min(least + most_opposed, most / 2));
+    nodes[self] = {own, ruled_by_diagonal ? 0 : greatest, strong, Kokkos::max(least, Real(0.7) * strong)};
+  }
+
+  struct Judge {};
+  KOKKOS_FUNCTION void operator()(Judge, std::int64_t row) const {
+    const auto self = static_cast<Index>(row + below);
+    const Scalar factor = row_factor(static_cast<Index>(row));
+    const NodeBars<Real> own = nodes[self];
+    const Real share = by_sign ? Kokkos::max(threshold, Real(0.6)) : threshold;
+    for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
+      const NodeBars<Real> other = nodes[pattern.columns[k]];
+      const Real found = coupling(factor, k);
+      const Real relative = found * (own.scale * other.scale);
+      const Real best = Kokkos::min(own.greatest, other.greatest);
+      const bool counts = pattern.columns[k] != self && relative > 0 && best > 0;
+      const bool strong = relative >= share * best || (by_sign && found >= Kokkos::max(own.strong, other.strong));
+      const bool middling = by_sign && found >= Kokkos::max(own.middling, other.middling);
+      const Real rank = relative < own.greatest ? relative / own.greatest : 1;
+      strengths[k] = counts && strong ? static_cast<std::uint8_t>(2 + 253 * rank)
+                                      : (counts && middling ? std::uint8_t{middling_strength} : std::uint8_t{0});
+    }
+  }
+};
+
+template <bool by_sign, class Scalar, class Space, class Index, class Offset>
+Vector<std::uint8_t, Space> apply_strength_rule(const ExecutionSpaceOf<Space>& exec,
+                                                const LocalRows<Scalar, Space, Index, Offset>& rows, double threshold,
+                                                const Scalar* near_null) {
+  using Exec = ExecutionSpaceOf<Space>;
+  using Real = RealOf<Scalar>;
+  using Rule = StrengthRule<by_sign, Scalar, Index, Offset>;
   const auto& A = rows.matrix;
   const auto scales = coupling_scales(exec, rows);
-  const Couplings<Scalar, Index, Offset> coupling{pattern_of(A), A.values().data(), scales.data(),
-                                                  rows.columns.below()};
-  const auto greatest = allocate<Real>(exec, "lacuna::multigrid::greatest_couplings", A.cols());
-  for_each_index(
-      "lacuna::multigrid::greatest_couplings", exec, A.rows(), KOKKOS_LAMBDA(std::int64_t row) {
-        const std::int64_t self = row + coupling.below;
-        Real most = 0;
-        Real others = 0;
-        for (Offset k = coupling.pattern.offsets[row]; k < coupling.pattern.offsets[row + 1]; ++k) {
-          if (coupling.pattern.columns[k] == self) continue;
-          most = Kokkos::max(most, coupling(row, k));
-          others += Kokkos::abs(coupling.values[k]);
-        }
-        const bool ruled_by_diagonal = others * scales(self) * scales(self) <= Real(0.1);
-        greatest(self) = ruled_by_diagonal ? 0 : most;
-      });
-  rows.columns.fill_ghosts(exec, greatest.data());
-
+  const auto nodes = allocate<NodeBars<Real>>(exec, "lacuna::multigrid::strength_bars", A.cols());
   const auto strengths = allocate<std::uint8_t>(exec, "lacuna::multigrid::strengths", A.nnz());
-  const auto share = static_cast<Real>(threshold);
-  for_each_entry(
-      "lacuna::multigrid::strengths", exec, coupling.pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-        const Index self = row + coupling.below;
-        const Index column = coupling.pattern.columns[k];
-        const Real own = coupling(row, k);
-        const Real bar = Kokkos::min(greatest(self), greatest(column));
-        const bool strong = column != self && own > 0 && bar > 0 && own >= share * bar;
-        const Real rank = own / greatest(self);
-        strengths(k) = strong ? static_cast<std::uint8_t>(rank < 1 ? 1 + 254 * rank : 255) : 0;
-      });
+  const Rule rule{pattern_of(A), A.values().data(), {near_null}, rows.columns.below(), static_cast<Real>(threshold),
+                  scales.data(), nodes.data(),      strengths.data()};
+  Kokkos::parallel_for("lacuna::multigrid::strength_bars",
+                       Range<Exec, typename Rule::Measure>(launchable(exec), 0, A.rows()), rule);
+  rows.columns.fill_ghosts(exec, nodes.data());
+  Kokkos::parallel_for("lacuna::multigrid::strengths", Range<Exec, typename Rule::Judge>(launchable(exec), 0, A.rows()),
+                       rule);
   exec.fence("lacuna::multigrid::strengths");
   return strengths;
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
+                                           const LocalRows<Scalar, Space, Index, Offset>& A, double threshold,
+                                           const Scalar* near_null) {
+  return apply_strength_rule<true>(exec, A, threshold, near_null);
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+Vector<std::uint8_t, Space> find_strengths_by_magnitude(const ExecutionSpaceOf<Space>& exec,
+                                                        const LocalRows<Scalar, Space, Index, Offset>& A,
+                                                        double threshold) {
+  return apply_strength_rule<false, Scalar>(exec, A, threshold, nullptr);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -109,6 +189,7 @@ LocalRows<Scalar, Space, Index, Offset> couple_nodes(const ExecutionSpaceOf<Spac
 
 #define INSTANTIATE(Scalar, Space, Index, Offset)                   \
   LACUNA_INSTANTIATE(find_strengths<Scalar, Space, Index, Offset>); \
+  LACUNA_INSTANTIATE(find_strengths_by_magnitude<Scalar, Space, Index, Offset>); \
   LACUNA_INSTANTIATE(couple_nodes<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 

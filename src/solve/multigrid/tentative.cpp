@@ -69,6 +69,7 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
   const int count = fine.count();
   const auto vectors = fine.vectors;
   const bool given = vectors.extent(1) > 0;
+  const Scalar* const profile = fine.profile.data() + fine.profile_below;
   const int length = fine.piece_length();
   const std::int64_t rows = fine_rows.local_size();
   const std::int64_t* const of_node = aggregates.of_node.data();
@@ -88,13 +89,13 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
         const auto row = static_cast<Index>(place);
         for (int j = 0; j < offsets(row + 1) - offsets(row); ++j) {
           columns(offsets(row) + j) = numbering.local(of_node[row / unknowns] * count + (given ? j : row % unknowns));
-          values(offsets(row) + j) = given ? vectors(row, j) : Scalar(1);
+          values(offsets(row) + j) = given ? vectors(row, j) : OrOnes<Scalar>{profile}[row];
         }
       });
 
   Tentative result{
       {fine_rows, map, made_here(Csr<Scalar, Space, Index, Offset>(rows, map.size(), offsets, columns, values))},
-      {count}};
+      {.unknowns_per_node = count, .is_relaxed = fine.is_relaxed}};
   if (given) {
     using Transposed = TransposedRows<Scalar, Space, Index, Offset>;
     const auto by_aggregate = Transposed(exec, result.rows, Operation::transpose).result;

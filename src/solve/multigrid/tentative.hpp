@@ -12,10 +12,17 @@ struct NearNullSpace {
   /// If there are none, each unknown of a node has the vector that is 1 in it and 0 in the others.
   Dense<Scalar, Space> vectors = {};
 
+  /// With one unknown a node, it may stand in for the vector of ones. It is on the columns of the level's matrix, of
+  /// which that of the rank's first row is `profile_below`.
+  Vector<Scalar, Space> profile = {};
+  int profile_below = 0;
+  /// Whether each level finds such a vector by relaxation, since ones did not suit the finest.
+  std::optional<bool> is_relaxed = {};
+
   int count() const { return vectors.extent(1) > 0 ? vectors.extent_int(1) : unknowns_per_node; }
   /// The entries of a row of T.
   int piece_length() const { return std::max(vectors.extent_int(1), 1); }
-  bool is_constant() const { return vectors.extent(1) == 0 && unknowns_per_node == 1; }
+  bool is_scalar() const { return vectors.extent(1) == 0 && unknowns_per_node == 1; }
 };
 
 /// T times the coarse vectors gives the fine ones, in every row that has an aggregate.

@@ -1,5 +1,6 @@
 // Chebyshev's iteration for the eigenvalues of D^-1 * A between two bounds. If those are equal it is damped Jacobi.
 #include "device/passes.hpp"
+#include "matrix/formats/pattern.hpp"
 #include "solve/precondition/scaled_matrix.hpp"
 #include "solve/precondition/smoothing.hpp"
 
@@ -23,10 +24,10 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
     find_bound(setup.exec);
   }
 
-  void smooth(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b, Vector<Scalar, Space>& x,
-              Vector<Scalar, Space>& other, bool from_zero) override {
+  void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b, AnyVectors<Scalar, Space>& x,
+              AnyVectors<Scalar, Space>& other, bool from_zero) override {
     const double upper = this->upper_bound;
-    const auto& inverse = scaled_->diagonal.values;
+    const Scalar* const inverse = inverse_diagonal();
     const auto real = [](double value) { return static_cast<RealOf<Scalar>>(value); };
     const double middle = (upper + upper / options_.eigenvalue_ratio) / 2;
     const double spread = (upper - middle) / middle;
@@ -38,11 +39,10 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
       const auto length = real(gain / middle);
       if (step > 0) rho = spread * gain / 2;
       if (from_zero && step == 0) {
-        scale_vector<ExecutionSpaceOf<Space>, Scalar>(Passes(exec, this->rows()), length, inverse.data(), b.data(),
-                                                      other.data());
+        scale_columns(exec, length, inverse, b, other);
         continue;
       }
-      scaled_->multiply(exec, Scalar(-length), x, Scalar(real(from_zero && step == 1 ? 0 : -momentum)), other,
+      multiply_columns(exec, scaled_->product, -length, x, real(from_zero && step == 1 ? 0 : -momentum), other,
                         {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
     }
   }
@@ -50,8 +50,13 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
   void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
              const Vector<Scalar, Space>& x) override {
     scaled_->prepare("Chebyshev::apply", exec, b, x, this->held());
-    Vector<Scalar, Space> newest = x;
-    Vector<Scalar, Space> other = scaled_->work[0];
+    apply_several(exec, as_vectors(b), as_vectors(x));
+  }
+
+  void apply_several(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+                     const AnyVectors<Scalar, Space>& x) override {
+    auto newest = x;
+    auto other = scaled_->work[0].interleaved(exec, x.count);
     if (options_.degree % 2 == 1) std::swap(newest, other);
     smooth(exec, b, newest, other, true);
   }
@@ -60,6 +65,7 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
 
  protected:
   ScaledMatrix<Scalar, Space>& scaled() const { return *scaled_; }
+  virtual const Scalar* inverse_diagonal() const { return scaled_->diagonal.values.data(); }
 
  private:
   void find_bound(const ExecutionSpaceOf<Space>& exec) {
@@ -85,6 +91,50 @@ struct PolynomialPreconditioner final : Polynomial<Scalar, Space> {
   }
 };
 
+/// The reciprocals of a diagonal that has the signs of A's, and the sums of its rows' magnitudes. They come in with
+/// what other ranks' columns add to those.
+template <class Exec, class Matrix, class Scalar>
+void invert_l1_diagonal(const Exec& exec, const Matrix& A, const Scalar* inverse, Scalar* weights) {
+  const auto pattern = pattern_of(A);
+  const Scalar* const values = A.values().data();
+  for_each_index(
+      "lacuna::smoother::l1_diagonal", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t row) {
+        auto sum = Kokkos::real(weights[row]);
+        for (auto k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) sum += Kokkos::abs(values[k]);
+        weights[row] = inverse[row] / (Kokkos::abs(inverse[row]) * sum);
+      });
+}
+
+/// No eigenvalue of A over that diagonal exceeds 1, so it needs no estimate, which an unsymmetric A would spoil.
+template <class Scalar, class Space>
+class L1Jacobi final : public Polynomial<Scalar, Space> {
+ public:
+  explicit L1Jacobi(Setup<Scalar, Space>& setup)
+      : Polynomial<Scalar, Space>(setup, {setup.sweeps.value_or(2), 1, 1}, 2.0 / 3),
+        weights_(allocate<Scalar>(setup.exec, "lacuna::smoother::l1_diagonal", this->rows())) {
+    refill(setup.exec);
+  }
+
+  void take_values(Refresh<Scalar, Space>& refresh) override { refill(refresh.exec); }
+
+ private:
+  const Scalar* inverse_diagonal() const override { return weights_.data(); }
+
+  void refill(const ExecutionSpaceOf<Space>& exec) const {
+    const auto& diagonal = this->scaled().diagonal;
+    clear_vector(Passes(exec, this->rows()), weights_.data());
+    if (const auto& spread = diagonal.matrix.spread()) spread->sum_ghost_magnitudes(exec, weights_.data());
+    diagonal.matrix.visit([&](const auto& A) { invert_l1_diagonal(exec, A, diagonal.values.data(), weights_.data()); });
+  }
+
+  Vector<Scalar, Space> weights_;
+};
+
+template <class Scalar, class Space>
+Built<Scalar, Space> L1JacobiSmoother::build(Setup<Scalar, Space>& setup, const Options&) {
+  return std::make_shared<L1Jacobi<Scalar, Space>>(setup);
+}
+
 template <class Scalar, class Space>
 Built<Scalar, Space> ChebyshevMethod::build(Setup<Scalar, Space>& setup, const Options& options) {
   return std::make_shared<PolynomialPreconditioner<Scalar, Space>>(setup, options, 1);
@@ -103,6 +153,7 @@ Built<Scalar, Space> JacobiSmoother::build(Setup<Scalar, Space>& setup, const Op
 
 #define INSTANTIATE(Scalar, Space, ...)                    \
   LACUNA_INSTANTIATE_BUILD(ChebyshevMethod, Scalar, Space) \
+  LACUNA_INSTANTIATE_BUILD(L1JacobiSmoother, Scalar, Space) \
   LACUNA_INSTANTIATE_BUILD(ChebyshevSmoother, Scalar, Space) LACUNA_INSTANTIATE_BUILD(JacobiSmoother, Scalar, Space)
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 

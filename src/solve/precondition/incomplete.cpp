@@ -178,6 +178,13 @@ class Factored final : public FactorsModel<Scalar, Space> {
     solves_[1].apply(exec, between_, x);
   }
 
+  void apply_several(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+                     const AnyVectors<Scalar, Space>& x) override {
+    if (x.count == 1) return apply(exec, b.column(0), x.column(0));
+    solves_[0].apply(exec, b.view(), x.view());
+    solves_[1].apply(exec, x.view(), x.view());
+  }
+
   void take_values(Refresh<Scalar, Space>& refresh) override {
     const auto& A = refresh.matrix.template block<Offset>();
     factorizer_.factor(refresh.call, refresh.exec, A);

@@ -1,15 +1,7 @@
-#include "device/passes.hpp"
+#include "solve/columns.hpp"
 #include "solve/precondition/smoothing.hpp"
 
 namespace lacuna::detail {
-
-template <class Exec, class Scalar>
-void add_correction(const Passes<Exec>& passes, const Scalar* correction, Scalar* x) {
-  passes.update(
-      "lacuna::richardson::correct", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
-        stripe.each([&](std::int64_t i, Scalar old, Scalar step) { x[i] = old + step; }, x, correction);
-      });
-}
 
 template <class Scalar, class Space>
 class Richardson final : public PreconditionerModel<Scalar, Space>, public Smoothing<Scalar, Space> {
@@ -19,23 +11,24 @@ class Richardson final : public PreconditionerModel<Scalar, Space>, public Smoot
         A_(setup.product()),
         M_(M),
         sweeps_(setup.sweeps.value_or(1)) {
-    for (auto& vector : work_) vector = allocate<Scalar>(setup.exec, "lacuna::richardson::work", this->rows());
+    for (auto& vectors : work_) vectors = {setup.exec, "lacuna::richardson::work", this->partition()};
     this->parts.push_back(M.get());
   }
 
-  void smooth(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b, Vector<Scalar, Space>& x,
-              Vector<Scalar, Space>&, bool from_zero) override {
-    if (from_zero) M_->apply(exec, b, x);
-    for (int sweep = from_zero ? 1 : 0; sweep < sweeps_; ++sweep) {
-      OperatorAccess::model(A_)->apply_fused(exec, Scalar(-1), x, Scalar(0), work_[0], {.b = b});
-      M_->apply(exec, work_[0], work_[1]);
-      add_correction<ExecutionSpaceOf<Space>, Scalar>(Passes(exec, this->rows()), work_[1].data(), x.data());
+  void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+              AnyVectors<Scalar, Space>& x, AnyVectors<Scalar, Space>&, bool from_zero) override {
+    const auto residual = work_[0].contiguous(exec, x.count);
+    const auto step = work_[1].contiguous(exec, x.count);
+    for (int sweep = 0; sweep < sweeps_; ++sweep, from_zero = false) {
+      from_zero ? copy_columns(exec, b, residual) : multiply_columns(exec, A_, -1, x, 0, residual, {.b = b});
+      M_->apply_several(exec, residual, step);
+      scale_columns(exec, 1, nullptr, step, x, from_zero ? 0 : 1);
     }
   }
   void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
              const Vector<Scalar, Space>& x) override {
-    Vector<Scalar, Space> result = x;
-    smooth(exec, b, result, result, true);
+    auto result = as_vectors(x);
+    smooth(exec, as_vectors(b), result, result, true);
   }
   void take_values(Refresh<Scalar, Space>& refresh) override { refresh.visit(M_.get()); }
 
@@ -43,7 +36,7 @@ class Richardson final : public PreconditionerModel<Scalar, Space>, public Smoot
   Operator<Scalar, Space> A_;
   Built<Scalar, Space> M_;
   int sweeps_;
-  Vector<Scalar, Space> work_[2];
+  WorkVectors<Scalar, Space> work_[2];
 };
 
 template <class Scalar, class Space>

@@ -117,12 +117,12 @@ template <class Scalar, class Space>
 ScaledMatrix<Scalar, Space>::ScaledMatrix(const Exec& exec, const InverseDiagonal<Scalar, Space>& of,
                                           const Operator<Scalar, Space>& plan, bool fixed_values)
     : diagonal(of), product(plan), sums_(allocate<Scalar>(exec, "lacuna::lanczos::sums", 2)) {
-  for (Output& vector : work) vector = allocate<Scalar>(exec, "lacuna::smoother::work", plan.rows());
+  for (auto& vectors : work) vectors = {exec, "lacuna::smoother::work", of.rows};
   if (!fixed_values) watch_.emplace(exec, of.matrix.values());
   known_values_ = hash_values(exec);
   in_step(diagonal.rows);
   // A plan may allocate for its first fused product.
-  multiply(exec, Scalar(1), diagonal.values, Scalar(0), work[0], {.weights = diagonal.values});
+  multiply_columns(exec, product, 1, as_vectors(diagonal.values), 0, as_vectors(work[0].one()), {.weights = diagonal.values.data()});
   exec.fence("lacuna::smoother");
 }
 
@@ -159,14 +159,13 @@ double ScaledMatrix<Scalar, Space>::largest_eigenvalue(const Exec& exec) {
   const Scalar* const inverse = diagonal.values.data();
   Tridiagonal T;
   // The vectors are left at the length that they come out with, and the next product makes up for it.
-  double norm = lanczos.start(inverse, work[0].data(), sums_.data());
+  double norm = lanczos.start(inverse, work[0].one().data(), sums_.data());
   double earlier_norm = 0;
   for (int k = 0; k < lanczos_steps && norm > 0; ++k) {
-    const Output& v = work[k % 2];
-    const Output& u = work[1 - k % 2];
+    const Output v = work[k % 2].one();
+    const Output u = work[1 - k % 2].one();
     const auto scale = static_cast<Real>(1 / norm);
-    multiply(exec, Scalar(scale), v, Scalar(static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm)), u,
-             {.weights = diagonal.values});
+    multiply_columns(exec, product, scale, as_vectors(v), static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm), as_vectors(u), {.weights = inverse});
     const auto found = lanczos.orthogonalize(inverse, scale, v.data(), u.data(), sums_.data());
     earlier_norm = std::exchange(norm, std::sqrt(Kokkos::real(found[1])));
     T.on[k] = Kokkos::real(found[0]);
@@ -180,9 +179,9 @@ double ScaledMatrix<Scalar, Space>::largest_eigenvalue(const Exec& exec) {
   if (estimate <= 2) return estimate_ = estimate;
   OrZeros<Scalar> ghosts{nullptr};
   if (const auto& spread = diagonal.matrix.spread()) {
-    clear_vector(lanczos.passes, work[0].data());
-    spread->sum_ghost_magnitudes(exec, work[0].data());
-    ghosts = {work[0].data()};
+    clear_vector(lanczos.passes, work[0].one().data());
+    spread->sum_ghost_magnitudes(exec, work[0].one().data());
+    ghosts = {work[0].one().data()};
   }
   const double bound = diagonal.matrix.visit([&](const auto& A) { return gershgorin_bound(exec, A, inverse, ghosts); });
   return estimate_ = std::min(estimate, in_step(diagonal.rows).max(bound));

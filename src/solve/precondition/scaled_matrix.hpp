@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/value_watch.hpp"
+#include "solve/columns.hpp"
 #include "solve/precondition/inverse_diagonal.hpp"
 
 #include <lacuna/operator.hpp>
@@ -20,7 +21,7 @@ class ScaledMatrix {
   InverseDiagonal<Scalar, Space> diagonal;
   Operator<Scalar, Space> product;  ///< Of A. A solver may share it.
   /// Free for the owner's use, except during an estimate.
-  Output work[2];
+  WorkVectors<Scalar, Space> work[2];
 
   /// Both wait for the instance.
   ScaledMatrix(const Exec& exec, const InverseDiagonal<Scalar, Space>& of, const Operator<Scalar, Space>& plan,
@@ -37,12 +38,6 @@ class ScaledMatrix {
     if (held) return check();
     diagonal.rows.ranks().together(check);
     if (watch_) diagonal.refill(exec);
-  }
-
-  /// y = alpha * A * x + beta * y, with the fusion.
-  void multiply(const Exec& exec, Scalar alpha, const Vector<const Scalar, Space>& x, Scalar beta, const Output& y,
-                const experimental::SpmvFusion<Scalar, Space>& fusion) const {
-    OperatorAccess::model(product)->apply_fused(exec, alpha, x, beta, y, fusion);
   }
 
   /// From below, by Lanczos, and never above the bound of Gershgorin. The first call after new values waits for `exec`.

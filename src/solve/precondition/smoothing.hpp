@@ -11,9 +11,9 @@ template <class Scalar, class Space>
 struct Smoothing {
   virtual ~Smoothing() = default;
   /// Enqueues steps on A * x = b, from x or from zero. It may leave the result in `other` and swap the two handles, and
-  /// then does so in every call.
-  virtual void smooth(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
-                      Vector<Scalar, Space>& x, Vector<Scalar, Space>& other, bool from_zero) = 0;
+  /// then does so in every call. b may have any layout, and x and `other` are interleaved.
+  virtual void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+                      AnyVectors<Scalar, Space>& x, AnyVectors<Scalar, Space>& other, bool from_zero) = 0;
 };
 
 // The registry of smoothers. Each builds a model that is also a Smoothing.
@@ -31,8 +31,7 @@ struct ChebyshevSmoother {
                {1}}};
     }
   };
-  static constexpr MethodNames names{"chebyshev", "Multigrid", "A polynomial that damps the upper part of the spectrum",
-                                     "automatic", true};
+  static constexpr MethodNames names{"chebyshev", "Multigrid", "A polynomial that damps the upper part of the spectrum", "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -40,6 +39,14 @@ struct ChebyshevSmoother {
 struct JacobiSmoother {
   using Options = NoOptions;
   static constexpr MethodNames names{"jacobi", "Multigrid", "Jacobi, damped by the largest eigenvalue", "", true};
+  template <class Scalar, class Space>
+  static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
+};
+
+struct L1JacobiSmoother {
+  using Options = NoOptions;
+  static constexpr MethodNames names{"l1_jacobi", "Multigrid",
+                                     "Jacobi, damped by the magnitudes of each row. It suits convection.", "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -52,7 +59,7 @@ struct MulticolorSmoother {
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
 
-using Smoothers = std::tuple<ChebyshevSmoother, JacobiSmoother, MulticolorSmoother>;
+using Smoothers = std::tuple<ChebyshevSmoother, JacobiSmoother, L1JacobiSmoother, MulticolorSmoother>;
 
 /// Makes a smoother of any other preconditioner M, with the steps x += M * (b - A * x).
 template <class Scalar, class Space>

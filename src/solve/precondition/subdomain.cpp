@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "device/passes.hpp"
 #include "distributed/extended_rows.hpp"
+#include "solve/columns.hpp"
 #include "solve/multigrid/rules.hpp"
 
 #include <lacuna/spgemm.hpp>
@@ -42,6 +43,10 @@ class DampedBlock final : public PreconditionerModel<Scalar, Space> {
              const Vector<Scalar, Space>& x) override {
     M_->apply(exec, b, x);
   }
+  void apply_several(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+                     const AnyVectors<Scalar, Space>& x) override {
+    M_->apply_several(exec, b, x);
+  }
   void take_values(Refresh<Scalar, Space>& refresh) override {
     Refresh<Scalar, Space>{refresh.call, refresh.exec, damped(refresh.exec, refresh.matrix)}.visit(M_.get());
   }
@@ -53,7 +58,7 @@ class DampedBlock final : public PreconditionerModel<Scalar, Space> {
 };
 
 /// Restricted additive Schwarz, after Cai and Sarkis: a rank solves on its rows and the overlap, and keeps its own part
-/// of that solution. That is not symmetric. So for CG all solutions are summed, and an unknown that k ranks share is
+/// of that solution. That is not symmetric. So for CG and MINRES all solutions are summed, and an unknown that k ranks share is
 /// weighted by 1 / sqrt(k) on its way to them and on its way back.
 template <class Scalar, class Space, class Index, class Offset>
 class Schwarz final : public PreconditionerModel<Scalar, Space> {
@@ -77,16 +82,17 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
     subdomain_.emplace(exec, rows_.matrix, kept_columns_);
     Setup<Scalar, Space> local = setup.derived(made_here(subdomain_->matrix()));
     with_global_rows([&] { M_ = build(local); });
-    for (auto& vector : work_) vector = allocate<Scalar>(exec, "lacuna::subdomain::work", map_.size());
+    const Partition extended = A_.rows.resized(map_.size());
+ for (auto& vectors : work_) vectors = {exec, "lacuna::subdomain::work", extended};
 
     const auto identity = selection<Scalar, Space, Index, Offset>(exec, count_up(exec, map_.size()), map_.size());
-    if (setup.for_cg) weigh_by_sharers(exec, identity.values().data());
-    const auto spreading = A_.split(exec, setup.matrix, {A_.rows.resized(map_.size()), map_, identity});
+    if (setup.keeps_symmetry) weigh_by_sharers(exec, identity.values().data());
+    const auto spreading = A_.split(exec, setup.matrix, {extended, map_, identity});
     ProductFacts facts;
     SpmvOptions options{.fixed_values = true};
     spread_ = plan_product(exec, spreading, options, setup.transfer, facts);
     options.operation = Operation::transpose;
-    if (setup.for_cg) sum_ = plan_product(exec, spreading, options, setup.transfer, facts);
+    if (setup.keeps_symmetry) sum_ = plan_product(exec, spreading, options, setup.transfer, facts);
   }
 
   /// The rank's rows with those that `rows` refer to. A hub is not taken, and leads to no others.
@@ -122,10 +128,17 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
   }
 
   void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override {
-    OperatorAccess::model(spread_)->apply(exec, b, work_[0]);
-    M_->apply(exec, work_[0], work_[1]);
-    if (sum_) return OperatorAccess::model(sum_)->apply(exec, work_[1], x);
-    scale_vector<Exec, Scalar>(Passes(exec, this->rows()), 1, nullptr, work_[1].data() + map_.below(), x.data());
+    apply_several(exec, as_vectors(b), as_vectors(x));
+  }
+
+  void apply_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
+                     const AnyVectors<Scalar, Space>& x) override {
+    const auto given = work_[0].contiguous(exec, x.count);
+    const auto found = work_[1].contiguous(exec, x.count);
+    multiply_columns(exec, spread_, 1, b, 0, given);
+    M_->apply_several(exec, given, found);
+    if (sum_) return multiply_columns(exec, sum_, 1, found, 0, x);
+    copy_columns(exec, {found.data + map_.below(), x.length, x.count, 1, found.length}, x);
   }
 
   void take_values(Refresh<Scalar, Space>& refresh) override {
@@ -160,7 +173,7 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
   Built<Scalar, Space> M_;
   Operator<Scalar, Space> spread_;
   Operator<Scalar, Space> sum_;
-  Vector<Scalar, Space> work_[2];
+  WorkVectors<Scalar, Space> work_[2];
 };
 
 template <class Scalar, class Space>

@@ -1,4 +1,5 @@
 // Gauss-Seidel as a preconditioner and as a smoother.
+#include "solve/columns.hpp"
 #include "solve/precondition/smoothing.hpp"
 
 #include <lacuna/gauss_seidel.hpp>
@@ -18,9 +19,20 @@ class Sweeping final : public PreconditionerModel<Scalar, Space>, public Smoothi
              const Vector<Scalar, Space>& x) override {
     plan_.apply(exec, b, x);
   }
-  void smooth(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b, Vector<Scalar, Space>& x,
-              Vector<Scalar, Space>&, bool from_zero) override {
-    from_zero ? plan_.apply(exec, b, x) : plan_.sweep(exec, b, x);
+  /// A sweep takes one vector at a time, so those of a block are copied out and back.
+  void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+              AnyVectors<Scalar, Space>& x, AnyVectors<Scalar, Space>& other, bool from_zero) override {
+    const auto sweep = [&](const AnyVectors<const Scalar, Space>& from, const AnyVectors<Scalar, Space>& to) {
+      from_zero ? plan_.apply(exec, from.column(0), to.column(0)) : plan_.sweep(exec, from.column(0), to.column(0));
+    };
+    if (x.count == 1) return sweep(b, x);
+    const auto pair = vectors_at<Space>(other.data, x.length, 2);
+    for (std::int64_t k = 0; k < x.count; ++k) {
+      copy_columns(exec, b.columns(k, 1), pair.columns(0, 1));
+      if (!from_zero) copy_columns(exec, x.columns(k, 1), pair.columns(1, 1));
+      sweep(pair, pair.columns(1, 1));
+      copy_columns(exec, pair.columns(1, 1), x.columns(k, 1));
+    }
   }
   void take_values(Refresh<Scalar, Space>& refresh) override {
     plan_.update_values(refresh.exec, refresh.matrix.template block<Offset>());

@@ -36,6 +36,7 @@ class Lacuna(CMakePackage, CudaPackage):
     variant("kokkos-kernels", default=False, description="Share matrices with Kokkos Kernels, and offer its ILU(k)")
     variant("mpi", default=False, description="Build the distributed matrices, and run the programs on several ranks")
     variant("metis", default=False, when="+mpi", description="Partition a poorly numbered matrix with METIS")
+    variant("superlu", default=True, description="The direct solver and ILUT, from SuperLU")
     variant("hwloc", default=True, description="Describe the host through HWLOC")
     variant("shared", default=True, description="Build shared libraries")
     variant("complex", default=True, description="Compile the complex scalars as well as float and double")
@@ -53,6 +54,7 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("zlib-api")
     depends_on("mpi@3:", when="+mpi")
     depends_on("metis@5:", when="+metis")
+    depends_on("superlu@5.3:", when="+superlu")
     depends_on("hwloc", when="+hwloc")
     depends_on("cli11@2:", type="build", when="+cli")
     depends_on("nlohmann-json@3.9:", type="build")
@@ -103,6 +105,7 @@ class Lacuna(CMakePackage, CudaPackage):
             self.define_from_variant("LACUNA_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
             self.define_from_variant("LACUNA_ENABLE_MPI", "mpi"),
             self.define("LACUNA_ENABLE_METIS", "+metis" in self.spec),
+            self.define_from_variant("LACUNA_ENABLE_SUPERLU", "superlu"),
             self.define_from_variant("LACUNA_ENABLE_HWLOC", "hwloc"),
             self.define_from_variant("LACUNA_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("LACUNA_BUILD_CLI", "cli"),
@@ -117,6 +120,9 @@ class Lacuna(CMakePackage, CudaPackage):
             arguments.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
         if "+metis" in self.spec:
             arguments.append(self.define("METIS_ROOT", self.spec["metis"].prefix))
+        if "+superlu" in self.spec:
+            arguments.append(self.define("SuperLU_ROOT", self.spec["superlu"].prefix))
+            arguments.append(self.define("SuperLU_BLAS", self.spec["blas"].libs.joined(";")))
         if "+hwloc" in self.spec:
             arguments.append(self.define("HWLOC_ROOT", self.spec["hwloc"].prefix))
         if "+cuda" in self.spec:

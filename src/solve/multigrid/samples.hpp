@@ -1,0 +1,27 @@
+// What multigrid learns of a matrix from a few thousand of its rows, at a cost that does not grow with it. Over ranks
+// it reads the local blocks, and all of them make each call, which waits for `exec`.
+#pragma once
+
+#include <lacuna/detail/any_matrix.hpp>
+
+namespace lacuna::detail {
+
+/// Whether the couplings differ from their mirror images as convection makes them. The columns of rows that hold a
+/// boundary value do not count.
+template <class Scalar, class Space>
+bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A);
+
+/// The couplings, relative to their diagonals, for which a level was coarsened.
+template <class Scalar, class Space>
+class CouplingSample {
+ public:
+  CouplingSample() = default;
+  CouplingSample(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A);
+  /// Whether half of them have changed, in one row of twenty. A has the same pattern.
+  bool have_moved(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A) const;
+
+ private:
+  Vector<Scalar, Space> couplings_;
+};
+
+}  // namespace lacuna::detail
