@@ -92,9 +92,9 @@ class SolveCase {
     if (kernel == "cg" && *problem.iterations != cg_iterations) throw Skipped("CG ends early on this matrix");
     const double residual = plain_->relative_residual(copy_to<Kokkos::HostSpace>(exec_, problem.x).data());
     // A configured solve has its own tolerance, which it must say that it has met.
-    const double bound = kernel == "cg"    ? *cg_bound_
+    const double bound = kernel == "cg"              ? *cg_bound_
                          : kernel.starts_with("amg") ? 1.01 * amg_tolerance
-                                           : 2 * *problem.claimed_residual + 1e-13;
+                                                     : 2 * *problem.claimed_residual + 1e-13;
     if (!(residual <= bound)) {
       throw std::runtime_error("the relative residual is " + std::to_string(residual));
     }
@@ -136,7 +136,8 @@ Prepared prepare_eight(const SolveProblem<Space>& problem, bool together) {
   const Dense<double, Space> x("x", problem.b.size(), count);
   const auto column = [](const auto& of, int k) { return Kokkos::subview(of, Kokkos::ALL, k); };
   Kokkos::deep_copy(column(b, 0), problem.b);
-  const auto solver = std::make_shared<Solver<double, Space>>(exec, problem.A, Config().set("relative_tolerance", amg_tolerance));
+  const auto solver =
+      std::make_shared<Solver<double, Space>>(exec, problem.A, Config().set("relative_tolerance", amg_tolerance));
   const auto solve = [=] {
     Kokkos::deep_copy(exec, x, 0);
     std::vector<SolveResult> results = together ? solver->solve(exec, b, x) : std::vector<SolveResult>();
@@ -176,9 +177,13 @@ void register_solves(const std::vector<Workload>& for_cg, const std::vector<Work
       return prepare_cg<Space>(problem, M.matrix_operator(), M, {.relative_tolerance = amg_tolerance});
     };
   };
-  const auto eight = [](bool together) { return [together](const Problem& problem) { return prepare_eight(problem, together); }; };
-  const Implementations amg = {{"lacuna", multigrid(false), "amg"}, {"lacuna-fixed", multigrid(true), "amg"},
-    {"lacuna", eight(true), "amg_eight"}, {"lacuna-one_by_one", eight(false), "amg_eight"}};
+  const auto eight = [](bool together) {
+    return [together](const Problem& problem) { return prepare_eight(problem, together); };
+  };
+  const Implementations amg = {{"lacuna", multigrid(false), "amg"},
+                               {"lacuna-fixed", multigrid(true), "amg"},
+                               {"lacuna", eight(true), "amg_eight"},
+                               {"lacuna-one_by_one", eight(false), "amg_eight"}};
   register_benchmarks<SolveCase<Space>>(for_amg, amg, options, failures);
 }
 

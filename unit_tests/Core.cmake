@@ -19,7 +19,10 @@ lacuna_add_test_program(lacuna_unit_tests
   io/read_test.cpp
   io/write_test.cpp
   device/openmp_test.cpp
+  graph/cuthill_mckee_test.cpp
+  solve/coarsening_test.cpp
   solve/current_values_test.cpp
+  solve/direct_test.cpp
   solve/failed_solves_test.cpp
   solve/fill_in_test.cpp
   solve/krylov_test.cpp
@@ -28,6 +31,8 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/prolongator_test.cpp
   solve/public_solves_test.cpp
   solve/row_units_test.cpp
+  solve/saddle_point_test.cpp
+  solve/several_solves_test.cpp
   solve/solver_contract_test.cpp
   solve/solver_test.cpp
   kernels/spgemm/fused_triple_test.cpp

@@ -2,7 +2,7 @@
 
 add_executable(lacuna_mpi_tests distributed/main.cpp distributed/communicator_test.cpp distributed/files_test.cpp
                                 distributed/matrix_test.cpp distributed/solve_test.cpp distributed/spmv_test.cpp
-                                distributed/algebra_test.cpp distributed/multigrid_test.cpp
+                                distributed/algebra_test.cpp distributed/multigrid_test.cpp distributed/model_problems_test.cpp
                                 bindings/c/distributed_test.cpp)
 lacuna_configure_test_program(lacuna_mpi_tests)
 target_include_directories(lacuna_mpi_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")

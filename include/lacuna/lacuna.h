@@ -286,7 +286,8 @@ typedef struct lacuna_solver_options {
   double shift;               ///< ILU and IC factor A + shift * I + relative_shift * diag(A).
   double relative_shift;
   lacuna_preconditioner smoother;  ///< Multigrid: LACUNA_CHEBYSHEV, LACUNA_JACOBI or LACUNA_GAUSS_SEIDEL.
-  int unknowns_per_node;           ///< Multigrid: the consecutive rows that are aggregated together. By default the pattern tells.
+  int unknowns_per_node;  ///< Multigrid: the consecutive rows that are aggregated together. By default the pattern
+                          ///< tells.
   /// Multigrid: 1 to 64 vectors, one after another, for the coarse levels to represent in place of the constants.
   lacuna_array near_null_space;
   /// Called before the first iteration and after each, with the method's estimate. It must not use the solver.
@@ -294,8 +295,8 @@ typedef struct lacuna_solver_options {
   void* monitor_context;
   /// 1 to 64 vectors that a singular matrix annihilates, one after another. The constant one is found without this.
   lacuna_array null_space;
-  /// Multigrid: in place of `near_null_space`, the 2 or 3 real coordinates of each node of an elastic body, a node after
-  /// another. A node has as many unknowns.
+  /// Multigrid: in place of `near_null_space`, the 2 or 3 real coordinates of each node of an elastic body, a node
+  /// after another. A node has as many unknowns.
   lacuna_array coordinates;
   int dimensions;       ///< Of those coordinates.
   lacuna_array fields;  ///< Schur: a LACUNA_INT32 from 0 for each row. By default the zeros on the diagonal tell.

@@ -13,8 +13,8 @@ namespace detail {
 
 struct LuMethod {
   using Options = LuOptions;
-  static constexpr MethodNames names{"lu", "Lu", "The sparse LU factors from SuperLU. Over ranks, the first holds them.",
-                                     "", true};
+  static constexpr MethodNames names{"lu", "Lu",
+                                     "The sparse LU factors from SuperLU. Over ranks, the first holds them.", "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -28,8 +28,8 @@ struct IlutMethod {
 
 }  // namespace detail
 
-/// The inverse of A, but for rounding. Before it factors, it counts the entries that the factors are likely to have, and
-/// throws MemoryError if they would not fit. It throws PivotError if A is exactly singular or not finite, and
+/// The inverse of A, but for rounding. Before it factors, it counts the entries that the factors are likely to have,
+/// and throws MemoryError if they would not fit. It throws PivotError if A is exactly singular or not finite, and
 /// ArgumentError in a build without SuperLU.
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Lu : public ApproximateInverse<Scalar, Space> {

@@ -12,7 +12,8 @@ namespace detail {
 struct MultigridMethod {
   using Options = MultigridOptions;
   static constexpr MethodNames names{"multigrid", "Multigrid",
-                                     "One cycle of algebraic multigrid, for diffusion, elasticity and convection", "amg", true};
+                                     "One cycle of algebraic multigrid, for diffusion, elasticity and convection",
+                                     "amg", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -36,9 +37,9 @@ struct MultigridModel : PreconditionerModel<Scalar, Space> {
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Multigrid : public ApproximateInverse<Scalar, Space> {
  public:
-  /// The coarse levels represent the vectors that are constant in one unknown of a node and zero in the others, or for a
-  /// scaled matrix one that it finds by relaxation. Also
-  /// throws ShapeError unless A is made of whole nodes, and OverflowError.
+  /// The coarse levels represent the vectors that are constant in one unknown of a node and zero in the others, or for
+  /// a scaled matrix one that it finds by relaxation. Also throws ShapeError unless A is made of whole nodes, and
+  /// OverflowError.
   Multigrid(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
             const MultigridOptions& options = {})
       : Multigrid::ApproximateInverse(detail::MultigridMethod(), exec, A, options) {}
@@ -71,8 +72,9 @@ class Multigrid : public ApproximateInverse<Scalar, Space> {
   /// shares the ownership of this one.
   Operator<Scalar, Space> matrix_operator() { return hierarchy().finest_product; }
 
-  /// For reading only. Level 0 is A, and the next is R * A * P, with R = P^H for aggregation, except that a diagonal entry of which only rounding
-  /// is left is replaced. Over ranks they give the local block. Both throw ArgumentError for a level that has none.
+  /// For reading only. Level 0 is A, and the next is R * A * P, with R = P^H for aggregation, except that a diagonal
+  /// entry of which only rounding is left is replaced. Over ranks they give the local block. Both throw ArgumentError
+  /// for a level that has none.
   Csr<Scalar, Space, Index, Offset> matrix(int level) const {
     return hierarchy().matrix_at(level, false).template unchecked_block<Offset>();
   }

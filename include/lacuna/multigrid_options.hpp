@@ -46,10 +46,14 @@ struct MultigridOptions {
              "chebyshev and both kinds of jacobi, and 1 for the others.",
              {1}},
             {"cycle", &cycle, "A W-cycle visits the next coarser level twice"},
-            {"unknowns_per_node", &unknowns_per_node, "The consecutive rows that are aggregated together. Unless it is set, the pattern tells.", {1}},
+            {"unknowns_per_node",
+             &unknowns_per_node,
+             "The consecutive rows that are aggregated together. Unless it is set, the pattern tells.",
+             {1}},
             {"strength_threshold",
              &strength_threshold,
-             "A coupling is strong if it is this share of the greatest in its row. Stretched elements raise that up to a half.",
+             "A coupling is strong if it is this share of the greatest in its row. Stretched elements raise that up to "
+             "a half.",
              {0, 1}},
             {"aggressive", &aggressive,
              "Whether the first aggregates reach one connection further: less time and memory, more "
@@ -57,8 +61,10 @@ struct MultigridOptions {
             {"coarse_rows", &coarse_rows, "A level this small is the last, and is solved exactly", {0, 4096}},
             {"max_levels", &max_levels, "The most levels. A last one above coarse_rows is only smoothed.", {1}},
             {"fixed_values", &fixed_values, "A promise that the values change only through update_values"},
- {"coarsening", &coarsening, "The automatic one is classical for a scalar problem that is not symmetric, except under cg and minres"},
- {"rebuild", &rebuild, "Whether new values that the coarsening no longer fits bring a new one, for which a refresh allocates"}};
+            {"coarsening", &coarsening,
+             "The automatic one is classical for a scalar problem that is not symmetric, except under cg and minres"},
+            {"rebuild", &rebuild,
+             "Whether new values that the coarsening no longer fits bring a new one, for which a refresh allocates"}};
   }
 };
 

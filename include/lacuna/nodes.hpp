@@ -20,7 +20,8 @@ Dense<Scalar, Space> make_rigid_motions(const ExecutionSpaceOf<Space>& exec,
 /// judges by a sample of the rows, as multigrid does. A is a square Csr or distributed::Matrix. Waits for `exec`, and
 /// throws as `validate` does.
 template <template <class, class, class, class> class Matrix, class Scalar, class Space, class Index, class Offset>
-[[nodiscard]] int unknowns_per_node(const ExecutionSpaceOf<Space>& exec, const Matrix<Scalar, Space, Index, Offset>& A) {
+[[nodiscard]] int unknowns_per_node(const ExecutionSpaceOf<Space>& exec,
+                                    const Matrix<Scalar, Space, Index, Offset>& A) {
   return detail::find_unknowns_per_node<Scalar, Space>(exec, A);
 }
 

@@ -67,8 +67,10 @@ struct LuOptions {
   std::optional<double> max_operations = {};
 
   detail::Options declared() {
-    return {{"max_operations", &max_operations,
-             "Factors that would take more multiplications and additions are refused, like those that would not fit", {0}}};
+    return {{"max_operations",
+             &max_operations,
+             "Factors that would take more multiplications and additions are refused, like those that would not fit",
+             {0}}};
   }
 };
 
@@ -80,7 +82,10 @@ struct IlutOptions {
   detail::Options declared() {
     return {{"drop_tolerance", &drop_tolerance, "Smaller entries go, relative to their row or column", {0, 1}},
             {"fill_factor", &fill_factor, "The most entries of the factors, over those of A", {1, 1000}},
-            {"overlap", &overlap, "The layers of other ranks' rows that each rank of a Solver factors with its own", {0, 8}}};
+            {"overlap",
+             &overlap,
+             "The layers of other ranks' rows that each rank of a Solver factors with its own",
+             {0, 8}}};
   }
 };
 
@@ -94,7 +99,8 @@ struct SchurOptions {
             {"second", detail::Subtree{&second, MethodRole::preconditioner},
              "What inverts the approximate Schur complement, on the other fields"},
             {"triangular", &triangular,
-             "Whether it is block triangular, not block diagonal and positive. Unless it is set, it is, except under cg and minres."}};
+             "Whether it is block triangular, not block diagonal and positive. Unless it is set, it is, except under "
+             "cg and minres."}};
   }
 };
 

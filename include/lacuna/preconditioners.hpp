@@ -15,7 +15,7 @@
 
 namespace lacuna::detail {
 
-using Preconditioners =
-    std::tuple<JacobiMethod, ChebyshevMethod, GaussSeidelMethod, Ilu0Method, Ic0Method, IlukMethod, IlutMethod, LuMethod, MultigridMethod, SchurMethod>;
+using Preconditioners = std::tuple<JacobiMethod, ChebyshevMethod, GaussSeidelMethod, Ilu0Method, Ic0Method, IlukMethod,
+                                   IlutMethod, LuMethod, MultigridMethod, SchurMethod>;
 
 }  // namespace lacuna::detail

@@ -9,8 +9,8 @@ namespace detail {
 
 struct SchurMethod {
   using Options = SchurOptions;
-  static constexpr MethodNames names{"schur", "Schur", "Two blocks and an approximate Schur complement, for saddle points",
-                                     "", true};
+  static constexpr MethodNames names{"schur", "Schur",
+                                     "Two blocks and an approximate Schur complement, for saddle points", "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
@@ -23,7 +23,8 @@ struct SchurMethod {
 template <class Scalar, class Space = DefaultSpace, class Index = std::int32_t, class Offset = std::int32_t>
 class Schur : public ApproximateInverse<Scalar, Space> {
  public:
-  Schur(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A, const SchurOptions& options = {})
+  Schur(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A,
+        const SchurOptions& options = {})
       : Schur::ApproximateInverse(detail::SchurMethod(), exec, A, options) {}
 };
 

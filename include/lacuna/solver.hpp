@@ -45,10 +45,10 @@ struct SolverReport {
 /// The choice, its reason and what else was tried, for people, in whole lines.
 std::string to_string(const SolverReport& report);
 
-/// If a choice that it made fails or is too slow, in the set-up, in `update_values` or in a solve, it builds the next and starts again
-/// from the guess. It returns the best x of all, and goes on with a choice that has converged. While a choice stands
-/// refused for a bad pivot, new values try it again. Only in these cases do those calls allocate, and where
-/// a preconditioner says so.
+/// If a choice that it made fails or is too slow, in the set-up, in `update_values` or in a solve, it builds the next
+/// and starts again from the guess. It returns the best x of all, and goes on with a choice that has converged. While a
+/// choice stands refused for a bad pivot, new values try it again. Only in these cases do those calls allocate, and
+/// where a preconditioner says so.
 template <class Scalar, class Space = DefaultSpace>
 class Solver : public IterativeSolver<Scalar, Space> {
  public:

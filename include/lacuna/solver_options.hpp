@@ -19,7 +19,7 @@ struct SolveProgress {
   /// At iteration 0 the true residual, and then the method's running estimate of it.
   double residual_norm = 0;
   double relative_residual = 0;  ///< Over the norm of b.
-  std::int64_t column = 0;  ///< Among several right-hand sides.
+  std::int64_t column = 0;       ///< Among several right-hand sides.
 };
 
 /// A solve has converged when it meets either tolerance.
@@ -61,7 +61,7 @@ enum class SolveStatus {
   diverged,         ///< The residual has grown far beyond the best, as it does if there is no solution.
   not_symmetric,    ///< CG or MINRES makes no headway, and has found that the matrix is not symmetric (Hermitian).
   inconsistent,     ///< A is singular, and what is left of the residual is the part of b that lies outside its range.
-  too_slow,  ///< A Solver has given up a method that it chose, whose rate showed that it would not arrive.
+  too_slow,         ///< A Solver has given up a method that it chose, whose rate showed that it would not arrive.
 };
 
 struct SolveResult {

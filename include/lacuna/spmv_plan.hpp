@@ -76,7 +76,7 @@ class SpmvPlan {
   void apply_to_several(const ExecutionSpaceOf<Space>& exec, Element alpha,
                         const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
                         const std::type_identity_t<detail::AnyVectors<Element, Space>>& y,
- const std::type_identity_t<detail::SeveralFusion<Element, Space>>& fusion) const;
+                        const std::type_identity_t<detail::SeveralFusion<Element, Space>>& fusion) const;
 
   const Csr<Scalar, Space, Index, Offset>& operated_matrix() const;
 

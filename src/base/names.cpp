@@ -27,7 +27,7 @@ constexpr std::array<std::string_view, 7> spgemm_names = {"automatic", "merge", 
 constexpr std::array<std::string_view, 4> method_names = {"cg", "bicgstab", "gmres", "minres"};
 constexpr std::array<std::string_view, 9> status_names = {"converged",     "iteration_limit", "breakdown",
                                                           "not_finite",    "stagnated",       "diverged",
-                                                          "not_symmetric", "inconsistent", "too_slow"};
+                                                          "not_symmetric", "inconsistent",    "too_slow"};
 constexpr std::array<std::string_view, 5> smoother_names = {"chebyshev", "jacobi", "gauss_seidel",
                                                             "multicolor_gauss_seidel", "l1_jacobi"};
 constexpr std::array<std::string_view, 2> order_names = {"natural", "multicolor"};

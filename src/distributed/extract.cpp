@@ -46,8 +46,9 @@ LocalRows<Scalar, Space, Index, Offset> take_submatrix(const char* call, const E
   const auto of_column = number_taken<Space>(call, exec, "columns", A.columns, columns, taken_columns);
   const auto pattern = pattern_of(A.matrix);
   auto assembly = place_entries(
-      exec, A, taken_rows, taken_columns,
-      KOKKOS_LAMBDA(Index row, std::int64_t k) { return Position{of_row(row), of_column(pattern.columns[k])}; });
+      exec, A, taken_rows, taken_columns, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        return Position{of_row(row), of_column(pattern.columns[k])};
+      });
   assembly.update_values(exec, A.matrix.values().data());
   exec.fence("lacuna::submatrix");
   return assembly.result;

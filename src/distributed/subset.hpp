@@ -8,7 +8,7 @@ namespace lacuna::detail {
 
 template <class Space>
 struct Subset {
-  Partition members{0};  ///< Each stays with its rank.
+  Partition members{0};                 ///< Each stays with its rank.
   Vector<std::int64_t, Space> numbers;  ///< For each number of the map, its global one among them, or -1.
 };
 
@@ -20,7 +20,8 @@ static Subset<Space> number_subset(const ExecutionSpaceOf<Space>& exec, const In
   const auto numbers = allocate<std::int64_t>(exec, "lacuna::distributed::subset", map.size() + std::int64_t{1});
   std::int64_t* const own = numbers.data() + map.below();
   for_each_index(
-      "lacuna::distributed::count_subset", exec, count, KOKKOS_LAMBDA(std::int64_t i) { own[i] = is_member(i) ? 1 : 0; });
+      "lacuna::distributed::count_subset", exec, count,
+      KOKKOS_LAMBDA(std::int64_t i) { own[i] = is_member(i) ? 1 : 0; });
   const Partition members = map.owners().resized(counts_to_offsets(exec, own, count));
   const std::int64_t first = members.first();
   for_each_index(

@@ -87,17 +87,19 @@ struct CuthillMcKee {
   }
 };
 
-/// The rows by ascending length, and among equals in their order. They are the columns of the transpose of a matrix that
-/// has one entry in each row, in the column of its length.
+/// The rows by ascending length, and among equals in their order. They are the columns of the transpose of a matrix
+/// that has one entry in each row, in the column of its length.
 template <class Scalar, class Space, class Index, class Offset>
-Vector<const Index, Space> rows_by_length(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
+Vector<const Index, Space> rows_by_length(const ExecutionSpaceOf<Space>& exec,
+                                          const Csr<Scalar, Space, Index, Offset>& A) {
   const auto pattern = pattern_of(A);
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", A.rows() + std::int64_t{1});
   const auto lengths = allocate<Index>(exec, "lacuna::csr::columns", A.rows());
   for_each_index(
       "lacuna::ordering::lengths", exec, offsets.size(), KOKKOS_LAMBDA(std::int64_t row) {
         offsets(row) = static_cast<Offset>(row);
-        if (row < pattern.rows) lengths(row) = static_cast<Index>(Kokkos::min<Offset>(pattern.length(row), pattern.rows - 1));
+        if (row < pattern.rows)
+          lengths(row) = static_cast<Index>(Kokkos::min<Offset>(pattern.length(row), pattern.rows - 1));
       });
   const auto values = allocate_filled<Scalar, Space>(exec, "lacuna::csr::values", A.rows(), 0);
   return transpose(exec, Csr<Scalar, Space, Index, Offset>(A.rows(), A.rows(), offsets, lengths, values)).columns();
@@ -129,7 +131,8 @@ Vector<Index, Space> reverse_cuthill_mckee(const ExecutionSpaceOf<Space>& exec,
   return parents;
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(reverse_cuthill_mckee<Scalar, Space, Index, Offset>);
+#define INSTANTIATE(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(reverse_cuthill_mckee<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

@@ -32,15 +32,13 @@ const std::vector<CatalogEntry>& catalog() {
          krylov},
         {solver, "bicgstab", "", "BiCGStab, for any matrix", krylov},
         {solver, "gmres", "", "Restarted flexible GMRES, for any matrix", krylov},
- {solver, "minres", "", "MINRES, for a symmetric matrix and a preconditioner that is also definite", krylov},
- {solver, "direct", "", "The factors of lu, whose solution GMRES checks and refines", krylov},
+        {solver, "minres", "", "MINRES, for a symmetric matrix and a preconditioner that is also definite", krylov},
+        {solver, "direct", "", "The factors of lu, whose solution GMRES checks and refines", krylov},
         {preconditioner, "automatic", "auto",
          "Chooses from the matrix and the solver. It takes the options of multigrid and ilu0, and hands them on.",
          DefaultOptions::of<AutomaticOptions>},
         {preconditioner, "none", "", "Leaves the system as it is", DefaultOptions::of<NoOptions>}};
     std::ranges::copy(registered_methods(), std::back_inserter(entries));
-    entries.push_back({smoother, "automatic", "auto", "chebyshev for aggregation, and l1_jacobi for classical coarsening",
-                       DefaultOptions::of<NoOptions>});
     return entries;
   }();
   return all;
@@ -75,8 +73,10 @@ Config complete(const Config& tree, MethodRole wanted, const std::string& prefix
   for (const Option& option : filled.options) {
     if (const auto* const child = std::get_if<Subtree>(&option.member)) {
       *child->member = complete(*child->member, child->role, prefix + option.name + '.');
-      if (const std::string type = child->member->type(); method.type == "direct" && type != "lu" && type != "automatic")
-        throw ArgumentError(message("config: ", prefix, "preconditioner.type is ", quote(type), " but must be lu under direct"));
+      if (const std::string type = child->member->type();
+          method.type == "direct" && type != "lu" && type != "automatic")
+        throw ArgumentError(
+            message("config: ", prefix, "preconditioner.type is ", quote(type), " but must be lu under direct"));
     }
   }
   return write_options(method.type, filled.options);

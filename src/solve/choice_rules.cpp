@@ -27,8 +27,10 @@ constexpr bool has_superlu = true;
 constexpr bool has_superlu = false;
 #endif
 
-/// A method that needs more iterations does not suit the matrix, and another is likely to be faster.
-constexpr std::int64_t trial_budget = 1000;
+/// A method that needs more iterations does not suit the matrix, and another is likely to be faster. The
+/// slower GMRES is, the larger is the error that it leaves at a given residual.
+std::int64_t trial_budget(const Config& solver) { return method_of(solver) == KrylovMethod::gmres ? 300 : 1000; }
+
 /// One core factors at a few 10^9 operations a second. Less than a minute of that goes before a slow iteration, and up
 /// to an hour after it.
 constexpr double quick_operations = 1e11;
@@ -81,7 +83,8 @@ class ChoiceList {
     const bool full_diagonal = matrix_.zeros_on_diagonal == 0;
     const bool keeps_symmetry = method_ == "cg" || method_ == "minres";
     const std::string general = method_ == "automatic" ? "gmres" : method_;
-    const bool definite = keeps_symmetry || (method_ == "automatic" && is_symmetric(matrix_) && matrix_.constraints == 0);
+    const bool definite =
+        keeps_symmetry || (method_ == "automatic" && is_symmetric(matrix_) && matrix_.constraints == 0);
     // Rows of an unsymmetric matrix may simply have been negated.
     const bool blocks = is_saddle_point(matrix_) && method_ != "cg";
     const bool blocks_first = blocks && (matrix_.has_fields || !full_diagonal || is_symmetric(matrix_));
@@ -93,16 +96,19 @@ class ChoiceList {
       IncompleteOptions ilu0;
       read_options(handed_on(child_, "ilu0"), ilu0.declared());
       add(general, handed_on(child_, "ilu0"), !full_diagonal && ilu0.shift == 0 ? "shift" : "");
+      all.back().turn = Turn::unless_definite;
       add_direct(quick_operations);
       add(general, "none");
+      all.back().turn = Turn::unless_definite;
     }
-    for (SolveChoice& choice : all) choice.budget = trial_budget;
+    for (SolveChoice& choice : all) choice.budget = trial_budget(choice.config);
     all.push_back({.turn = Turn::resumes});
     if (keeps_symmetry || !has_superlu) return;
     add_direct(most_operations);
     all.back().turn = Turn::after_refusal_for_size;
     add(general, handed_on(child_, "ilut"));
-    all.back().budget = trial_budget;
+    all.back().budget = trial_budget(all.back().config);
+    all.back().turn = Turn::after_refusal_for_size;
   }
 
  private:
@@ -141,7 +147,7 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
   const Config child = asked.get("preconditioner").value_or("");
   if (child_of(asked).role == MethodRole::solver) {
     for (const SolveChoice& inner : choices_for(child, matrix)) {
-      if (inner.turn == Turn::always) list.add(list.methods(true).front(), inner.config, inner.shift_path);
+      if (may_come_first(inner)) list.add(list.methods(true).front(), inner.config, inner.shift_path);
     }
   } else if (const std::string& type = child_of(asked).type; type == "automatic") {
     list.choose_preconditioners();
@@ -158,17 +164,28 @@ bool is_final(const SolveChoice& choice, const SolveResult& result) {
   // unstable.
   if (result.status == SolveStatus::stagnated) {
     const std::string& type = child_of(choice.config).type;
-    return result.scaled_residual < 0.01 &&
-           (choice.budget == 0 || choice.config.type() != "gmres" || type == "multigrid" || type == "schur" || type == "lu");
+    return result.scaled_residual < 0.01 && (choice.budget == 0 || choice.config.type() != "gmres" ||
+                                             type == "multigrid" || type == "schur" || type == "lu");
   }
   return result.converged() || result.status == SolveStatus::inconsistent ||
          (result.status == SolveStatus::iteration_limit && choice.shift_path.empty() && choice.turn != Turn::resumes);
 }
 
-SolveChoice resumed(const std::vector<std::pair<SolveChoice, double>>& slow) {
+bool is_due(const SolveChoice& choice, const SlowChoices& slow, bool refused_for_size) {
+  switch (choice.turn) {
+    case Turn::unless_definite: return slow.empty() || slow.front().first.config.type() != "cg";
+    case Turn::resumes: return !slow.empty();
+    case Turn::after_refusal_for_size: return refused_for_size;
+    case Turn::always: break;
+  }
+  return true;
+}
+
+SolveChoice resumed(const SlowChoices& slow) {
   // The residual of CG says little of how far it has come.
   const bool is_cg = slow.front().first.config.type() == "cg";
-  SolveChoice choice = is_cg ? slow.front().first : std::ranges::min_element(slow, {}, &std::pair<SolveChoice, double>::second)->first;
+  SolveChoice choice =
+      is_cg ? slow.front().first : std::ranges::min_element(slow, {}, &std::pair<SolveChoice, double>::second)->first;
   KrylovOptions options;
   read_options(choice.config, options.declared());
   choice.budget = is_cg ? 0 : options.max_iterations;
@@ -182,14 +199,16 @@ std::string advice_for(const MatrixTraits& matrix, const SolveResult& best, bool
   if (best.status == SolveStatus::inconsistent) return "check b, which has a part that no x can match";
   if (best.status == SolveStatus::iteration_limit) return "raise max_iterations";
   if (best.status == SolveStatus::stagnated && best.scaled_residual < 0.01)
-    return message("rounding seems to allow no residual below ", std::max(best.scaled_residual, best.relative_residual), "; raise relative_tolerance, or the precision");
+    return message("rounding seems to allow no residual below ", std::max(best.scaled_residual, best.relative_residual),
+                   "; raise relative_tolerance, or the precision");
   std::vector<std::string> steps;
   if (is_symmetric(matrix) && matrix.constraints == 0 && !matrix.has_near_null_space)
     steps.emplace_back("for elasticity, give the rigid motions as the near-null space");
   if (!matrix.has_fields) steps.emplace_back("for a system of several fields, give the field of each row");
   if (!has_superlu) steps.emplace_back("build Lacuna with SuperLU, for the direct solver");
   if (refused_for_size) steps.emplace_back("ask for the solver direct, on a machine with more memory if it is refused");
-  steps.emplace_back("if the matrix may be singular, as when a boundary condition is missing, check b and give the null space");
+  steps.emplace_back(
+      "if the matrix may be singular, as when a boundary condition is missing, check b and give the null space");
   std::string text;
   for (const std::string& step : steps) text += (text.empty() ? "" : "; ") + step;
   return text;

@@ -18,6 +18,9 @@ struct MatrixTraits {
 /// When a choice is tried, once those before it have failed.
 enum class Turn {
   always,
+  /// Not after CG that was only slow. The matrix is then definite and ill-conditioned, and GMRES would leave a small
+  /// residual long before a small error.
+  unless_definite,
   /// It stands for the most promising of those that were given up as too slow, which now gets all its iterations.
   resumes,
   /// Only if the latest direct solver was refused for its size.
@@ -45,8 +48,17 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
 /// Whether no other choice is likely to do better.
 bool is_final(const SolveChoice& choice, const SolveResult& result);
 
-/// Of the choices that were too slow, with their scaled residuals, the one to go on with.
-SolveChoice resumed(const std::vector<std::pair<SolveChoice, double>>& slow);
+/// Whether a choice is one that a Solver may start with.
+inline bool may_come_first(const SolveChoice& choice) { return choice.turn <= Turn::unless_definite; }
+
+/// Those that were given up as too slow, each with its scaled residual.
+using SlowChoices = std::vector<std::pair<SolveChoice, double>>;
+
+/// Whether its turn has come, given how those before it have ended.
+bool is_due(const SolveChoice& choice, const SlowChoices& slow, bool refused_for_size);
+
+/// The one to go on with.
+SolveChoice resumed(const SlowChoices& slow);
 
 /// What a person can try when all choices have failed, of which this is the best result.
 std::string advice_for(const MatrixTraits& matrix, const SolveResult& best, bool refused_for_size);

@@ -25,6 +25,10 @@ std::vector<CatalogEntry> registered_methods() {
   };
   for_each_method<Preconditioners>(add);
   role = MethodRole::smoother;
+  entries.push_back({role, "automatic", "auto",
+                     "For aggregation chebyshev, whose options it takes, with 3 sweeps if there are several near-null "
+                     "vectors. For classical coarsening l1_jacobi.",
+                     DefaultOptions::of<ChebyshevSmoother::Options>});
   for_each_method<Smoothers>(add);
   return entries;
 }
@@ -53,8 +57,9 @@ template <class Scalar, class Space>
 Operator<Scalar, Space> build_block(Setup<Scalar, Space>& setup, const Config& tree) {
   const CatalogEntry& entry = find_method(tree, MethodRole::preconditioner);
   if (entry.role == MethodRole::solver) {
-    return Solver<Scalar, Space>(setup.exec, setup.matrix, tree,
-                                 {setup.near_null_space, true, {}, setup.transfer, setup.fields.value_or(Vector<const std::int32_t, Space>())});
+    return Solver<Scalar, Space>(
+        setup.exec, setup.matrix, tree,
+        {setup.near_null_space, true, {}, setup.transfer, setup.fields.value_or(Vector<const std::int32_t, Space>())});
   }
   const bool is_saddle_point = entry.type == "automatic" && count_diagonal_signs(setup.exec, setup.matrix).zeros > 0;
   const Config chosen = entry.type != "automatic" ? tree : handed_on(tree, is_saddle_point ? "schur" : "multigrid");
@@ -73,7 +78,7 @@ Built<Scalar, Space> build_smoother(Setup<Scalar, Space>& setup, const Config& t
 
 #define INSTANTIATE(Scalar, Space, ...)                                                     \
   template Built<Scalar, Space> build_preconditioner(Setup<Scalar, Space>&, const Config&); \
-  LACUNA_INSTANTIATE(build_block<Scalar, Space>); \
+  LACUNA_INSTANTIATE(build_block<Scalar, Space>);                                           \
   template Built<Scalar, Space> build_smoother(Setup<Scalar, Space>&, const Config&);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 

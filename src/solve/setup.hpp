@@ -22,9 +22,9 @@ class Setup {
   ExecutionSpaceOf<Space> exec;
   AnyMatrix<Scalar, Space> matrix;  ///< With its identity. It is spread only over more than one rank.
   bool fixed_values;
-  Dense<Scalar, Space> near_null_space = {};  ///< It may have no columns.
+  Dense<Scalar, Space> near_null_space = {};                     ///< It may have no columns.
   std::optional<Vector<const std::int32_t, Space>> fields = {};  ///< Of each row, if the caller has given them.
-  std::optional<int> sweeps = {};             ///< What multigrid asks of a smoother.
+  std::optional<int> sweeps = {};                                ///< What multigrid asks of a smoother.
   bool is_smoother = false;
   bool keeps_symmetry = false;  ///< Whether the method must be symmetric if the matrix is, as for CG.
   distributed::Transfer transfer = distributed::Transfer::automatic;

@@ -33,7 +33,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
   /// What the choices have come to for one right-hand side.
   struct Trials {
     std::vector<std::string> outcomes = {};
-    std::vector<std::pair<SolveChoice, double>> slow = {};
+    SlowChoices slow = {};
     bool refused_for_size = false;
     std::exception_ptr failure = {};
     std::optional<SolveResult> best = {};
@@ -190,12 +190,12 @@ class Chooser final : public SolverModel<Scalar, Space> {
       // Factors and blocks lag behind values that change in place, so they get a fresh start.
       const bool lags = first.has_solved && !inputs_.fixed_values && !first.hierarchy;
       for (const SolveChoice& listed : choices_for(asked_, matrix.emplace(traits(exec, matrix_)))) {
-        if ((listed.turn == Turn::resumes && trials.slow.empty()) ||
-            (listed.turn == Turn::after_refusal_for_size && !trials.refused_for_size) ||
-            (listed.config == first.choice.config && !lags) || std::ranges::count(refused_, listed.config, &Refusal::config) > 0) {
+        if (!is_due(listed, trials.slow, trials.refused_for_size) || (listed.config == first.choice.config && !lags) ||
+            std::ranges::count(refused_, listed.config, &Refusal::config) > 0) {
           continue;
         }
-        if (try_choice(exec, b, x, as_operator, listed.turn == Turn::resumes ? resumed(trials.slow) : listed, trials, {}))
+        if (try_choice(exec, b, x, as_operator, listed.turn == Turn::resumes ? resumed(trials.slow) : listed, trials,
+                       {}))
           break;
       }
     }
@@ -213,7 +213,8 @@ class Chooser final : public SolverModel<Scalar, Space> {
 
   /// Returns whether no other choice should follow.
   bool try_choice(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x,
-                  bool as_operator, const SolveChoice& choice, Trials& trials, const std::optional<SolveResult>& known) {
+                  bool as_operator, const SolveChoice& choice, Trials& trials,
+                  const std::optional<SolveResult>& known) {
     const std::size_t place = trials.outcomes.size();
     const std::string name = name_of(choice.config) + ": ";
     try {
@@ -255,7 +256,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
     std::vector<Refusal> refused;
     std::exception_ptr failure;
     for (const SolveChoice& choice : choices_for(asked_, traits(exec, A))) {
-      if (choice.turn != Turn::always) break;
+      if (!may_come_first(choice)) break;
       if (retries && choice.config == first_built_) return;
       try {
         current_ = build(exec, A, choice);
@@ -325,7 +326,8 @@ class Chooser final : public SolverModel<Scalar, Space> {
     return attempt;
   }
 
-  std::shared_ptr<Krylov> build_krylov(Setup<Scalar, Space>& setup, const Config& tree, std::shared_ptr<MultigridModel<Scalar, Space>>& hierarchy) const {
+  std::shared_ptr<Krylov> build_krylov(Setup<Scalar, Space>& setup, const Config& tree,
+                                       std::shared_ptr<MultigridModel<Scalar, Space>>& hierarchy) const {
     KrylovOptions options;
     read_options(tree, options.declared());
     Operator<Scalar, Space> A;

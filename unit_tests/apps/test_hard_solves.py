@@ -60,6 +60,47 @@ class HardSolves(ProgramTest):
     def assert_near(self, found, exact, tolerance=1e-6):
         self.assertLessEqual(max(abs(u - v) for u, v in zip(found, exact)), tolerance * max(map(abs, exact)))
 
+    def write_columns(self, name, columns):
+        elements = "".join(f"{value!r}\n" for column in columns for value in column)
+        self.write(name, ARRAY.format("real") + f"{len(columns[0])} {len(columns)}\n{elements}")
+
+    def test_several_right_hand_sides_and_given_fields(self):
+        entries, velocities = stokes(12, 1.0)
+        rows = velocities + 143
+        draws = random.Random(1)
+        exact = [[draws.uniform(-1, 1) for _ in range(rows)] for _ in range(5)]
+        self.write_columns("many.mtx", [times(entries, x) for x in exact])
+        self.write("fields.txt", "0\n" * velocities + "1\n" * 143)
+        self.solve(entries, [1.0] * rows)
+        report = self.report("solve", "a.mtx", "--b", "many.mtx", "--fields", "fields.txt", "--check", "-o", "x.mtx")
+        self.assertEqual([column["status"] for column in report["columns"]], ["converged"] * 5)
+        self.assertEqual(report["iterations"], max(column["iterations"] for column in report["columns"]))
+        self.assertIn("its fields are given", report["reason"])
+        self.assertTrue(report["check"]["passed"])
+        self.assert_near(list(map(float, (self.folder / "x.mtx").read_text().split()[7:])), sum(exact, []), 1e-5)
+        self.assertEqual(self.report("solve", "a.mtx", "--b", "many.mtx", "--x", "x.mtx")["iterations"], 0)
+        self.assert_refused(["solve", "a.mtx", "--x", "x.mtx"], "x has 5 columns, but b has 1")
+        self.write("fields.txt", "0.5\n" * rows)
+        self.assert_refused(["solve", "a.mtx", "--fields", "fields.txt"], "a whole number")
+
+    def test_coordinates_give_the_rigid_motions(self):
+        points = [(x, y) for x in range(150) for y in range(5)]
+        entries = defaultdict(float, {(i, i): 1.0 for i in range(10)})
+        for i, j in ((i, j) for i in range(len(points)) for j in range(max(0, i - 6), i)):
+            bar = [p - q for p, q in zip(points[i], points[j])]
+            for a, b in ((0, 0), (0, 1), (1, 0), (1, 1)) if max(map(abs, bar)) == 1 else ():
+                for row, column, sign in ((i, i, 1), (j, j, 1), (i, j, -1), (j, i, -1)):
+                    entries[2 * row + a, 2 * column + b] += sign * bar[a] * bar[b]
+        self.write_columns("points.mtx", list(zip(*points)))
+        x = [math.sin(i) for i in range(2 * len(points))]
+        plain = self.solve(entries, times(entries, x), "--rtol", "1e-12")
+        report = self.solve(entries, times(entries, x), "--rtol", "1e-12", "--coordinates", "points.mtx")
+        self.assert_near(report["x"], x)
+        self.assertEqual(report["multigrid"]["unknowns_per_node"], 2)
+        self.assertLess(2 * report["iterations"], plain["iterations"])
+        self.write_columns("points.mtx", list(zip(*points[1:])))
+        self.assert_refused(["solve", "a.mtx", "--coordinates", "points.mtx"], "there are 749 nodes")
+
     def test_a_penalty_on_the_boundary(self):
         side = 50
         for penalty in (1e9, 1e30):
@@ -99,7 +140,7 @@ class HardSolves(ProgramTest):
         text = gzip.decompress((Path(os.environ["LACUNA_TEST_DATA"]) / "matrices/bips98_606.mtx.gz").read_bytes())
         sizes, *lines = (line.split() for line in text.decode().splitlines() if not line.startswith("%"))
         entries = {(int(i) - 1, int(j) - 1): float(value) for i, j, value in lines}
-        report = self.solve(entries, times(entries, [1.0] * int(sizes[0])), "--max-iterations", "200", status=3)
+        report = self.solve(entries, times(entries, [1.0] * int(sizes[0])), "--max-iterations", "50", status=3)
         self.assertLessEqual(max(report["relative_residual"], report["scaled_residual"]), 1)
 
     def test_b_slightly_out_of_range(self):

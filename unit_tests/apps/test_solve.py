@@ -33,20 +33,25 @@ class Solve(ProgramTest):
         self.write("b.txt", "5\n4\n")
         for entries, x, chosen in (
             ("1 1 2\n1 2 1\n2 1 1\n2 2 2\n", [2, 1], ("cg", "amg")),
-            ("1 1 2\n1 2 1\n2 1 0\n2 2 4\n", [2, 1], ("gmres", "ilu0")),
-            ("1 1 2\n1 2 1\n2 1 1\n2 2 0\n", [4, -3], ("gmres", "ilu0")),
+            ("1 1 2\n1 2 1\n2 1 0\n2 2 4\n", [2, 1], ("gmres", "amg")),
+            ("1 1 2\n1 2 1\n2 1 1\n2 2 0\n", [4, -3], ("gmres", "schur")),
+            ("1 1 0\n1 2 1\n2 1 2\n2 2 0\n", [2, 5], ("gmres", "ilu0")),
         ):
             with self.subTest(entries=entries):
                 self.write("a.mtx", "2 2 4\n" + entries)
                 report = self.assert_x(x, "a.mtx", "--b", "b.txt")
                 self.assertEqual((report["solver"], report["preconditioner"]), chosen)
-                self.assertEqual("shift" in report, entries.endswith("0\n"))
+                self.assertEqual("shift" in report, chosen[1] == "ilu0")
 
     def test_a_default_that_fails_is_named_and_followed_by_another(self):
         self.write("a.mtx", "3 3 7\n1 1 1\n1 2 2\n2 1 1\n2 2 2\n2 3 1\n3 2 1\n3 3 1\n")
         report = self.assert_x([-1, 1, 0], "a.mtx")
-        self.assertEqual(report["preconditioner"], "none")
-        self.assertIn("gmres with ilu0: Ilu0: row 1 has a zero pivot", report["tried_first"])
+        self.assertEqual(report["preconditioner"], "amg")
+        self.write("indefinite.mtx", "2 2 4\n1 1 1\n1 2 2\n2 1 2\n2 2 1\n")
+        self.write("b.txt", "1\n0\n")
+        report = self.assert_x([-1 / 3, 2 / 3], "indefinite.mtx", "--b", "b.txt", "--precond", "jacobi")
+        self.assertEqual(report["solver"], "gmres")
+        self.assertIn("cg with jacobi: broke down", report["tried_first"])
         self.assert_refused(["solve", "a.mtx", "--precond", "ilu0"], "row 1 has a zero pivot")
         self.assert_x([-1, 1, 0], "a.mtx", "--precond", "ilu0", "--shift", "0.1")
 

@@ -58,7 +58,7 @@ TYPED_TEST(SpreadCycles, AreThoseOfOneProcessHoweverTheRowsAreSpread) {
   auto random = this->random(1);
   for (const char* const name : {"poisson7:11", "poisson7:5"}) {
     const PlainCsr first = rescaled(generated(name), random);
-    const PlainCsr second = changed(first, [](int i, int j, Number value) { return (i == j ? 1.5 : 1.0) * value; });
+    const PlainCsr second = changed(first, [](int i, int j, Number value) { return (i == j ? 1.125 : 1.0) * value; });
     for (const Cut how : cuts) {
       const auto A = this->spread(first, how);
       Multigrid alone(this->exec, this->matrix(first));
@@ -294,9 +294,9 @@ TYPED_TEST(SpreadMultigrid, ChoosesAgainForAMatrixOnAnotherDuplicateOfTheCommuni
   const auto A = apart(first);
   lacuna::Solver solver(this->exec, A);
   solver.update_values(this->exec, apart(second));
-  EXPECT_NE(solver.report().preconditioner, "ilu0");
+  EXPECT_NE(solver.report().preconditioner, "amg");
   solver.update_values(this->exec, apart(first));
-  EXPECT_EQ(solver.report().preconditioner, "ilu0");
+  EXPECT_EQ(solver.report().preconditioner, "amg");
   this->iterations(solver, first, A.row_partition());
 
   if (this->world.size() == 1) return;

@@ -89,13 +89,8 @@ TYPED_TEST(SpreadSolvers, FallBackAndRefuseTreesOnAllRanks) {
   const auto A = this->spread(whole, Cut::even);
   EXPECT_TRUE(throws<PivotError>([&] { return Solver(this->exec, A, R"({"preconditioner": "jacobi"})"); },
                                  {this->last_rank()}));
-  // Only the last rank meets the zero pivot.
-  const PlainCsr hidden =
-      changed(whole, [](int row, int column, Number) { return row == column || std::min(row, column) == 10 ? 1 : 0; });
-  const Solver solver(this->exec,
-                      this->spread(changed(hidden, [](int row, int column,
-                                                      Number value) { return row == 0 && column == 1 ? 1 : value; }),
-                                   Cut::even));
+  // Only the last rank meets the zero row, which no preconditioner gets past.
+  const Solver solver(this->exec, A);
   EXPECT_EQ(solver.report().preconditioner, "none");
   EXPECT_TRUE(
       throws<ArgumentError>([&] { return Solver(this->exec, A, Config().set("restart", this->is_last() ? 0 : 5)); },

@@ -56,8 +56,22 @@ class Lacuna(RanksTest):
             self.assertAlmostEqual(report["x_norm"] / alone["x_norm"], 1, delta=1e-10)
             self.assertTrue(report["check"]["passed"])
 
+    def test_nodes_stay_whole_and_several_columns_come_back_in_order(self):
+        self.launch(1, BIN / "lacuna", "convert", "gen:fem3:7", "a.mtx")
+        draws = random.Random(1)
+        elements = "".join(f"{draws.random()}\n" for _ in range(4 * 1029))
+        (self.folder / "b.mtx").write_text("%%MatrixMarket matrix array real general\n1029 4\n" + elements)
+        solutions = []
+        for ranks in (1, 2):
+            report = self.report(ranks, "solve", "a.mtx", "--b", "b.mtx", "--check", "-o", "x.mtx")
+            self.assertEqual(report["multigrid"]["unknowns_per_node"], 3)
+            self.assertTrue(report["check"]["passed"])
+            solutions.append([float(number) for number in (self.folder / "x.mtx").read_text().split()[5:]])
+        self.assertEqual(solutions[1][:2], [1029, 4])
+        self.assertLess(max(abs(u - v) for u, v in zip(*solutions)), 1e-7)
+
     def test_the_defaults_see_an_asymmetry_between_two_ranks(self):
-        for upper, expected in ((-1, ("cg", "amg")), (-1 + 2**-53, ("cg", "amg")), (-1.5, ("gmres", "ilu0"))):
+        for upper, expected in ((-1, ("cg", "amg")), (-1 + 2**-53, ("cg", "amg")), (-1.5, ("gmres", "amg"))):
             report = self.report(2, "solve", "-", "--check", stdin=tridiagonal(40, upper))
             self.assertEqual((report["solver"], report["preconditioner"]), expected)
             self.assertTrue(report["converged"] and report["check"]["passed"])

@@ -9,7 +9,7 @@ if(NOT LACUNA_ENABLE_MPI)
 endif()
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/extract.py")
-set(extension src/solve/precondition/l1_jacobi.cpp)
+set(extension src/solve/precondition/row_sums.cpp)
 add_custom_command(OUTPUT shown.cpp shown.c shown.f90 ${extension} COMMAND Python3::Interpreter -B "${script}" ${pages}
                    DEPENDS "${script}" ${pages} VERBATIM)
 

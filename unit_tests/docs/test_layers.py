@@ -34,7 +34,7 @@ class Layers(unittest.TestCase):
         self.assertCountEqual(LAYERS, [path.name for path in (ROOT / "src").iterdir() if path.is_dir()])
 
     def test_the_tests_mirror_the_sources(self):
-        self.assertLessEqual(set(LAYERS) - {"graph"}, {path.name for path in (ROOT / "unit_tests").iterdir()})
+        self.assertLessEqual(set(LAYERS), {path.name for path in (ROOT / "unit_tests").iterdir()})
 
     def test_a_folder_includes_only_those_before_it(self):
         for place, folder in enumerate(LAYERS):

@@ -204,7 +204,8 @@ TYPED_TEST(Multigrids, GainFromNodesAndFromRigidMotions) {
   const Dense<double, typename TestFixture::Space> rigid(columns.data(), A.rows, 3);
   const MultigridOptions nodes{.unknowns_per_node = 2, .coarse_rows = 50};
   const std::int64_t by_nodes = this->iterations(A, nodes);
-  EXPECT_LT(by_nodes, 0.7 * this->iterations(A, MultigridOptions{.coarse_rows = 50}));
+  EXPECT_LT(by_nodes, 0.7 * this->iterations(A, MultigridOptions{.unknowns_per_node = 1, .coarse_rows = 50}));
+  EXPECT_EQ(by_nodes, this->iterations(A, MultigridOptions{.coarse_rows = 50}));
   EXPECT_LT(this->iterations(A, rigid, nodes), 0.7 * by_nodes);
 
   // Two of these three depend on each other.

@@ -24,17 +24,24 @@ struct Prolongators : SolveTest<Matrix> {
     for (int turn = 0; turn < 2; ++turn, A.values = random.wholes(A.values.size())) {
       const Numbers inverse = random.wholes(A.rows);
       const PlainCsr S = by_rows(A.rows, A.rows, [&](int row) {
-        PlainRow entries{{row, 1}};
+        PlainRow entries{{row, 0}};
         for (std::int64_t k = A.offsets[row]; k < A.offsets[row + 1] && !unsmoothed.contains(row); ++k) {
           const bool lumped = vectors == 0 && strengths[k] == 0 && !row_of(T, A.columns[k]).empty();
-          entries[lumped ? row : A.columns[k]] -= omega * inverse[row] * A.values[k];
+          entries[lumped ? row : A.columns[k]] += inverse[row] * A.values[k];
         }
+        double gershgorin = 0;
+        for (const auto& [column, value] : entries) gershgorin += std::abs(value);
+        const double step = vectors == 0 ? std::max(omega, 4 / (3 * std::max(gershgorin, 1.0))) : omega;
+        for (auto& [column, value] : entries) value = Number(column == row) - step * value;
         return entries;
       });
       const auto rows = detail::as_rows(this->matrix(A));
       const auto weights = this->vector(inverse);
       P.update_values(this->exec, rows, weights.data(), 4.0 / 3 / omega);
-      EXPECT_EQ(to_plain(P.result.matrix), times(S, T));
+      const PlainCsr found = to_plain(P.result.matrix);
+      const PlainCsr expected = times(S, T);
+      ASSERT_EQ(with_values(found, expected.values), expected);
+      EXPECT_TRUE(this->matches(found.values, expected.values));
     }
   }
 };

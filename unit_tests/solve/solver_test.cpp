@@ -5,6 +5,8 @@
 #include <lacuna/preconditioners.hpp>
 #include <lacuna/solver.hpp>
 
+#include <set>
+
 namespace lacuna::test {
 namespace {
 
@@ -52,6 +54,9 @@ TYPED_TEST(Trees, ReachEveryMethodOfTheRegistryInEachOfItsRoles) {
 #ifndef LACUNA_ENABLE_KOKKOS_KERNELS
     if (method.name == "iluk") continue;
 #endif
+    // The first needs two fields.
+    if (method.name == "schur" || (!has_superlu && std::set<std::string>{"direct", "lu", "ilut"}.contains(method.name)))
+      continue;
     Config tree = method.role == MethodRole::solver ? method.name : "gmres";
     if (method.role != MethodRole::smoother) {
       if (method.role == MethodRole::preconditioner) tree.set("preconditioner", method.name);
@@ -90,10 +95,10 @@ TYPED_TEST(Trees, GiveTheBitsOfTheClassesThatTheyName) {
 TYPED_TEST(Trees, ThatASolverGivesBackReplayItsChoice) {
   const std::pair<PlainCsr, const char*> cases[] = {
       {this->poisson, "cg with amg, since the matrix is symmetric"},
-      {this->convection, "gmres with ilu0, since the matrix is not symmetric"},
-      {from_table({{2, 1}, {1, 0}}), "gmres with ilu0"},
+      {this->convection, "gmres with amg, since the matrix is not symmetric"},
+      {from_table({{2, 1}, {1, 0}}), "gmres with schur"},
       {from_table({{0, 1}, {2, 0}}), "gmres with ilu0"},
-      {from_table({{1, 2, 0}, {1, 2, 1}, {0, 1, 1}}), "tried first: gmres with ilu0: Ilu0: row 1 has a zero pivot"}};
+      {from_table({{1, 2, 0}, {1, 0, 1}, {0, 1, 0}}), "gmres with ilu0"}};
   for (const auto& [plain, explanation] : cases) {
     SCOPED_TRACE(explanation);
     const auto A = this->matrix(plain);
@@ -152,7 +157,8 @@ TYPED_TEST(Choices, ReturnTheBestOfAllWhenNoneConverges) {
   EXPECT_FALSE(found.result.converged());
   EXPECT_LT(relative_residual(A, b, found.x), 1);
   EXPECT_NEAR(found.result.relative_residual, relative_residual(A, b, found.x), 1e-9);
-  EXPECT_EQ(solver.report().tried_first.size() + solver.report().tried_after.size(), 3U);
+  EXPECT_EQ(solver.report().tried_first.size() + solver.report().tried_after.size(), has_superlu ? 4U : 3U);
+  EXPECT_NE(solver.report().advice.find("singular"), std::string::npos);
 }
 
 TYPED_TEST(Choices, AreNotDemotedByOneBadSolveOrByValuesThatWereStillZero) {
@@ -193,7 +199,7 @@ TYPED_TEST(Choices, WithinAnotherSolverGiveTheirLastIterateShiftAndLookOnce) {
       .apply(exec, this->vector(b), x);
   EXPECT_LT(error_in(download(x), {5.05, 0.505}), 1e-14);
 
-  const PlainCsr saddle = from_table({{2, 1}, {1, 0}});
+  const PlainCsr saddle = from_table({{2, 1, 0}, {1, 0, 1}, {0, 1, 0}});
   const Solver nested(exec, this->matrix(saddle), R"({"preconditioner": {"type": "gmres", "max_iterations": 1}})");
   EXPECT_EQ(this->expect_finds_x(nested, saddle), 1);
   EXPECT_EQ(nested.config().get("preconditioner.preconditioner.type"), "ilu0");

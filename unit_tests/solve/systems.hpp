@@ -11,6 +11,12 @@ namespace lacuna::test {
 
 inline constexpr std::array krylov_methods = {KrylovMethod::cg, KrylovMethod::bicgstab, KrylovMethod::gmres};
 
+#ifdef LACUNA_ENABLE_SUPERLU
+inline constexpr bool has_superlu = true;
+#else
+inline constexpr bool has_superlu = false;
+#endif
+
 inline PlainCsr generated(const std::string& name) {
   return to_plain(generate<double>(HostExec(), parse_generator(name)));
 }

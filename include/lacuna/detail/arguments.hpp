@@ -78,7 +78,11 @@ struct AnyVectors {
   AnyVectors() = default;
   AnyVectors(Value* first, std::int64_t elements, std::int64_t vectors, std::int64_t between_elements,
              std::int64_t between_vectors)
-      : data(first), length(elements), count(vectors), element_stride(between_elements), vector_stride(between_vectors) {}
+      : data(first),
+        length(elements),
+        count(vectors),
+        element_stride(between_elements),
+        vector_stride(between_vectors) {}
   template <class Writable, class = std::enable_if_t<std::is_same_v<const Writable, Value>>>
   AnyVectors(const AnyVectors<Writable, Space>& other)
       : AnyVectors(other.data, other.length, other.count, other.element_stride, other.vector_stride) {}

@@ -162,10 +162,13 @@ void add_solve_options(CLI::App* parser, Arguments& arguments) {
   add_file(parser, "--x", arguments.x, "The guess; zeros by default");
   add_file(parser, "--null-space", arguments.null_space,
            "Columns that a singular A annihilates; the constant vector is found without this");
-  auto* const near_null = add_file(parser, "--near-null", arguments.near_null, "Columns for multigrid to represent, such as rigid motions");
-  add_file(parser, "--coordinates", arguments.coordinates, "A row for each node of an elastic body, from which its rigid motions are made")
+  auto* const near_null =
+      add_file(parser, "--near-null", arguments.near_null, "Columns for multigrid to represent, such as rigid motions");
+  add_file(parser, "--coordinates", arguments.coordinates,
+           "A row for each node of an elastic body, from which its rigid motions are made")
       ->excludes(near_null);
-  add_file(parser, "--fields", arguments.fields, "The field of each row, from 0, for schur; by default the zeros on the diagonal tell");
+  add_file(parser, "--fields", arguments.fields,
+           "The field of each row, from 0, for schur; by default the zeros on the diagonal tell");
   add_transfer(parser, arguments.transfer);
   add_file(parser, "--config", solve.file,
            "A configuration in JSON; 'lacuna options' lists the methods and their options");

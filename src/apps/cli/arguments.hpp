@@ -69,8 +69,8 @@ struct Arguments {
             {"--x", x},
             {"--null-space", null_space},
             {"--near-null", near_null},
- {"--coordinates", coordinates},
- {"--fields", fields},
+            {"--coordinates", coordinates},
+            {"--fields", fields},
             {"--config", solve.file}};
   }
 

@@ -66,7 +66,8 @@ struct Inputs {
     if (points == rows) return 1;
     if (points == 0 || rows % points != 0 || rows / points > 6) {
       throw ShapeError(coordinates.name.value() + ": there are " + std::to_string(points) + " nodes, but the " +
-                       std::to_string(rows) + " rows of the matrix are not 1 to 6 for each; leave out the nodes that were eliminated");
+                       std::to_string(rows) +
+                       " rows of the matrix are not 1 to 6 for each; leave out the nodes that were eliminated");
     }
     return static_cast<int>(rows / points);
   }

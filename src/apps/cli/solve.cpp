@@ -53,7 +53,8 @@ void describe_solve(const SolverReport& solver, const SolveResult& result, Repor
   report.add("scaled_residual", result.scaled_residual);
   if (result.converged()) return;
   report.set_unconverged("not converged: " + solver.config.type() + " with " + solver.preconditioner + ' ' +
-                         why_stopped(solver, result) + (solver.advice.empty() ? "" : ". What to try: " + solver.advice));
+                         why_stopped(solver, result) +
+                         (solver.advice.empty() ? "" : ". What to try: " + solver.advice));
 }
 
 template <class View>
@@ -177,7 +178,8 @@ void solve_system(const Arguments& arguments, const System& system, Report& repo
   const std::size_t count = host_b.extent(1);
   const auto guess = read_side(system, system.inputs.x, 0, count);
   if (guess.extent(1) != count) {
-    throw ShapeError("solve: x has " + std::to_string(guess.extent(1)) + " columns, but b has " + std::to_string(count));
+    throw ShapeError("solve: x has " + std::to_string(guess.extent(1)) + " columns, but b has " +
+                     std::to_string(count));
   }
   const auto copied = [&]<class To>(To, const auto& columns) {
     return ranks.together([&] {
@@ -188,18 +190,21 @@ void solve_system(const Arguments& arguments, const System& system, Report& repo
   };
   const auto null_space = copied(Space(), system.read_columns(system.inputs.null_space));
   const int unknowns = system.inputs.unknowns_per_point(rows.global_size());
-  const auto near_null = copied(Space(), unknowns > 1 ? system.read_motions(unknowns) : system.read_columns(system.inputs.near_null));
+  const auto near_null =
+      copied(Space(), unknowns > 1 ? system.read_motions(unknowns) : system.read_columns(system.inputs.near_null));
   const auto fields = read_fields(system);
   const auto b = copied(Space(), host_b);
   const auto x = copied(Space(), guess);
 
   Progress progress;
   const auto monitor = [&](const SolveProgress& now) { progress.solving(now.iteration, now.relative_residual); };
-  Solver<Scalar, Space> solver(exec, system.A, arguments.config, {near_null, true, monitor, arguments.transfer, fields});
+  Solver<Scalar, Space> solver(exec, system.A, arguments.config,
+                               {near_null, true, monitor, arguments.transfer, fields});
   if (arguments.null_space) solver.set_null_space(exec, null_space);
   const std::vector<SolveResult> results =
-      count > 1 ? solver.solve(exec, b, x)
-                : std::vector{solver.solve(exec, Kokkos::subview(b, Kokkos::ALL, 0), Kokkos::subview(x, Kokkos::ALL, 0))};
+      count > 1
+          ? solver.solve(exec, b, x)
+          : std::vector{solver.solve(exec, Kokkos::subview(b, Kokkos::ALL, 0), Kokkos::subview(x, Kokkos::ALL, 0))};
   progress.clear();
   const auto solution = copied(HostSpace(), x);
   describe_solve(solver.report(), results[worst_of(results)], report);

@@ -29,7 +29,7 @@ struct SpreadSystem : T {
   const distributed::Communicator& comm = inputs.comm;
   typename T::Exec exec;
   std::optional<Spread> permutation;  ///< From the new numbering to the file's.
-  bool is_renumbered = false;  ///< Otherwise that only moves the rows to where no node is divided.
+  bool is_renumbered = false;         ///< Otherwise that only moves the rows to where no node is divided.
   std::optional<Spread> original;     ///< Beside it, for --check.
   Spread A = load();
   Partition rows = A.row_partition();
@@ -146,10 +146,12 @@ struct SpreadSystem : T {
     Config innermost = inputs.arguments.config;
     while (const auto child = innermost.get("preconditioner")) innermost = *child;
     const auto asked = innermost.get("unknowns_per_node");
-    const std::int64_t size = generator ? distributed::generated_size(*generator) : inputs.matrix.file.value().header().rows;
+    const std::int64_t size =
+        generator ? distributed::generated_size(*generator) : inputs.matrix.file.value().header().rows;
     int granule = asked ? static_cast<int>(std::min(std::stod(*asked), 1e9)) : 1;
     if (granule == 1 && generator && generator->family == MatrixFamily::fem3) granule = 3;
-    granule = static_cast<int>(std::min<std::int64_t>(std::lcm<std::int64_t>(granule, inputs.unknowns_per_point(size)), INT32_MAX));
+    granule = static_cast<int>(
+        std::min<std::int64_t>(std::lcm<std::int64_t>(granule, inputs.unknowns_per_point(size)), INT32_MAX));
     const auto even = [&](std::int64_t count) { return Partition::even(comm, count, granule); };
     if (generator) return distributed::generate<Scalar, std::int32_t, typename T::Offset>(exec, even(size), *generator);
     distributed::FileReader& file = inputs.matrix.file.value();
@@ -162,8 +164,9 @@ struct SpreadSystem : T {
     if (const Partition by_nodes = even(size); by_nodes != by_rows)
       read = distributed::galerkin(exec, read, permutation.emplace(identity(by_rows, by_nodes)));
     // A pinned format may suit the file's numbering alone.
-    const auto by_metis =
-        inputs.arguments.plan.format == Format::automatic ? distributed::partition_graph(exec, read, granule) : std::nullopt;
+    const auto by_metis = inputs.arguments.plan.format == Format::automatic
+                              ? distributed::partition_graph(exec, read, granule)
+                              : std::nullopt;
     if (!by_metis) return read;
     is_renumbered = true;
     permutation = permutation ? distributed::spgemm(exec, *permutation, *by_metis) : *by_metis;
@@ -178,7 +181,8 @@ struct SpreadSystem : T {
         return copy_to<typename T::Space>(exec, numbers);
       };
       return std::tuple(counting(typename T::Offset{0}, of_rows.local_size() + 1),
-                        counting(of_rows.first(), of_rows.local_size()), filled_vector(exec, of_rows.local_size(), Scalar(1)));
+                        counting(of_rows.first(), of_rows.local_size()),
+                        filled_vector(exec, of_rows.local_size(), Scalar(1)));
     });
     return {exec, of_rows, of_columns, offsets, columns, ones};
   }

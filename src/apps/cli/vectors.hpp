@@ -26,7 +26,8 @@ Vector<Scalar, HostSpace> filled(std::int64_t size, Scalar value) {
 template <class Scalar>
 Dense<Scalar, HostSpace> motions_of(const Dense<Scalar, HostSpace>& points, int unknowns) {
   const Dense<RealOf<Scalar>, HostSpace> real("coordinates", points.extent(0), points.extent(1));
-  std::transform(points.data(), points.data() + points.size(), real.data(), [](Scalar each) { return Kokkos::real(each); });
+  std::transform(points.data(), points.data() + points.size(), real.data(),
+                 [](Scalar each) { return Kokkos::real(each); });
   return rigid_motions<Scalar>(HostExec(), real, unknowns);
 }
 

@@ -73,12 +73,14 @@ Dense<Scalar, Space> motions_of(const lacuna_solver_options& given, std::int64_t
   if (given.dimensions == 0 && given.coordinates.size == 0) return {};
   if (has_near_null_space) throw ArgumentError("coordinates and near_null_space exclude each other");
   if ((given.dimensions != 2 && given.dimensions != 3) || rows % given.dimensions != 0)
-    throw ArgumentError(detail::message("dimensions is ", given.dimensions, " but must be 2 or 3, and divide the ", rows, " rows of A"));
+    throw ArgumentError(detail::message("dimensions is ", given.dimensions, " but must be 2 or 3, and divide the ",
+                                        rows, " rows of A"));
   using Real = RealOf<Scalar>;
   if (rows > 0) check_array("coordinates", given.coordinates, type_of<Real>, rows, "one for each row of A");
   const auto points = rows > 0 ? Staging<Real, Space>().open(given.coordinates) : Vector<Real, Space>();
-  return rigid_motions<Scalar>(ExecutionSpaceOf<Space>(), Kokkos::View<Real**, Kokkos::LayoutRight, Space>(
-                                                              points.data(), rows / given.dimensions, given.dimensions));
+  return rigid_motions<Scalar>(
+      ExecutionSpaceOf<Space>(),
+      Kokkos::View<Real**, Kokkos::LayoutRight, Space>(points.data(), rows / given.dimensions, given.dimensions));
 }
 
 template <class Matrix>

@@ -78,10 +78,10 @@ template <class Scalar, class Space, class Index>
 void add_to_rows(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Vector<const Index, Space>& targets,
                  const OrOnes<Scalar>& weights, const Scalar* sums, const AnyVectors<Scalar, Space>& y) {
   for_each_index(
-      "lacuna::distributed::add_rows", exec, targets.size() * y.count,
-      KOKKOS_LAMBDA(std::int64_t k) {
- const Index row = targets(k / y.count);
- y(row, k % y.count) += weights[row] * (alpha * sums[k]); });
+      "lacuna::distributed::add_rows", exec, targets.size() * y.count, KOKKOS_LAMBDA(std::int64_t k) {
+        const Index row = targets(k / y.count);
+        y(row, k % y.count) += weights[row] * (alpha * sums[k]);
+      });
 }
 
 template <class Exec, class Scalar, class Index>

@@ -145,7 +145,7 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
     const ExecutionSpaceOf<Space>& exec, Element alpha,
     const std::type_identity_t<detail::AnyVectors<const Element, Space>>& x, Element beta,
     const std::type_identity_t<detail::AnyVectors<Element, Space>>& y,
- const std::type_identity_t<detail::SeveralFusion<Element, Space>>& fusion) const {
+    const std::type_identity_t<detail::SeveralFusion<Element, Space>>& fusion) const {
   constexpr const char* call = "SpmvPlan::apply";
   State& state = *state_;
   const auto& values = state.given.values();
@@ -158,23 +158,23 @@ void SpmvPlan<Scalar, Space, Index, Offset>::apply_to_several(
   if (y.length == 0) return;
   state.follow_values(exec);
 
-  const auto method =
-      detail::choose_several(detail::SeveralProblem{.vectors = x.count,
-                                                    .contiguous = x.element_stride == 1 && y.element_stride == 1 && fusion.is_empty(),
-                                                    .x_by_rows = x.vector_stride == 1,
-                                                    .format = report().format,
-                                                    .cols = cols(),
-                                                    .nnz = state.given.nnz(),
-                                                    .scalar_bytes = sizeof(Element),
-                                                    .spare_bytes = state.spare_bytes});
+  const auto method = detail::choose_several(
+      detail::SeveralProblem{.vectors = x.count,
+                             .contiguous = x.element_stride == 1 && y.element_stride == 1 && fusion.is_empty(),
+                             .x_by_rows = x.vector_stride == 1,
+                             .format = report().format,
+                             .cols = cols(),
+                             .nnz = state.given.nnz(),
+                             .scalar_bytes = sizeof(Element),
+                             .spare_bytes = state.spare_bytes});
   if (method == detail::SeveralMethod::one_by_one) {
     for (std::int64_t vector = 0; vector < x.count; ++vector) {
       state.template multiply<Element>(exec, {x.data + vector * x.vector_stride, {alpha, beta, &y(0, vector)}});
     }
     return;
   }
-  const detail::SeveralProducts<Element, Space> products{state.given.nnz() > 0 ? alpha : Element(0), x, beta, y,
-                                                         method == detail::SeveralMethod::packed, fusion};
+  const detail::SeveralProducts<Element, Space> products{state.given.nnz() > 0 ? alpha : Element(0), x,     beta, y,
+                                                         method == detail::SeveralMethod::packed,    fusion};
   detail::multiply_several(exec, state.matrix(), products, state.several);
 }
 

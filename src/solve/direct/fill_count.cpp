@@ -1,5 +1,5 @@
-// The factors lie within those of Cholesky for A + A^T, or with exchanges for A * A^T, as George and Ng showed. A row of
-// those has the nodes that are met on the way up the elimination tree from the row's own entries.
+// The factors lie within those of Cholesky for A + A^T, or with exchanges for A * A^T, as George and Ng showed. A row
+// of those has the nodes that are met on the way up the elimination tree from the row's own entries.
 #include "solve/direct/fill_count.hpp"
 
 #include <algorithm>

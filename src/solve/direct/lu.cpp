@@ -22,14 +22,16 @@ class PivotedFactors {
     const HostFactors<Number> factors = factor(exec, request, A);
     const Matrix both = upload(exec, factors.pattern, factors.values);
     solves_.emplace_back(exec, both, TriangularOptions{.fixed_values = true});
-    solves_.emplace_back(exec, both,
-                         TriangularOptions{.triangle = Triangle::upper, .diagonal = Diagonal::unit, .fixed_values = true});
-    const auto permutation = [&](const std::vector<int>& places, const std::vector<double>& scales, Operation operation) {
+    solves_.emplace_back(
+        exec, both, TriangularOptions{.triangle = Triangle::upper, .diagonal = Diagonal::unit, .fixed_values = true});
+    const auto permutation = [&](const std::vector<int>& places, const std::vector<double>& scales,
+                                 Operation operation) {
       HostRows pattern{std::vector<int>(places.size() + 1), places};
       std::iota(pattern.offsets.begin(), pattern.offsets.end(), 0);
       ProductFacts facts;
       return plan_product<Scalar, Space>(exec, upload(exec, pattern, scales),
-                                         {.format = Format::csr, .operation = operation, .fixed_values = true}, {}, facts);
+                                         {.format = Format::csr, .operation = operation, .fixed_values = true}, {},
+                                         facts);
     };
     in_ = permutation(factors.row_places, factors.row_scales, Operation::transpose);
     out_ = permutation(factors.column_places, factors.column_scales, Operation::none);
@@ -75,9 +77,10 @@ class PivotedFactors {
         return Scalar(static_cast<RealOf<Scalar>>(value.real()), static_cast<RealOf<Scalar>>(value.imag()));
       }
     });
-    return made_here(Matrix(pattern.rows(), pattern.rows(),
-                            list_on_device<Space>(exec, std::vector<Offset>(pattern.offsets.begin(), pattern.offsets.end())),
-                            list_on_device<Space>(exec, pattern.columns), list_on_device<Space>(exec, narrowed)));
+    return made_here(
+        Matrix(pattern.rows(), pattern.rows(),
+               list_on_device<Space>(exec, std::vector<Offset>(pattern.offsets.begin(), pattern.offsets.end())),
+               list_on_device<Space>(exec, pattern.columns), list_on_device<Space>(exec, narrowed)));
   }
 
   std::vector<TriangularSolve<Scalar, Space, Index, Offset>> solves_;
@@ -121,16 +124,19 @@ struct PivotedLu final : PreconditionerModel<Scalar, Space> {
         });
     const IndexMap<Space> all = map_whole<Space>(exec, A.rows, on_first.local_size() > 0);
     const auto picked = count_up(exec, on_first.local_size());
-    const auto identity = A.split(exec, setup.matrix, {on_first, all, selection<Scalar, Space, Index, Offset>(exec, picked, all.size())});
+    const auto identity =
+        A.split(exec, setup.matrix, {on_first, all, selection<Scalar, Space, Index, Offset>(exec, picked, all.size())});
     ProductFacts facts;
     gather = plan_product(exec, identity, {.fixed_values = true}, setup.transfer, facts);
-    scatter = plan_product(exec, identity, {.operation = Operation::transpose, .fixed_values = true}, setup.transfer, facts);
+    scatter =
+        plan_product(exec, identity, {.operation = Operation::transpose, .fixed_values = true}, setup.transfer, facts);
     whole = {exec, "lacuna::lu::gathered", on_first};
   }
 
   void factor(const Exec& exec) {
     if (gathered) gathered->update_values(exec, A.matrix.values().data());
-    factors = A.rows.ranks().together([&] { return Factors(exec, request, gathered ? gathered->result.matrix : A.matrix); });
+    factors =
+        A.rows.ranks().together([&] { return Factors(exec, request, gathered ? gathered->result.matrix : A.matrix); });
   }
 
   void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override {

@@ -1,7 +1,8 @@
-// SuperLU takes columns, so it is given the rows of A and factors the transpose. The columns of its factors are then the
-// rows of ours.
+// SuperLU takes columns, so it is given the rows of A and factors the transpose. The columns of its factors are then
+// the rows of ours.
 #include "base/message.hpp"
 #include "solve/direct/fill_count.hpp"
+#include "solve/direct/matching.hpp"
 
 #include <lacuna/config.h>
 
@@ -59,6 +60,19 @@ struct Results {
                    std::string_view(part) == "row" ? index : -1);
 }
 
+/// It sorts the entries, leaves out the zeros, and empties the list.
+template <class Number>
+void append_row(std::vector<std::pair<int, Number>>& entries, HostRows& pattern, std::vector<Number>& values) {
+  std::ranges::sort(entries, {}, &std::pair<int, Number>::first);
+  for (const auto& [column, value] : entries) {
+    if (value == Number(0)) continue;
+    pattern.columns.push_back(column);
+    values.push_back(value);
+  }
+  pattern.offsets.push_back(static_cast<int>(values.size()));
+  entries.clear();
+}
+
 /// Powers of two that bring the largest entry of each row, and then of each column, near 1.
 template <class Number>
 void equilibrate(const char* call, const HostRows& A, const std::vector<Number>& values, HostFactors<Number>& factors) {
@@ -81,19 +95,70 @@ void equilibrate(const char* call, const HostRows& A, const std::vector<Number>&
   }
 }
 
-/// Whether the diagonal is nearly full and most entries have a mirror image, so that pivots are likely to stay there.
+/// A matrix on its way to SuperLU.
 template <class Number>
-bool suits_diagonal_pivots(const HostRows& A, const std::vector<Number>& values) {
-  std::int64_t on_diagonal = 0;
-  std::int64_t mirrored = 0;
+struct Prepared {
+  HostRows pattern = {{0}, {}};
+  std::vector<Number> values = {};
+};
+
+/// Without its zeros, scaled, and with column j in the place `places[j]`.
+template <class Number>
+Prepared<Number> prepare(const HostRows& A, const std::vector<Number>& values, const HostFactors<Number>& factors,
+                         const std::vector<int>& places) {
+  Prepared<Number> prepared;
+  std::vector<std::pair<int, Number>> entries;
   for (int row = 0; row < A.rows(); ++row) {
-    for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      const int column = A.columns[k];
-      on_diagonal += column == row && values[k] != Number(0) ? 1 : 0;
-      mirrored += std::binary_search(A.columns.begin() + A.offsets[column], A.columns.begin() + A.offsets[column + 1], row) ? 1 : 0;
+    for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k)
+      entries.emplace_back(places[A.columns[k]],
+                           values[k] * factors.row_scales[row] * factors.column_scales[A.columns[k]]);
+    append_row(entries, prepared.pattern, prepared.values);
+  }
+  return prepared;
+}
+
+/// Whether the diagonal is full, and nearly all entries are mirrored and as small beside it as in a definite matrix.
+/// Then the pivots are likely to stay there.
+template <class Number>
+bool suits_diagonal_pivots(const Prepared<Number>& A) {
+  const std::vector<int>& offsets = A.pattern.offsets;
+  const std::vector<int>& columns = A.pattern.columns;
+  const auto size_at = [&](int row, int column) {
+    const auto end = columns.begin() + offsets[row + 1];
+    const auto found = std::lower_bound(columns.begin() + offsets[row], end, column);
+    return found != end && *found == column ? std::abs(A.values[found - columns.begin()]) : 0;
+  };
+  std::int64_t suited = 0;
+  for (int row = 0; row < A.pattern.rows(); ++row) {
+    const double own = size_at(row, row);
+    if (own == 0) return false;
+    for (int k = offsets[row]; k < offsets[row + 1]; ++k) {
+      const double pair = std::abs(A.values[k]) * size_at(columns[k], row);
+      suited += columns[k] == row || (pair > 0 && pair < own * size_at(columns[k], columns[k])) ? 1 : 0;
     }
   }
-  return 20 * on_diagonal >= 19 * std::int64_t{A.rows()} && 3 * mirrored >= 2 * std::ssize(A.columns);
+  return 10 * suited >= 9 * std::ssize(columns);
+}
+
+/// The place of each column, which brings large entries onto the diagonal, with the scales that make them the largest.
+/// That also keeps from SuperLU a pattern that leaves it no pivot, at which it would read past its arrays.
+template <class Number>
+std::vector<int> match_columns(const char* call, const Prepared<Number>& A, HostFactors<Number>& factors) {
+  std::vector<double> sizes(A.values.size());
+  std::ranges::transform(A.values, sizes.begin(), [](const Number& value) { return std::abs(value); });
+  const Matching matching = match_largest(A.pattern, sizes);
+  if (matching.unmatched)
+    refuse_singular(call, "row", *matching.unmatched, "finds no pivot of its own, so the matrix is singular");
+  // Along a chain the exponents can add up beyond the range of any scalar.
+  const auto is_moderate = [](double exponent) { return std::abs(exponent) < 40; };
+  if (std::ranges::all_of(matching.row_exponents, is_moderate) &&
+      std::ranges::all_of(matching.column_exponents, is_moderate)) {
+    for (int i = 0; i < A.pattern.rows(); ++i) {
+      factors.row_scales[i] *= std::exp2(std::round(matching.row_exponents[i]));
+      factors.column_scales[i] *= std::exp2(std::round(matching.column_exponents[i]));
+    }
+  }
+  return matching.row_of_column;
 }
 
 /// The place of each row. A hub would make minimum degree quadratic, so it is left out and put last.
@@ -121,12 +186,10 @@ std::vector<int> order_rows(const HostRows& A, colperm_t method) {
   return places;
 }
 
-/// Sets the order of the rows, and returns whether it is one for pivots on the diagonal.
-template <class Number>
-bool choose_order(const FactorRequest& request, const HostRows& A, const std::vector<Number>& values,
-                  std::vector<int>& places) {
+/// Sets the order of the rows, and returns whether it is one for pivots on the diagonal. It is unless the matrix needs
+/// exchanges, and the fill that those may bring is within the limits.
+bool choose_order(const FactorRequest& request, const HostRows& A, bool symmetric, std::vector<int>& places) {
   const FactorCost limit{std::min<double>(request.max_entries, INT32_MAX), request.max_operations.value_or(HUGE_VAL)};
-  const bool symmetric = suits_diagonal_pivots(A, values);
   FactorCost cost{request.fill_factor * static_cast<double>(A.columns.size())};
   for (const bool on_diagonal : {false, true}) {
     if (symmetric && !on_diagonal) continue;
@@ -141,27 +204,6 @@ bool choose_order(const FactorRequest& request, const HostRows& A, const std::ve
                                   " operations of max_operations"));
 }
 
-/// Every row gets a diagonal entry, if only a zero. SuperLU reads past its arrays if a pattern leaves it no pivot.
-template <class Number>
-Compressed<Number> scaled_rows(const HostRows& A, const std::vector<Number>& values, const HostFactors<Number>& factors) {
-  Compressed<Number> scaled;
-  for (int row = 0; row < A.rows(); ++row) {
-    scaled.indices.push_back(row);
-    scaled.values.emplace_back(0);
-    for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      const Number value = values[k] * factors.row_scales[row] * factors.column_scales[A.columns[k]];
-      if (A.columns[k] == row) {
-        scaled.values[scaled.offsets.back()] = value;
-      } else if (value != Number(0)) {
-        scaled.indices.push_back(A.columns[k]);
-        scaled.values.push_back(value);
-      }
-    }
-    scaled.offsets.push_back(static_cast<int_t>(scaled.indices.size()));
-  }
-  return scaled;
-}
-
 /// L holds each supernode as a dense block, with the part of U that lies in it.
 template <class Number>
 void collect_rows(const char* call, const Results& results, HostFactors<Number>& factors) {
@@ -172,20 +214,14 @@ void collect_rows(const char* call, const Results& results, HostFactors<Number>&
   factors.pattern.columns.reserve(most);
   factors.values.reserve(most);
   std::vector<std::pair<int, Number>> entries;
-  for (int row = 0; row < results.L.ncol; ++row, entries.clear()) {
+  for (int row = 0; row < results.L.ncol; ++row) {
     for (int_t k = U.colptr[row]; k < U.colptr[row + 1]; ++k)
       entries.emplace_back(U.rowind[k], static_cast<const Number*>(U.nzval)[k]);
     const int leader = L.sup_to_col[L.col_to_sup[row]];
     const Number* value = static_cast<const Number*>(L.nzval) + L.nzval_colptr[row];
     for (int_t k = L.rowind_colptr[leader]; k < L.rowind_colptr[leader + 1]; ++k)
       entries.emplace_back(L.rowind[k], *value++);
-    std::erase_if(entries, [](const auto& entry) { return entry.second == Number(0); });
-    std::ranges::sort(entries, {}, &std::pair<int, Number>::first);
-    for (const auto& [column, entry] : entries) {
-      factors.pattern.columns.push_back(column);
-      factors.values.push_back(entry);
-    }
-    factors.pattern.offsets.push_back(static_cast<int>(factors.values.size()));
+    append_row(entries, factors.pattern, factors.values);
   }
 }
 
@@ -197,18 +233,30 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   factors.pattern.offsets = {0};
   if (A.rows() == 0) return factors;
   equilibrate(request.call, A, values, factors);
-  const bool on_diagonal = choose_order(request, A, values, factors.row_places);
+  std::vector<int> matched(A.rows());
+  std::iota(matched.begin(), matched.end(), 0);
+  Prepared<Number> prepared = prepare(A, values, factors, matched);
+  const bool symmetric = suits_diagonal_pivots(prepared);
+  if (!symmetric) {
+    matched = match_columns(request.call, prepared, factors);
+    prepared = prepare(A, values, factors, matched);
+  }
+  const bool on_diagonal = choose_order(request, prepared.pattern, symmetric, factors.row_places);
 
   superlu_options_t options;
   request.is_complete ? set_default_options(&options) : ilu_set_default_options(&options);
   options.SymmetricMode = on_diagonal ? YES : NO;
-  if (on_diagonal) options.DiagPivotThresh = 0.01;
+  // An exchange spoils the count of the fill, and GMRES makes up for the growth that a small pivot brings.
+  if (on_diagonal) options.DiagPivotThresh = symmetric ? 1e-3 : 1e-8;
   options.ILU_DropTol = request.drop_tolerance;
   options.ILU_FillFactor = request.fill_factor;
-  Compressed<Number> scaled = scaled_rows(A, values, factors);
+  const HostRows& pattern = prepared.pattern;
+  Compressed<Number> scaled{{pattern.offsets.begin(), pattern.offsets.end()},
+                            {pattern.columns.begin(), pattern.columns.end()},
+                            std::move(prepared.values)};
   SuperMatrix matrix = scaled.matrix();
   std::vector<int> tree(A.rows());
-  factors.column_places.resize(A.rows());
+  std::vector<int> pivots(A.rows());
   Results results;
   GlobalLU_t workspace;
   int_t info = 0;
@@ -216,12 +264,13 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   constexpr bool is_real = std::is_same_v<Number, double>;
   const auto factor = request.is_complete ? (is_real ? dgstrf : zgstrf) : (is_real ? dgsitrf : zgsitrf);
   factor(&options, &results.permuted, sp_ienv(2), sp_ienv(1), tree.data(), nullptr, 0, factors.row_places.data(),
-         factors.column_places.data(), &results.L, &results.U, &workspace, &results.statistics, &info);
+         pivots.data(), &results.L, &results.U, &workspace, &results.statistics, &info);
   if (info < 0 || info > A.rows()) throw MemoryError(message(request.call, ": SuperLU has run out of memory"));
   if (info > 0 && request.is_complete) {
     const auto row = std::ranges::find(factors.row_places, info - 1) - factors.row_places.begin();
     refuse_singular(request.call, "row", static_cast<int>(row), "depends on others, so the matrix is singular");
   }
+  for (const int place : matched) factors.column_places.push_back(pivots[place]);
   collect_rows(request.call, results, factors);
   return factors;
 }

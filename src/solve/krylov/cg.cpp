@@ -148,7 +148,7 @@ double cg_asymmetry(Cycle<Scalar, Space>& cycle) {
   return Kokkos::abs(rp - conjugate(pr)) / size;
 }
 
-#define INSTANTIATE(Scalar, Space)             \
+#define INSTANTIATE(Scalar, Space)                \
   template void run_cg(Lockstep<Scalar, Space>&); \
   template double cg_asymmetry(Cycle<Scalar, Space>&);
 LACUNA_FOR_EACH_VECTOR(INSTANTIATE)

@@ -53,7 +53,8 @@ class Lockstep {
 
   /// The workspaces of `all` are equally far apart, and those that do not take part hold nothing but their weights and
   /// best x.
-  Lockstep(std::span<Column* const> all, std::vector<Column*> taking_part) : all_(all), going_(std::move(taking_part)) {}
+  Lockstep(std::span<Column* const> all, std::vector<Column*> taking_part)
+      : all_(all), going_(std::move(taking_part)) {}
 
   /// Those whose cycle has not ended.
   auto begin() const { return going_.begin(); }
@@ -105,8 +106,9 @@ KOKKOS_FUNCTION void post_norm(double* mailbox, Real square) {
 inline WorkspaceSize cg_workspace() { return {3, 8}; }
 template <class Scalar, class Space>
 void run_cg(Lockstep<Scalar, Space>& columns);
-/// How far (r, A p) is from (A r, p), for the first and the third vector, relative to the size of both, between two iterations. Unlike a test of the
-/// matrix, it passes rows that CG never meets, such as those of a boundary on which the residual is zero.
+/// How far (r, A p) is from (A r, p), for the first and the third vector, relative to the size of both, between two
+/// iterations. Unlike a test of the matrix, it passes rows that CG never meets, such as those of a boundary on which
+/// the residual is zero.
 template <class Scalar, class Space>
 double cg_asymmetry(Cycle<Scalar, Space>& cycle);
 

@@ -141,9 +141,10 @@ void extend_basis(Cycle<Scalar, Space>& cycle, int j) {
   cycle.combine(H.second_sums(), j + 2);
   double* const mailbox = cycle.workspace.mailbox.open();
   const auto first_norm = cycle.first_norm;
-  Passes(passes.exec(), 0).update(
-      "lacuna::gmres::rotate",
-      KOKKOS_LAMBDA(const StripeOf<Exec>&) { store_fresh(mailbox, H.extend(j, first_norm)); });
+  Passes(passes.exec(), 0)
+      .update(
+          "lacuna::gmres::rotate",
+          KOKKOS_LAMBDA(const StripeOf<Exec>&) { store_fresh(mailbox, H.extend(j, first_norm)); });
   if (j + 1 < cycle.restart) subtract_basis(passes, basis(j + 1), H.second_sums(), 1, H.inverse_norm(), w);
 }
 
@@ -153,8 +154,9 @@ void add_directions(const Cycle<Scalar, Space>& cycle, int first_direction) {
   const Hessenberg<Scalar> H{cycle.scalars(), hessenberg_pitch(cycle.restart)};
   const auto done = static_cast<int>(cycle.iterations - cycle.earlier_iterations);
   const auto first_norm = cycle.first_norm;
-  Passes(cycle.passes.exec(), 0).update(
-      "lacuna::gmres::back_substitute", KOKKOS_LAMBDA(const StripeOf<Exec>&) { H.solve(done, first_norm); });
+  Passes(cycle.passes.exec(), 0)
+      .update(
+          "lacuna::gmres::back_substitute", KOKKOS_LAMBDA(const StripeOf<Exec>&) { H.solve(done, first_norm); });
   subtract_basis<Exec, Scalar>(cycle.passes, {cycle.vector(first_direction).data(), cycle.workspace.pitch, done},
                                H.first_sums(), 1 / cycle.scale, nullptr, cycle.x);
 }

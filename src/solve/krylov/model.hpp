@@ -20,7 +20,7 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
   Operator<Scalar, Space> M;
   SolverOptions options;
   std::vector<Workspace<Scalar, Space>> workspaces = {};  ///< For as many columns as it has solved together.
-  Buffer<Space> staged = {};  ///< Copies of columns whose elements are not adjacent.
+  Buffer<Space> staged = {};                              ///< Copies of columns whose elements are not adjacent.
   std::int64_t budget = 0;  ///< Unless it is 0, a solve gives up once its rate shows that it needs more iterations.
   NullSpace<Scalar, Space> null_space = {};
   RowSizes<Scalar, Space> row_sizes = {};
@@ -35,7 +35,7 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
   SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x,
                     bool as_operator) override;
   std::vector<SolveResult> solve_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
- const AnyVectors<Scalar, Space>& x) override;
+                                         const AnyVectors<Scalar, Space>& x) override;
   void set_null_space(const Exec& exec, const AnyVectors<const Scalar, Space>& vectors) override;
   /// Both throw on this process alone.
   void check_operators() const;

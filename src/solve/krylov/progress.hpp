@@ -110,9 +110,11 @@ class RateWatch {
   std::vector<double> history_;  ///< The least at the end of each interval.
 };
 
-/// How many of the right-hand sides that are left go together. A product takes eight in one pass, which costs as much as
-/// three products with one.
-inline std::int64_t columns_together(std::int64_t left) { return left < 4 ? std::min<std::int64_t>(left, 1) : std::min<std::int64_t>(left, 8); }
+/// How many of the right-hand sides that are left go together. A product takes eight in one pass, which costs as much
+/// as three products with one.
+inline std::int64_t columns_together(std::int64_t left) {
+  return left < 4 ? std::min<std::int64_t>(left, 1) : std::min<std::int64_t>(left, 8);
+}
 
 inline bool needs_symmetry(KrylovMethod method) { return method == KrylovMethod::cg || method == KrylovMethod::minres; }
 

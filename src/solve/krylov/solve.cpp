@@ -112,8 +112,7 @@ class Solve final : public Cycle<Scalar, Space> {
 
     estimates_.note(estimate);
     trouble_ = estimates_.verdict();
-    if (needs_symmetry(asked_.method) && estimates_.is_slow() &&
-        cg_asymmetry(*this) > estimates_.fatal_asymmetry()) {
+    if (needs_symmetry(asked_.method) && estimates_.is_slow() && cg_asymmetry(*this) > estimates_.fatal_asymmetry()) {
       trouble_ = SolveStatus::not_symmetric;
     }
     if (trouble_) return false;
@@ -224,7 +223,8 @@ class Solve final : public Cycle<Scalar, Space> {
       return this->iterations > this->earlier_iterations;
     }
     // After a good gain, rounding is the likely cause, as where it has led out of the range of a singular matrix.
-    return (trouble_ == SolveStatus::breakdown || trouble_ == SolveStatus::diverged) && 10 * best_.scaled < earlier_best_;
+    return (trouble_ == SolveStatus::breakdown || trouble_ == SolveStatus::diverged) &&
+           10 * best_.scaled < earlier_best_;
   }
 
   std::optional<SolveResult> verdict() {
@@ -317,14 +317,14 @@ void run_cycles(const SolveRequest<Scalar, Space>& request, Lockstep<Scalar, Spa
 }
 
 template <class Scalar, class Space>
-void solve_system(const System<Scalar, Space>& system, std::span<Workspace<Scalar, Space>> workspaces, const SolveRequest<Scalar, Space>& request,
- SolveResult* results) {
+void solve_system(const System<Scalar, Space>& system, std::span<Workspace<Scalar, Space>> workspaces,
+                  const SolveRequest<Scalar, Space>& request, SolveResult* results) {
   std::deque<Solve<Scalar, Space>> solves;
   std::vector<Cycle<Scalar, Space>*> all;
   try {
     for (std::int64_t k = 0; k < request.x.count; ++k) {
-      auto& solve = solves.emplace_back(System<Scalar, Space>{system.passes, system.A, system.M, workspaces[k]},
-                                        request, k);
+      auto& solve =
+          solves.emplace_back(System<Scalar, Space>{system.passes, system.A, system.M, workspaces[k]}, request, k);
       all.push_back(&solve);
       solve.outcome = solve.start();
     }

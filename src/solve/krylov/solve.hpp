@@ -25,7 +25,7 @@ struct SolveRequest {
 /// Solves for the columns in lockstep, each in the next of the workspaces. Waits for the execution space. What a
 /// caller's function throws on one of several processes is thrown on all.
 template <class Scalar, class Space>
-void solve_system(const System<Scalar, Space>& system, std::span<Workspace<Scalar, Space>> workspaces, const SolveRequest<Scalar, Space>& request,
-                  SolveResult* results);
+void solve_system(const System<Scalar, Space>& system, std::span<Workspace<Scalar, Space>> workspaces,
+                  const SolveRequest<Scalar, Space>& request, SolveResult* results);
 
 }  // namespace lacuna::detail

@@ -49,7 +49,9 @@ static std::vector<Workspace<Scalar, Space>> allocate_workspaces(const Execution
   for (std::int64_t k = 0; k < count * size.vectors; ++k) clear_vector(passes, vectors.data() + k * pitch);
   std::vector<Workspace<Scalar, Space>> all;
   for (std::int64_t k = 0; k < count; ++k) {
-    all.push_back({length, pitch, Kokkos::subview(vectors, std::pair(k * each, (k + 1) * each)),
+    all.push_back({length,
+                   pitch,
+                   Kokkos::subview(vectors, std::pair(k * each, (k + 1) * each)),
                    allocate<Scalar>(exec, "lacuna::krylov::scalars", size.scalars),
                    allocate<Scalar>(exec, "lacuna::krylov::sums", Workspace<Scalar, Space>::most_sums),
                    {}});

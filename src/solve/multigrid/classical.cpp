@@ -2,9 +2,9 @@
 // units of the rows.
 //
 // P is the extended interpolation in the form of Li, Sjogreen and Yang: a fine row takes its strong neighbours, and a
-// fine one among those stands for the mean of its own coarse ones. R is the approximate ideal restriction of Manteuffel,
-// Ruge and Southworth, [-A_cf * A_ff^-1, I], with two terms of the Neumann series for the inverse. It looks upwind,
-// where P^T would look downwind.
+// fine one among those stands for the mean of its own coarse ones. R is the approximate ideal restriction of
+// Manteuffel, Ruge and Southworth, [-A_cf * A_ff^-1, I], with two terms of the Neumann series for the inverse. It looks
+// upwind, where P^T would look downwind.
 #include "device/instantiate.hpp"
 #include "distributed/product_rows.hpp"
 #include "solve/multigrid/coarsening.hpp"
@@ -31,7 +31,7 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
 
   JoinedRows<Scalar, Space, Index, Offset> A;
   Vector<std::uint8_t, Space> roles;
-  Vector<Scalar, Space> terms;  ///< Room for a value of each entry of A.
+  Vector<Scalar, Space> terms;                                     ///< Room for a value of each entry of A.
   std::vector<RowAssembly<Scalar, Space, Index, Offset>> factors;  ///< In the order of the roles.
   std::optional<Product> whole_p, whole_r, ap, rap;
   std::optional<Thinned> P, R, next;
@@ -109,7 +109,8 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
         });
   }
 
-  /// Turns the marks of the strong entries into roles. `numbers` are those of the coarse columns, and -1 for a fine one.
+  /// Turns the marks of the strong entries into roles. `numbers` are those of the coarse columns, and -1 for a fine
+  /// one.
   void assign_roles(const Exec& exec, const std::int64_t* numbers) const {
     const auto pattern = pattern_of(A.matrix);
     const Scalar* const values = A.matrix.values().data();
@@ -151,7 +152,8 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
     exec.fence("lacuna::multigrid::assign_roles");
   }
 
-  RowAssembly<Scalar, Space, Index, Offset> outline_factor(const Exec& exec, EntryRole role, const std::int64_t* numbers,
+  RowAssembly<Scalar, Space, Index, Offset> outline_factor(const Exec& exec, EntryRole role,
+                                                           const std::int64_t* numbers,
                                                            const Partition& coarse_rows) const {
     const Index* const columns = A.matrix.columns().data();
     const Numbering fine = A.columns.numbering();
@@ -190,7 +192,8 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
           const bool lumps = role == in_interpolation && Kokkos::real(lumped) > Real(0.1);
           const Scalar factor = lumps ? -inverse[row] / lumped : -inverse[row];
           for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
-            const Scalar term = role != in_mean ? factor * values[k] : Scalar(taken > 0 ? Kokkos::abs(values[k]) / taken : 0);
+            const Scalar term =
+                role != in_mean ? factor * values[k] : Scalar(taken > 0 ? Kokkos::abs(values[k]) / taken : 0);
             found[k] = pattern.columns[k] == row + below ? Scalar(1) : term;
           }
         });
@@ -224,11 +227,13 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
 };
 
 template <class Scalar, class Space>
-std::unique_ptr<Coarsening<Scalar, Space>> coarsen_classically(Setup<Scalar, Space>& fine, const Scalar* fine_magnitudes,
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_classically(Setup<Scalar, Space>& fine,
+                                                               const Scalar* fine_magnitudes,
                                                                const MultigridOptions& options) {
   return fine.matrix.visit([&]<class Matrix>(const Matrix&) -> std::unique_ptr<Coarsening<Scalar, Space>> {
     auto made = std::make_unique<PlanFor<ClassicalCoarsening, Matrix>>(fine.exec, fine.matrix);
-    return made->build(fine.exec, *fine.scaled("Multigrid", true), fine_magnitudes, options) ? std::move(made) : nullptr;
+    return made->build(fine.exec, *fine.scaled("Multigrid", true), fine_magnitudes, options) ? std::move(made)
+                                                                                             : nullptr;
   });
 }
 

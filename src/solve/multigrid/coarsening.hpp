@@ -43,7 +43,8 @@ std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(Setup<Scalar, 
 
 /// A splitting into coarse and fine rows, with extended interpolation and approximate ideal restriction.
 template <class Scalar, class Space>
-std::unique_ptr<Coarsening<Scalar, Space>> coarsen_classically(Setup<Scalar, Space>& fine, const Scalar* fine_magnitudes,
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_classically(Setup<Scalar, Space>& fine,
+                                                               const Scalar* fine_magnitudes,
                                                                const MultigridOptions& options);
 
 /// Where the rows of the next level will lie, given the nodes that each rank has found.

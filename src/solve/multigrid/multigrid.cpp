@@ -111,8 +111,12 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       const int found = find_unknowns_per_node(finest.exec, finest.matrix);
       if (in_step(this->partition()).sum(this->rows() % found) == 0) options.unknowns_per_node = found;
     }
-    if (find_method(options.smoother, MethodRole::smoother).type == "automatic")
-      options.smoother = classical ? Smoother::l1_jacobi : Smoother::chebyshev;
+    if (find_method(options.smoother, MethodRole::smoother).type == "automatic") {
+      options.smoother = classical ? Config(Smoother::l1_jacobi) : Config(options.smoother).set("type", "chebyshev");
+      // A nearly incompressible material has rough motions of little energy, which neither two steps nor the coarse
+      // levels reach.
+      if (!classical && !options.sweeps && finest.near_null_space.extent(1) > 1) options.sweeps = 3;
+    }
     return options;
   }
 
@@ -124,8 +128,8 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     MultigridOptions options = options_for(setup);
     NearNullSpace<Scalar, Space> near_null{options.unknowns_per_node.value_or(1), setup.near_null_space};
     MultigridReport made{.coarsening = options.coarsening,
-                           .unknowns_per_node = near_null.unknowns_per_node,
-                           .rebuilds = levels_.empty() ? 0 : this->report.rebuilds + 1};
+                         .unknowns_per_node = near_null.unknowns_per_node,
+                         .rebuilds = levels_.empty() ? 0 : this->report.rebuilds + 1};
     // Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
     SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = true};
     std::vector<Level> levels;
@@ -249,7 +253,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     for (std::size_t k = 0; k < levels_.size(); ++k) {
       MultigridLevel& level = all.levels[k];
       const bool estimates = levels_[k].smoother && all.coarsening == MultigridCoarsening::aggregation;
- level.largest_eigenvalue = estimates ? levels_[k].A->largest_eigenvalue(exec) : 0;
+      level.largest_eigenvalue = estimates ? levels_[k].A->largest_eigenvalue(exec) : 0;
       if (k == 0) continue;
       all.grid_complexity += static_cast<double>(level.rows) / static_cast<double>(all.levels[0].rows);
       all.operator_complexity += static_cast<double>(level.nnz) / static_cast<double>(all.levels[0].nnz);

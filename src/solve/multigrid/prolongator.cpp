@@ -135,7 +135,7 @@ SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exe
     : tentative_(exec, tentative, A.columns),
       pieces_(allocate<Index>(exec, "lacuna::multigrid::pieces", A.columns.size())),
       strengths_(near_null.is_scalar() ? strengths : Vector<std::uint8_t, Space>()),
- profile_(near_null.profile),
+      profile_(near_null.profile),
       piece_length_(near_null.piece_length()),
       longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())) {
   const SmoothingStencil<Index, Offset> stencil{pattern_of(A.matrix), A.columns.below(), strengths_.data(),
@@ -161,7 +161,8 @@ void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec
             T.offsets().data(),
             T.values().data(),
             pattern_of(result.matrix),
-            result.matrix.values().data(), {profile_.data()}});
+            result.matrix.values().data(),
+            {profile_.data()}});
   };
   strengths_.size() > 0 ? fill(std::true_type()) : fill(std::false_type());
 }

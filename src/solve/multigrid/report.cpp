@@ -17,7 +17,7 @@ std::string to_string(const MultigridReport& report) {
     const MultigridLevel& level = report.levels[k];
     const double per_row = static_cast<double>(level.nnz) / static_cast<double>(std::max<std::int64_t>(level.rows, 1));
     const bool classical = report.coarsening == MultigridCoarsening::classical;
- const char* remark = level.smoothed_prolongator || classical ? "" : "  unsmoothed prolongator";
+    const char* remark = level.smoothed_prolongator || classical ? "" : "  unsmoothed prolongator";
     if (k + 1 == report.levels.size()) remark = report.exact_last_level ? "  solved exactly" : "  only smoothed";
     text +=
         message(setw(5), k, setw(12), level.rows, setw(14), level.nnz, setw(9), std::fixed, std::setprecision(1),

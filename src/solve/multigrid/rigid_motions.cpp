@@ -11,7 +11,8 @@ template <class Scalar, class Space>
 Dense<Scalar, Space> make_rigid_motions(const ExecutionSpaceOf<Space>& exec,
                                         const AnyVectors<const RealOf<Scalar>, Space>& coordinates, int unknowns) {
   if (coordinates.count != 2 && coordinates.count != 3)
-    throw ShapeError(message("rigid_motions: the coordinates have ", coordinates.count, " columns but must have 2 or 3"));
+    throw ShapeError(
+        message("rigid_motions: the coordinates have ", coordinates.count, " columns but must have 2 or 3"));
   const auto axes = static_cast<int>(coordinates.count);
   const int count = axes == 2 ? 3 : 6;
   const int size = unknowns == 0 ? axes : unknowns;

@@ -123,7 +123,8 @@ Votes vote_on_convection(const Exec& exec, const Matrix& A, const RowSample& sam
 template <class Scalar, class Space>
 bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A) {
   const Partition rows = A.row_partition();
-  return A.visit([&](const auto& block) { return vote_on_convection(exec, block, RowSample(rows)); }).exceed(0.05, rows);
+  return A.visit([&](const auto& block) { return vote_on_convection(exec, block, RowSample(rows)); })
+      .exceed(0.05, rows);
 }
 
 /// The entries of a row are added into this many places in turn.
@@ -144,7 +145,8 @@ Votes visit_couplings(const Exec& exec, const Matrix& A, const RowSample& sample
         RealOf<Scalar> change = 0;
         for (int place = 0; place < coupling_places; ++place) {
           Scalar now(0);
-          for (std::int64_t j = pattern.offsets[row] + std::int64_t{place}; j < RowSample::end_of(pattern, row); j += coupling_places)
+          for (std::int64_t j = pattern.offsets[row] + std::int64_t{place}; j < RowSample::end_of(pattern, row);
+               j += coupling_places)
             now += j == diagonal ? Scalar(0) : values[j] / values[diagonal];
           Scalar& before = recorded[k * coupling_places + place];
           if (records) before = now;
@@ -167,7 +169,8 @@ template <class Scalar, class Space>
 bool CouplingSample<Scalar, Space>::have_moved(const ExecutionSpaceOf<Space>& exec,
                                                const AnyMatrix<Scalar, Space>& A) const {
   const Partition rows = A.row_partition();
-  return A.visit([&](const auto& block) { return visit_couplings(exec, block, RowSample(rows), false, couplings_.data()); })
+  return A
+      .visit([&](const auto& block) { return visit_couplings(exec, block, RowSample(rows), false, couplings_.data()); })
       .exceed(0.05, rows);
 }
 
@@ -187,9 +190,9 @@ int find_unknowns_per_node(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<
   });
 }
 
-#define INSTANTIATE(Scalar, Space, ...)               \
-  template class CouplingSample<Scalar, Space>;       \
-  LACUNA_INSTANTIATE(is_convective<Scalar, Space>);   \
+#define INSTANTIATE(Scalar, Space, ...)             \
+  template class CouplingSample<Scalar, Space>;     \
+  LACUNA_INSTANTIATE(is_convective<Scalar, Space>); \
   LACUNA_INSTANTIATE(find_unknowns_per_node<Scalar, Space>);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -108,8 +108,10 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
 };
 
 template <class Scalar, class Space>
-std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(Setup<Scalar, Space>& fine, const Scalar* fine_magnitudes, const MultigridOptions& options,
- NearNullSpace<Scalar, Space>& near_null) {
+std::unique_ptr<Coarsening<Scalar, Space>> coarsen_by_aggregation(Setup<Scalar, Space>& fine,
+                                                                  const Scalar* fine_magnitudes,
+                                                                  const MultigridOptions& options,
+                                                                  NearNullSpace<Scalar, Space>& near_null) {
   return fine.matrix.visit([&]<class Matrix>(const Matrix&) -> std::unique_ptr<Coarsening<Scalar, Space>> {
     auto made = std::make_unique<PlanFor<SmoothedAggregation, Matrix>>(fine.exec, fine.matrix);
     return made->build(fine, fine_magnitudes, options, near_null) ? std::move(made) : nullptr;

@@ -107,7 +107,7 @@ struct StrengthRule {
     const auto self = static_cast<Index>(row + below);
     const Scalar factor = row_factor(static_cast<Index>(row));
     const NodeBars<Real> own = nodes[self];
-    const Real share = by_sign ? Kokkos::max(threshold, Real(0.6)) : threshold;
+    const Real share = by_sign ? Kokkos::max(threshold, Real(0.7)) : threshold;
     for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
       const NodeBars<Real> other = nodes[pattern.columns[k]];
       const Real found = coupling(factor, k);
@@ -134,7 +134,7 @@ Vector<std::uint8_t, Space> apply_strength_rule(const ExecutionSpaceOf<Space>& e
   const auto scales = coupling_scales(exec, rows);
   const auto nodes = allocate<NodeBars<Real>>(exec, "lacuna::multigrid::strength_bars", A.cols());
   const auto strengths = allocate<std::uint8_t>(exec, "lacuna::multigrid::strengths", A.nnz());
-  const Rule rule{pattern_of(A), A.values().data(), {near_null}, rows.columns.below(), static_cast<Real>(threshold),
+  const Rule rule{pattern_of(A), A.values().data(), {near_null},     rows.columns.below(), static_cast<Real>(threshold),
                   scales.data(), nodes.data(),      strengths.data()};
   Kokkos::parallel_for("lacuna::multigrid::strength_bars",
                        Range<Exec, typename Rule::Measure>(launchable(exec), 0, A.rows()), rule);
@@ -187,8 +187,8 @@ LocalRows<Scalar, Space, Index, Offset> couple_nodes(const ExecutionSpaceOf<Spac
                    selection<Scalar, Space, Index, Offset>(exec, node_of, map.size()))};
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset)                   \
-  LACUNA_INSTANTIATE(find_strengths<Scalar, Space, Index, Offset>); \
+#define INSTANTIATE(Scalar, Space, Index, Offset)                                \
+  LACUNA_INSTANTIATE(find_strengths<Scalar, Space, Index, Offset>);              \
   LACUNA_INSTANTIATE(find_strengths_by_magnitude<Scalar, Space, Index, Offset>); \
   LACUNA_INSTANTIATE(couple_nodes<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)

@@ -24,8 +24,8 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
     find_bound(setup.exec);
   }
 
-  void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b, AnyVectors<Scalar, Space>& x,
-              AnyVectors<Scalar, Space>& other, bool from_zero) override {
+  void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
+              AnyVectors<Scalar, Space>& x, AnyVectors<Scalar, Space>& other, bool from_zero) override {
     const double upper = this->upper_bound;
     const Scalar* const inverse = inverse_diagonal();
     const auto real = [](double value) { return static_cast<RealOf<Scalar>>(value); };
@@ -43,7 +43,7 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
         continue;
       }
       multiply_columns(exec, scaled_->product, -length, x, real(from_zero && step == 1 ? 0 : -momentum), other,
-                        {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
+                       {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
     }
   }
 
@@ -151,8 +151,8 @@ Built<Scalar, Space> JacobiSmoother::build(Setup<Scalar, Space>& setup, const Op
   return std::make_shared<Polynomial<Scalar, Space>>(setup, ChebyshevOptions{setup.sweeps.value_or(2), 1}, 0.6);
 }
 
-#define INSTANTIATE(Scalar, Space, ...)                    \
-  LACUNA_INSTANTIATE_BUILD(ChebyshevMethod, Scalar, Space) \
+#define INSTANTIATE(Scalar, Space, ...)                     \
+  LACUNA_INSTANTIATE_BUILD(ChebyshevMethod, Scalar, Space)  \
   LACUNA_INSTANTIATE_BUILD(L1JacobiSmoother, Scalar, Space) \
   LACUNA_INSTANTIATE_BUILD(ChebyshevSmoother, Scalar, Space) LACUNA_INSTANTIATE_BUILD(JacobiSmoother, Scalar, Space)
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -122,7 +122,8 @@ ScaledMatrix<Scalar, Space>::ScaledMatrix(const Exec& exec, const InverseDiagona
   known_values_ = hash_values(exec);
   in_step(diagonal.rows);
   // A plan may allocate for its first fused product.
-  multiply_columns(exec, product, 1, as_vectors(diagonal.values), 0, as_vectors(work[0].one()), {.weights = diagonal.values.data()});
+  multiply_columns(exec, product, 1, as_vectors(diagonal.values), 0, as_vectors(work[0].one()),
+                   {.weights = diagonal.values.data()});
   exec.fence("lacuna::smoother");
 }
 
@@ -165,7 +166,8 @@ double ScaledMatrix<Scalar, Space>::largest_eigenvalue(const Exec& exec) {
     const Output v = work[k % 2].one();
     const Output u = work[1 - k % 2].one();
     const auto scale = static_cast<Real>(1 / norm);
-    multiply_columns(exec, product, scale, as_vectors(v), static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm), as_vectors(u), {.weights = inverse});
+    multiply_columns(exec, product, scale, as_vectors(v), static_cast<Real>(k == 0 ? 0 : -norm / earlier_norm),
+                     as_vectors(u), {.weights = inverse});
     const auto found = lanczos.orthogonalize(inverse, scale, v.data(), u.data(), sums_.data());
     earlier_norm = std::exchange(norm, std::sqrt(Kokkos::real(found[1])));
     T.on[k] = Kokkos::real(found[0]);

@@ -2,8 +2,8 @@
 //
 // S(1 / D) is right for rough vectors, and for all if K is a mass matrix. If K is a Laplacian, it is far too small for
 // smooth ones, for which the pressure's mass matrix is right. As in the method of Cahouet and Chabard, the inverse is
-// therefore a sum of two terms. One inverts S(w), where w = (K^-1 D 1) / D is what K^-1 does to the smoothest vectors. The
-// other is the diagonal of what that leaves out of the inverse of S(1 / D), and stands for the mass matrix.
+// therefore a sum of two terms. One inverts S(w), where w = (K^-1 D 1) / D is what K^-1 does to the smoothest vectors.
+// The other is the diagonal of what that leaves out of the inverse of S(1 / D), and stands for the mass matrix.
 #include "distributed/product_rows.hpp"
 #include "distributed/row_assembly.hpp"
 #include "distributed/subset.hpp"
@@ -40,7 +40,8 @@ struct Field {
     x = {exec, "lacuna::schur::x", subset.members};
   }
 
-  void pick(const Exec& exec, const AnyVectors<const Scalar, Space>& whole, const AnyVectors<Scalar, Space>& part) const {
+  void pick(const Exec& exec, const AnyVectors<const Scalar, Space>& whole,
+            const AnyVectors<Scalar, Space>& part) const {
     const std::int32_t* const places = rows.data();
     for_each_index(
         "lacuna::schur::pick", exec, part.length, KOKKOS_LAMBDA(std::int64_t i) {
@@ -172,11 +173,15 @@ struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
   }
 
   void outline_blocks(const Exec& exec, const std::int32_t* fields) {
-    first.subset = number_subset(exec, A.columns, KOKKOS_LAMBDA(std::int64_t row) { return fields[row] == 0; });
-    second.subset = number_subset(exec, A.columns, KOKKOS_LAMBDA(std::int64_t row) { return fields[row] != 0; });
+    first.subset = number_subset(
+        exec, A.columns, KOKKOS_LAMBDA(std::int64_t row) { return fields[row] == 0; });
+    second.subset = number_subset(
+        exec, A.columns, KOKKOS_LAMBDA(std::int64_t row) { return fields[row] != 0; });
     if (const std::int64_t count = second.subset.members.global_size(); count == 0 || count == A.rows.global_size()) {
-      throw PivotError(message("Schur: the ", count == 0 ? "second" : "first",
-                               " field is empty. Unless fields are given, the second has the rows with a zero diagonal."), -1);
+      throw PivotError(
+          message("Schur: the ", count == 0 ? "second" : "first",
+                  " field is empty. Unless fields are given, the second has the rows with a zero diagonal."),
+          -1);
     }
     first.list_rows(exec, A.columns);
     second.list_rows(exec, A.columns);
@@ -186,21 +191,26 @@ struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
     const std::int64_t* const in_second = second.subset.numbers.data();
     const Index* const columns = A.matrix.columns().data();
     const Numbering all = A.columns.numbering();
-    K = place_entries(exec, A, ones, ones, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-      return Position{in_first[row + all.below], in_first[columns[k]]};
-    });
+    K = place_entries(
+        exec, A, ones, ones, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+          return Position{in_first[row + all.below], in_first[columns[k]]};
+        });
     if (triangular) {
-      B = place_entries(exec, A, ones, twos, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-        return Position{in_first[row + all.below], in_second[columns[k]]};
-      });
+      B = place_entries(
+          exec, A, ones, twos, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+            return Position{in_first[row + all.below], in_second[columns[k]]};
+          });
     }
-    right = place_entries(exec, A, A.rows, twos, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-      return Position{all.first + row, in_second[columns[k]]};
-    });
+    right = place_entries(
+        exec, A, A.rows, twos, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+          return Position{all.first + row, in_second[columns[k]]};
+        });
     // The entries of E all fall on the diagonal, where `weigh` puts the ones. A row without any needs none.
-    left = place_entries(exec, A, twos, A.rows, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-      return Position{in_second[row + all.below], in_first[columns[k]] < 0 ? all.first + row : all.global(columns[k])};
-    });
+    left = place_entries(
+        exec, A, twos, A.rows, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+          return Position{in_second[row + all.below],
+                          in_first[columns[k]] < 0 ? all.first + row : all.global(columns[k])};
+        });
     weights = allocate<Scalar>(exec, "lacuna::schur::weights", left->result.columns.size());
     mass_term = allocate<Scalar>(exec, "lacuna::schur::mass_term", twos.local_size());
   }
@@ -269,7 +279,8 @@ struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
         });
   }
 
-  /// Whether both terms of S have one sign. Otherwise, as for two coupled diffusions, a greater w could make it singular.
+  /// Whether both terms of S have one sign. Otherwise, as for two coupled diffusions, a greater w could make it
+  /// singular.
   bool is_saddle_point(const Exec& exec) const {
     const auto pattern = pattern_of(A.matrix);
     const Scalar* const values = A.matrix.values().data();

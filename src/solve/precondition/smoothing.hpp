@@ -31,7 +31,8 @@ struct ChebyshevSmoother {
                {1}}};
     }
   };
-  static constexpr MethodNames names{"chebyshev", "Multigrid", "A polynomial that damps the upper part of the spectrum", "", true};
+  static constexpr MethodNames names{"chebyshev", "Multigrid", "A polynomial that damps the upper part of the spectrum",
+                                     "", true};
   template <class Scalar, class Space>
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };

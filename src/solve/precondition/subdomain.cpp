@@ -58,8 +58,8 @@ class DampedBlock final : public PreconditionerModel<Scalar, Space> {
 };
 
 /// Restricted additive Schwarz, after Cai and Sarkis: a rank solves on its rows and the overlap, and keeps its own part
-/// of that solution. That is not symmetric. So for CG and MINRES all solutions are summed, and an unknown that k ranks share is
-/// weighted by 1 / sqrt(k) on its way to them and on its way back.
+/// of that solution. That is not symmetric. So for CG and MINRES all solutions are summed, and an unknown that k ranks
+/// share is weighted by 1 / sqrt(k) on its way to them and on its way back.
 template <class Scalar, class Space, class Index, class Offset>
 class Schwarz final : public PreconditionerModel<Scalar, Space> {
   using Exec = ExecutionSpaceOf<Space>;
@@ -83,7 +83,7 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
     Setup<Scalar, Space> local = setup.derived(made_here(subdomain_->matrix()));
     with_global_rows([&] { M_ = build(local); });
     const Partition extended = A_.rows.resized(map_.size());
- for (auto& vectors : work_) vectors = {exec, "lacuna::subdomain::work", extended};
+    for (auto& vectors : work_) vectors = {exec, "lacuna::subdomain::work", extended};
 
     const auto identity = selection<Scalar, Space, Index, Offset>(exec, count_up(exec, map_.size()), map_.size());
     if (setup.keeps_symmetry) weigh_by_sharers(exec, identity.values().data());

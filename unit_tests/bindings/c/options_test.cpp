@@ -1,5 +1,6 @@
 // Each option of a C solver must have the effect of its C++ counterpart, which shows in an early iterate.
 #include "bindings/c/objects.hpp"
+#include "solve/model_problems.hpp"
 
 #include <lacuna/lacuna.hpp>
 
@@ -33,6 +34,35 @@ struct COptions : CTest<Matrix> {
   }
 };
 TYPED_TEST_SUITE(COptions, DoubleMatrices, MatrixName);
+
+TYPED_TEST(COptions, BringCoordinatesAndFields) {
+  const Truss beam = truss(2, 150, 5);
+  const auto matrix = this->c_matrix(beam.A);
+  const auto iterations = [&](const lacuna_solver_options& options, const char* choice) {
+    const auto solver = created(lacuna_solver_destroy, lacuna_solver_create_from_config, matrix.get(), "", &options);
+    EXPECT_TRUE(std::string(lacuna_solver_explanation(solver.get())).starts_with(choice));
+    const Numbers exact = this->random(1).wholes(beam.A.rows);
+    lacuna_solve_result result{};
+    EXPECT_TRUE(succeeds(lacuna_solver_solve(solver.get(), this->array(multiply(beam.A, exact)),
+                                             this->array(Numbers(exact.size())), &result)));
+    return result.iterations;
+  };
+  const auto points = this->array({beam.coordinates.begin(), beam.coordinates.end()});
+  lacuna_solver_options options{};
+  options.coordinates = points;
+  lacuna_solver* refused = nullptr;
+  EXPECT_TRUE(fails(lacuna_solver_create_from_config(matrix.get(), "", &options, &refused), LACUNA_ERROR_ARGUMENT,
+                    "dimensions is 0"));
+  options.dimensions = 2;
+  EXPECT_LT(2 * iterations(options, "cg with amg"), iterations({}, "cg with amg"));
+
+  std::vector<int> fields(beam.A.rows);
+  fields.back() = 1;
+  const CallersArray<std::int32_t> given(fields, this->arrays);
+  options = {};
+  options.fields = given;
+  iterations(options, "gmres with schur");
+}
 
 TYPED_TEST(COptions, ReachThePreconditioners) {
   const auto& exec = this->exec;
