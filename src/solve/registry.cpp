@@ -25,10 +25,6 @@ std::vector<CatalogEntry> registered_methods() {
   };
   for_each_method<Preconditioners>(add);
   role = MethodRole::smoother;
-  entries.push_back({role, "automatic", "auto",
-                     "For aggregation chebyshev, whose options it takes, with 3 sweeps if there are several near-null "
-                     "vectors. For classical coarsening l1_jacobi.",
-                     DefaultOptions::of<ChebyshevSmoother::Options>});
   for_each_method<Smoothers>(add);
   return entries;
 }

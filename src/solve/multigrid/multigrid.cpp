@@ -111,12 +111,8 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       const int found = find_unknowns_per_node(finest.exec, finest.matrix);
       if (in_step(this->partition()).sum(this->rows() % found) == 0) options.unknowns_per_node = found;
     }
-    if (find_method(options.smoother, MethodRole::smoother).type == "automatic") {
-      options.smoother = classical ? Config(Smoother::l1_jacobi) : Config(options.smoother).set("type", "chebyshev");
-      // A nearly incompressible material has rough motions of little energy, which neither two steps nor the coarse
-      // levels reach.
-      if (!classical && !options.sweeps && finest.near_null_space.extent(1) > 1) options.sweeps = 3;
-    }
+    if (classical && find_method(options.smoother, MethodRole::smoother).type == "automatic")
+      options.smoother = Smoother::l1_jacobi;
     return options;
   }
 

@@ -146,14 +146,25 @@ Built<Scalar, Space> ChebyshevSmoother::build(Setup<Scalar, Space>& setup, const
   return std::make_shared<Polynomial<Scalar, Space>>(setup, steps, 1);
 }
 
+/// No eigenvalue passes 2 if all couplings are negative. Slivers, stretched elements and elasticity bring larger ones,
+/// and with them rough vectors of little energy. On those a third step saves more time than it takes.
+template <class Scalar, class Space>
+Built<Scalar, Space> AutomaticSmoother::build(Setup<Scalar, Space>& setup, const Options& options) {
+  const int asked = options.degree.value_or(setup.sweeps.value_or(3));
+  const bool is_wide = asked > 2 && setup.scaled("Multigrid", true)->largest_eigenvalue(setup.exec) > 2.4;
+  return ChebyshevSmoother::build(
+      setup, {is_wide ? asked : options.degree, options.eigenvalue_ratio.value_or(is_wide ? 20 : 8)});
+}
+
 template <class Scalar, class Space>
 Built<Scalar, Space> JacobiSmoother::build(Setup<Scalar, Space>& setup, const Options&) {
   return std::make_shared<Polynomial<Scalar, Space>>(setup, ChebyshevOptions{setup.sweeps.value_or(2), 1}, 0.6);
 }
 
-#define INSTANTIATE(Scalar, Space, ...)                     \
-  LACUNA_INSTANTIATE_BUILD(ChebyshevMethod, Scalar, Space)  \
-  LACUNA_INSTANTIATE_BUILD(L1JacobiSmoother, Scalar, Space) \
+#define INSTANTIATE(Scalar, Space, ...)                      \
+  LACUNA_INSTANTIATE_BUILD(ChebyshevMethod, Scalar, Space)   \
+  LACUNA_INSTANTIATE_BUILD(AutomaticSmoother, Scalar, Space) \
+  LACUNA_INSTANTIATE_BUILD(L1JacobiSmoother, Scalar, Space)  \
   LACUNA_INSTANTIATE_BUILD(ChebyshevSmoother, Scalar, Space) LACUNA_INSTANTIATE_BUILD(JacobiSmoother, Scalar, Space)
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -18,6 +18,22 @@ struct Smoothing {
 
 // The registry of smoothers. Each builds a model that is also a Smoothing.
 
+struct AutomaticSmoother {
+  struct Options {
+    std::optional<int> degree = {};
+    std::optional<double> eigenvalue_ratio = {};
+
+    detail::Options declared() {
+      return {{"degree", &degree, "Unless it or the sweeps are set, 2, or 3 on a level with a wide spectrum", {1}},
+              {"eigenvalue_ratio", &eigenvalue_ratio, "Unless it is set, 8, or 20 on such a level", {1}}};
+    }
+  };
+  static constexpr MethodNames names{"automatic", "Multigrid",
+                                     "chebyshev for aggregation, and l1_jacobi for classical coarsening", "auto", true};
+  template <class Scalar, class Space>
+  static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
+};
+
 struct ChebyshevSmoother {
   struct Options {
     std::optional<int> degree = {};
@@ -60,7 +76,8 @@ struct MulticolorSmoother {
   static Built<Scalar, Space> build(Setup<Scalar, Space>& setup, const Options& options);
 };
 
-using Smoothers = std::tuple<ChebyshevSmoother, JacobiSmoother, L1JacobiSmoother, MulticolorSmoother>;
+using Smoothers =
+    std::tuple<AutomaticSmoother, ChebyshevSmoother, JacobiSmoother, L1JacobiSmoother, MulticolorSmoother>;
 
 /// Makes a smoother of any other preconditioner M, with the steps x += M * (b - A * x).
 template <class Scalar, class Space>
