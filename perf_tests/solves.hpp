@@ -1,6 +1,6 @@
 // The benchmarks cg/MATRIX/IMPLEMENTATION, which run a fixed number of iterations of CG with Jacobi, and
-// amg/MATRIX/IMPLEMENTATION, which solve by CG with multigrid. With a configuration, solve/MATRIX/IMPLEMENTATION takes
-// their place. All are in double precision, from x = 0, with b = 1.
+// amg/MATRIX/IMPLEMENTATION, which solve by CG with multigrid, as amg_eight does for eight right-hand sides. With a
+// configuration, solve/MATRIX/IMPLEMENTATION takes their place. All are in double precision, from x = 0, with b = 1.
 #pragma once
 
 #include "implementation.hpp"

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace lacuna::detail {
 namespace {
@@ -29,7 +30,10 @@ constexpr bool has_superlu = false;
 
 /// A method that needs more iterations does not suit the matrix, and another is likely to be faster. The
 /// slower GMRES is, the larger is the error that it leaves at a given residual.
-std::int64_t trial_budget(const Config& solver) { return method_of(solver) == KrylovMethod::gmres ? 300 : 1000; }
+std::int64_t trial_budget(const Config& solver) {
+  if (child_of(solver).type == "lu") return 25;
+  return method_of(solver) == KrylovMethod::gmres ? 300 : 1000;
+}
 
 /// One core factors at a few 10^9 operations a second. Less than a minute of that goes before a slow iteration, and up
 /// to an hour after it.
@@ -105,10 +109,11 @@ class ChoiceList {
     all.push_back({.turn = Turn::resumes});
     if (keeps_symmetry || !has_superlu) return;
     add_direct(most_operations);
-    all.back().turn = Turn::after_refusal_for_size;
     add(general, handed_on(child_, "ilut"));
-    all.back().budget = trial_budget(all.back().config);
-    all.back().turn = Turn::after_refusal_for_size;
+    for (SolveChoice& choice : std::span(all).last(2)) {
+      choice.budget = trial_budget(choice.config);
+      choice.turn = Turn::after_refusal_for_size;
+    }
   }
 
  private:
@@ -171,7 +176,20 @@ bool is_final(const SolveChoice& choice, const SolveResult& result) {
          (result.status == SolveStatus::iteration_limit && choice.shift_path.empty() && choice.turn != Turn::resumes);
 }
 
-bool is_due(const SolveChoice& choice, const SlowChoices& slow, bool refused_for_size) {
+void Findings::note(const SolveChoice& choice, const SolveResult& result) {
+  // More iterations do not help complete factors that have failed.
+  if (result.status == SolveStatus::too_slow && choice.turn != Turn::resumes &&
+      preconditioner_of(choice.config) != "lu")
+    slow.emplace_back(choice, result.scaled_residual);
+}
+
+void Findings::note_refusal(const Config& solver, const std::string& cause, bool for_size) {
+  if (preconditioner_of(solver) != "lu") return;
+  refused_for_size = for_size;
+  if (!for_size) singularity = cause;
+}
+
+bool Findings::is_due(const SolveChoice& choice) const {
   switch (choice.turn) {
     case Turn::unless_definite: return slow.empty() || slow.front().first.config.type() != "cg";
     case Turn::resumes: return !slow.empty();
@@ -181,7 +199,7 @@ bool is_due(const SolveChoice& choice, const SlowChoices& slow, bool refused_for
   return true;
 }
 
-SolveChoice resumed(const SlowChoices& slow) {
+SolveChoice Findings::resumed() const {
   // The residual of CG says little of how far it has come.
   const bool is_cg = slow.front().first.config.type() == "cg";
   SolveChoice choice =
@@ -194,13 +212,15 @@ SolveChoice resumed(const SlowChoices& slow) {
   return choice;
 }
 
-std::string advice_for(const MatrixTraits& matrix, const SolveResult& best, bool refused_for_size) {
+std::string Findings::advice(const MatrixTraits& matrix, const SolveResult& best) const {
   if (!std::isfinite(best.residual_norm)) return "look for an infinity or a NaN in the matrix, in b and in the guess";
   if (best.status == SolveStatus::inconsistent) return "check b, which has a part that no x can match";
+  if (!singularity.empty()) return "mend the matrix, or check b and give the null space: " + singularity;
   if (best.status == SolveStatus::iteration_limit) return "raise max_iterations";
-  if (best.status == SolveStatus::stagnated && best.scaled_residual < 0.01)
-    return message("rounding seems to allow no residual below ", std::max(best.scaled_residual, best.relative_residual),
-                   "; raise relative_tolerance, or the precision");
+  if (best.status == SolveStatus::stagnated && best_is_final)
+    return message(
+        "rounding seems to allow no residual below ", std::max(best.scaled_residual, best.relative_residual),
+        "; raise relative_tolerance or the precision, and if x is huge, look for a part that no boundary holds");
   std::vector<std::string> steps;
   if (is_symmetric(matrix) && matrix.constraints == 0 && !matrix.has_near_null_space)
     steps.emplace_back("for elasticity, give the rigid motions as the near-null space");

@@ -51,17 +51,23 @@ bool is_final(const SolveChoice& choice, const SolveResult& result);
 /// Whether a choice is one that a Solver may start with.
 inline bool may_come_first(const SolveChoice& choice) { return choice.turn <= Turn::unless_definite; }
 
-/// Those that were given up as too slow, each with its scaled residual.
-using SlowChoices = std::vector<std::pair<SolveChoice, double>>;
+/// What the choices have come to for one right-hand side.
+struct Findings {
+  std::vector<std::pair<SolveChoice, double>> slow = {};  ///< Those that were given up, with their scaled residuals.
+  bool refused_for_size = false;                          ///< By the latest direct solver.
+  std::string singularity = {};                           ///< Why that has found the matrix singular, if it has.
+  bool best_is_final = false;
 
-/// Whether its turn has come, given how those before it have ended.
-bool is_due(const SolveChoice& choice, const SlowChoices& slow, bool refused_for_size);
+  void note(const SolveChoice& choice, const SolveResult& result);
+  void note_refusal(const Config& solver, const std::string& cause, bool for_size);
 
-/// The one to go on with.
-SolveChoice resumed(const SlowChoices& slow);
-
-/// What a person can try when all choices have failed, of which this is the best result.
-std::string advice_for(const MatrixTraits& matrix, const SolveResult& best, bool refused_for_size);
+  /// Whether a choice's turn has come.
+  bool is_due(const SolveChoice& choice) const;
+  /// The slow one to go on with.
+  SolveChoice resumed() const;
+  /// What a person can try when all have failed, of which this is the best result.
+  std::string advice(const MatrixTraits& matrix, const SolveResult& best) const;
+};
 
 KrylovMethod method_of(const Config& solver);
 

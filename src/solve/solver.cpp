@@ -1,14 +1,12 @@
-// Building a solver from a tree, and going on to the next choice when one fails.
+// Solver: going on to the next choice when one fails.
 #include "base/message.hpp"
-#include "solve/choice_rules.hpp"
+#include "matrix/value_watch.hpp"
+#include "solve/attempt.hpp"
 #include "solve/columns.hpp"
-#include "solve/krylov/model.hpp"
 #include "solve/precondition/fields.hpp"
-#include "solve/registry.hpp"
 
 #include <lacuna/copy.hpp>
 #include <lacuna/error.hpp>
-#include <lacuna/multigrid.hpp>
 #include <lacuna/solver.hpp>
 #include <lacuna/statistics.hpp>
 
@@ -20,21 +18,10 @@ template <class Scalar, class Space>
 class Chooser final : public SolverModel<Scalar, Space> {
   using Exec = ExecutionSpaceOf<Space>;
   using Krylov = KrylovModel<Scalar, Space>;
-  using Limits = std::numeric_limits<RealOf<Scalar>>;
+  using Candidate = Attempt<Scalar, Space>;
 
-  struct Attempt {
-    SolveChoice choice = {};
-    std::shared_ptr<Krylov> solver = {};
-    SolverReport report = {};
-    std::shared_ptr<MultigridModel<Scalar, Space>> hierarchy = {};
-    bool has_solved = false;
-  };
-
-  /// What the choices have come to for one right-hand side.
-  struct Trials {
+  struct Trials : Findings {
     std::vector<std::string> outcomes = {};
-    SlowChoices slow = {};
-    bool refused_for_size = false;
     std::exception_ptr failure = {};
     std::optional<SolveResult> best = {};
     std::size_t best_place = 0;
@@ -55,21 +42,27 @@ class Chooser final : public SolverModel<Scalar, Space> {
 
   Chooser(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const Config& config,
           const SolverInputs<Scalar, Space>& inputs)
-      : asked_(config), inputs_(inputs), rows_(A.row_partition()) {
+      : asked_(config), given_{A.row_partition(), inputs.fixed_values, inputs.transfer} {
     const Kokkos::Timer timer;
     const Config whole = together([&] { return complete(config, MethodRole::solver); });
     together(
         [&] {
           Setup<Scalar, Space> checked("Solver", exec, A, false);
           if (inputs.near_null_space.count > 0) checked.set_near_null_space("Solver", inputs.near_null_space);
-          near_null_space_ = checked.near_null_space;
+          given_.near_null_space = checked.near_null_space;
           checked.matrix.visit([&](const auto& block) { matrix_ = {block, A.spread()}; });
           is_open_ = leaves_open(config);
           if (is_open_) guess_ = allocate<Scalar>(exec, "lacuna::solver::guess", A.rows());
         },
         settings_of(whole, inputs.near_null_space.count) + (inputs.fixed_values ? " and fixed values" : ""));
-    if (rows_.ranks().sum(together([&] { return std::int64_t(inputs.fields.view().size()); })) > 0)
-      fields_ = together([&] { return checked_fields(exec, inputs.fields.view(), rows()); });
+    if (given_.rows.ranks().sum(together([&] { return std::int64_t(inputs.fields.view().size()); })) > 0)
+      given_.fields = together([&] { return checked_fields(exec, inputs.fields.view(), rows()); });
+    if (inputs.monitor) {
+      given_.monitor = [monitor = inputs.monitor, column = column_](SolveProgress now) {
+        now.column += *column;
+        monitor(now);
+      };
+    }
     choose(exec, matrix_);
     report_.setup_seconds = current_.report.setup_seconds = timer.seconds();
   }
@@ -90,7 +83,8 @@ class Chooser final : public SolverModel<Scalar, Space> {
     return result;
   }
 
-  /// A column that the present choice fails on goes on alone, from the best x that it has.
+  /// A column that the present choice fails on goes on alone, from the best x that it has. The report is that
+  /// of the first that fails on all.
   std::vector<SolveResult> solve_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
                                          const AnyVectors<Scalar, Space>& x) override {
     *column_ = 0;
@@ -100,6 +94,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
     auto results = timed(current_, [&](Krylov& with) { return with.solve_several(exec, b, x); });
     report_ = current_.report;
     list_refusals();
+    std::optional<SolverReport> of_failure;
     for (std::int64_t k = 0; is_open_ && k < x.count; ++k) {
       if (results[k].converged()) continue;
       const auto room = together([&] { return allocate<Scalar>(exec, "lacuna::solver::column", 2 * rows()); });
@@ -110,9 +105,11 @@ class Chooser final : public SolverModel<Scalar, Space> {
       *column_ = k;
       results[k] = try_in_turn(exec, pair.column(0), pair.column(1), false,
                                current_.solver == first ? std::optional(results[k]) : std::nullopt);
+      if (!results[k].converged() && !of_failure) of_failure = report_;
       copy_columns(exec, pair.columns(1, 1), x.columns(k, 1));
       exec.fence("lacuna::solver");
     }
+    if (of_failure) report_ = *of_failure;
     current_.has_solved = true;
     report_.solve_seconds = timer.seconds();
     return results;
@@ -123,8 +120,8 @@ class Chooser final : public SolverModel<Scalar, Space> {
       refresh.visit(current_.solver.get());
       if (current_.hierarchy) report_.multigrid = current_.hierarchy->report;
       if (!refused_.empty()) choose(refresh.exec, refresh.matrix, true);
-    } catch (const PivotError&) {
-      if (!is_open_) throw;
+    } catch (const Error& error) {
+      if (!is_open_ || !is_refusal(error, current_.choice)) throw;
       choose(refresh.exec, refresh.matrix);
     }
     matrix_ = refresh.matrix;
@@ -145,7 +142,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
  private:
   template <class Work>
   auto together(const Work& work, const std::string& settings = {}) const {
-    return rows_.ranks().together(work, settings, rows_.first());
+    return given_.rows.ranks().together(work, settings, given_.rows.first());
   }
 
   void copy(const Exec& exec, const Vector<Scalar, Space>& from, const Vector<Scalar, Space>& to) const {
@@ -153,21 +150,21 @@ class Chooser final : public SolverModel<Scalar, Space> {
   }
 
   MatrixTraits traits(const Exec& exec, const AnyMatrix<Scalar, Space>& A) const {
-    if (!is_open_) return {rows_.global_size()};
+    if (!is_open_) return {given_.rows.global_size()};
     const auto own = together([&] { return A.visit([&](const auto& block) { return statistics(exec, block); }); });
-    const Ranks& ranks = rows_.ranks();
+    const Ranks& ranks = given_.rows.ranks();
     const double asymmetry = ranks.max(std::isnan(own.asymmetry) ? HUGE_VAL : own.asymmetry);
     const DiagonalSigns signs = count_diagonal_signs(exec, A);
-    return {rows_.global_size(),
+    return {given_.rows.global_size(),
             signs.zeros,
             ranks.size() > 1 ? std::max(asymmetry, A.spread()->ghost_asymmetry(exec)) : asymmetry,
             signs.constraints(),
-            fields_.has_value(),
-            near_null_space_.extent(1) > 0};
+            given_.fields.has_value(),
+            given_.near_null_space.extent(1) > 0};
   }
 
   template <class Solve>
-  static auto timed(Attempt& attempt, const Solve& solve) {
+  static auto timed(Candidate& attempt, const Solve& solve) {
     const Kokkos::Timer timer;
     auto result = solve(*attempt.solver);
     attempt.report.solve_seconds = timer.seconds();
@@ -177,25 +174,47 @@ class Chooser final : public SolverModel<Scalar, Space> {
 
   /// The values that had a bad pivot may since have changed in place.
   void retry_refused(const Exec& exec) {
-    if (!refused_.empty() && !inputs_.fixed_values && !this->held()) choose(exec, matrix_, true);
+    if (refused_.empty() || given_.fixed_values || this->held()) return;
+    if (given_.rows.ranks().sum(std::int64_t{hash_values(exec, matrix_) != refused_values_}) > 0)
+      choose(exec, matrix_, true);
+  }
+
+  std::array<std::uint64_t, 2> hash_values(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+    return together([&] {
+      if (!watch_) watch_.emplace(exec, A.values());
+      return std::array{watch_->read(exec, A.values()),
+                        A.spread() ? watch_->read(exec, A.spread()->ghost_values()) : 0};
+    });
+  }
+
+  /// Whether it says that the choice does not suit the values, where another may.
+  static bool is_refusal(const Error& error, const SolveChoice& choice) {
+    return dynamic_cast<const PivotError*>(&error) != nullptr ||
+           (dynamic_cast<const MemoryError*>(&error) != nullptr && preconditioner_of(choice.config) == "lu");
+  }
+
+  Candidate build(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const SolveChoice& choice) const {
+    Candidate attempt = build_attempt(exec, A, choice, given_);
+    if (current_.solver) attempt.solver->null_space = current_.solver->null_space;
+    return attempt;
   }
 
   /// Starts with the present choice, unless that has given `known` for the x that is there.
   SolveResult try_in_turn(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x,
                           bool as_operator, const std::optional<SolveResult>& known) {
     Trials trials;
-    const Attempt first = current_;
+    for (const Refusal& each : refused_) trials.note_refusal(each.config, each.cause, false);
+    const Candidate first = current_;
     std::optional<MatrixTraits> matrix;
     if (!try_choice(exec, b, x, as_operator, first.choice, trials, known)) {
       // Factors and blocks lag behind values that change in place, so they get a fresh start.
-      const bool lags = first.has_solved && !inputs_.fixed_values && !first.hierarchy;
+      const bool lags = first.has_solved && !given_.fixed_values && !first.hierarchy;
       for (const SolveChoice& listed : choices_for(asked_, matrix.emplace(traits(exec, matrix_)))) {
-        if (!is_due(listed, trials.slow, trials.refused_for_size) || (listed.config == first.choice.config && !lags) ||
+        if (!trials.is_due(listed) || (listed.config == first.choice.config && !lags) ||
             std::ranges::count(refused_, listed.config, &Refusal::config) > 0) {
           continue;
         }
-        if (try_choice(exec, b, x, as_operator, listed.turn == Turn::resumes ? resumed(trials.slow) : listed, trials,
-                       {}))
+        if (try_choice(exec, b, x, as_operator, listed.turn == Turn::resumes ? trials.resumed() : listed, trials, {}))
           break;
       }
     }
@@ -207,7 +226,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
     report_.tried_first.insert(report_.tried_first.end(), trials.outcomes.begin(), best);
     report_.tried_after.assign(best + 1, trials.outcomes.end());
     if (!trials.best->converged() && !as_operator)
-      report_.advice = advice_for(matrix.value_or(MatrixTraits()), *trials.best, trials.refused_for_size);
+      report_.advice = trials.advice(matrix.value_or(MatrixTraits()), *trials.best);
     return *trials.best;
   }
 
@@ -217,37 +236,34 @@ class Chooser final : public SolverModel<Scalar, Space> {
                   const std::optional<SolveResult>& known) {
     const std::size_t place = trials.outcomes.size();
     const std::string name = name_of(choice.config) + ": ";
+    Candidate attempt;
+    SolveResult result;
     try {
-      Attempt attempt = place == 0 ? current_ : build(exec, matrix_, choice);
+      attempt = place == 0 ? current_ : build(exec, matrix_, choice);
       if (place > 0 && !as_operator) copy(exec, guess_, x);
-      const SolveResult result =
-          known ? *known : timed(attempt, [&](Krylov& with) { return with.solve(exec, b, x, as_operator); });
-      attempt.has_solved = true;
-      trials.outcomes.push_back(name + to_string(result));
-      if (result.status == SolveStatus::too_slow && choice.turn != Turn::resumes)
-        trials.slow.emplace_back(choice, result.scaled_residual);
-      const bool is_best = !trials.best || result.converged() || result.scaled_residual < trials.best->scaled_residual;
-      if (is_best) {
-        trials.best = result;
-        trials.best_place = place;
-        trials.best_x = {};
-        report_ = attempt.report;
-      }
-      if (is_final(choice, result)) {
-        // A b that no choice has solved says nothing of which suits the next. A preconditioner need not solve it.
-        if (is_best && (as_operator || result.status != SolveStatus::iteration_limit)) current_ = attempt;
-        return true;
-      }
-      if (is_best) trials.best_x = together([&] { return copy_to<Space>(exec, x); });
+      result = known ? *known : timed(attempt, [&](Krylov& with) { return with.solve(exec, b, x, as_operator); });
     } catch (const Error& error) {
       const bool too_large = place > 0 && dynamic_cast<const MemoryError*>(&error) != nullptr;
       if (!too_large && dynamic_cast<const PivotError*>(&error) == nullptr) throw;
-      trials.outcomes.resize(place);
       trials.outcomes.push_back(name + error.what());
       trials.failure = std::current_exception();
-      if (preconditioner_of(choice.config) == "lu") trials.refused_for_size = too_large;
+      trials.note_refusal(choice.config, error.what(), too_large);
+      return false;
     }
-    return false;
+    attempt.has_solved = true;
+    trials.outcomes.push_back(name + to_string(result));
+    trials.note(choice, result);
+    const bool ends = is_final(choice, result);
+    if (trials.best && !result.converged() && !(result.scaled_residual < trials.best->scaled_residual)) return ends;
+    trials.best = result;
+    trials.best_place = place;
+    trials.best_is_final = ends;
+    trials.best_x = {};
+    report_ = attempt.report;
+    if (!ends) trials.best_x = together([&] { return copy_to<Space>(exec, x); });
+    // A b that no choice has solved says nothing of which suits the next. A preconditioner need not solve it.
+    if (ends && (as_operator || result.status != SolveStatus::iteration_limit)) current_ = attempt;
+    return ends;
   }
 
   /// Takes the first choice that can be built. Changes nothing if there is none. If it only `retries` those that were
@@ -257,15 +273,14 @@ class Chooser final : public SolverModel<Scalar, Space> {
     std::exception_ptr failure;
     for (const SolveChoice& choice : choices_for(asked_, traits(exec, A))) {
       if (!may_come_first(choice)) break;
+      if (!refused.empty()) refused_values_ = hash_values(exec, A);
       if (retries && choice.config == first_built_) return;
       try {
         current_ = build(exec, A, choice);
       } catch (const Error& error) {
-        const bool too_large = is_open_ && preconditioner_of(choice.config) == "lu" && !refused.empty() &&
-                               dynamic_cast<const MemoryError*>(&error) != nullptr;
-        if (!too_large && dynamic_cast<const PivotError*>(&error) == nullptr) throw;
+        if (!is_refusal(error, choice)) throw;
         // A solve that fails asks again for factors that are too large, and so learns that it may ask for larger.
-        if (!too_large) refused.push_back({choice.config, error.what()});
+        if (dynamic_cast<const PivotError*>(&error) != nullptr) refused.push_back({choice.config, error.what()});
         failure = std::current_exception();
         continue;
       }
@@ -281,88 +296,18 @@ class Chooser final : public SolverModel<Scalar, Space> {
     for (const Refusal& each : refused_) report_.tried_first.push_back(name_of(each.config) + ": " + each.cause);
   }
 
-  /// Elimination mostly fills the zeros on the diagonal, as it does those of Stokes flow. A shift could swamp such
-  /// pivots, whose units it does not know, so it takes the least that adds the entries, unless one of them stays zero.
-  Attempt build(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const SolveChoice& choice) const {
-    if (choice.shift_path.empty()) return build(exec, A, choice, std::nullopt);
-    try {
-      return build(exec, A, choice, 0);
-    } catch (const PivotError&) {
-      const auto values = together([&] { return copy_to<Kokkos::HostSpace>(exec, A.values()); });
-      double largest = 0;
-      for (std::size_t k = 0; k < values.size(); ++k) largest = std::max<double>(largest, Kokkos::abs(values(k)));
-      return build(exec, A, choice,
-                   rows_.ranks().max(std::isfinite(largest) ? largest : 0) * std::pow(Limits::epsilon(), 0.75));
-    }
-  }
-
-  Attempt build(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const SolveChoice& choice,
-                std::optional<double> shift) const {
-    const Kokkos::Timer timer;
-    Attempt attempt{choice,
-                    {},
-                    {.config = choice.config,
-                     .preconditioner = preconditioner_of(choice.config),
-                     .shift = shift,
-                     .reason = choice.reason}};
-    if (shift) attempt.report.config.set(choice.shift_path, std::max<double>(*shift, Limits::min()));
-    Setup<Scalar, Space> setup("Solver", exec, A, inputs_.fixed_values);
-    setup.near_null_space = near_null_space_;
-    setup.transfer = inputs_.transfer;
-    setup.fields = fields_;
-    attempt.solver = build_krylov(setup, attempt.report.config, attempt.hierarchy);
-    if (attempt.hierarchy) attempt.report.multigrid = attempt.hierarchy->report;
-    attempt.solver->budget = choice.budget;
-    if (inputs_.monitor) {
-      attempt.solver->options.monitor = [monitor = inputs_.monitor, column = column_](SolveProgress now) {
-        now.column += *column;
-        monitor(now);
-      };
-    }
-    if (current_.solver) attempt.solver->null_space = current_.solver->null_space;
-    attempt.report.method = attempt.solver->method;
-    attempt.report.options = attempt.solver->options;
-    attempt.report.setup_seconds = timer.seconds();
-    return attempt;
-  }
-
-  std::shared_ptr<Krylov> build_krylov(Setup<Scalar, Space>& setup, const Config& tree,
-                                       std::shared_ptr<MultigridModel<Scalar, Space>>& hierarchy) const {
-    KrylovOptions options;
-    read_options(tree, options.declared());
-    Operator<Scalar, Space> A;
-    Operator<Scalar, Space> M;
-    if (find_method(options.preconditioner, MethodRole::preconditioner).role == MethodRole::solver) {
-      const auto inner = build_krylov(setup, options.preconditioner, hierarchy);
-      A = inner->A;
-      M = OperatorAccess::from_model(inner, A);
-    } else {
-      setup.keeps_symmetry = needs_symmetry(method_of(tree));
-      // A later matrix may have another duplicate of the communicator than the first, and the set-up runs on that.
-      const Partition rows = setup.matrix.row_partition();
-      const auto built =
-          rows.ranks().together([&] { return build_preconditioner(setup, options.preconditioner); }, {}, rows.first());
-      hierarchy = std::dynamic_pointer_cast<MultigridModel<Scalar, Space>>(built);
-      M = OperatorAccess::from_model(built, M);
-      A = rows.ranks().together([&] { return setup.product(); }, {}, rows.first());
-      if (!setup.matrix.spread()) A.set_partitions(rows_, rows_);
-    }
-    return Krylov::make(setup.exec, method_of(tree), A, M, options);
-  }
-
   Config asked_;
-  SolverInputs<Scalar, Space> inputs_;
-  Partition rows_;
+  Ingredients<Scalar, Space> given_;
   AnyMatrix<Scalar, Space> matrix_;
-  Dense<Scalar, Space> near_null_space_;
-  std::optional<Vector<const std::int32_t, Space>> fields_;
   /// For the monitor, the right-hand side that is being solved alone.
   std::shared_ptr<std::int64_t> column_ = std::make_shared<std::int64_t>(0);
   bool is_open_ = false;
   Vector<Scalar, Space> guess_;
-  Attempt current_;
+  Candidate current_;
   Config first_built_;
   std::vector<Refusal> refused_;  ///< The choices before that, which met a bad pivot in the set-up.
+  std::optional<ValueWatch<Scalar, Space>> watch_;
+  std::array<std::uint64_t, 2> refused_values_ = {};  ///< Their hashes.
   SolverReport report_;
   std::shared_ptr<Krylov> held_;
 };

@@ -76,6 +76,15 @@ TEST(Matching, HasTheGreatestProductOfAnyPermutation) {
   }
 }
 
+TEST(Matching, EndsOnAChainThatEverySearchWouldWalkBackAlong) {
+  const PlainCsr A = tridiagonal(200000, 6, 2, 4);
+  std::vector<double> sizes;
+  for (const Number& value : A.values) sizes.push_back(value.real());
+  const auto found = detail::match_largest({{A.offsets.begin(), A.offsets.end()}, A.columns}, sizes);
+  ASSERT_FALSE(found.unmatched);
+  EXPECT_EQ(std::ssize(std::set(found.row_of_column.begin(), found.row_of_column.end())), A.rows);
+}
+
 TYPED_TEST(DirectChoices, AreGivenUpEarlyAndSayWhatToTryIfThereIsNoSolution) {
   // One row is zero, so no x matches this b.
   const PlainCsr flow = recirculation(50, 1e-4);
@@ -89,6 +98,7 @@ TYPED_TEST(DirectChoices, AreGivenUpEarlyAndSayWhatToTryIfThereIsNoSolution) {
   const std::string text = to_string(solver.report());
   EXPECT_NE(text.find("1 zeros on its diagonal"), std::string::npos) << text;
   EXPECT_NE(text.find("what to try: "), std::string::npos) << text;
+  EXPECT_EQ(solver.report().advice.find("row 1250 is zero") != std::string::npos, has_superlu) << text;
 }
 
 TYPED_TEST(DirectChoices, GiveTheBestSlowMethodAllItsIterationsIfNoOtherIsLeft) {

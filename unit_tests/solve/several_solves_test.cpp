@@ -137,6 +137,7 @@ TYPED_TEST(SeveralSides, FailOneByOneAndAreCheckedFirst) {
   EXPECT_TRUE(throws<ShapeError>([&] { return solver.solve(this->exec, narrow.view(), x.view()); }, {"x is 512 x 5"}));
   EXPECT_TRUE(throws<ShapeError>([&] { return solver.solve(this->exec, x.view(), x.view()); }, {"overlaps"}));
   const auto results = solver.solve(this->exec, Block(b, false).view(), x.view());
+  EXPECT_NE(solver.report().advice.find("NaN"), std::string::npos);
   for (int k = 0; k < 5; ++k) {
     EXPECT_EQ(results[k].status, k == 2 ? SolveStatus::not_finite : SolveStatus::converged);
     EXPECT_LT(error_in(x.column(k), Numbers(A.rows, k == 2 ? 2 : 1)), 1e-6);

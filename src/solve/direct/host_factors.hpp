@@ -22,7 +22,8 @@ struct FactorRequest {
   double drop_tolerance = 0;
   double fill_factor = 0;
   std::optional<double> max_operations = {};
-  double max_entries = 0;  ///< Of the factors, as the free memory allows.
+  double max_entries = 0;         ///< Of the factors, as the free memory allows.
+  bool single_precision = false;  ///< Whether they will be applied in that.
 };
 
 /// The entry (i, j) of A, times `row_scales[i]` and `column_scales[j]`, is that of L * U in the row `row_places[i]` and

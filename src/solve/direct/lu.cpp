@@ -52,6 +52,7 @@ class PivotedFactors {
     constexpr double bytes_for_entry = 5 * (sizeof(Number) + sizeof(int));
     const bool is_large = static_cast<double>(A.rows()) * A.rows() * bytes_for_entry > small_bytes;
     request.max_entries = is_large ? std::min(free_host_bytes(), free_bytes(exec)) / bytes_for_entry : HUGE_VAL;
+    request.single_precision = sizeof(RealOf<Scalar>) < sizeof(double);
     const auto offsets = list_on_host(exec, A.offsets().data(), A.offsets().size());
     const auto values = list_on_host(exec, A.values().data(), A.nnz());
     HostRows rows{{offsets.begin(), offsets.end()}, list_on_host(exec, A.columns().data(), A.nnz())};
@@ -135,8 +136,13 @@ struct PivotedLu final : PreconditionerModel<Scalar, Space> {
 
   void factor(const Exec& exec) {
     if (gathered) gathered->update_values(exec, A.matrix.values().data());
-    factors =
-        A.rows.ranks().together([&] { return Factors(exec, request, gathered ? gathered->result.matrix : A.matrix); });
+    factors = A.rows.ranks().together([&] {
+      try {
+        return Factors(exec, request, gathered ? gathered->result.matrix : A.matrix);
+      } catch (const std::bad_alloc&) {
+        throw MemoryError(message(request.call, ": the host has no memory left for the factors"));
+      }
+    });
   }
 
   void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override {

@@ -12,7 +12,8 @@ namespace {
 class Assignment {
  public:
   Assignment(const HostRows& A, const std::vector<double>& sizes)
-      : result{std::vector<int>(A.rows(), -1), std::vector<double>(A.rows(), HUGE_VAL), std::vector<double>(A.rows())},
+      : result{std::vector<int>(A.rows(), -1), std::vector<double>(A.rows(), HUGE_VAL),
+               std::vector<double>(A.rows(), HUGE_VAL)},
         A_(A),
         costs_(sizes.size()),
         column_of_row_(A.rows(), -1),
@@ -24,6 +25,39 @@ class Assignment {
       for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k)
         result.row_exponents[row] = std::min(result.row_exponents[row], costs_[k]);
     }
+    for (int row = 0; row < A.rows(); ++row) {
+      for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
+        double& least = result.column_exponents[A.columns[k]];
+        least = std::min(least, costs_[k] - result.row_exponents[row]);
+      }
+    }
+  }
+
+  /// Returns false if it has not finished within that many visits of entries.
+  bool solve(double most_visits) {
+    // Entries that are 1 already need no search, and those on the diagonal keep the order as it is.
+    for (const bool on_diagonal : {true, false}) {
+      for (int row = 0; row < A_.rows(); ++row) {
+        for (int k = A_.offsets[row]; k < A_.offsets[row + 1] && column_of_row_[row] < 0; ++k) {
+          const int column = A_.columns[k];
+          if ((on_diagonal && column != row) || result.row_of_column[column] >= 0 || reduced_cost(row, k) > 0) continue;
+          result.row_of_column[column] = row;
+          column_of_row_[row] = column;
+        }
+      }
+    }
+    for (int row = 0; row < A_.rows() && !result.unmatched; ++row) {
+      if (static_cast<double>(visits_) > most_visits) return false;
+      if (column_of_row_[row] < 0 && !augment(row)) result.unmatched = row;
+    }
+    return true;
+  }
+
+  Matching result;
+
+ private:
+  double reduced_cost(int row, int k) const {
+    return std::max(0.0, costs_[k] - result.row_exponents[row] - result.column_exponents[A_.columns[k]]);
   }
 
   /// Dijkstra's search from a free row to the nearest free column. Returns false if there is none.
@@ -34,8 +68,8 @@ class Assignment {
     const auto expand = [&](int row, double distance) {
       for (int k = A_.offsets[row]; k < A_.offsets[row + 1]; ++k) {
         const int column = A_.columns[k];
-        const double further =
-            distance + std::max(0.0, costs_[k] - result.row_exponents[row] - result.column_exponents[column]);
+        const double further = distance + reduced_cost(row, k);
+        ++visits_;
         if (is_settled_[column] || further >= std::min(distances_[column], nearest_free.first)) continue;
         if (distances_[column] == HUGE_VAL) touched_.push_back(column);
         distances_[column] = further;
@@ -63,9 +97,6 @@ class Assignment {
     return true;
   }
 
-  Matching result;
-
- private:
   /// Makes every entry on the path 1, and ends the search.
   void shift_exponents(int start, double length) {
     result.row_exponents[start] += length;
@@ -83,6 +114,7 @@ class Assignment {
   const HostRows& A_;
   std::vector<double> costs_;
   std::vector<int> column_of_row_;
+  std::int64_t visits_ = 0;
   // Of the columns, in the present search.
   std::vector<double> distances_;
   std::vector<int> reached_from_;
@@ -93,11 +125,11 @@ class Assignment {
 }  // namespace
 
 Matching match_largest(const HostRows& A, const std::vector<double>& sizes) {
-  Assignment assignment(A, sizes);
-  for (int row = 0; row < A.rows() && !assignment.result.unmatched; ++row) {
-    if (!assignment.augment(row)) assignment.result.unmatched = row;
-  }
-  return assignment.result;
+  Assignment weighted(A, sizes);
+  if (weighted.solve(100 * static_cast<double>(sizes.size()))) return weighted.result;
+  Assignment any(A, std::vector<double>(sizes.size(), 1));
+  any.solve(HUGE_VAL);
+  return any.result;
 }
 
 }  // namespace lacuna::detail

@@ -14,7 +14,8 @@ struct Matching {
   std::optional<int> unmatched = {};
 };
 
-/// One entry from each row and column, with the greatest product of their sizes. Those are positive, and below 2.
+/// One entry from each row and column, with the greatest product of their sizes. Those are positive. Where that would
+/// take quadratic time, as along a chain, it gives any matching, and exponents of 0.
 Matching match_largest(const HostRows& A, const std::vector<double>& sizes);
 
 }  // namespace lacuna::detail

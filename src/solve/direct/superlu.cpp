@@ -9,6 +9,7 @@
 #include <lacuna/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -143,21 +144,24 @@ bool suits_diagonal_pivots(const Prepared<Number>& A) {
 /// The place of each column, which brings large entries onto the diagonal, with the scales that make them the largest.
 /// That also keeps from SuperLU a pattern that leaves it no pivot, at which it would read past its arrays.
 template <class Number>
-std::vector<int> match_columns(const char* call, const Prepared<Number>& A, HostFactors<Number>& factors) {
+std::vector<int> match_columns(const FactorRequest& request, const Prepared<Number>& A, HostFactors<Number>& factors) {
   std::vector<double> sizes(A.values.size());
   std::ranges::transform(A.values, sizes.begin(), [](const Number& value) { return std::abs(value); });
   const Matching matching = match_largest(A.pattern, sizes);
   if (matching.unmatched)
-    refuse_singular(call, "row", *matching.unmatched, "finds no pivot of its own, so the matrix is singular");
+    refuse_singular(request.call, "row", *matching.unmatched, "finds no pivot of its own, so the matrix is singular");
   // Along a chain the exponents can add up beyond the range of any scalar.
-  const auto is_moderate = [](double exponent) { return std::abs(exponent) < 40; };
-  if (std::ranges::all_of(matching.row_exponents, is_moderate) &&
-      std::ranges::all_of(matching.column_exponents, is_moderate)) {
-    for (int i = 0; i < A.pattern.rows(); ++i) {
-      factors.row_scales[i] *= std::exp2(std::round(matching.row_exponents[i]));
-      factors.column_scales[i] *= std::exp2(std::round(matching.column_exponents[i]));
+  const double widest = request.single_precision ? 100 : 900;
+  std::array scales = {factors.row_scales, factors.column_scales};
+  for (int i = 0; i < A.pattern.rows(); ++i) {
+    for (const auto& [scale, exponent] : {std::pair(&scales[0][i], matching.row_exponents[i]),
+                                          std::pair(&scales[1][i], matching.column_exponents[i])}) {
+      if (std::abs(exponent) > 40 || std::abs(std::log2(*scale) + exponent) > widest) return matching.row_of_column;
+      *scale *= std::exp2(std::round(exponent));
     }
   }
+  factors.row_scales = scales[0];
+  factors.column_scales = scales[1];
   return matching.row_of_column;
 }
 
@@ -186,22 +190,29 @@ std::vector<int> order_rows(const HostRows& A, colperm_t method) {
   return places;
 }
 
-/// Sets the order of the rows, and returns whether it is one for pivots on the diagonal. It is unless the matrix needs
-/// exchanges, and the fill that those may bring is within the limits.
+/// Sets the order of the rows, and returns whether it is one for pivots on the diagonal. A matrix that may need
+/// exchanges gets the order for them, unless that is slow and the other is much faster. The free memory only refuses,
+/// so that it has no say in the bits.
 bool choose_order(const FactorRequest& request, const HostRows& A, bool symmetric, std::vector<int>& places) {
-  const FactorCost limit{std::min<double>(request.max_entries, INT32_MAX), request.max_operations.value_or(HUGE_VAL)};
+  const FactorCost limit{INT32_MAX, request.max_operations.value_or(HUGE_VAL)};
+  places = order_rows(A, symmetric ? MMD_AT_PLUS_A : COLAMD);
+  bool on_diagonal = symmetric;
   FactorCost cost{request.fill_factor * static_cast<double>(A.columns.size())};
-  for (const bool on_diagonal : {false, true}) {
-    if (symmetric && !on_diagonal) continue;
-    places = order_rows(A, on_diagonal ? MMD_AT_PLUS_A : COLAMD);
-    if (request.is_complete) cost = count_fill(A, places, on_diagonal, limit);
-    if (!cost.exceeds(limit)) return on_diagonal;
+  if (request.is_complete) cost = count_fill(A, places, symmetric, limit);
+  if (request.is_complete && !symmetric && (cost.exceeds(limit) || cost.operations > 1e11)) {
+    const std::vector<int> other = order_rows(A, MMD_AT_PLUS_A);
+    const FactorCost cheaper = count_fill(A, other, true, limit);
+    on_diagonal = cost.exceeds(limit) || 4 * cheaper.operations < cost.operations;
+    if (on_diagonal) std::tie(places, cost) = std::tie(other, cheaper);
   }
-  throw MemoryError(cost.entries > limit.entries
-                        ? message(request.call, ": the factors would have more than the ",
-                                  static_cast<std::int64_t>(limit.entries), " entries that there is room for")
-                        : message(request.call, ": the factors would take more than the ", limit.operations,
-                                  " operations of max_operations"));
+  if (const double room = std::min(limit.entries, request.max_entries); cost.entries > room) {
+    throw MemoryError(message(request.call, ": the factors would have more than the ", static_cast<std::int64_t>(room),
+                              " entries that there is room for"));
+  }
+  if (cost.exceeds(limit))
+    throw MemoryError(message(request.call, ": the factors would take more than the ", limit.operations,
+                              " operations of max_operations"));
+  return on_diagonal;
 }
 
 /// L holds each supernode as a dense block, with the part of U that lies in it.
@@ -238,7 +249,7 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   Prepared<Number> prepared = prepare(A, values, factors, matched);
   const bool symmetric = suits_diagonal_pivots(prepared);
   if (!symmetric) {
-    matched = match_columns(request.call, prepared, factors);
+    matched = match_columns(request, prepared, factors);
     prepared = prepare(A, values, factors, matched);
   }
   const bool on_diagonal = choose_order(request, prepared.pattern, symmetric, factors.row_places);
@@ -247,7 +258,7 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   request.is_complete ? set_default_options(&options) : ilu_set_default_options(&options);
   options.SymmetricMode = on_diagonal ? YES : NO;
   // An exchange spoils the count of the fill, and GMRES makes up for the growth that a small pivot brings.
-  if (on_diagonal) options.DiagPivotThresh = symmetric ? 1e-3 : 1e-8;
+  if (on_diagonal) options.DiagPivotThresh = symmetric || request.single_precision ? 1e-3 : 1e-8;
   options.ILU_DropTol = request.drop_tolerance;
   options.ILU_FillFactor = request.fill_factor;
   const HostRows& pattern = prepared.pattern;

@@ -106,10 +106,11 @@ bool RateWatch::will_miss(double shortfall) {
   least_ = std::min(least_, shortfall);
   if (++iteration_ % interval != 0) return false;
   history_.push_back(least_);
-  if (iteration_ < trial_ || !std::isfinite(least_)) return false;
+  if (!std::isfinite(least_)) return false;
+  if (iteration_ >= budget_ || iteration_ < trial_) return iteration_ >= budget_;
   const std::size_t intervals = history_.size() / 2;
   const double gain_each = std::log(history_[history_.size() - 1 - intervals] / least_) / (intervals * interval);
-  return iteration_ >= budget_ || std::log(least_) > gain_each * static_cast<double>(budget_ - iteration_);
+  return std::log(least_) > gain_each * static_cast<double>(budget_ - iteration_);
 }
 
 double notable_asymmetry(double epsilon) { return std::cbrt(epsilon); }

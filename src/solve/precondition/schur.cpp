@@ -67,8 +67,10 @@ struct Field {
     const std::int32_t* const places = rows.data();
     const auto later = allocate<std::int32_t>(exec, "lacuna::fields", rows.size());
     const auto last = tally_indices<Greatest>(
-        "lacuna::schur::later_fields", exec, rows.size(),
-        KOKKOS_LAMBDA(std::int64_t i, Greatest & greatest) { greatest.merge({later(i) = fields[places[i]] - 1}); });
+        "lacuna::schur::later_fields", exec, rows.size(), KOKKOS_LAMBDA(std::int64_t i, Greatest & greatest) {
+          later(i) = fields[places[i]] - 1;
+          greatest.merge(Greatest{later(i)});
+        });
     if (in_step(subset.members).sum(last.value) == 0) return std::nullopt;
     return later;
   }

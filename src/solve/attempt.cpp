@@ -1,0 +1,84 @@
+#include "solve/attempt.hpp"
+
+#include "solve/registry.hpp"
+
+#include <lacuna/copy.hpp>
+#include <lacuna/error.hpp>
+
+namespace lacuna::detail {
+
+template <class Scalar, class Space>
+std::shared_ptr<KrylovModel<Scalar, Space>> build_krylov(Setup<Scalar, Space>& setup, const Partition& all_rows,
+                                                         const Config& tree,
+                                                         std::shared_ptr<MultigridModel<Scalar, Space>>& hierarchy) {
+  KrylovOptions options;
+  read_options(tree, options.declared());
+  Operator<Scalar, Space> A;
+  Operator<Scalar, Space> M;
+  if (find_method(options.preconditioner, MethodRole::preconditioner).role == MethodRole::solver) {
+    const auto inner = build_krylov(setup, all_rows, options.preconditioner, hierarchy);
+    A = inner->A;
+    M = OperatorAccess::from_model(inner, A);
+  } else {
+    setup.keeps_symmetry = needs_symmetry(method_of(tree));
+    // A later matrix may have another duplicate of the communicator than the first, and the set-up runs on that.
+    const Partition rows = setup.matrix.row_partition();
+    const auto built =
+        rows.ranks().together([&] { return build_preconditioner(setup, options.preconditioner); }, {}, rows.first());
+    hierarchy = std::dynamic_pointer_cast<MultigridModel<Scalar, Space>>(built);
+    M = OperatorAccess::from_model(built, M);
+    A = rows.ranks().together([&] { return setup.product(); }, {}, rows.first());
+    if (!setup.matrix.spread()) A.set_partitions(all_rows, all_rows);
+  }
+  return KrylovModel<Scalar, Space>::make(setup.exec, method_of(tree), A, M, options);
+}
+
+template <class Scalar, class Space>
+Attempt<Scalar, Space> build_shifted(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                     const SolveChoice& choice, const Ingredients<Scalar, Space>& given,
+                                     std::optional<double> shift) {
+  const Kokkos::Timer timer;
+  Attempt<Scalar, Space> attempt{choice,
+                                 {},
+                                 {.config = choice.config,
+                                  .preconditioner = preconditioner_of(choice.config),
+                                  .shift = shift,
+                                  .reason = choice.reason}};
+  if (shift)
+    attempt.report.config.set(choice.shift_path, std::max<double>(*shift, std::numeric_limits<RealOf<Scalar>>::min()));
+  Setup<Scalar, Space> setup("Solver", exec, A, given.fixed_values);
+  setup.near_null_space = given.near_null_space;
+  setup.transfer = given.transfer;
+  setup.fields = given.fields;
+  attempt.solver = build_krylov(setup, given.rows, attempt.report.config, attempt.hierarchy);
+  if (attempt.hierarchy) attempt.report.multigrid = attempt.hierarchy->report;
+  attempt.solver->budget = choice.budget;
+  attempt.solver->options.monitor = given.monitor;
+  attempt.report.method = attempt.solver->method;
+  attempt.report.options = attempt.solver->options;
+  attempt.report.setup_seconds = timer.seconds();
+  return attempt;
+}
+
+/// Elimination mostly fills the zeros on the diagonal, as it does those of Stokes flow. A shift could swamp such
+/// pivots, whose units it does not know, so it takes the least that adds the entries, unless one of them stays zero.
+template <class Scalar, class Space>
+Attempt<Scalar, Space> build_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                     const SolveChoice& choice, const Ingredients<Scalar, Space>& given) {
+  if (choice.shift_path.empty()) return build_shifted(exec, A, choice, given, std::nullopt);
+  try {
+    return build_shifted(exec, A, choice, given, 0);
+  } catch (const PivotError&) {
+    const Ranks& ranks = given.rows.ranks();
+    const auto values = ranks.together([&] { return copy_to<Kokkos::HostSpace>(exec, A.values()); });
+    double largest = 0;
+    for (std::size_t k = 0; k < values.size(); ++k) largest = std::max<double>(largest, Kokkos::abs(values(k)));
+    const double share = std::pow(std::numeric_limits<RealOf<Scalar>>::epsilon(), 0.75);
+    return build_shifted(exec, A, choice, given, ranks.max(std::isfinite(largest) ? largest : 0) * share);
+  }
+}
+
+#define INSTANTIATE(Scalar, Space, ...) LACUNA_INSTANTIATE(build_attempt<Scalar, Space>);
+LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace lacuna::detail
