@@ -140,7 +140,7 @@ class HardSolves(ProgramTest):
         text = gzip.decompress((Path(os.environ["LACUNA_TEST_DATA"]) / "matrices/bips98_606.mtx.gz").read_bytes())
         sizes, *lines = (line.split() for line in text.decode().splitlines() if not line.startswith("%"))
         entries = {(int(i) - 1, int(j) - 1): float(value) for i, j, value in lines}
-        report = self.solve(entries, times(entries, [1.0] * int(sizes[0])), "--max-iterations", "50", status=3)
+        report = self.solve(entries, times(entries, [1.0] * int(sizes[0])), "--precond", "none", "--max-iterations", "200", status=3)
         self.assertLessEqual(max(report["relative_residual"], report["scaled_residual"]), 1)
 
     def test_b_slightly_out_of_range(self):

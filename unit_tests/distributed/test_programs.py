@@ -57,7 +57,7 @@ class Lacuna(RanksTest):
             self.assertTrue(report["check"]["passed"])
 
     def test_nodes_stay_whole_and_several_columns_come_back_in_order(self):
-        self.launch(1, BIN / "lacuna", "convert", "gen:fem3:7", "a.mtx")
+        self.launch(1, BIN / "lacuna", "convert", "gen:fem3:7", "-o", "a.mtx")
         draws = random.Random(1)
         elements = "".join(f"{draws.random()}\n" for _ in range(4 * 1029))
         (self.folder / "b.mtx").write_text("%%MatrixMarket matrix array real general\n1029 4\n" + elements)
@@ -114,7 +114,8 @@ class Lacuna(RanksTest):
         entries[1234, 1234] = 0
         write_matrix()
         self.assert_refused(3, ["solve", "a.mtx", "--precond", "jacobi"], "row 1234 of the file")
-        self.assertNotIn("partitioned_by", self.report(3, "spmv", "-", stdin=tridiagonal(size)))
+        (self.folder / "banded.mtx").write_text(tridiagonal(size))
+        self.assertNotIn("partitioned_by", self.report(3, "spmv", "banded.mtx"))
 
     def test_a_null_space_is_spread_with_the_rows(self):
         pairs = [f"{i + k} {j + k} {1 if i == j else -1}\n" for k in (0, 2) for i in (1, 2) for j in (1, 2)]

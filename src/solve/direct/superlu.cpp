@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #ifdef LACUNA_ENABLE_SUPERLU
 #include <slu_ddefs.h>
