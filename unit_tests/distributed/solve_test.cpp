@@ -89,9 +89,10 @@ TYPED_TEST(SpreadSolvers, FallBackAndRefuseTreesOnAllRanks) {
   const auto A = this->spread(whole, Cut::even);
   EXPECT_TRUE(throws<PivotError>([&] { return Solver(this->exec, A, R"({"preconditioner": "jacobi"})"); },
                                  {this->last_rank()}));
-  // Only the last rank meets the zero row, which no preconditioner gets past.
+  // Only the last rank meets the zero row, which leaves the Schur complement without a pivot.
   const Solver solver(this->exec, A);
-  EXPECT_EQ(solver.report().preconditioner, "none");
+  EXPECT_EQ(solver.report().preconditioner, "ilu0");
+  EXPECT_TRUE(solver.report().tried_first.at(0).starts_with("gmres with schur"));
   EXPECT_TRUE(
       throws<ArgumentError>([&] { return Solver(this->exec, A, Config().set("restart", this->is_last() ? 0 : 5)); },
                             {"restart is 0", this->last_rank()}));
