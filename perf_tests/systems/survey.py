@@ -41,8 +41,9 @@ def error_in(x: Array, stem: Path) -> float:
     residual = rows @ (scipy.io.mmread(f"{stem}.rhs.mtx").ravel() - matrix @ x)
     matrix = sp.csc_matrix(rows @ matrix)
     # A shift this small lets a singular matrix be factored, and its constant part is taken off below.
-    factors = splu(matrix + 1e-13 * sp.eye(len(x), format="csc"), "MMD_AT_PLUS_A" if matrix.diagonal().all() else None)
-    step = factors.solve(residual)
+    shifted = matrix + 1e-13 * sp.eye(len(x), format="csc")
+    on_diagonal = {"permc_spec": "MMD_AT_PLUS_A", "diag_pivot_thresh": 1e-3, "options": {"SymmetricMode": True}}
+    step = splu(shifted, **(on_diagonal if matrix.diagonal().all() else {})).solve(residual)
     if np.abs(matrix @ np.ones(len(x))).max() < 1e-12:
         step -= step.mean()
     return float(np.abs(step).max() / np.abs(x).max())

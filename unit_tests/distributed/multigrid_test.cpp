@@ -286,7 +286,7 @@ TYPED_TEST(SpreadMultigrid, AnOverlapLeavesADenseRowWhereItIs) {
 
 TYPED_TEST(SpreadMultigrid, ChoosesAgainForAMatrixOnAnotherDuplicateOfTheCommunicator) {
   const PlainCsr first = tridiagonal(40, -1, 4, -2);
-  const PlainCsr second = changed(first, [](int i, int j, Number value) { return i == 39 && j == i ? NAN : value; });
+  const PlainCsr second = changed(first, [](int i, int j, Number value) { return i == 39 && j == i ? 0 : value; });
   const auto apart = [&](const PlainCsr& whole) {
     const Partition rows = cut(distributed::Communicator(MPI_COMM_WORLD), whole.rows, Cut::even);
     return this->spread(whole, rows, rows);
