@@ -11,16 +11,22 @@ namespace lacuna::detail {
 /// Rows that are longer are cut into pieces, since a few lanes walk each row alone.
 constexpr int several_long_row = 256;
 
+/// An element of y is `factor` times its row's sum, plus `rest`.
+template <class Scalar>
+struct RowEnding {
+  Scalar factor;
+  Scalar rest;
+};
+
 template <class Scalar, class Space>
-KOKKOS_FORCEINLINE_FUNCTION void scale_and_store(const SeveralProducts<Scalar, Space>& products, std::int64_t row,
-                                                 int vector, const Scalar& sum) {
+KOKKOS_FORCEINLINE_FUNCTION RowEnding<Scalar> ending_of(const SeveralProducts<Scalar, Space>& products,
+                                                        std::int64_t row, int vector) {
   const auto& fusion = products.fusion;
-  Scalar& y = products.y(row, vector);
-  Scalar result = products.alpha * sum;
-  if (fusion.b.data != nullptr) result += fusion.gamma * fusion.b(row, vector);
-  if (fusion.weights != nullptr) result *= fusion.weights[row];
-  if (fusion.z.data != nullptr) result += fusion.delta * fusion.z(row, vector);
-  y = products.beta == Scalar(0) ? result : result + products.beta * y;
+  const Scalar weight = fusion.weights != nullptr ? fusion.weights[row] : Scalar(1);
+  const Scalar b = fusion.b.data != nullptr ? fusion.b(row, vector) : Scalar(0);
+  const Scalar z = fusion.z.data != nullptr ? fusion.z(row, vector) : Scalar(0);
+  const Scalar y = products.beta != Scalar(0) ? products.y(row, vector) : Scalar(0);
+  return {weight * products.alpha, weight * (fusion.gamma * b) + fusion.delta * z + products.beta * y};
 }
 
 /// A unit of work is a piece or a short row. Its lanes read the same entries, and each keeps the sums of `width`
@@ -81,6 +87,13 @@ struct SeveralVectorProduct {
     const std::int64_t first = row < 0 ? pieces[unit].first_entry : pattern.offsets[row];
     const std::int64_t count = row < 0 ? pieces[unit].entries : (reads ? pattern.length(row) : 0);
     if (count > several_long_row) return;
+    // These loads go first, so that they are in flight together with those of the entries.
+    RowEnding<Scalar> endings[width] = {};
+    LACUNA_UNROLL
+    for (int own = 0; own < width; ++own) {
+      if (const int vector = lane + own * lanes_per_unit; row >= 0 && vector < products.x.count)
+        endings[own] = ending_of(products, row, vector);
+    }
     Scalar sums[width] = {};
     if (count > 0) sum_entries(first, static_cast<int>(count), lane, sums);
     LACUNA_UNROLL
@@ -90,7 +103,7 @@ struct SeveralVectorProduct {
       if (row < 0) {
         piece_sums[std::int64_t{pieces[unit].slot} * vectors_per_pass + vector] = sums[own];
       } else {
-        scale_and_store(products, row, vector, sums[own]);
+        products.y(row, vector) = endings[0].factor * sums[own] + endings[own].rest;
       }
     }
   }
@@ -117,7 +130,10 @@ struct SeveralSplitRowSum {
     const Scalar* const terms = piece_sums + std::int64_t{split.first_slot} * vectors_per_pass;
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, static_cast<int>(products.x.count)), [&](int vector) {
       const Scalar total = sum_pieces(team, terms + vector, split.pieces, vectors_per_pass);
-      Kokkos::single(Kokkos::PerThread(team), [&] { scale_and_store(products, split.row, vector, total); });
+      Kokkos::single(Kokkos::PerThread(team), [&] {
+        const RowEnding<Scalar> ending = ending_of(products, split.row, vector);
+        products.y(split.row, vector) = ending.factor * total + ending.rest;
+      });
     });
   }
 };

@@ -34,9 +34,9 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
     const Rows nodes = near_null.unknowns_per_node > 1
                            ? couple_nodes<Scalar, Space, Index, Offset>(exec, A, near_null.unknowns_per_node)
                            : A;
-    const auto strengths = near_null.is_scalar()
-                               ? find_strengths(exec, nodes, options.strength_threshold, near_null.profile.data())
-                               : find_strengths_by_magnitude(exec, nodes, options.strength_threshold);
+    const auto strengths = near_null.is_scalar() ? find_strengths(exec, nodes, options.strength_threshold,
+                                                                  near_null.profile.data(), near_null.has_opposed)
+                                                 : find_strengths_by_magnitude(exec, nodes, options.strength_threshold);
     const auto aggregates = find_aggregates<Space, Index, Offset>(
         exec, {pattern_of(nodes.matrix), strengths.data(), nodes.columns.below()}, nodes.columns, options.aggressive);
     if (!coarsens(A.rows.global_size(), aggregates.roots.global_size() * near_null.count())) return false;

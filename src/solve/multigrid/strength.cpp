@@ -45,8 +45,8 @@ template <class Real>
 struct alignas(4 * sizeof(Real)) NodeBars {
   Real scale;     ///< A coupling times those of its two nodes is relative to their diagonals.
   Real greatest;  ///< Of such relative couplings. It is 0 for a node that is left to the smoother.
-  Real strong;    ///< The least coupling that is strong for this node.
-  Real middling;
+  Real most;      ///< The greatest coupling itself.
+  Real raise;     ///< What couplings of the other sign add to the threshold.
 };
 
 /// A connection is strong if both its nodes find it so, or if it is among the best that one of them has, as for a soft
@@ -60,6 +60,7 @@ struct StrengthRule {
   OrOnes<Scalar> near_null;
   Index below;
   Real threshold;
+  Real most_raise;
   const Real* scales;
   NodeBars<Real>* nodes;
   std::uint8_t* strengths;
@@ -77,8 +78,8 @@ struct StrengthRule {
     return near_null[node] == Scalar(0) ? 0 : scales[node] / Kokkos::abs(near_null[node]);
   }
 
-  struct Measure {};
-  KOKKOS_FUNCTION void operator()(Measure, std::int64_t row) const {
+  /// Counts the rows with a notable coupling of the other sign.
+  KOKKOS_FUNCTION void operator()(std::int64_t row, Count& opposed) const {
     const auto self = static_cast<Index>(row + below);
     const Scalar factor = row_factor(static_cast<Index>(row));
     const Real own = scale(self);
@@ -97,25 +98,30 @@ struct StrengthRule {
     const bool ruled_by_diagonal = others * own * scales[self] <= Real(0.1);
     // A stretched element couples a node across its diagonal by a quarter of the strongest coupling, and cancels that
     // by one of the other sign. So the bar rises with those, up to a half.
-    const Real least = threshold * most;
-    const Real strong = Kokkos::max(least, Kokkos::min(least + most_opposed, most / 2));
-    nodes[self] = {own, ruled_by_diagonal ? 0 : greatest, strong, Kokkos::max(least, Real(0.7) * strong)};
+    const Real raise = most > 0 ? Kokkos::min(most_opposed / most, most_raise) : 0;
+    nodes[self] = {own, ruled_by_diagonal ? 0 : greatest, most, raise};
+    opposed.value += 20 * most_opposed > most ? 1 : 0;
   }
 
-  struct Judge {};
-  KOKKOS_FUNCTION void operator()(Judge, std::int64_t row) const {
+  KOKKOS_FUNCTION Real strong_bar(const NodeBars<Real>& node) const { return (threshold + node.raise) * node.most; }
+  KOKKOS_FUNCTION Real middling_bar(const NodeBars<Real>& node) const {
+    return Kokkos::max(threshold * node.most, Real(0.7) * strong_bar(node));
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row) const {
     const auto self = static_cast<Index>(row + below);
     const Scalar factor = row_factor(static_cast<Index>(row));
     const NodeBars<Real> own = nodes[self];
-    const Real share = by_sign ? Kokkos::max(threshold, Real(0.7)) : threshold;
     for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
       const NodeBars<Real> other = nodes[pattern.columns[k]];
       const Real found = coupling(factor, k);
       const Real relative = found * (own.scale * other.scale);
       const Real best = Kokkos::min(own.greatest, other.greatest);
       const bool counts = pattern.columns[k] != self && relative > 0 && best > 0;
-      const bool strong = relative >= share * best || (by_sign && found >= Kokkos::max(own.strong, other.strong));
-      const bool middling = by_sign && found >= Kokkos::max(own.middling, other.middling);
+      const Real share = threshold + Real(1.8) * Kokkos::max(own.raise, other.raise);
+      const bool strong = relative >= Kokkos::min(share, Real(1)) * best ||
+                          (by_sign && found >= Kokkos::max(strong_bar(own), strong_bar(other)));
+      const bool middling = by_sign && found >= Kokkos::max(middling_bar(own), middling_bar(other));
       const Real rank = relative < own.greatest ? relative / own.greatest : 1;
       strengths[k] = counts && strong ? static_cast<std::uint8_t>(2 + 253 * rank)
                                       : (counts && middling ? std::uint8_t{middling_strength} : std::uint8_t{0});
@@ -126,21 +132,26 @@ struct StrengthRule {
 template <bool by_sign, class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> apply_strength_rule(const ExecutionSpaceOf<Space>& exec,
                                                 const LocalRows<Scalar, Space, Index, Offset>& rows, double threshold,
-                                                const Scalar* near_null) {
-  using Exec = ExecutionSpaceOf<Space>;
+                                                const Scalar* near_null, bool& has_opposed) {
   using Real = RealOf<Scalar>;
   using Rule = StrengthRule<by_sign, Scalar, Index, Offset>;
   const auto& A = rows.matrix;
   const auto scales = coupling_scales(exec, rows);
   const auto nodes = allocate<NodeBars<Real>>(exec, "lacuna::multigrid::strength_bars", A.cols());
   const auto strengths = allocate<std::uint8_t>(exec, "lacuna::multigrid::strengths", A.nnz());
-  const Rule rule{pattern_of(A), A.values().data(), {near_null},     rows.columns.below(), static_cast<Real>(threshold),
-                  scales.data(), nodes.data(),      strengths.data()};
-  Kokkos::parallel_for("lacuna::multigrid::strength_bars",
-                       Range<Exec, typename Rule::Measure>(launchable(exec), 0, A.rows()), rule);
+  const Rule rule{pattern_of(A),
+                  A.values().data(),
+                  {near_null},
+                  rows.columns.below(),
+                  static_cast<Real>(threshold),
+                  static_cast<Real>(has_opposed ? std::max(0.5 - threshold, 0.0) : 0),
+                  scales.data(),
+                  nodes.data(),
+                  strengths.data()};
+  const Count opposed = tally_indices<Count>("lacuna::multigrid::strength_bars", exec, A.rows(), rule);
+  has_opposed = has_opposed && 100 * in_step(rows.rows).sum(opposed.value) > rows.rows.global_size();
   rows.columns.fill_ghosts(exec, nodes.data());
-  Kokkos::parallel_for("lacuna::multigrid::strengths", Range<Exec, typename Rule::Judge>(launchable(exec), 0, A.rows()),
-                       rule);
+  for_each_index("lacuna::multigrid::strengths", exec, A.rows(), rule);
   exec.fence("lacuna::multigrid::strengths");
   return strengths;
 }
@@ -148,15 +159,16 @@ Vector<std::uint8_t, Space> apply_strength_rule(const ExecutionSpaceOf<Space>& e
 template <class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
                                            const LocalRows<Scalar, Space, Index, Offset>& A, double threshold,
-                                           const Scalar* near_null) {
-  return apply_strength_rule<true>(exec, A, threshold, near_null);
+                                           const Scalar* near_null, bool& has_opposed) {
+  return apply_strength_rule<true>(exec, A, threshold, near_null, has_opposed);
 }
 
 template <class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> find_strengths_by_magnitude(const ExecutionSpaceOf<Space>& exec,
                                                         const LocalRows<Scalar, Space, Index, Offset>& A,
                                                         double threshold) {
-  return apply_strength_rule<false, Scalar>(exec, A, threshold, nullptr);
+  bool has_opposed = false;
+  return apply_strength_rule<false, Scalar>(exec, A, threshold, nullptr, has_opposed);
 }
 
 template <class Scalar, class Space, class Index, class Offset>

@@ -25,10 +25,13 @@ struct StrongGraph {
 /// For a scalar problem with one near-null vector u, which has an element for each column, or is null for ones. A
 /// coupling is -conj(u(i)) a(i, j) u(j) for a positive diagonal, so it is the same for S A S and S^-1 u. The graph is
 /// symmetric if A is. A row that its diagonal rules, as at a Dirichlet boundary, is left to the smoother and has none.
+///
+/// Couplings of the other sign raise the threshold if `has_opposed`. That becomes false if next to no row has any,
+/// since those that arise on coarser levels then tell nothing of the elements.
 template <class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
                                            const LocalRows<Scalar, Space, Index, Offset>& A, double threshold,
-                                           const Scalar* near_null);
+                                           const Scalar* near_null, bool& has_opposed);
 
 /// For a system, where signs say nothing. With the coupling |a(i, j)| / sqrt|a(i, i) a(j, j)|, a connection is strong
 /// if that reaches `threshold` times the greatest in row i or in row j.
