@@ -31,7 +31,7 @@ struct Prolongators : SolveTest<Matrix> {
         }
         double gershgorin = 0;
         for (const auto& [column, value] : entries) gershgorin += std::abs(value);
-        const double step = vectors == 0 ? std::max(omega, 4 / (3 * std::max(gershgorin, 1.0))) : omega;
+        const double step = vectors == 0 && omega * gershgorin < 1 ? 4 / (3 * std::max(gershgorin, 1.0)) : omega;
         for (auto& [column, value] : entries) value = Number(column == row) - step * value;
         return entries;
       });

@@ -11,34 +11,34 @@ namespace lacuna::detail {
 /// Rows that are longer are cut into pieces, since a few lanes walk each row alone.
 constexpr int several_long_row = 256;
 
-/// An element of y is `factor` times its row's sum, plus `rest`.
-template <class Scalar>
-struct RowEnding {
-  Scalar factor;
-  Scalar rest;
+/// Whether there are as many vectors as a pass takes, with the elements of each row side by side and aligned.
+template <class Value, class Space>
+bool fills_rows(const AnyVectors<Value, Space>& vectors) {
+  return vectors.count == vectors_per_pass && vectors.element_stride == vectors_per_pass &&
+         vectors.vector_stride == 1 && reinterpret_cast<std::uintptr_t>(vectors.data) % 16 == 0;
+}
+
+/// The elements of a row that one lane has, which a GPU moves with one instruction if they lie side by side.
+template <class Scalar, int Width, bool gpu>
+struct alignas(gpu ? std::min<std::size_t>(16, Width * sizeof(Scalar)) : alignof(Scalar)) LaneElements {
+  Scalar of[Width];
 };
 
 template <class Scalar, class Space>
-KOKKOS_FORCEINLINE_FUNCTION RowEnding<Scalar> ending_of(const SeveralProducts<Scalar, Space>& products,
-                                                        std::int64_t row, int vector) {
-  const auto& fusion = products.fusion;
-  const Scalar weight = fusion.weights != nullptr ? fusion.weights[row] : Scalar(1);
-  const Scalar b = fusion.b.data != nullptr ? fusion.b(row, vector) : Scalar(0);
-  const Scalar z = fusion.z.data != nullptr ? fusion.z(row, vector) : Scalar(0);
-  const Scalar y = products.beta != Scalar(0) ? products.y(row, vector) : Scalar(0);
-  return {weight * products.alpha, weight * (fusion.gamma * b) + fusion.delta * z + products.beta * y};
+KOKKOS_FORCEINLINE_FUNCTION Scalar weight_of(const SeveralProducts<Scalar, Space>& products, std::int64_t row) {
+  return products.fusion.weights != nullptr ? products.fusion.weights[row] : Scalar(1);
 }
 
 /// A unit of work is a piece or a short row. Its lanes read the same entries, and each keeps the sums of `width`
-/// vectors.
-template <class Value, class Scalar, class Space, class Index, class Offset>
+/// vectors. With `full`, x fills its rows, which halves the time on a GPU.
+template <bool full, class Value, class Scalar, class Space, class Index, class Offset>
 struct SeveralVectorProduct {
   static constexpr bool gpu = is_gpu<ExecutionSpaceOf<Space>>;
-  static constexpr int lanes = 256;
   static constexpr int resident = is_complex<Scalar> ? 2 : 4;
   static constexpr int width = gpu ? 2 : vectors_per_pass;
   static constexpr int lanes_per_unit = vectors_per_pass / width;
   static constexpr int batch = gpu ? 4 : 1;
+  using Elements = LaneElements<Scalar, width, gpu>;
 
   Pattern<Index, Offset> pattern;
   const Value* values;
@@ -46,14 +46,26 @@ struct SeveralVectorProduct {
   const Piece<Offset>* pieces;
   std::int64_t piece_count;
   Scalar* piece_sums;
+  bool y_is_full;  ///< And z too, if there is one.
 
-  KOKKOS_FORCEINLINE_FUNCTION void sum_entries(std::int64_t first, int count, int lane, Scalar (&sums)[width]) const {
-    // A lane with too few vectors repeats the last one, which keeps conditions out of the loop.
-    const Scalar* vectors[width];
-    LACUNA_UNROLL
-    for (int own = 0; own < width; ++own) {
-      vectors[own] = &products.x(0, Kokkos::min<std::int64_t>(lane + own * lanes_per_unit, products.x.count - 1));
+  /// A lane with too few vectors repeats the last one, which keeps conditions out of the loop.
+  template <class Vectors>
+  KOKKOS_FORCEINLINE_FUNCTION static Elements load(const Vectors& vectors, bool is_full, std::int64_t row, int lane) {
+    Elements found;
+    if (is_full && gpu) {
+      found = reinterpret_cast<const Elements*>(vectors.data)[row * lanes_per_unit + lane];
+    } else {
+      LACUNA_UNROLL
+      for (int own = 0; own < width; ++own) {
+        found.of[own] = is_full ? vectors.data[row * vectors_per_pass + own]
+                                : vectors(row, Kokkos::min<std::int64_t>(lane * width + own, vectors.count - 1));
+      }
     }
+    return found;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Elements sum_entries(std::int64_t first, int count, int lane) const {
+    Elements sums = {};
     LACUNA_NO_UNROLL
     for (int k = 0; k < count; k += batch) {
       Index columns[batch];
@@ -63,57 +75,63 @@ struct SeveralVectorProduct {
         columns[step] = load_shared_if(k + step < count, pattern.columns + first + k, step);
         stored[step] = load_shared_if(k + step < count, values + first + k, step);
       }
-      Scalar factors[batch][width];
+      // A step beyond the row reads the first element of x, and adds nothing.
+      Elements factors[batch];
+      LACUNA_UNROLL
+      for (int step = 0; step < batch; ++step) factors[step] = load(products.x, full, columns[step], lane);
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
-        const std::int64_t element = columns[step] * products.x.element_stride;
         LACUNA_UNROLL
         for (int own = 0; own < width; ++own) {
-          factors[step][own] = load_shared_if(k + step < count, vectors[own], element);
+          if (k + step < count) sums.of[own] += Scalar(stored[step]) * factors[step].of[own];
         }
       }
-      LACUNA_UNROLL
-      for (int step = 0; step < batch; ++step) {
-        LACUNA_UNROLL
-        for (int own = 0; own < width; ++own) sums[own] += Scalar(stored[step]) * factors[step][own];
-      }
     }
+    return sums;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void run_unit(std::int64_t unit, int lane) const {
+  /// What a row of y gets beside its sums.
+  KOKKOS_FORCEINLINE_FUNCTION Elements rest_of(std::int64_t row, int lane, Scalar weight) const {
+    const auto& fusion = products.fusion;
+    const auto& y = products.y;
+    const Elements b = fusion.b.data != nullptr ? load(fusion.b, false, row, lane) : Elements{};
+    const Elements z = fusion.z.data != nullptr ? load(fusion.z, y_is_full, row, lane) : Elements{};
+    Elements rest = products.beta != Scalar(0) ? load(y, y_is_full, row, lane) : Elements{};
+    LACUNA_UNROLL
+    for (int own = 0; own < width; ++own)
+      rest.of[own] = weight * (fusion.gamma * b.of[own]) + fusion.delta * z.of[own] + products.beta * rest.of[own];
+    return rest;
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t unit = static_cast<std::uint64_t>(thread) / lanes_per_unit;
+    const auto lane = static_cast<int>(static_cast<std::uint64_t>(thread) % lanes_per_unit);
     const std::int64_t row = unit - piece_count;
-    if (row >= pattern.rows || lane >= products.x.count) return;
+    if (!full && lane * width >= products.x.count) return;
     const bool reads = products.alpha != Scalar(0);
     const std::int64_t first = row < 0 ? pieces[unit].first_entry : pattern.offsets[row];
     const std::int64_t count = row < 0 ? pieces[unit].entries : (reads ? pattern.length(row) : 0);
-    if (count > several_long_row) return;
     // These loads go first, so that they are in flight together with those of the entries.
-    RowEnding<Scalar> endings[width] = {};
+    const Scalar weight = row < 0 ? Scalar(0) : weight_of(products, row);
+    Elements result = row < 0 ? Elements{} : rest_of(row, lane, weight);
+    if (count > several_long_row) return;
+    const Elements sums = sum_entries(first, static_cast<int>(count), lane);
     LACUNA_UNROLL
-    for (int own = 0; own < width; ++own) {
-      if (const int vector = lane + own * lanes_per_unit; row >= 0 && vector < products.x.count)
-        endings[own] = ending_of(products, row, vector);
+    for (int own = 0; own < width; ++own) result.of[own] += weight * products.alpha * sums.of[own];
+    if (gpu && y_is_full && row >= 0) {
+      reinterpret_cast<Elements*>(products.y.data)[row * lanes_per_unit + lane] = result;
+      return;
     }
-    Scalar sums[width] = {};
-    if (count > 0) sum_entries(first, static_cast<int>(count), lane, sums);
     LACUNA_UNROLL
     for (int own = 0; own < width; ++own) {
-      const int vector = lane + own * lanes_per_unit;
+      const int vector = lane * width + own;
       if (vector >= products.x.count) continue;
       if (row < 0) {
-        piece_sums[std::int64_t{pieces[unit].slot} * vectors_per_pass + vector] = sums[own];
+        piece_sums[std::int64_t{pieces[unit].slot} * vectors_per_pass + vector] = sums.of[own];
       } else {
-        products.y(row, vector) = endings[0].factor * sums[own] + endings[own].rest;
+        products.y(row, vector) = result.of[own];
       }
     }
-  }
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    for_each_lane<lanes>(team, [&](int lane) {
-      run_unit(std::int64_t{team.league_rank()} * (lanes / lanes_per_unit) + lane / lanes_per_unit,
-               lane % lanes_per_unit);
-    });
   }
 };
 
@@ -131,8 +149,12 @@ struct SeveralSplitRowSum {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, static_cast<int>(products.x.count)), [&](int vector) {
       const Scalar total = sum_pieces(team, terms + vector, split.pieces, vectors_per_pass);
       Kokkos::single(Kokkos::PerThread(team), [&] {
-        const RowEnding<Scalar> ending = ending_of(products, split.row, vector);
-        products.y(split.row, vector) = ending.factor * total + ending.rest;
+        const auto& fusion = products.fusion;
+        const Scalar b = fusion.b.data != nullptr ? fusion.b(split.row, vector) : Scalar(0);
+        const Scalar z = fusion.z.data != nullptr ? fusion.z(split.row, vector) : Scalar(0);
+        Scalar& y = products.y(split.row, vector);
+        y = weight_of(products, split.row) * (products.alpha * total + fusion.gamma * b) + fusion.delta * z +
+            (products.beta != Scalar(0) ? products.beta * y : Scalar(0));
       });
     });
   }
@@ -158,7 +180,6 @@ template <class Value, class Scalar, class Space, class Index, class Offset>
 void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, Index, Offset>& A,
                       const SeveralProducts<Scalar, Space>& products,
                       SeveralVectorsWorkspace<Space, Index, Offset>& workspace) {
-  using Kernel = SeveralVectorProduct<Value, Scalar, Space, Index, Offset>;
   static const std::string label = "lacuna::spmv::several_vectors";
   static const std::string split_label = "lacuna::spmv::several_split_rows";
   if (!workspace.long_rows) {
@@ -179,9 +200,17 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
     for (auto* const input : {&pass.x, &pass.fusion.b, &pass.fusion.z}) *input = input->columns(first, vectors);
     pass.y = pass.y.columns(first, vectors);
     if (reads && products.pack) pass.x = pack(exec, pass.x, workspace.packed);
-    const std::int64_t count = divide_up((pieces + A.rows()) * Kernel::lanes_per_unit, Kernel::lanes);
-    Kokkos::parallel_for(label, teams<Kernel::lanes, Kernel::resident>(exec, count),
-                         Kernel{pattern_of(A), A.values().data(), pass, long_rows.pieces.data(), pieces, piece_sums});
+    const bool y_is_full = fills_rows(pass.y) && (pass.fusion.z.data == nullptr || fills_rows(pass.fusion.z));
+    const auto launch = [&]<bool full>(std::bool_constant<full>) {
+      using Kernel = SeveralVectorProduct<full, Value, Scalar, Space, Index, Offset>;
+      using Policy =
+          Range<ExecutionSpaceOf<Space>, Kokkos::LaunchBounds<256, Kernel::resident>, Kokkos::Schedule<Kokkos::Dynamic>,
+                Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+      Kokkos::parallel_for(
+          label, Policy(launchable(exec), 0, (pieces + A.rows()) * Kernel::lanes_per_unit, Kokkos::ChunkSize(256)),
+          Kernel{pattern_of(A), A.values().data(), pass, long_rows.pieces.data(), pieces, piece_sums, y_is_full});
+    };
+    fills_rows(pass.x) ? launch(std::true_type()) : launch(std::false_type());
     if (pieces == 0) continue;
     Kokkos::parallel_for(split_label, teams<vectors_per_pass * Warp::lanes>(exec, long_rows.split_rows.size()),
                          SeveralSplitRowSum<Scalar, Space, Index>{pass, long_rows.split_rows.data(), piece_sums});

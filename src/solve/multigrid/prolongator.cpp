@@ -118,10 +118,11 @@ struct FillProlongator {
       smoothed = add(begin, end, source, term);
     }
     if (!smoothed) clear();
-    // What is left of a row without its weak entries may bear a longer step than A does, up to that of Gershgorin.
+    // What is left of a row without its weak entries may bear a longer step than A does, up to that of Gershgorin. It
+    // takes that only if it is a third longer, since on an isotropic problem a slight change does more harm than good.
     const auto own = Kokkos::abs(profile[self]);
     const auto bound = Kokkos::max(own, Kokkos::abs(diagonal) + others);
-    const auto step = constant && 4 * own > 3 * omega * bound ? 4 * own / (3 * bound) : omega;
+    const auto step = constant && own > omega * bound ? 4 * own / (3 * bound) : omega;
     for (Offset k = begin; k < end; ++k) p[k] *= -step;
     add(begin, end, self, profile[self]);
   }

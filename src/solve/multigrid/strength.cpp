@@ -160,6 +160,7 @@ template <class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
                                            const LocalRows<Scalar, Space, Index, Offset>& A, double threshold,
                                            const Scalar* near_null, bool& has_opposed) {
+  if (!has_opposed && near_null == nullptr) return find_strengths_by_magnitude(exec, A, threshold);
   return apply_strength_rule<true>(exec, A, threshold, near_null, has_opposed);
 }
 

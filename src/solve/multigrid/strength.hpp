@@ -27,7 +27,7 @@ struct StrongGraph {
 /// symmetric if A is. A row that its diagonal rules, as at a Dirichlet boundary, is left to the smoother and has none.
 ///
 /// Couplings of the other sign raise the threshold if `has_opposed`. That becomes false if next to no row has any,
-/// since those that arise on coarser levels then tell nothing of the elements.
+/// since those that arise on coarser levels then tell nothing of the elements, and count by their magnitudes.
 template <class Scalar, class Space, class Index, class Offset>
 Vector<std::uint8_t, Space> find_strengths(const ExecutionSpaceOf<Space>& exec,
                                            const LocalRows<Scalar, Space, Index, Offset>& A, double threshold,
