@@ -86,7 +86,7 @@ class HardSolves(ProgramTest):
     def test_coordinates_give_the_rigid_motions(self):
         points = [(x, y) for x in range(150) for y in range(5)]
         entries = defaultdict(float, {(i, i): 1.0 for i in range(10)})
-        for i, j in ((i, j) for i in range(len(points)) for j in range(max(0, i - 6), i)):
+        for i, j in ((k, k - step) for k in range(len(points)) for step in range(1, min(k, 6) + 1)):
             bar = [p - q for p, q in zip(points[i], points[j])]
             for a, b in ((0, 0), (0, 1), (1, 0), (1, 1)) if max(map(abs, bar)) == 1 else ():
                 for row, column, sign in ((i, i, 1), (j, j, 1), (i, j, -1), (j, i, -1)):
@@ -140,7 +140,9 @@ class HardSolves(ProgramTest):
         text = gzip.decompress((Path(os.environ["LACUNA_TEST_DATA"]) / "matrices/bips98_606.mtx.gz").read_bytes())
         sizes, *lines = (line.split() for line in text.decode().splitlines() if not line.startswith("%"))
         entries = {(int(i) - 1, int(j) - 1): float(value) for i, j, value in lines}
-        report = self.solve(entries, times(entries, [1.0] * int(sizes[0])), "--precond", "none", "--max-iterations", "200", status=3)
+        report = self.solve(
+            entries, times(entries, [1.0] * int(sizes[0])), "--precond", "none", "--max-iterations", "200", status=3
+        )
         self.assertLessEqual(max(report["relative_residual"], report["scaled_residual"]), 1)
 
     def test_b_slightly_out_of_range(self):

@@ -1,6 +1,5 @@
 #include "solve/multigrid/profile.hpp"
 
-#include "solve/multigrid/rules.hpp"
 #include "solve/precondition/scaled_matrix.hpp"
 #include "solve/precondition/smoothing.hpp"
 
@@ -22,33 +21,30 @@ struct ProfileGuess {
         KOKKOS_LAMBDA(std::int64_t row) { u[row] = Kokkos::sqrt(Kokkos::abs(OrOnes<Scalar>{inverse}[row])); });
   }
 
-  /// It overwrites the level's work vectors.
-  GuessDefect defect() const {
+  /// (u, A u) / (u, D u). It overwrites the level's work vectors.
+  double rayleigh_quotient() const {
     const auto u = A.work[0].one();
     const auto image = A.work[1].one();
     const Scalar* const inverse = A.diagonal.values.data();
     fill(u.data());
     in_step(A.diagonal.rows);
     multiply_columns(exec, A.product, 1, as_vectors(u), 0, as_vectors(image), {.weights = inverse});
-    const auto totals = allocate<double>(exec, "lacuna::multigrid::defect", 4);
+    const auto totals = allocate<double>(exec, "lacuna::multigrid::rayleigh_quotient", 2);
     Passes(exec, u.size())
-        .template sum<4>(
-            "lacuna::multigrid::defect", totals.data(),
-            KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<double, 4>& sums) {
+        .template sum<2>(
+            "lacuna::multigrid::rayleigh_quotient", totals.data(),
+            KOKKOS_LAMBDA(const StripeOf<Exec>& stripe, Several<double, 2>& sums) {
               stripe.each(
                   [&](std::int64_t, Scalar element, Scalar product, Scalar weight) {
-                    const double relative = Kokkos::real(product) / Kokkos::real(element);
-                    const double mass = static_cast<double>(squared(element)) / Kokkos::abs(weight);
-                    sums[0] += Kokkos::max(relative, 0.0);
-                    sums[1] += Kokkos::max(-relative, 0.0);
-                    sums[2] += relative * mass;
-                    sums[3] += mass;
+                    const double weighted = static_cast<double>(Kokkos::real(element)) / Kokkos::abs(weight);
+                    sums[0] += weighted * Kokkos::real(product);
+                    sums[1] += weighted * Kokkos::real(element);
                   },
                   u.data(), image.data(), inverse);
             });
-    auto sums = list_on_host(exec, totals.data(), 4);
+    auto sums = list_on_host(exec, totals.data(), 2);
     in_step(A.diagonal.rows).sum_each(sums);
-    return {sums[0], sums[1], sums[2] / sums[3]};
+    return sums[0] / sums[1];
   }
 };
 
@@ -59,15 +55,7 @@ void find_profile(Setup<Scalar, Space>& level, const IndexMap<Space>& columns,
   const auto& exec = level.exec;
   auto& A = *level.scaled("Multigrid", true);
   const auto given = std::exchange(near_null.vectors, {});
-  ProfileGuess<Scalar, Space> guess{exec, A, false};
-  if (given.extent(1) > 0) near_null.is_relaxed = false;
-  if (!near_null.is_relaxed) {
-    const GuessDefect of_ones = guess.defect();
-    near_null.is_relaxed = is_rescaled(A.diagonal.rows.global_size(), of_ones);
-    guess.over_root_of_diagonal =
-        *near_null.is_relaxed && ProfileGuess<Scalar, Space>{exec, A, true}.defect().rayleigh < of_ones.rayleigh;
-  }
-  if (given.extent(1) == 0 && !*near_null.is_relaxed) return;
+  if (given.extent(1) == 0 && !near_null.is_relaxed) return;
 
   near_null.profile = allocate<Scalar>(exec, "lacuna::multigrid::profile", columns.size());
   near_null.profile_below = columns.below();
@@ -75,7 +63,11 @@ void find_profile(Setup<Scalar, Space>& level, const IndexMap<Space>& columns,
   if (given.extent(1) > 0) {
     copy_columns(exec, given, own);
   } else {
-    guess.fill(own.data);
+    const ProfileGuess<Scalar, Space> ones{exec, A, false};
+    const ProfileGuess<Scalar, Space> following{exec, A, true};
+    // A coarse level's unknowns are multiples of the profile above it, so there the guess is all ones.
+    const double of_ones = near_null.is_finest ? ones.rayleigh_quotient() : 0;
+    (near_null.is_finest && following.rayleigh_quotient() < of_ones ? following : ones).fill(own.data);
     auto other = as_vectors(A.work[0].one());
     // With an even degree the result comes back to the vector that it was given.
     const auto relaxation = ChebyshevSmoother::build(level, {.degree = 8, .eigenvalue_ratio = 30});

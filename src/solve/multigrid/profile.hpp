@@ -7,8 +7,8 @@
 
 namespace lacuna::detail {
 
-/// Makes a single vector that was given the profile. Without any it leaves the constant one if that suits the level,
-/// and otherwise relaxes a guess on A u = 0. All ranks make this call, which waits for the instance.
+/// Makes a single vector that was given the profile. Without any it relaxes a guess on A u = 0, if `is_relaxed` says
+/// so. All ranks make this call, which waits for the instance.
 template <class Scalar, class Space>
 void find_profile(Setup<Scalar, Space>& level, const IndexMap<Space>& columns, NearNullSpace<Scalar, Space>& near_null);
 

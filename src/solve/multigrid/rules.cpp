@@ -11,11 +11,6 @@ bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections) {
   return 2 * connections >= 5 * nodes && 2 * connections <= 17 * nodes;
 }
 
-bool is_rescaled(std::int64_t rows, const GuessDefect& of_ones) {
-  // Boundaries and a mass term make the sums of rows positive. Scaling makes as many negative.
-  return of_ones.negative > of_ones.positive / 4 + 1e-4 * static_cast<double>(rows);
-}
-
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows; }
 
 bool fills_in(std::int64_t nnz, std::int64_t coarse_nnz) { return coarse_nnz > 2 * nnz + 100000; }

@@ -11,14 +11,6 @@ inline constexpr int most_near_null_vectors = 64;
 
 /// Given the nodes that have strong connections, and the sum of their counts.
 bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections);
-/// How far a guess u is from a null vector, by the elements of (D^-1 A u) / u.
-struct GuessDefect {
-  double positive;  ///< The sum of those that are.
-  double negative;  ///< The magnitude of the sum of the others.
-  double rayleigh;  ///< (u, A u) / (u, D u)
-};
-/// Whether the defect of the constant vector shows that the unknowns have been scaled.
-bool is_rescaled(std::int64_t rows, const GuessDefect& of_ones);
 /// Whether a next level of this size is worth having.
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows);
 /// Whether a smoothed prolongator has made the next level too dense, as it does on graphs with no geometry.

@@ -127,6 +127,44 @@ bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, 
       .exceed(0.05, rows);
 }
 
+/// Of the sums of rows over their diagonals.
+struct SignedSums {
+  double rows = 0;
+  double positive = 0;
+  double negative = 0;
+
+  KOKKOS_FUNCTION void merge(const SignedSums& other) {
+    rows += other.rows;
+    positive += other.positive;
+    negative += other.negative;
+  }
+};
+
+template <class Scalar, class Space, class Index, class Offset>
+bool is_rescaled(const ExecutionSpaceOf<Space>& exec, const LocalRows<Scalar, Space, Index, Offset>& A,
+                 const Scalar* inverse_diagonal) {
+  const auto pattern = pattern_of(A.matrix);
+  const Scalar* const values = A.matrix.values().data();
+  const RowSample sample(A.rows);
+  const auto own = tally_indices<SignedSums>(
+      "lacuna::multigrid::find_scaling", exec, sample.count(), KOKKOS_LAMBDA(std::int64_t k, SignedSums & sums) {
+        const std::int64_t row = sample[k];
+        if (row < 0 || pattern.length(row) > RowSample::longest_row) return;
+        double sum = 0;
+        for (Offset j = pattern.offsets[row]; j < pattern.offsets[row + 1]; ++j)
+          sum += Kokkos::real(inverse_diagonal[row] * values[j]);
+        sums.merge(SignedSums{1, Kokkos::max(sum, 0.0), Kokkos::max(-sum, 0.0)});
+      });
+  std::array all = {own.rows, own.positive, own.negative};
+  in_step(A.rows).sum_each(all);
+  // Boundaries and a mass term make the sums positive. Scaling makes as many negative.
+  return all[2] > all[1] / 4 + 1e-4 * all[0];
+}
+
+#define INSTANTIATE_WITH_OFFSETS(Scalar, Space, Index, Offset) \
+  LACUNA_INSTANTIATE(is_rescaled<Scalar, Space, Index, Offset>);
+LACUNA_FOR_EACH_CSR(INSTANTIATE_WITH_OFFSETS)
+
 /// The entries of a row are added into this many places in turn.
 inline constexpr int coupling_places = 16;
 
@@ -141,13 +179,14 @@ Votes visit_couplings(const Exec& exec, const Matrix& A, const RowSample& sample
         const auto row = static_cast<Index>(sample[k]);
         if (row < 0) return;
         const auto diagonal = pattern.first_from(row, row);
+        const Scalar inverse = Scalar(1) / values[diagonal];
         RealOf<Scalar> sizes[2] = {};
         RealOf<Scalar> change = 0;
         for (int place = 0; place < coupling_places; ++place) {
           Scalar now(0);
           for (std::int64_t j = pattern.offsets[row] + std::int64_t{place}; j < RowSample::end_of(pattern, row);
                j += coupling_places)
-            now += j == diagonal ? Scalar(0) : values[j] / values[diagonal];
+            now += j == diagonal ? Scalar(0) : values[j] * inverse;
           Scalar& before = recorded[k * coupling_places + place];
           if (records) before = now;
           sizes[0] += Kokkos::abs(before);

@@ -2,7 +2,7 @@
 // it reads the local blocks, and all of them make each call, which waits for `exec`.
 #pragma once
 
-#include <lacuna/detail/any_matrix.hpp>
+#include "distributed/local_rows.hpp"
 
 namespace lacuna::detail {
 
@@ -10,6 +10,12 @@ namespace lacuna::detail {
 /// boundary value do not count.
 template <class Scalar, class Space>
 bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A);
+
+/// Whether the sums of the rows show that the unknowns have been scaled, so that the constant vector is not near the
+/// null space. It reads whole rows.
+template <class Scalar, class Space, class Index, class Offset>
+bool is_rescaled(const ExecutionSpaceOf<Space>& exec, const LocalRows<Scalar, Space, Index, Offset>& A,
+                 const Scalar* inverse_diagonal);
 
 /// The couplings, relative to their diagonals, for which a level was coarsened.
 template <class Scalar, class Space>

@@ -8,6 +8,7 @@
 #include "solve/multigrid/fill_in.hpp"
 #include "solve/multigrid/profile.hpp"
 #include "solve/multigrid/prolongator.hpp"
+#include "solve/multigrid/samples.hpp"
 
 namespace lacuna::detail {
 
@@ -30,6 +31,8 @@ struct SmoothedAggregation final : Coarsening<Scalar, Space> {
              NearNullSpace<Scalar, Space>& near_null) {
     const Exec& exec = level.exec;
     auto& fine = *level.scaled("Multigrid", true);
+    if (near_null.is_finest && near_null.is_scalar())
+      near_null.is_relaxed = is_rescaled<Scalar, Space, Index, Offset>(exec, A, fine.diagonal.values.data());
     find_profile(level, A.columns, near_null);
     const Rows nodes = near_null.unknowns_per_node > 1
                            ? couple_nodes<Scalar, Space, Index, Offset>(exec, A, near_null.unknowns_per_node)

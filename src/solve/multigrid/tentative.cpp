@@ -95,7 +95,7 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
 
   Tentative result{
       {fine_rows, map, made_here(Csr<Scalar, Space, Index, Offset>(rows, map.size(), offsets, columns, values))},
-      {.unknowns_per_node = count, .is_relaxed = fine.is_relaxed, .has_opposed = fine.has_opposed}};
+      {.unknowns_per_node = count, .is_relaxed = fine.is_relaxed, .is_finest = false, .has_opposed = fine.has_opposed}};
   if (given) {
     using Transposed = TransposedRows<Scalar, Space, Index, Offset>;
     const auto by_aggregate = Transposed(exec, result.rows, Operation::transpose).result;

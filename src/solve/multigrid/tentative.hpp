@@ -17,7 +17,8 @@ struct NearNullSpace {
   Vector<Scalar, Space> profile = {};
   int profile_below = 0;
   /// Whether each level finds such a vector by relaxation, since ones did not suit the finest.
-  std::optional<bool> is_relaxed = {};
+  bool is_relaxed = false;
+  bool is_finest = true;
   bool has_opposed = true;  ///< As for `find_strengths`.
 
   int count() const { return vectors.extent(1) > 0 ? vectors.extent_int(1) : unknowns_per_node; }
