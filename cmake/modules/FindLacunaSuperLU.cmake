@@ -1,5 +1,5 @@
-# Finds SuperLU as Lacuna::superlu. SuperLU_ROOT may name its prefix, and SuperLU_BLAS the libraries that a static one
-# needs.
+# Finds SuperLU as Lacuna::superlu. SuperLU_ROOT may name its prefix, and SuperLU_DEPENDENCIES the libraries that a
+# static one needs: a BLAS, and METIS if it was built with that.
 
 set(_lacuna_hints ${SuperLU_ROOT} ENV SuperLU_ROOT ${Lacuna_SuperLU_HINT})
 find_path(SuperLU_INCLUDE_DIR slu_ddefs.h HINTS ${_lacuna_hints} PATH_SUFFIXES include superlu SuperLU include/superlu)
@@ -16,12 +16,12 @@ if(LacunaSuperLU_FOUND AND NOT TARGET Lacuna::superlu)
   add_library(Lacuna::superlu UNKNOWN IMPORTED)
   set_target_properties(Lacuna::superlu PROPERTIES IMPORTED_LOCATION "${SuperLU_LIBRARY}"
                                                    INTERFACE_INCLUDE_DIRECTORIES "${SuperLU_INCLUDE_DIR}")
-  # A shared one brings its BLAS along.
+  # A shared one brings them along.
   if(SuperLU_LIBRARY MATCHES "\\.a$")
-    if(NOT SuperLU_BLAS)
+    if(NOT SuperLU_DEPENDENCIES)
       find_package(BLAS REQUIRED)
-      set(SuperLU_BLAS ${BLAS_LIBRARIES})
+      set(SuperLU_DEPENDENCIES ${BLAS_LIBRARIES})
     endif()
-    set_property(TARGET Lacuna::superlu PROPERTY INTERFACE_LINK_LIBRARIES ${SuperLU_BLAS})
+    set_property(TARGET Lacuna::superlu PROPERTY INTERFACE_LINK_LIBRARIES ${SuperLU_DEPENDENCIES})
   endif()
 endif()

@@ -34,7 +34,7 @@ def solve(command: list[str], stem: Path, b: Array, *options: str) -> tuple[dict
 
 
 def load_of(stem: Path) -> Array:
-    return scipy.io.mmread(f"{stem}.rhs.mtx").ravel()
+    return np.ravel(scipy.io.mmread(f"{stem}.rhs.mtx"))
 
 
 def error_in(x: Array, command: list[str], stem: Path) -> float:

@@ -55,6 +55,7 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("mpi@3:", when="+mpi")
     depends_on("metis@5:", when="+metis")
     depends_on("superlu@5.3:", when="+superlu")
+    depends_on("superlu +pic", when="+superlu +shared")
     depends_on("hwloc", when="+hwloc")
     depends_on("cli11@2:", type="build", when="+cli")
     depends_on("nlohmann-json@3.9:", type="build")
@@ -121,8 +122,11 @@ class Lacuna(CMakePackage, CudaPackage):
         if "+metis" in self.spec:
             arguments.append(self.define("METIS_ROOT", self.spec["metis"].prefix))
         if "+superlu" in self.spec:
-            arguments.append(self.define("SuperLU_ROOT", self.spec["superlu"].prefix))
-            arguments.append(self.define("SuperLU_BLAS", self.spec["blas"].libs.joined(";")))
+            # Spack's SuperLU is static, so what it calls must be linked too. An external one may declare nothing.
+            superlu = self.spec["superlu"]
+            needed = [path for name in ("blas", "metis") if f"^{name}" in superlu for path in superlu[name].libs]
+            arguments.append(self.define("SuperLU_ROOT", superlu.prefix))
+            arguments.append(self.define("SuperLU_DEPENDENCIES", needed))
         if "+hwloc" in self.spec:
             arguments.append(self.define("HWLOC_ROOT", self.spec["hwloc"].prefix))
         if "+cuda" in self.spec:
