@@ -325,6 +325,10 @@ const char* lacuna_solver_explanation(lacuna_solver* solver);
 /// Improves the guess in x, or leaves the best x that it has checked. `result` may be null. After new values it first
 /// refreshes the preconditioner, so it can meet a bad pivot; the solver then still serves for later values.
 lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_array x, lacuna_solve_result* result);
+/// The same for `count` right-hand sides, which share each reading of the matrix. b and x hold their vectors one after
+/// another, and `results` is null or has room for `count`. Returns `LACUNA_NOT_CONVERGED` if any has not.
+lacuna_status lacuna_solver_solve_several(lacuna_solver* solver, int count, lacuna_array b, lacuna_array x,
+                                          lacuna_solve_result* results);
 void lacuna_solver_destroy(lacuna_solver* solver);
 
 /// @}

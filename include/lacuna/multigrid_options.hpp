@@ -57,7 +57,8 @@ struct MultigridOptions {
              {0, 1}},
             {"aggressive", &aggressive,
              "Whether the first aggregates reach one connection further: less time and memory, more "
-             "iterations. Unless it is set, they do if a node has about 3 to 8 strong connections."},
+             "iterations. Unless it is set, they do if a node has about 3 to 8 strong connections, which are all equal "
+             "or among at least 12."},
             {"coarse_rows", &coarse_rows, "A level this small is the last, and is solved exactly", {0, 4096}},
             {"max_levels", &max_levels, "The most levels. A last one above coarse_rows is only smoothed.", {1}},
             {"fixed_values", &fixed_values, "A promise that the values change only through update_values"},

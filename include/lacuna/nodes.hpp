@@ -16,9 +16,9 @@ Dense<Scalar, Space> make_rigid_motions(const ExecutionSpaceOf<Space>& exec,
 
 }  // namespace detail
 
-/// The greatest number, up to 8, of consecutive rows that have entries in the same such groups of columns, or 1. It
-/// judges by a sample of the rows, as multigrid does. A is a square Csr or distributed::Matrix. Waits for `exec`, and
-/// throws as `validate` does.
+/// The greatest number, up to 8, of consecutive rows that have entries in the same such groups of columns, or 1, also
+/// if the sums of the rows show them to be one field. It judges by a sample of the rows, as multigrid does. A is a
+/// square Csr or distributed::Matrix. Waits for `exec`, and throws as `validate` does.
 template <template <class, class, class, class> class Matrix, class Scalar, class Space, class Index, class Offset>
 [[nodiscard]] int unknowns_per_node(const ExecutionSpaceOf<Space>& exec,
                                     const Matrix<Scalar, Space, Index, Offset>& A) {

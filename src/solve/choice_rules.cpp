@@ -100,19 +100,19 @@ class ChoiceList {
       IncompleteOptions ilu0;
       read_options(handed_on(child_, "ilu0"), ilu0.declared());
       add(general, handed_on(child_, "ilu0"), !full_diagonal && ilu0.shift == 0 ? "shift" : "");
-      all.back().turn = Turn::unless_definite;
+      all.back().turn = ChoiceTurn::unless_definite;
       add_direct(quick_operations);
       add(general, "none");
-      all.back().turn = Turn::unless_definite;
+      all.back().turn = ChoiceTurn::unless_definite;
     }
     for (SolveChoice& choice : all) choice.budget = trial_budget(choice.config);
-    all.push_back({.turn = Turn::resumes});
+    all.push_back({.turn = ChoiceTurn::resumes});
     if (keeps_symmetry || !has_superlu) return;
     add_direct(most_operations);
     add(general, handed_on(child_, "ilut"));
     for (SolveChoice& choice : std::span(all).last(2)) {
       choice.budget = trial_budget(choice.config);
-      choice.turn = Turn::after_refusal_for_size;
+      choice.turn = ChoiceTurn::after_refusal_for_size;
     }
   }
 
@@ -173,12 +173,13 @@ bool is_final(const SolveChoice& choice, const SolveResult& result) {
                                              type == "multigrid" || type == "schur" || type == "lu");
   }
   return result.converged() || result.status == SolveStatus::inconsistent ||
-         (result.status == SolveStatus::iteration_limit && choice.shift_path.empty() && choice.turn != Turn::resumes);
+         (result.status == SolveStatus::iteration_limit && choice.shift_path.empty() &&
+          choice.turn != ChoiceTurn::resumes);
 }
 
 void Findings::note(const SolveChoice& choice, const SolveResult& result) {
   // More iterations do not help complete factors that have failed.
-  if (result.status == SolveStatus::too_slow && choice.turn != Turn::resumes &&
+  if (result.status == SolveStatus::too_slow && choice.turn != ChoiceTurn::resumes &&
       preconditioner_of(choice.config) != "lu")
     slow.emplace_back(choice, result.scaled_residual);
 }
@@ -191,10 +192,10 @@ void Findings::note_refusal(const Config& solver, const std::string& cause, bool
 
 bool Findings::is_due(const SolveChoice& choice) const {
   switch (choice.turn) {
-    case Turn::unless_definite: return slow.empty() || slow.front().first.config.type() != "cg";
-    case Turn::resumes: return !slow.empty();
-    case Turn::after_refusal_for_size: return refused_for_size;
-    case Turn::always: break;
+    case ChoiceTurn::unless_definite: return slow.empty() || slow.front().first.config.type() != "cg";
+    case ChoiceTurn::resumes: return !slow.empty();
+    case ChoiceTurn::after_refusal_for_size: return refused_for_size;
+    case ChoiceTurn::always: break;
   }
   return true;
 }
@@ -207,7 +208,7 @@ SolveChoice Findings::resumed() const {
   KrylovOptions options;
   read_options(choice.config, options.declared());
   choice.budget = is_cg ? 0 : options.max_iterations;
-  choice.turn = Turn::resumes;
+  choice.turn = ChoiceTurn::resumes;
   choice.reason = "it was the most promising of the methods that were slow; " + choice.reason;
   return choice;
 }

@@ -16,7 +16,7 @@ struct MatrixTraits {
 };
 
 /// When a choice is tried, once those before it have failed.
-enum class Turn {
+enum class ChoiceTurn {
   always,
   /// Not after CG that was only slow. The matrix is then definite and ill-conditioned, and GMRES would leave a small
   /// residual long before a small error.
@@ -34,7 +34,7 @@ struct SolveChoice {
   std::string shift_path = {};
   /// Unless it is 0, it is given up once its rate shows that it needs more iterations.
   std::int64_t budget = 0;
-  Turn turn = Turn::always;
+  ChoiceTurn turn = ChoiceTurn::always;
 };
 
 /// A preconditioner of this type, with those options of an automatic one that are its own.
@@ -49,7 +49,7 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
 bool is_final(const SolveChoice& choice, const SolveResult& result);
 
 /// Whether a choice is one that a Solver may start with.
-inline bool may_come_first(const SolveChoice& choice) { return choice.turn <= Turn::unless_definite; }
+inline bool may_come_first(const SolveChoice& choice) { return choice.turn <= ChoiceTurn::unless_definite; }
 
 /// What the choices have come to for one right-hand side.
 struct Findings {

@@ -15,11 +15,21 @@ struct ScaleColumns {
   AnyVectors<Scalar, Space> y;
   RealOf<Scalar> keep;
 
+  KOKKOS_FORCEINLINE_FUNCTION Scalar scaled(Scalar weight, std::int64_t row, std::int64_t k) const {
+    const Scalar term = weight * (factor * x(row, k));
+    return keep == 0 ? term : term + keep * y(row, k);
+  }
+
   KOKKOS_FUNCTION void operator()(std::int64_t lane) const {
     const std::int64_t row = lane / lanes;
-    for (std::int64_t k = lane % lanes; k < x.count; k += lanes) {
-      const Scalar scaled = weights[row] * (factor * x(row, k));
-      y(row, k) = keep == 0 ? scaled : scaled + keep * y(row, k);
+    const Scalar weight = weights[row];
+    for (std::int64_t k = lane % lanes; k < x.count; k += 2 * lanes) {
+      // Both loads are in flight before the first store, which may overwrite x.
+      const bool has_second = k + lanes < x.count;
+      const Scalar first = scaled(weight, row, k);
+      const Scalar second = has_second ? scaled(weight, row, k + lanes) : first;
+      y(row, k) = first;
+      if (has_second) y(row, k + lanes) = second;
     }
   }
 };

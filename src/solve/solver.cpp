@@ -119,10 +119,11 @@ class Chooser final : public SolverModel<Scalar, Space> {
     try {
       refresh.visit(current_.solver.get());
       if (current_.hierarchy) report_.multigrid = current_.hierarchy->report;
-      if (!refused_.empty()) choose(refresh.exec, refresh.matrix, true);
+      if (is_displaced_ || !refused_.empty()) choose(refresh.exec, refresh.matrix, true);
     } catch (const Error& error) {
       if (!is_open_ || !is_refusal(error, current_.choice)) throw;
       choose(refresh.exec, refresh.matrix);
+      is_displaced_ = true;
     }
     matrix_ = refresh.matrix;
   }
@@ -214,7 +215,8 @@ class Chooser final : public SolverModel<Scalar, Space> {
             std::ranges::count(refused_, listed.config, &Refusal::config) > 0) {
           continue;
         }
-        if (try_choice(exec, b, x, as_operator, listed.turn == Turn::resumes ? trials.resumed() : listed, trials, {}))
+        if (try_choice(exec, b, x, as_operator, listed.turn == ChoiceTurn::resumes ? trials.resumed() : listed, trials,
+                       {}))
           break;
       }
     }
@@ -305,6 +307,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
   Vector<Scalar, Space> guess_;
   Candidate current_;
   Config first_built_;
+  bool is_displaced_ = false;     ///< Whether new values have ever forced another choice, which later ones may undo.
   std::vector<Refusal> refused_;  ///< The choices before that, which met a bad pivot in the set-up.
   std::optional<ValueWatch<Scalar, Space>> watch_;
   std::array<std::uint64_t, 2> refused_values_ = {};  ///< Their hashes.

@@ -55,7 +55,41 @@ TYPED_TEST(Coarsenings, AreClassicalForConvectionInAnyUnitsOfTheRows) {
                 plain, 3);
     const MultigridReport report = Multigrid(this->exec, this->matrix(A)).report();
     EXPECT_EQ(report.coarsening, MultigridCoarsening::classical);
-    EXPECT_LT(report.operator_complexity, 3.2);
+    EXPECT_LT(report.operator_complexity, 3.5);
+  }
+}
+
+TYPED_TEST(Hierarchies, ThatAreClassicalKeepTheWeakCouplingsThatMatter) {
+  const auto islands = [](int x, int y, int) { return x % 20 > 8 && y % 20 > 8 ? 1e4 : 1.0; };
+  const auto lines = [](int, int, int axis) { return axis == 1 ? 1e3 : 1.0; };
+  const PlainCsr stretched = changed(bilinear(80, 30), [](int i, int, Number value) { return value * (1.0 + i % 3); });
+  for (const PlainCsr& A :
+       {transport(100, 0.05, islands), transport(100, 5, islands), transport(100, 5, lines), stretched}) {
+    EXPECT_EQ(Multigrid(this->exec, this->matrix(A)).report().coarsening, MultigridCoarsening::classical);
+    const auto solver = this->chosen(A, R"({"relative_tolerance": 1e-12})");
+    EXPECT_LE(this->expect_finds_x(solver, A), 35);
+    EXPECT_EQ(solver.report().preconditioner, "amg");
+  }
+}
+
+TYPED_TEST(Hierarchies, AreByAggregationIfConvectionCarriesCoupledUnknowns) {
+  const PlainCsr A = changed(truss(2, 40, 40).A, [](int i, int j, Number value) {
+    return value + (j == i - 2 ? -0.05 : (j == i && i > 1 ? 0.05 : 0));
+  });
+  const MultigridReport report = Multigrid(this->exec, this->matrix(A)).report();
+  EXPECT_EQ(report.coarsening, MultigridCoarsening::aggregation);
+  EXPECT_EQ(report.unknowns_per_node, 2);
+  EXPECT_LE(this->multigrid_iterations(A), 60);
+}
+
+TYPED_TEST(Hierarchies, AreAggressiveOnShortRowsOnlyIfTheirCouplingsAreEqual) {
+  for (const double ratio : {1.0, 2.0}) {
+    const auto A = this->matrix(transport(60, 0, [&](int, int, int axis) { return axis == 0 ? ratio : 1; }));
+    const auto coarse_rows = [&](std::optional<bool> aggressive) {
+      return Multigrid(this->exec, A, {.aggressive = aggressive}).report().levels.at(1).rows;
+    };
+    EXPECT_LT(coarse_rows(true), coarse_rows(false));
+    EXPECT_EQ(coarse_rows({}), coarse_rows(ratio == 1));
   }
 }
 
@@ -123,6 +157,13 @@ TYPED_TEST(Hierarchies, FindTheUnknownsOfANodeInThePattern) {
   for (const int size : {4, 5, 6}) EXPECT_EQ(found(random.blocked(100, size)), size);
   for (const char* const name : {"poisson7:12", "poisson27:12", "rmat:10"})
     EXPECT_EQ(found(generated(name)), 1) << name;
+  // With a spring for each entry, the pattern has nodes but the matrix is one diffusion.
+  const PlainCsr springs = truss(2, 30, 6).A;
+  EXPECT_EQ(found(changed(springs,
+                          [&](int i, int j, Number) {
+                            return i == j ? 1.0 * (springs.offsets[i + 1] - springs.offsets[i] - 1) : -1.0;
+                          })),
+            1);
   EXPECT_EQ(found(tridiagonal(840, -1, 2, -1)), 1);
   EXPECT_EQ(Multigrid(this->exec, this->matrix(truss(3, 12, 4).A)).report().unknowns_per_node, 3);
 }

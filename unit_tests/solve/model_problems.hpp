@@ -45,6 +45,26 @@ inline PlainCsr recirculation(int side, double diffusivity) {
   return from_rows(rows);
 }
 
+/// Upwind finite volumes for a flow along x, whose inlet holds a value. `conductivity(x, y, axis)` is that of a cell.
+template <class Conductivity>
+PlainCsr transport(int side, double speed, const Conductivity& conductivity) {
+  Rows rows(static_cast<std::size_t>(side) * side);
+  for (int cell = 0; cell < side * side; ++cell) {
+    const int x = cell % side;
+    const int y = cell / side;
+    if (x == 0) rows[cell][cell] += speed + conductivity(x, y, 0);
+    for (const auto& [dx, dy] : {std::pair(-1, 0), std::pair(1, 0), std::pair(0, -1), std::pair(0, 1)}) {
+      if (std::min(x + dx, y + dy) < 0 || std::max(x + dx, y + dy) >= side) continue;
+      const int axis = std::abs(dy);
+      const double weight =
+          std::min(conductivity(x, y, axis), conductivity(x + dx, y + dy, axis)) + (dx < 0 ? speed : 0);
+      rows[cell][cell] += weight;
+      rows[cell][cell + dx + dy * side] = -weight;
+    }
+  }
+  return from_rows(rows);
+}
+
 /// A staggered grid for drag * u - viscosity * div grad u + grad p, with an outlet on one side. The cells' pressures
 /// come last.
 inline PlainCsr staggered_flow(int cells, double viscosity, double drag) {

@@ -148,8 +148,8 @@ TYPED_TEST(SeveralSides, FailOneByOneAndAreCheckedFirst) {
 TYPED_TEST(SeveralSides, GoOnToTheNextChoice) {
   const PlainCsr indefinite =
       changed(generated("poisson7:8"), [](int i, int j, Number v) { return i == j ? v - 1.0 : v; });
-  std::vector<Numbers> b;
-  for (int k = 0; k < 5; ++k) b.push_back(multiply(indefinite, this->random(k).wholes(indefinite.rows)));
+  std::vector<Numbers> b(5);
+  for (int k = 0; k < 5; ++k) b[k] = multiply(indefinite, this->random(k).wholes(indefinite.rows));
   const typename TestFixture::Block x(std::vector<Numbers>(5, Numbers(indefinite.rows)), true);
   const auto solver = this->chosen(indefinite);
   const auto results = solver.solve(this->exec, typename TestFixture::Block(b, true).view(), x.view());

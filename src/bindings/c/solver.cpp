@@ -7,6 +7,7 @@
 
 struct lacuna_solver : lacuna::c::Handle {
   virtual lacuna::SolveResult solve(const lacuna_array& b, const lacuna_array& x) = 0;
+  virtual std::vector<lacuna::SolveResult> solve_several(int count, const lacuna_array& b, const lacuna_array& x) = 0;
   virtual const lacuna::SolverReport& report() const = 0;
 
   /// What the caller was last given a pointer to.
@@ -141,6 +142,23 @@ class TypedSolver final : public lacuna_solver {
     return result;
   }
 
+  std::vector<SolveResult> solve_several(int count, const lacuna_array& b, const lacuna_array& x) override {
+    using Scalar = typename Matrix::scalar_type;
+    const std::int64_t rows = follower_.matrix().csr.rows();
+    follower_.matrix().together([&] {
+      if (count < 0) throw ArgumentError(detail::message("count is ", count, " but must be at least 0"));
+      check_array("b", b, type_of<Scalar>, count * rows, "count times the rows of A");
+      check_array("x", x, type_of<Scalar>, count * rows, "count times the rows of A");
+      require_apart("b", b, "x", x);
+    });
+    std::vector<SolveResult> results;
+    follower_.run(b, x, true, [&](auto& solver, const auto& exec, const auto& input, const auto& output) {
+      using Columns = Dense<Scalar, typename Matrix::memory_space>;
+      results = solver.solve(exec, Columns(input.data(), rows, count), Columns(output.data(), rows, count));
+    });
+    return results;
+  }
+
  private:
   Follower<Matrix, SolverFor<Matrix>> follower_;
 };
@@ -158,6 +176,21 @@ lacuna_stop_reason constant_of(SolveStatus status) {
     case SolveStatus::stagnated: break;
   }
   return LACUNA_STOP_STAGNATED;
+}
+
+/// Writes the results, unless they are null, and then throws for the first that has not converged.
+void hand_over(const std::vector<SolveResult>& found, lacuna_solve_result* results, int base) {
+  for (std::size_t k = 0; results != nullptr && k < found.size(); ++k) {
+    results[k] = {constant_of(found[k].status), found[k].iterations, found[k].residual_norm, found[k].relative_residual,
+                  found[k].scaled_residual};
+  }
+  const auto failed = std::ranges::find_if_not(found, &SolveResult::converged);
+  if (failed == found.end()) return;
+  const std::string which = found.size() > 1 ? detail::message("vector ", failed - found.begin() + base, ": ") : "";
+  throw StatusError(LACUNA_NOT_CONVERGED,
+                    detail::message("not converged: ", which, to_string(failed->status), " after ", failed->iterations,
+                                    " iterations, at the relative residual ", failed->relative_residual, ", or ",
+                                    failed->scaled_residual, " with the rows scaled"));
 }
 
 }  // namespace
@@ -192,17 +225,13 @@ const char* lacuna_solver_explanation(lacuna_solver* solver) {
 }
 
 lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_array x, lacuna_solve_result* result) {
-  return guarded(__func__, base_of(solver), [&] {
-    const lacuna::SolveResult found = required("solver", solver).solve(b, x);
-    if (result != nullptr)
-      *result = {constant_of(found.status), found.iterations, found.residual_norm, found.relative_residual,
-                 found.scaled_residual};
-    if (found.converged()) return;
-    throw StatusError(LACUNA_NOT_CONVERGED,
-                      lacuna::detail::message("not converged: ", to_string(found.status), " after ", found.iterations,
-                                              " iterations, at the relative residual ", found.relative_residual,
-                                              ", or ", found.scaled_residual, " with the rows scaled"));
-  });
+  return guarded(__func__, base_of(solver), [&] { hand_over({required("solver", solver).solve(b, x)}, result, 0); });
+}
+
+lacuna_status lacuna_solver_solve_several(lacuna_solver* solver, int count, lacuna_array b, lacuna_array x,
+                                          lacuna_solve_result* results) {
+  return guarded(__func__, base_of(solver),
+                 [&] { hand_over(required("solver", solver).solve_several(count, b, x), results, base_of(solver)); });
 }
 
 void lacuna_solver_destroy(lacuna_solver* solver) { destroy(solver); }

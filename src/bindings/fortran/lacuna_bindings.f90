@@ -147,6 +147,13 @@ module lacuna_bindings
       type(lacuna_array), value :: b, x
       type(lacuna_solve_result), intent(inout) :: result
     end function
+    integer(c_int) function c_solver_solve_several(solver, count, b, x, results) bind(c, name='lacuna_solver_solve_several')
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: count
+      type(lacuna_array), value :: b, x
+      type(lacuna_solve_result), intent(inout) :: results(*)
+    end function
     integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
       import
       type(c_ptr), value :: text

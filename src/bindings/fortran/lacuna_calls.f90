@@ -11,7 +11,7 @@ module lacuna_calls
   public :: lacuna_spmv_plan_create, lacuna_spmv_plan_apply, lacuna_gauss_seidel_plan_create, lacuna_gauss_seidel_plan_sweep
   public :: lacuna_triangular_plan_create, lacuna_triangular_plan_apply
   public :: lacuna_spgemm, lacuna_spgemm_plan_create, lacuna_spgemm_plan_update_values
-  public :: lacuna_solver_create, lacuna_solver_create_from_config, lacuna_solver_solve
+  public :: lacuna_solver_create, lacuna_solver_create_from_config, lacuna_solver_solve, lacuna_solver_solve_several
   public :: lacuna_solver_config, lacuna_solver_explanation
 
   ! These take a lacuna_array here. The modules of the scalar types add the forms that take Fortran's arrays.
@@ -41,6 +41,9 @@ module lacuna_calls
   end interface
   interface lacuna_solver_solve
     module procedure solve
+  end interface
+  interface lacuna_solver_solve_several
+    module procedure solve_several
   end interface
 
 contains
@@ -268,6 +271,17 @@ contains
     if (present(result)) found = result
     status = c_solver_solve(solver%handle, b, x, found)
     if (present(result)) result = found
+  end function
+
+  integer function solve_several(solver, count, b, x, results) result(status)
+    type(lacuna_solver), intent(in) :: solver
+    integer, intent(in) :: count
+    type(lacuna_array), intent(in) :: b, x
+    type(lacuna_solve_result), intent(inout), optional :: results(count)
+    type(lacuna_solve_result) :: found(count)
+    if (present(results)) found = results
+    status = c_solver_solve_several(solver%handle, count, b, x, found)
+    if (present(results)) results = found
   end function
 
   subroutine lacuna_destroy(object)

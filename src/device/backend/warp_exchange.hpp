@@ -38,9 +38,9 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> exchange(Kokkos::complex<Real>
 }
 
 template <class Value, class Merge>
-KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int shift, const Merge& merge) {
+KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int shift, const Merge& merge, int apart = 0) {
   LACUNA_UNROLL
-  for (int bit = 0; bit < Warp::shift; ++bit) {
+  for (int bit = apart; bit < Warp::shift; ++bit) {
     if (bit == shift) break;
     value = merge(value, exchange(value, 1 << bit));
   }
@@ -98,9 +98,10 @@ KOKKOS_FORCEINLINE_FUNCTION int lane_in_step() { return 0; }
 KOKKOS_FORCEINLINE_FUNCTION bool any_lane(bool holds) { return holds; }
 KOKKOS_FORCEINLINE_FUNCTION bool all_in_group(bool holds, int /*shift*/) { return holds; }
 
-/// Gives each lane the values of its group, merged in a fixed order.
+/// Gives each lane the values of its group, merged in a fixed order. With `apart`, only those of the lanes that are a
+/// multiple of 2^apart away.
 template <class Value, class Merge>
-KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int /*shift*/, const Merge& /*merge*/) {
+KOKKOS_FORCEINLINE_FUNCTION Value merge_group(Value value, int /*shift*/, const Merge& /*merge*/, int /*apart*/ = 0) {
   return value;
 }
 

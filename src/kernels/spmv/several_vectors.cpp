@@ -1,14 +1,16 @@
 #include "kernels/spmv/several_vectors.hpp"
 
 #include "device/backend/cache_hints.hpp"
+#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
 #include "kernels/spmv/split_rows.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lacuna::detail {
 
-/// Rows that are longer are cut into pieces, since a few lanes walk each row alone.
+/// Rows that are longer are cut into pieces, since as few as two lanes may walk a row alone.
 constexpr int several_long_row = 256;
 
 /// Whether there are as many vectors as a pass takes, with the elements of each row side by side and aligned.
@@ -29,14 +31,17 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar weight_of(const SeveralProducts<Scalar, Space
   return products.fusion.weights != nullptr ? products.fusion.weights[row] : Scalar(1);
 }
 
-/// A unit of work is a piece or a short row. Its lanes read the same entries, and each keeps the sums of `width`
-/// vectors. With `full`, x fills its rows, which halves the time on a GPU.
-template <bool full, class Value, class Scalar, class Space, class Index, class Offset>
+/// A unit of work is a piece or a short row. Each of its lanes keeps the sums of `width` vectors. They read the same
+/// entries, or are a whole warp whose `parts` take the entries in turn. With `full`, x fills its rows, which halves the
+/// time on a GPU.
+template <bool full, int width, int parts, class Value, class Scalar, class Space, class Index, class Offset>
 struct SeveralVectorProduct {
   static constexpr bool gpu = is_gpu<ExecutionSpaceOf<Space>>;
+  static constexpr int team_lanes = 256;
   static constexpr int resident = is_complex<Scalar> ? 2 : 4;
-  static constexpr int width = gpu ? 2 : vectors_per_pass;
-  static constexpr int lanes_per_unit = vectors_per_pass / width;
+  static constexpr int lanes_per_part = vectors_per_pass / width;
+  static constexpr int lanes_per_unit = lanes_per_part * parts;
+  static constexpr int part_shift = std::countr_zero(unsigned{lanes_per_part});
   static constexpr int batch = gpu ? 4 : 1;
   using Elements = LaneElements<Scalar, width, gpu>;
 
@@ -53,7 +58,7 @@ struct SeveralVectorProduct {
   KOKKOS_FORCEINLINE_FUNCTION static Elements load(const Vectors& vectors, bool is_full, std::int64_t row, int lane) {
     Elements found;
     if (is_full && gpu) {
-      found = reinterpret_cast<const Elements*>(vectors.data)[row * lanes_per_unit + lane];
+      found = reinterpret_cast<const Elements*>(vectors.data)[row * lanes_per_part + lane];
     } else {
       LACUNA_UNROLL
       for (int own = 0; own < width; ++own) {
@@ -64,16 +69,16 @@ struct SeveralVectorProduct {
     return found;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Elements sum_entries(std::int64_t first, int count, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Elements sum_entries(std::int64_t first, int count, int part, int lane) const {
     Elements sums = {};
     LACUNA_NO_UNROLL
-    for (int k = 0; k < count; k += batch) {
+    for (int k = part; k < count; k += batch * parts) {
       Index columns[batch];
       Value stored[batch];
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
-        columns[step] = load_shared_if(k + step < count, pattern.columns + first + k, step);
-        stored[step] = load_shared_if(k + step < count, values + first + k, step);
+        columns[step] = load_shared_if(k + step * parts < count, pattern.columns + first + k, step * parts);
+        stored[step] = load_shared_if(k + step * parts < count, values + first + k, step * parts);
       }
       // A step beyond the row reads the first element of x, and adds nothing.
       Elements factors[batch];
@@ -83,9 +88,14 @@ struct SeveralVectorProduct {
       for (int step = 0; step < batch; ++step) {
         LACUNA_UNROLL
         for (int own = 0; own < width; ++own) {
-          if (k + step < count) sums.of[own] += Scalar(stored[step]) * factors[step].of[own];
+          if (k + step * parts < count) sums.of[own] += Scalar(stored[step]) * factors[step].of[own];
         }
       }
+    }
+    if constexpr (parts > 1) {
+      const auto add = [](const Scalar& a, const Scalar& b) { return a + b; };
+      LACUNA_UNROLL
+      for (int own = 0; own < width; ++own) sums.of[own] = merge_group(sums.of[own], Warp::shift, add, part_shift);
     }
     return sums;
   }
@@ -103,9 +113,16 @@ struct SeveralVectorProduct {
     return rest;
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t unit = static_cast<std::uint64_t>(thread) / lanes_per_unit;
-    const auto lane = static_cast<int>(static_cast<std::uint64_t>(thread) % lanes_per_unit);
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    for_each_lane<team_lanes>(team, [&](int in_team) {
+      const auto own = static_cast<unsigned>(in_team);
+      const std::int64_t unit = std::int64_t{team.league_rank()} * (team_lanes / lanes_per_unit) + own / lanes_per_unit;
+      if (unit < piece_count + pattern.rows) work_on(unit, own / lanes_per_part % parts, own % lanes_per_part);
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void work_on(std::int64_t unit, int part, int lane) const {
     const std::int64_t row = unit - piece_count;
     if (!full && lane * width >= products.x.count) return;
     const bool reads = products.alpha != Scalar(0);
@@ -113,13 +130,14 @@ struct SeveralVectorProduct {
     const std::int64_t count = row < 0 ? pieces[unit].entries : (reads ? pattern.length(row) : 0);
     // These loads go first, so that they are in flight together with those of the entries.
     const Scalar weight = row < 0 ? Scalar(0) : weight_of(products, row);
-    Elements result = row < 0 ? Elements{} : rest_of(row, lane, weight);
+    Elements result = row < 0 || part > 0 ? Elements{} : rest_of(row, lane, weight);
     if (count > several_long_row) return;
-    const Elements sums = sum_entries(first, static_cast<int>(count), lane);
+    const Elements sums = sum_entries(first, static_cast<int>(count), part, lane);
+    if (part > 0) return;
     LACUNA_UNROLL
     for (int own = 0; own < width; ++own) result.of[own] += weight * products.alpha * sums.of[own];
     if (gpu && y_is_full && row >= 0) {
-      reinterpret_cast<Elements*>(products.y.data)[row * lanes_per_unit + lane] = result;
+      reinterpret_cast<Elements*>(products.y.data)[row * lanes_per_part + lane] = result;
       return;
     }
     LACUNA_UNROLL
@@ -201,16 +219,25 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
     pass.y = pass.y.columns(first, vectors);
     if (reads && products.pack) pass.x = pack(exec, pass.x, workspace.packed);
     const bool y_is_full = fills_rows(pass.y) && (pass.fusion.z.data == nullptr || fills_rows(pass.fusion.z));
-    const auto launch = [&]<bool full>(std::bool_constant<full>) {
-      using Kernel = SeveralVectorProduct<full, Value, Scalar, Space, Index, Offset>;
-      using Policy =
-          Range<ExecutionSpaceOf<Space>, Kokkos::LaunchBounds<256, Kernel::resident>, Kokkos::Schedule<Kokkos::Dynamic>,
-                Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    const auto launch = [&]<bool full, int width, int parts>() {
+      using Kernel = SeveralVectorProduct<full, width, parts, Value, Scalar, Space, Index, Offset>;
+      const std::int64_t count = divide_up((pieces + A.rows()) * Kernel::lanes_per_unit, Kernel::team_lanes);
       Kokkos::parallel_for(
-          label, Policy(launchable(exec), 0, (pieces + A.rows()) * Kernel::lanes_per_unit, Kokkos::ChunkSize(256)),
+          label, teams<Kernel::team_lanes, Kernel::resident>(exec, count),
           Kernel{pattern_of(A), A.values().data(), pass, long_rows.pieces.data(), pieces, piece_sums, y_is_full});
     };
-    fills_rows(pass.x) ? launch(std::true_type()) : launch(std::false_type());
+    // The longer the rows, the more lanes it takes to hide the latency of their loads.
+    constexpr int wide = is_gpu<ExecutionSpaceOf<Space>> ? 4 : vectors_per_pass;
+    constexpr int parts = lanes_in_step<ExecutionSpaceOf<Space>> * 2 / vectors_per_pass;
+    const bool has_lanes_to_spare = std::int64_t{A.rows()} * Warp::lanes <= exec.concurrency();
+    if (!fills_rows(pass.x)) {
+      launch.template operator()<false, wide, 1>();
+    } else if (parts == 0 || A.nnz() <= std::int64_t{10} * A.rows()) {
+      launch.template operator()<true, wide, 1>();
+    } else if constexpr (parts > 0) {
+      const bool by_warps = has_lanes_to_spare || A.nnz() >= std::int64_t{48} * A.rows();
+      by_warps ? launch.template operator()<true, 2, parts>() : launch.template operator()<true, 2, 1>();
+    }
     if (pieces == 0) continue;
     Kokkos::parallel_for(split_label, teams<vectors_per_pass * Warp::lanes>(exec, long_rows.split_rows.size()),
                          SeveralSplitRowSum<Scalar, Space, Index>{pass, long_rows.split_rows.data(), piece_sums});

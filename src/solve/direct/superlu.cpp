@@ -186,7 +186,7 @@ std::vector<int> order_rows(const HostRows& A, colperm_t method) {
   get_perm_c(method, &matrix, places.data());
   std::vector<int> order(A.rows());
   for (int row = 0; row < A.rows(); ++row) order[places[row]] = row;
-  std::ranges::stable_partition(order, [&](int row) { return !is_hub(row); });
+  std::stable_partition(order.begin(), order.end(), [&](int row) { return !is_hub(row); });
   for (int place = 0; place < A.rows(); ++place) places[order[place]] = place;
   return places;
 }

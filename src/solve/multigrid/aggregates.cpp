@@ -8,6 +8,7 @@
 #include "distributed/subset.hpp"
 #include "solve/multigrid/rules.hpp"
 
+#include <array>
 #include <vector>
 
 namespace lacuna::detail {
@@ -40,10 +41,14 @@ KOKKOS_FORCEINLINE_FUNCTION Bid highest_around(const StrongGraph<Index, Offset>&
 struct Bidders {
   std::int64_t nodes = 0;
   std::int64_t connections = 0;
+  std::int64_t neighbors = 0;  ///< Weak ones too.
+  std::int64_t strength = 0;
 
   KOKKOS_FUNCTION void merge(const Bidders& other) {
     nodes += other.nodes;
     connections += other.connections;
+    neighbors += other.neighbors;
+    strength += other.strength;
   }
 };
 
@@ -53,11 +58,13 @@ Bidders make_bids(const Exec& exec, const StrongGraph<Index, Offset>& graph, std
   return tally_indices<Bidders>(
       "lacuna::multigrid::bid", exec, graph.pattern.rows, KOKKOS_LAMBDA(std::int64_t node, Bidders & bidders) {
         Offset strong = 0;
+        std::int64_t strength = 0;
         for (Offset k = graph.pattern.offsets[node]; k < graph.pattern.offsets[node + 1]; ++k) {
           strong += graph.is_strong(k) ? 1 : 0;
+          strength += graph.strengths[k];
         }
         bids[node + graph.below] = strong > 0 ? bid_of(first + node) : Bid{no_bid};
-        bidders.merge({strong > 0 ? 1 : 0, strong});
+        if (strong > 0) bidders.merge({1, strong, graph.pattern.length(node) - 1, strength});
       });
 }
 
@@ -140,9 +147,13 @@ Aggregates<Space> find_aggregates(const ExecutionSpaceOf<Space>& exec, const Str
   const Index nodes = graph.pattern.rows;
   const auto bids = allocate<Bid>(exec, "lacuna::multigrid::bids", map.size());
   const Bidders own = make_bids(exec, graph, map.owners().first(), bids.data());
-  const Ranks& ranks = in_step(map.owners());
-  const Bidders bidders{ranks.sum(own.nodes), ranks.sum(own.connections)};
-  const int reach = aggressive.value_or(coarsens_aggressively(bidders.nodes, bidders.connections)) ? 3 : 2;
+  std::array all = {static_cast<double>(own.nodes), static_cast<double>(own.connections),
+                    static_cast<double>(own.neighbors), static_cast<double>(own.strength)};
+  in_step(map.owners()).sum_each(all);
+  const auto [bidders, strong, neighbors, strength] = all;
+  const bool gains =
+      bidders > 0 && coarsens_aggressively(strong / bidders, neighbors / bidders, strength / neighbors / UINT8_MAX);
+  const int reach = aggressive.value_or(gains) ? 3 : 2;
   find_roots<Space>(exec, graph, map, reach, bids);
   const Bid* const outcomes = bids.data() + graph.below;
   const Subset<Space> roots = number_subset(

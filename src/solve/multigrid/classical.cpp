@@ -54,7 +54,7 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
     fill_factors(exec, inverse);
 
     // These bounds halve the entries of the hierarchy, and cost next to no iterations.
-    P.emplace(exec, whole_p.emplace(exec, factors[0].result, factors[1].result).result, Thinning::rescale, 0.5);
+    P.emplace(exec, whole_p.emplace(exec, factors[0].result, factors[1].result).result, Thinning::rescale, 0.25);
     R.emplace(exec, whole_r.emplace(exec, factors[2].result, factors[3].result).result, Thinning::drop, 0.02);
     on_columns = allocate<Scalar>(exec, "lacuna::multigrid::magnitudes", 2 * std::int64_t{R->result().columns.size()});
     this->magnitudes = allocate<Scalar>(exec, "lacuna::multigrid::magnitudes", coarse_rows.local_size());
@@ -89,22 +89,28 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
   }
 
   /// A row depends strongly on the entries that oppose its diagonal by `threshold` of the most that one does, unless
-  /// that diagonal rules it.
+  /// that diagonal rules it. Entries of the other sign, as stretched elements and stabilisation bring, raise that share
+  /// up to a half.
   void mark_strong(const Exec& exec, const Scalar* inverse, Real threshold) const {
     const auto pattern = pattern_of(A.matrix);
     const Scalar* const values = A.matrix.values().data();
+    const Index below = A.columns.below();
     std::uint8_t* const strong = roles.data();
     for_each_index(
         "lacuna::multigrid::mark_strong", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t row) {
           Real most = 0;
+          Real most_alike = 0;
           Real sum = 0;
           for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
+            if (pattern.columns[k] == row + below) continue;
             most = Kokkos::max(most, -Kokkos::real(inverse[row] * values[k]));
+            most_alike = Kokkos::max(most_alike, Kokkos::real(inverse[row] * values[k]));
             sum += Kokkos::abs(inverse[row] * values[k]);
           }
+          const Real bar = Kokkos::max(threshold * most, Kokkos::min(threshold * most + most_alike, most / 2));
           for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
             const Real coupling = -Kokkos::real(inverse[row] * values[k]);
-            strong[k] = sum > Real(1.1) && coupling > 0 && coupling >= threshold * most ? 1 : 0;
+            strong[k] = sum > Real(0.1) && coupling > 0 && coupling >= bar ? 1 : 0;
           }
         });
   }

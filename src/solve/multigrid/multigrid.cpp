@@ -100,17 +100,18 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       throw ShapeError(message("Multigrid: ", finest.matrix.spread() ? "a rank" : "the matrix", " has ", this->rows(),
                                " rows, which nodes of ", asked, " unknowns do not divide"));
     }
+    int unknowns = asked;
+    if (!options.unknowns_per_node && options.coarsening != MultigridCoarsening::classical)
+      unknowns = find_unknowns_per_node(finest.exec, finest.matrix);
     const bool is_open = options.coarsening == MultigridCoarsening::automatic;
     if (is_open && asked == 1 && finest.near_null_space.extent(1) == 0 && !finest.keeps_symmetry &&
-        is_convective(finest.exec, finest.matrix)) {
+        is_convective(finest.exec, finest.matrix, unknowns)) {
       options.coarsening = MultigridCoarsening::classical;
     }
     const bool classical = options.coarsening == MultigridCoarsening::classical;
     if (!classical) options.coarsening = MultigridCoarsening::aggregation;
-    if (!classical && !options.unknowns_per_node) {
-      const int found = find_unknowns_per_node(finest.exec, finest.matrix);
-      if (in_step(this->partition()).sum(this->rows() % found) == 0) options.unknowns_per_node = found;
-    }
+    if (!classical && (unknowns == asked || in_step(this->partition()).sum(this->rows() % unknowns) == 0))
+      options.unknowns_per_node = unknowns;
     if (classical && find_method(options.smoother, MethodRole::smoother).type == "automatic")
       options.smoother = Smoother::l1_jacobi;
     return options;

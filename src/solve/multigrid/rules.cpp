@@ -5,10 +5,11 @@
 
 namespace lacuna::detail {
 
-bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections) {
+bool coarsens_aggressively(double strong, double neighbors, double evenness) {
   // With more connections the aggregates are large already. With fewer they are lines, which converge slowly if they
-  // are long. On amg/poisson7 it shortens both the set-up and the solve.
-  return 2 * connections >= 5 * nodes && 2 * connections <= 17 * nodes;
+  // are long. On amg/poisson7 and on tetrahedra it shortens both the set-up and the solve. Where rows are short and
+  // their couplings unequal, it takes a third more iterations and saves no time.
+  return strong >= 2.5 && strong <= 8.5 && (neighbors >= 12 || evenness >= 0.95);
 }
 
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows; }

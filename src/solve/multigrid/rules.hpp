@@ -9,8 +9,9 @@ namespace lacuna::detail {
 
 inline constexpr int most_near_null_vectors = 64;
 
-/// Given the nodes that have strong connections, and the sum of their counts.
-bool coarsens_aggressively(std::int64_t nodes, std::int64_t connections);
+/// Given three means over the nodes that have strong connections: their count of those, their count of all, and the
+/// strength of all, which is 1 if they are equal.
+bool coarsens_aggressively(double strong, double neighbors, double evenness);
 /// Whether a next level of this size is worth having.
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows);
 /// Whether a smoothed prolongator has made the next level too dense, as it does on graphs with no geometry.

@@ -55,9 +55,32 @@ struct Votes {
   }
 };
 
+inline constexpr int most_found_unknowns = 8;
+
+/// Whether a row's sum is zero only over all the unknowns of the nodes together. Then they are one field, as the inner
+/// unknowns of an element of high order are.
+template <class Scalar, class Index, class Offset>
+KOKKOS_FUNCTION bool is_one_field(const Pattern<Index, Offset>& pattern, const Scalar* values, std::int64_t row,
+                                  Index size) {
+  Scalar sums[most_found_unknowns] = {};
+  RealOf<Scalar> magnitude = 0;
+  for (Offset j = pattern.offsets[row]; j < pattern.offsets[row + 1]; ++j) {
+    sums[pattern.columns[j] % size] += values[j];
+    magnitude += Kokkos::abs(values[j]);
+  }
+  Scalar total(0);
+  RealOf<Scalar> apart = 0;
+  for (Index unknown = 0; unknown < size; ++unknown) {
+    total += sums[unknown];
+    apart += Kokkos::abs(sums[unknown]);
+  }
+  return 10 * apart > magnitude && 100 * Kokkos::abs(total) < apart;
+}
+
 /// The rows of a node reach the same nodes, and some of them more than one unknown of a node.
-template <class Exec, class Index, class Offset>
-Votes vote_on_nodes(const Exec& exec, const Pattern<Index, Offset>& pattern, const RowSample& sample, Index size) {
+template <class Exec, class Scalar, class Index, class Offset>
+Votes vote_on_nodes(const Exec& exec, const Pattern<Index, Offset>& pattern, const Scalar* values,
+                    const RowSample& sample, Index size) {
   const auto skipped = static_cast<Index>((size - sample.first % size) % size);
   const Index nodes = (pattern.rows - skipped) / size;
   return tally_indices<Votes>(
@@ -85,12 +108,12 @@ Votes vote_on_nodes(const Exec& exec, const Pattern<Index, Offset>& pattern, con
           if (unknown == 0) first_hash = hash;
           if (hash != first_hash) return votes.add(false);
         }
-        votes.add(2 * entries > size * blocks);
+        votes.add(2 * entries > size * blocks && !is_one_field(pattern, values, sample[k], size));
       });
 }
 
 template <class Exec, class Matrix>
-Votes vote_on_convection(const Exec& exec, const Matrix& A, const RowSample& sample) {
+Votes vote_on_convection(const Exec& exec, const Matrix& A, const RowSample& sample, int unknowns) {
   using Scalar = typename Matrix::scalar_type;
   using Index = typename Matrix::index_type;
   const auto pattern = pattern_of(A);
@@ -107,23 +130,26 @@ Votes vote_on_convection(const Exec& exec, const Matrix& A, const RowSample& sam
         };
         RealOf<Scalar> size = 0;
         RealOf<Scalar> difference = 0;
+        RealOf<Scalar> across = 0;
         for (auto j = pattern.offsets[row]; j < RowSample::end_of(pattern, row); ++j) {
           const Index column = pattern.columns[j];
           const auto place = pattern.find(column, row);
           const Scalar mirror = place < 0 ? Scalar(0) : values[place];
           if (column == row || (mirror == Scalar(0) && !has_couplings(column))) continue;
           size += Kokkos::abs(values[j]);
+          across += (column - row) % unknowns != 0 ? Kokkos::abs(values[j]) : 0;
           difference += Kokkos::min(Kokkos::abs(values[j] - mirror), Kokkos::abs(values[j] - conjugate(mirror)));
         }
-        // It doubles from level to level, so this little matters on the coarse ones.
-        if (size > 0) votes.add(1000 * difference > size);
+        // It doubles from level to level, so this little matters on the coarse ones. Classical coarsening would mix
+        // unknowns of different kinds if they are coupled strongly.
+        if (size > 0) votes.add(1000 * difference > size && 20 * across < size);
       });
 }
 
 template <class Scalar, class Space>
-bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A) {
+bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A, int unknowns) {
   const Partition rows = A.row_partition();
-  return A.visit([&](const auto& block) { return vote_on_convection(exec, block, RowSample(rows)); })
+  return A.visit([&](const auto& block) { return vote_on_convection(exec, block, RowSample(rows), unknowns); })
       .exceed(0.05, rows);
 }
 
@@ -218,11 +244,12 @@ int find_unknowns_per_node(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<
   const Partition rows = A.row_partition();
   return rows.ranks().together([&] {
     A.visit([&](const auto& block) { check_pattern("unknowns_per_node", exec, block); });
-    for (int size = 8; size > 1; --size) {
+    for (int size = most_found_unknowns; size > 1; --size) {
       // A small or dense matrix has the pattern of any size.
       if (rows.global_size() % size != 0 || rows.global_size() < 32 * size) continue;
-      const Votes votes =
-          A.visit([&](const auto& block) { return vote_on_nodes(exec, pattern_of(block), RowSample(rows), size); });
+      const Votes votes = A.visit([&](const auto& block) {
+        return vote_on_nodes(exec, pattern_of(block), block.values().data(), RowSample(rows), size);
+      });
       if (votes.exceed(0.8, rows)) return size;
     }
     return 1;

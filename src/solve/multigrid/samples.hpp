@@ -7,9 +7,9 @@
 namespace lacuna::detail {
 
 /// Whether the couplings differ from their mirror images as convection makes them. The columns of rows that hold a
-/// boundary value do not count.
+/// boundary value do not count, nor do rows that are coupled strongly to others of the `unknowns` of a node.
 template <class Scalar, class Space>
-bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A);
+bool is_convective(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A, int unknowns);
 
 /// Whether the sums of the rows show that the unknowns have been scaled, so that the constant vector is not near the
 /// null space. It reads whole rows.

@@ -1,31 +1,76 @@
 #include "solve/multigrid/thinned.hpp"
 
 #include "device/instantiate.hpp"
+#include "distributed/extended_rows.hpp"
 
 namespace lacuna::detail {
 
+/// The magnitude below which an entry is small, for each row.
 template <class Scalar, class Space, class Index, class Offset>
-RowAssembly<Scalar, Space, Index, Offset> choose_large_entries(const ExecutionSpaceOf<Space>& exec,
-                                                               const LocalRows<Scalar, Space, Index, Offset>& A,
-                                                               Thinning how, RealOf<Scalar> bound) {
+void find_thinning_bars(const ExecutionSpaceOf<Space>& exec, const LocalRows<Scalar, Space, Index, Offset>& A,
+                        Thinning how, RealOf<Scalar> bound, RealOf<Scalar>* bars) {
   const auto pattern = pattern_of(A.matrix);
   const Scalar* const values = A.matrix.values().data();
-  const Numbering columns = A.columns.numbering();
-  const std::int64_t first = A.rows.first();
-  const auto bars = allocate<RealOf<Scalar>>(exec, "lacuna::multigrid::thinning_bars", pattern.rows);
+  const Index below = A.columns.below();
   for_each_index(
       "lacuna::multigrid::thinning_bars", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t row) {
         RealOf<Scalar> largest = 0;
         for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
-          if (how == Thinning::lump && pattern.columns[k] == row + columns.below) continue;
+          if (how == Thinning::lump && pattern.columns[k] == row + below) continue;
           largest = Kokkos::max(largest, Kokkos::abs(values[k]));
         }
-        bars(row) = how == Thinning::drop ? bound : bound * largest;
+        bars[row] = how == Thinning::drop ? bound : bound * largest;
       });
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+RowAssembly<Scalar, Space, Index, Offset> leave_out_small_entries(const ExecutionSpaceOf<Space>& exec,
+                                                                  const LocalRows<Scalar, Space, Index, Offset>& A,
+                                                                  Thinning how, RealOf<Scalar> bound) {
+  const Index* const columns = A.matrix.columns().data();
+  const Scalar* const values = A.matrix.values().data();
+  const Numbering numbering = A.columns.numbering();
+  const std::int64_t first = A.rows.first();
+  const auto bars = allocate<RealOf<Scalar>>(exec, "lacuna::multigrid::thinning_bars", A.matrix.rows());
+  find_thinning_bars(exec, A, how, bound, bars.data());
   return place_entries(
       exec, A, A.rows, A.columns.owners(), KOKKOS_LAMBDA(Index row, std::int64_t k) {
-        if (!(Kokkos::abs(values[k]) < bars(row))) return Position{first + row, columns.global(pattern.columns[k])};
-        return how == Thinning::lump ? Position{first + row, first + row} : Position{};
+        return Kokkos::abs(values[k]) < bars(row) ? Position{} : Position{first + row, numbering.global(columns[k])};
+      });
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+RowAssembly<Scalar, Space, Index, Offset> lump_small_entries(const ExecutionSpaceOf<Space>& exec,
+                                                             const LocalRows<Scalar, Space, Index, Offset>& A,
+                                                             RealOf<Scalar> bound) {
+  // A way round is sought among the nearest entries first, and among no more than these, lest a hub make it quadratic.
+  constexpr int most_searched = 256;
+  const Numbering numbering = A.columns.numbering();
+  const auto bars = allocate<RealOf<Scalar>>(exec, "lacuna::multigrid::thinning_bars", A.columns.size());
+  find_thinning_bars(exec, A, Thinning::lump, bound, bars.data() + numbering.below);
+  A.columns.fill_ghosts(exec, bars.data());
+  const ExtendedRows<Scalar, Space, Index, Offset> extended(exec, A, A.columns);
+  const auto own = pattern_of(A.matrix);
+  const auto around = pattern_of(extended.matrix);
+  const Numbering wider = extended.columns.numbering();
+  const Scalar* const values = A.matrix.values().data();
+  const Scalar* const values_around = extended.matrix.values().data();
+  return place_entries(
+      exec, A, A.rows, A.columns.owners(), KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        const Position kept{numbering.first + row, numbering.global(own.columns[k])};
+        const auto bar = bars(row + numbering.below);
+        if (!(Kokkos::abs(values[k]) < bar)) return kept;
+        const Index target = wider.local(kept.column);
+        const std::int64_t begin = own.offsets[row];
+        const std::int64_t end = own.offsets[row + 1];
+        for (int step = 2; step < most_searched && (k - step / 2 >= begin || k + step / 2 < end); ++step) {
+          const std::int64_t j = step % 2 == 0 ? k - step / 2 : k + step / 2;
+          if (j < begin || j >= end || Kokkos::abs(values[j]) < bar) continue;
+          const Offset onward = around.find(own.columns[j], target);
+          if (onward >= 0 && Kokkos::abs(values_around[onward]) >= bars(own.columns[j]))
+            return Position{kept.row, kept.row};
+        }
+        return kept;
       });
 }
 
@@ -50,7 +95,9 @@ void restore_row_sums(const Exec& exec, const Matrix& whole, const Matrix& thinn
 
 template <class Scalar, class Space, class Index, class Offset>
 ThinnedRows<Scalar, Space, Index, Offset>::ThinnedRows(const Exec& exec, const Rows& A, Thinning how, double bound)
-    : how_(how), assembly_(choose_large_entries(exec, A, how, static_cast<RealOf<Scalar>>(bound))) {
+    : how_(how),
+      assembly_(how == Thinning::lump ? lump_small_entries(exec, A, static_cast<RealOf<Scalar>>(bound))
+                                      : leave_out_small_entries(exec, A, how, static_cast<RealOf<Scalar>>(bound))) {
   update_values(exec, A);
 }
 

@@ -8,7 +8,8 @@ namespace lacuna::detail {
 enum class Thinning {
   /// Entries below a share of their row's largest go, and the others grow to keep its sum.
   rescale,
-  /// Entries below a share of the largest beside the diagonal are added to that.
+  /// Entries below a share of the largest beside the diagonal are added to that, if two larger ones lead to the same
+  /// column. Others may be all that ties a stiff region or a line of strong couplings to the rest.
   lump,
   /// Entries whose magnitude is below the bound go.
   drop

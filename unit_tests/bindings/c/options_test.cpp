@@ -64,6 +64,32 @@ TYPED_TEST(COptions, BringCoordinatesAndFields) {
   iterations(options, "gmres with schur");
 }
 
+TYPED_TEST(COptions, HoldForEachOfSeveralRightHandSides) {
+  const PlainCsr whole = bilinear(20, 1);
+  const auto matrix = this->c_matrix(whole);
+  constexpr int count = 5;
+  Numbers exact(whole.rows);
+  Numbers b(whole.rows);
+  for (int k = 1; k < count; ++k) {
+    const Numbers column = this->random(k).wholes(whole.rows);
+    std::ranges::copy(column, std::back_inserter(exact));
+    std::ranges::copy(multiply(whole, column), std::back_inserter(b));
+  }
+  const auto solve = [&](const char* config, int vectors, const auto& x, lacuna_solve_result* results) {
+    const auto solver = created(lacuna_solver_destroy, lacuna_solver_create_from_config, matrix.get(), config, nullptr);
+    return lacuna_solver_solve_several(solver.get(), vectors, this->array(b), x, results);
+  };
+  const auto x = this->array(Numbers(b.size()));
+  std::array<lacuna_solve_result, count> results{};
+  EXPECT_TRUE(fails(solve("", count - 1, x, nullptr), LACUNA_ERROR_SHAPE, "count times the rows"));
+  EXPECT_TRUE(fails(solve("", -1, x, nullptr), LACUNA_ERROR_ARGUMENT, "count is -1"));
+  EXPECT_TRUE(fails(solve(R"({"max_iterations": 1})", count, x, results.data()), LACUNA_NOT_CONVERGED, "vector 1"));
+  EXPECT_EQ(results.front().stop_reason, LACUNA_STOP_CONVERGED);
+  EXPECT_EQ(results.back().stop_reason, LACUNA_STOP_ITERATION_LIMIT);
+  EXPECT_TRUE(succeeds(solve("", count, x, nullptr)));
+  EXPECT_LT(error_in(x.elements(), exact), 1e-6);
+}
+
 TYPED_TEST(COptions, ReachThePreconditioners) {
   const auto& exec = this->exec;
   const auto A = this->matrix(this->A);

@@ -131,7 +131,8 @@ contains
     type(lacuna_solver) :: solver
     type(lacuna_solve_result) :: result
     type(lacuna_solver_options) :: options
-    real(c_double), target :: x(3)
+    type(lacuna_solve_result) :: results(2)
+    real(c_double), target :: x(3), both(3, 2)
     integer, target, volatile :: calls
 
     calls = 0
@@ -141,6 +142,11 @@ contains
     call must(lacuna_solver_solve(solver, b, x, result))
     call expect_near(x, [1., 1., 1.], 'a solve')
     call expect(all([result%stop_reason, int(result%iterations), calls] == [LACUNA_STOP_CONVERGED, 3, 4]), 'its result')
+    both = 0
+    call must(lacuna_solver_solve_several(solver, reshape([0*b, 2*b], [3, 2]), both, results))
+    call expect_near(both(:, 2), [2., 2., 2.], 'the second of two solves')
+    call expect(all(results%iterations == [0, 3]), 'their results')
+    call refused(lacuna_solver_solve_several(solver, reshape(b, [3, 1]), both), LACUNA_ERROR_SHAPE, 'count times')
     call must(lacuna_matrix_update_values(a, [1d0, 2d0, 1d0, 0d0, 2d0]))
     call refused(lacuna_solver_solve(solver, b, x), LACUNA_ERROR_PIVOT, 'row 2 ')
     call expect(lacuna_error_row() == 2, 'the row of a bad pivot')

@@ -5,11 +5,11 @@
 namespace lacuna::test {
 namespace {
 
-/// Vectors in one array, with a gap after each row or column that no product may touch.
+/// Vectors in one array, with a gap after each row or column, or only after the last, that no product may touch.
 template <class Scalar, class Space>
 struct Vectors {
-  Vectors(const std::vector<Numbers>& vectors, std::size_t length, bool by_rows)
-      : layout(length, by_rows ? vectors.size() + 1 : 1, vectors.size(), by_rows ? 1 : length + 1),
+  Vectors(const std::vector<Numbers>& vectors, std::size_t length, bool by_rows, int gaps)
+      : layout(length, by_rows ? vectors.size() + gaps : 1, vectors.size(), by_rows ? 1 : length + gaps),
         memory(upload<Scalar, Space>(spread(vectors))) {}
 
   Numbers spread(const std::vector<Numbers>& vectors) const {
@@ -41,9 +41,10 @@ struct SeveralVectors : MatrixTest<Matrix> {
       y.push_back(beta == 0.0 ? Numbers(A.rows, NAN) : random.wholes(A.rows));
       expected.push_back(multiply(alpha, A, alpha == 0.0 ? Numbers(A.cols) : x[j], beta, y[j]));
     }
-    for (const int layouts : {0, 1, 2, 3}) {
-      const Vectors<Scalar, typename Matrix::memory_space> input(x, A.cols, layouts % 2 == 1);
-      const Vectors<Scalar, typename Matrix::memory_space> output(y, A.rows, layouts / 2 == 1);
+    for (const int layouts : {0, 1, 2, 3, 5, 7}) {
+      const int gaps = layouts < 4 ? 1 : 0;
+      const Vectors<Scalar, typename Matrix::memory_space> input(x, A.cols, layouts % 2 == 1, gaps);
+      const Vectors<Scalar, typename Matrix::memory_space> output(y, A.rows, layouts / 2 % 2 == 1, gaps);
       plan.apply(this->exec, converted<Scalar>(alpha), input.view(), converted<Scalar>(beta), output.view());
       EXPECT_EQ(download(output.memory), output.spread(expected)) << count << " vectors, layouts " << layouts;
     }
@@ -62,6 +63,19 @@ TYPED_TEST(SeveralVectors, AnyCountInAnyLayout) {
     this->template expect_sequential<Scalar>(plan, A, 9, random.whole(), random.whole());
     this->template expect_sequential<Scalar>(plan, A, 4, 0, 2);
     this->template expect_sequential<Widened<Scalar>>(plan, A, 8, 2, 1);
+  }
+}
+
+/// A GPU shares the rows of each of these out in another way.
+TYPED_TEST(SeveralVectors, RowsOfEachMeanLength) {
+  auto random = this->random(10);
+  for (const auto& [rows, longest] :
+       {std::pair(301, 9), std::pair(9001, 25), std::pair(301, 25), std::pair(301, 130)}) {
+    std::vector<int> lengths(rows);
+    for (int row = 0; row < rows; ++row) lengths[row] = row == 7 ? 600 : row * 7 % longest;
+    const PlainCsr A = random.matrix(lengths, 600);
+    const PlanFor<TypeParam> plan(this->exec, this->matrix(A));
+    this->template expect_sequential<typename TestFixture::Scalar>(plan, A, 8, 2, 3);
   }
 }
 
