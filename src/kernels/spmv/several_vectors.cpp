@@ -62,8 +62,9 @@ struct SeveralVectorProduct {
     } else {
       LACUNA_UNROLL
       for (int own = 0; own < width; ++own) {
-        found.of[own] = is_full ? vectors.data[row * vectors_per_pass + own]
-                                : vectors(row, Kokkos::min<std::int64_t>(lane * width + own, vectors.count - 1));
+        const auto vector =
+            full ? lane * width + own : Kokkos::min<std::int64_t>(lane * width + own, vectors.count - 1);
+        found.of[own] = is_full ? vectors.data[row * vectors_per_pass + own] : vectors(row, vector);
       }
     }
     return found;
@@ -125,15 +126,17 @@ struct SeveralVectorProduct {
   KOKKOS_FORCEINLINE_FUNCTION void work_on(std::int64_t unit, int part, int lane) const {
     const std::int64_t row = unit - piece_count;
     if (!full && lane * width >= products.x.count) return;
-    const bool reads = products.alpha != Scalar(0);
-    const std::int64_t first = row < 0 ? pieces[unit].first_entry : pattern.offsets[row];
-    const std::int64_t count = row < 0 ? pieces[unit].entries : (reads ? pattern.length(row) : 0);
-    // These loads go first, so that they are in flight together with those of the entries.
-    const Scalar weight = row < 0 ? Scalar(0) : weight_of(products, row);
-    Elements result = row < 0 || part > 0 ? Elements{} : rest_of(row, lane, weight);
+    // Under a condition, a GPU would wait for the offsets before it asks for the weight.
+    const Offset* const bounds = pattern.offsets + (row < 0 ? 0 : row);
+    const Offset begin = load_shared(bounds);
+    const Offset end = load_shared(bounds + 1);
+    const Scalar weight = weight_of(products, row < 0 ? 0 : row);
+    const std::int64_t first = row < 0 ? pieces[unit].first_entry : begin;
+    const std::int64_t count = row < 0 ? pieces[unit].entries : (products.alpha != Scalar(0) ? end - begin : 0);
     if (count > several_long_row) return;
     const Elements sums = sum_entries(first, static_cast<int>(count), part, lane);
     if (part > 0) return;
+    Elements result = row < 0 ? Elements{} : rest_of(row, lane, weight);
     LACUNA_UNROLL
     for (int own = 0; own < width; ++own) result.of[own] += weight * products.alpha * sums.of[own];
     if (gpu && y_is_full && row >= 0) {
@@ -235,7 +238,8 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
     } else if (parts == 0 || A.nnz() <= std::int64_t{10} * A.rows()) {
       launch.template operator()<true, wide, 1>();
     } else if constexpr (parts > 0) {
-      const bool by_warps = has_lanes_to_spare || A.nnz() >= std::int64_t{48} * A.rows();
+      // Neighbouring rows of a square matrix read the same elements of x, and gain from sharing a warp.
+      const bool by_warps = has_lanes_to_spare || (A.nnz() >= std::int64_t{48} * A.rows() && A.cols() / 2 > A.rows());
       by_warps ? launch.template operator()<true, 2, parts>() : launch.template operator()<true, 2, 1>();
     }
     if (pieces == 0) continue;

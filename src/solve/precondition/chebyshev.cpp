@@ -40,10 +40,14 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
       if (step > 0) rho = spread * gain / 2;
       if (from_zero && step == 0) {
         scale_columns(exec, length, inverse, b, other);
-        continue;
+      } else if (from_zero && step == 1) {
+        // The term in b is a multiple of x, so b need not be read.
+        multiply_columns(exec, scaled_->product, -length, x, 0, other,
+                         {.weights = inverse, .z = x, .delta = real(2 * gain)});
+      } else {
+        multiply_columns(exec, scaled_->product, -length, x, real(-momentum), other,
+                         {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
       }
-      multiply_columns(exec, scaled_->product, -length, x, real(from_zero && step == 1 ? 0 : -momentum), other,
-                       {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
     }
   }
 
