@@ -1,6 +1,7 @@
 #include "distributed/row_assembly.hpp"
 
 #include "device/instantiate.hpp"
+#include "device/scan.hpp"
 #include "matrix/assemble/gather.hpp"
 
 #include <numeric>
@@ -65,12 +66,56 @@ Assembly<Space, Index, Offset> sort_entries(const ExecutionSpaceOf<Space>& exec,
   return assembly;
 }
 
+/// Closes the gaps that entries with a negative column leave. Waits for `exec`.
+template <class Space, class Index, class Offset>
+Assembly<Space, Index, Offset> compact_entries(const ExecutionSpaceOf<Space>& exec, const Pattern<Index, Offset>& A,
+                                               const Numbering& rows, const Numbering& numbering,
+                                               const std::int64_t* row_numbers, const std::int64_t* given) {
+  const auto places = allocate<Offset>(exec, "lacuna::distributed::places", A.nnz + std::int64_t{1});
+  for_each_index(
+      "lacuna::distributed::count_selected", exec, A.nnz,
+      KOKKOS_LAMBDA(std::int64_t k) { places(k) = given[k] < 0 ? 0 : 1; });
+  const std::int64_t nnz = counts_to_offsets(exec, places.data(), A.nnz);
+  const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows.own + std::int64_t{1});
+  const auto columns = allocate<Index>(exec, "lacuna::csr::columns", nnz);
+  const auto sources = allocate<Offset>(exec, "lacuna::assembly::sources", nnz);
+  for_each_index(
+      "lacuna::distributed::selected_offsets", exec, A.rows + std::int64_t{1}, KOKKOS_LAMBDA(std::int64_t row) {
+        const std::int64_t number =
+            row == A.rows ? rows.own : (row_numbers == nullptr ? row : row_numbers[row] - rows.first);
+        if (number >= 0) offsets(number) = places(row == A.rows ? A.nnz : A.offsets[row]);
+      });
+  for_each_index(
+      "lacuna::distributed::selected_columns", exec, A.nnz, KOKKOS_LAMBDA(std::int64_t k) {
+        if (given[k] < 0) return;
+        columns(places(k)) = numbering.local(given[k]);
+        sources(places(k)) = static_cast<Offset>(k);
+      });
+  exec.fence("lacuna::distributed::select_entries");
+  return {rows.own, offsets, columns, sources, {}};
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 RowAssembly<Scalar, Space, Index, Offset>::RowAssembly(const Exec& exec, const Partition& rows, const Partition& cols,
                                                        const GlobalEntries<Space>& entries)
     : count_(entries.rows.size()), route_(route_to_owners<Space>(exec, rows, entries.rows)) {
   require_dimensions("the assembly of a rank's rows", rows.local_size() + 1, 0);
-  const auto assembly = sort_entries<Space, Index, Offset>(exec, rows, cols, entries, route_, result.columns);
+  adopt(exec, rows, sort_entries<Space, Index, Offset>(exec, rows, cols, entries, route_, result.columns));
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+RowAssembly<Scalar, Space, Index, Offset>::RowAssembly(const Exec& exec, const Pattern<Index, Offset>& A,
+                                                       const Partition& rows, const Partition& cols,
+                                                       const std::int64_t* row_numbers, const std::int64_t* columns)
+    : count_(A.nnz) {
+  result.columns = {exec, cols, find_ghosts(exec, cols, columns, count_)};
+  adopt(exec, rows,
+        compact_entries<Space>(exec, A, Numbering::of(rows), result.columns.numbering(), row_numbers, columns));
+}
+
+template <class Scalar, class Space, class Index, class Offset>
+void RowAssembly<Scalar, Space, Index, Offset>::adopt(const Exec& exec, const Partition& rows,
+                                                      const Assembly<Space, Index, Offset>& assembly) {
   result.rows = rows;
   result.matrix =
       made_here(decltype(result.matrix)(assembly.rows, result.columns.size(), assembly.offsets, assembly.columns,

@@ -28,12 +28,17 @@ class RowAssembly {
 
   /// No index may lie beyond its partition. `update_values` must follow.
   RowAssembly(const Exec& exec, const Partition& rows, const Partition& cols, const GlobalEntries<Space>& entries);
+  /// For `select_entries`, with the global column of each entry of A, or -1.
+  RowAssembly(const Exec& exec, const Pattern<Index, Offset>& A, const Partition& rows, const Partition& cols,
+              const std::int64_t* row_numbers, const std::int64_t* columns);
   /// Takes a value for each of this rank's entries.
   void update_values(const Exec& exec, const Scalar* values, bool conjugated = false);
 
   LocalRows<Scalar, Space, Index, Offset> result;
 
  private:
+  void adopt(const Exec& exec, const Partition& rows, const Assembly<Space, Index, Offset>& assembly);
+
   std::int64_t count_;
   Route<Space> route_;
   Vector<Scalar, Space> terms_;  ///< The rank's own among those that arrive, if any do.
@@ -62,6 +67,23 @@ static RowAssembly<Scalar, Space, Index, Offset> place_entries(const ExecutionSp
         new_columns(k) = position.column;
       });
   return {exec, rows, cols, {new_rows, new_columns}};
+}
+
+/// The same without a sort, for entries that keep their order and their rank. Each goes to the global column
+/// `column_of(row, entry)`, or is left out for -1. `row_numbers` are those of a Subset, from the rank's first row on,
+/// or null for all rows.
+template <class Scalar, class Space, class Index, class Offset, class Column>
+static RowAssembly<Scalar, Space, Index, Offset> select_entries(const ExecutionSpaceOf<Space>& exec,
+                                                                const LocalRows<Scalar, Space, Index, Offset>& A,
+                                                                const Partition& rows, const Partition& cols,
+                                                                const std::int64_t* row_numbers,
+                                                                const Column& column_of) {
+  const auto columns = allocate<std::int64_t>(exec, "lacuna::distributed::placed_columns", A.matrix.nnz());
+  for_each_entry(
+      "lacuna::distributed::select_entries", exec, pattern_of(A.matrix), KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        columns(k) = row_numbers != nullptr && row_numbers[row] < 0 ? -1 : column_of(row, k);
+      });
+  return {exec, pattern_of(A.matrix), rows, cols, row_numbers, columns.data()};
 }
 
 template <class Scalar, class Space, class Index, class Offset>

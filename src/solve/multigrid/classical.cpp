@@ -164,12 +164,18 @@ struct ClassicalCoarsening final : Coarsening<Scalar, Space> {
     const Index* const columns = A.matrix.columns().data();
     const Numbering fine = A.columns.numbering();
     const std::uint8_t* const marks = roles.data();
+    const auto column_of = KOKKOS_LAMBDA(Index, std::int64_t k) {
+      if ((marks[k] & role) == 0) return std::int64_t{-1};
+      return role == in_mean ? numbers[columns[k]] : fine.global(columns[k]);
+    };
+    if (role != in_restriction)
+      return select_entries(exec, A, A.rows, role == in_mean ? coarse_rows : A.rows, nullptr, column_of);
+    if (!A.is_spread()) return select_entries(exec, A, coarse_rows, A.rows, numbers, column_of);
+    // A coarse row may move to another rank.
     return place_entries(
-        exec, A, role == in_restriction ? coarse_rows : A.rows, role == in_mean ? coarse_rows : A.rows,
-        KOKKOS_LAMBDA(Index row, std::int64_t k) {
-          if ((marks[k] & role) == 0) return Position{};
-          return Position{role == in_restriction ? numbers[row + fine.below] : fine.first + row,
-                          role == in_mean ? numbers[columns[k]] : fine.global(columns[k])};
+        exec, A, coarse_rows, A.rows, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+          const std::int64_t column = column_of(row, k);
+          return column < 0 ? Position{} : Position{numbers[row + fine.below], column};
         });
   }
 

@@ -30,19 +30,18 @@ RowAssembly<Scalar, Space, Index, Offset> leave_out_small_entries(const Executio
   const Index* const columns = A.matrix.columns().data();
   const Scalar* const values = A.matrix.values().data();
   const Numbering numbering = A.columns.numbering();
-  const std::int64_t first = A.rows.first();
   const auto bars = allocate<RealOf<Scalar>>(exec, "lacuna::multigrid::thinning_bars", A.matrix.rows());
   find_thinning_bars(exec, A, how, bound, bars.data());
-  return place_entries(
-      exec, A, A.rows, A.columns.owners(), KOKKOS_LAMBDA(Index row, std::int64_t k) {
-        return Kokkos::abs(values[k]) < bars(row) ? Position{} : Position{first + row, numbering.global(columns[k])};
+  return select_entries(
+      exec, A, A.rows, A.columns.owners(), nullptr, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        return Kokkos::abs(values[k]) < bars(row) ? -1 : numbering.global(columns[k]);
       });
 }
 
 template <class Scalar, class Space, class Index, class Offset>
-RowAssembly<Scalar, Space, Index, Offset> lump_small_entries(const ExecutionSpaceOf<Space>& exec,
-                                                             const LocalRows<Scalar, Space, Index, Offset>& A,
-                                                             RealOf<Scalar> bound) {
+RowAssembly<Scalar, Space, Index, Offset> leave_out_redundant_entries(const ExecutionSpaceOf<Space>& exec,
+                                                                      const LocalRows<Scalar, Space, Index, Offset>& A,
+                                                                      RealOf<Scalar> bound) {
   // A way round is sought among the nearest entries first, and among no more than these, lest a hub make it quadratic.
   constexpr int most_searched = 256;
   const Numbering numbering = A.columns.numbering();
@@ -55,22 +54,21 @@ RowAssembly<Scalar, Space, Index, Offset> lump_small_entries(const ExecutionSpac
   const Numbering wider = extended.columns.numbering();
   const Scalar* const values = A.matrix.values().data();
   const Scalar* const values_around = extended.matrix.values().data();
-  return place_entries(
-      exec, A, A.rows, A.columns.owners(), KOKKOS_LAMBDA(Index row, std::int64_t k) {
-        const Position kept{numbering.first + row, numbering.global(own.columns[k])};
+  return select_entries(
+      exec, A, A.rows, A.columns.owners(), nullptr, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        const std::int64_t column = numbering.global(own.columns[k]);
         const auto bar = bars(row + numbering.below);
-        if (!(Kokkos::abs(values[k]) < bar)) return kept;
-        const Index target = wider.local(kept.column);
+        if (!(Kokkos::abs(values[k]) < bar) || column == numbering.first + row) return column;
+        const Index target = wider.local(column);
         const std::int64_t begin = own.offsets[row];
         const std::int64_t end = own.offsets[row + 1];
         for (int step = 2; step < most_searched && (k - step / 2 >= begin || k + step / 2 < end); ++step) {
           const std::int64_t j = step % 2 == 0 ? k - step / 2 : k + step / 2;
           if (j < begin || j >= end || Kokkos::abs(values[j]) < bar) continue;
           const Offset onward = around.find(own.columns[j], target);
-          if (onward >= 0 && Kokkos::abs(values_around[onward]) >= bars(own.columns[j]))
-            return Position{kept.row, kept.row};
+          if (onward >= 0 && Kokkos::abs(values_around[onward]) >= bars(own.columns[j])) return std::int64_t{-1};
         }
-        return kept;
+        return column;
       });
 }
 
@@ -93,10 +91,33 @@ void restore_row_sums(const Exec& exec, const Matrix& whole, const Matrix& thinn
       });
 }
 
+/// Adds the entries that a row has lost to its diagonal.
+template <class Exec, class Rows, class Scalar>
+void lump_lost_entries(const Exec& exec, const Rows& whole, const Scalar* given, const Rows& thinned) {
+  const auto before = pattern_of(whole.matrix);
+  const auto after = pattern_of(thinned.matrix);
+  const Numbering columns_before = whole.columns.numbering();
+  const Numbering columns_after = thinned.columns.numbering();
+  Scalar* const kept = thinned.matrix.values().data();
+  for_each_index(
+      "lacuna::multigrid::lump", exec, before.rows, KOKKOS_LAMBDA(std::int64_t row) {
+        Scalar lost(0);
+        auto next = after.offsets[row];
+        for (auto k = before.offsets[row]; k < before.offsets[row + 1]; ++k) {
+          const bool stays = next < after.offsets[row + 1] &&
+                             columns_after.global(after.columns[next]) == columns_before.global(before.columns[k]);
+          next += stays ? 1 : 0;
+          lost += stays ? Scalar(0) : given[k];
+        }
+        const auto own = static_cast<std::int32_t>(row);
+        kept[after.first_from(own, own + columns_after.below)] += lost;
+      });
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 ThinnedRows<Scalar, Space, Index, Offset>::ThinnedRows(const Exec& exec, const Rows& A, Thinning how, double bound)
     : how_(how),
-      assembly_(how == Thinning::lump ? lump_small_entries(exec, A, static_cast<RealOf<Scalar>>(bound))
+      assembly_(how == Thinning::lump ? leave_out_redundant_entries(exec, A, static_cast<RealOf<Scalar>>(bound))
                                       : leave_out_small_entries(exec, A, how, static_cast<RealOf<Scalar>>(bound))) {
   update_values(exec, A);
 }
@@ -105,6 +126,7 @@ template <class Scalar, class Space, class Index, class Offset>
 void ThinnedRows<Scalar, Space, Index, Offset>::update_values(const Exec& exec, const Rows& A) {
   assembly_.update_values(exec, A.matrix.values().data());
   if (how_ == Thinning::rescale) restore_row_sums(exec, A.matrix, result().matrix);
+  if (how_ == Thinning::lump) lump_lost_entries(exec, A, A.matrix.values().data(), result());
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class ThinnedRows<Scalar, Space, Index, Offset>;

@@ -193,20 +193,11 @@ struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
     const std::int64_t* const in_second = second.subset.numbers.data();
     const Index* const columns = A.matrix.columns().data();
     const Numbering all = A.columns.numbering();
-    K = place_entries(
-        exec, A, ones, ones, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-          return Position{in_first[row + all.below], in_first[columns[k]]};
-        });
-    if (triangular) {
-      B = place_entries(
-          exec, A, ones, twos, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-            return Position{in_first[row + all.below], in_second[columns[k]]};
-          });
-    }
-    right = place_entries(
-        exec, A, A.rows, twos, KOKKOS_LAMBDA(Index row, std::int64_t k) {
-          return Position{all.first + row, in_second[columns[k]]};
-        });
+    const auto among_first = KOKKOS_LAMBDA(Index, std::int64_t k) { return in_first[columns[k]]; };
+    const auto among_second = KOKKOS_LAMBDA(Index, std::int64_t k) { return in_second[columns[k]]; };
+    K = select_entries(exec, A, ones, ones, in_first + all.below, among_first);
+    if (triangular) B = select_entries(exec, A, ones, twos, in_first + all.below, among_second);
+    right = select_entries(exec, A, A.rows, twos, nullptr, among_second);
     // The entries of E all fall on the diagonal, where `weigh` puts the ones. A row without any needs none.
     left = place_entries(
         exec, A, twos, A.rows, KOKKOS_LAMBDA(Index row, std::int64_t k) {
