@@ -4,6 +4,7 @@
 
 #include "device/passes.hpp"
 
+#include <lacuna/detail/method.hpp>
 #include <lacuna/operator.hpp>
 
 namespace lacuna::detail {
@@ -40,6 +41,24 @@ class WorkVectors {
   Partition elements_{0};
   Vector<Scalar, Space> storage_;
   std::int64_t held_ = 1;
+};
+
+/// A preconditioner that is written as `apply_several` alone.
+template <class Scalar, class Space>
+class ColumnsPreconditioner : public PreconditionerModel<Scalar, Space> {
+ public:
+  ColumnsPreconditioner(const char* call, const AnyMatrix<Scalar, Space>& A)
+      : PreconditionerModel<Scalar, Space>(A), call_(call) {}
+
+  void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
+             const Vector<Scalar, Space>& x) final {
+    require_extent(call_, "b", b.size(), this->rows(), "one for each row");
+    require_extent(call_, "x", x.size(), this->rows(), "one for each row");
+    this->apply_several(exec, as_vectors(b), as_vectors(x));
+  }
+
+ private:
+  const char* call_;
 };
 
 /// y = alpha * A * x + beta * y with the fusion, for an SpmvPlan of one process or of several.

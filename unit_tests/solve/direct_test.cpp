@@ -206,6 +206,40 @@ TYPED_TEST(DirectChoices, FactorAnArrowWithoutFill) {
       this->chosen(A, R"({"type": "direct", "preconditioner": {"type": "lu", "max_operations": 1e6}})"), A, 1);
 }
 
+/// A band with the same entries in every row, and a border of ones with a zero or a one in its corner.
+PlainCsr bordered(int size, const std::vector<double>& band, double corner) {
+  Rows rows(size);
+  for (int row = 0; row < size - 1; ++row) {
+    for (int column = row - static_cast<int>(band.size() / 2); const double value : band) {
+      if (column >= 0 && column < size - 1) rows[row][column] = value;
+      ++column;
+    }
+    rows[row][size - 1] = rows[size - 1][row] = 1;
+  }
+  rows[size - 1][size - 1] = corner;
+  return from_rows(rows);
+}
+
+TYPED_TEST(DirectChoices, FactorAConstraintOnTheMeanWithoutFill) {
+  const PlainCsr A = bordered(30000, {-1, 4, -1}, 0);
+  this->expect_finds_x(
+      this->chosen(A, R"({"type": "direct", "preconditioner": {"type": "lu", "max_operations": 1e6}})"), A, 1);
+  this->expect_finds_x(this->chosen(A, R"({"type": "gmres", "preconditioner": "ilut"})"), A);
+}
+
+TYPED_TEST(DirectChoices, PivotFullyWhereFavouredPivotsWouldGrow) {
+  // Multiple shooting for two unknowns, with a condition that joins both ends.
+  Rows shooting(3000);
+  for (int row = 0; row < std::ssize(shooting); ++row) {
+    constexpr double step[2][2] = {{-1.364, 0.669}, {-0.519, -0.59}};
+    shooting[row][row] = 1;
+    if (row < 2) shooting[row][row + 2998] = 1;
+    for (int k = 0; k < 2 && row >= 2; ++k) shooting[row][row / 2 * 2 - 2 + k] = step[row % 2][k];
+  }
+  for (const PlainCsr& A : {from_rows(shooting), bordered(3000, {0.22, -6.866, -11.909, -0.121, 7.049}, 1)})
+    EXPECT_LE(this->expect_finds_x(this->chosen(A, "direct"), A), 2);
+}
+
 template <class Matrix>
 using PublicFilesByDefault = PublicFiles<Matrix>;
 TYPED_TEST_SUITE(PublicFilesByDefault, DoubleMatrices, MatrixName);

@@ -35,12 +35,11 @@ class PivotedFactors {
     };
     in_ = permutation(factors.row_places, factors.row_scales, Operation::transpose);
     out_ = permutation(factors.column_places, factors.column_scales, Operation::none);
-    work_ = {exec, "lacuna::lu::work", Partition(A.rows())};
   }
 
-  /// x may be b.
-  void apply(const Exec& exec, const AnyVectors<const Scalar, Space>& b, const AnyVectors<Scalar, Space>& x) {
-    const auto work = work_.contiguous(exec, x.count);
+  /// x may be b. The work vectors are contiguous.
+  void apply(const Exec& exec, const AnyVectors<const Scalar, Space>& b, const AnyVectors<Scalar, Space>& x,
+             const AnyVectors<Scalar, Space>& work) const {
     multiply_columns(exec, in_, 1, b, 0, work);
     for (const auto& solve : solves_) solve.apply(exec, work.view(), work.view());
     multiply_columns(exec, out_, 1, work, 0, x);
@@ -87,12 +86,11 @@ class PivotedFactors {
   std::vector<TriangularSolve<Scalar, Space, Index, Offset>> solves_;
   Operator<Scalar, Space> in_;
   Operator<Scalar, Space> out_;
-  WorkVectors<Scalar, Space> work_;
 };
 
 /// Over ranks, the first gathers the matrix and each right-hand side.
 template <class Scalar, class Space, class Index, class Offset>
-struct PivotedLu final : PreconditionerModel<Scalar, Space> {
+struct PivotedLu final : ColumnsPreconditioner<Scalar, Space> {
   using Exec = ExecutionSpaceOf<Space>;
   using Factors = PivotedFactors<Scalar, Space, Index, Offset>;
 
@@ -103,14 +101,16 @@ struct PivotedLu final : PreconditionerModel<Scalar, Space> {
   Operator<Scalar, Space> gather;
   Operator<Scalar, Space> scatter;
   WorkVectors<Scalar, Space> whole;
+  WorkVectors<Scalar, Space> work;
 
   PivotedLu(Setup<Scalar, Space>& setup, const FactorRequest& asked)
-      : PreconditionerModel<Scalar, Space>(setup.matrix), request(asked), A(setup.exec, setup.matrix) {
+      : ColumnsPreconditioner<Scalar, Space>(asked.call, setup.matrix), request(asked), A(setup.exec, setup.matrix) {
     if (const std::int64_t nnz = A.global_nnz(); nnz > most_entries_to_factor) {
       throw MemoryError(message(request.call, ": the matrix has ", nnz, " entries, but SuperLU takes at most ",
                                 most_entries_to_factor));
     }
     if (A.is_spread()) plan_gathering(setup);
+    work = {setup.exec, "lacuna::lu::work", gathered ? gathered->result.rows : A.rows};
     factor(setup.exec);
   }
 
@@ -145,18 +145,13 @@ struct PivotedLu final : PreconditionerModel<Scalar, Space> {
     });
   }
 
-  void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override {
-    require_extent(request.call, "b", b.size(), this->rows(), "one for each row");
-    require_extent(request.call, "x", x.size(), this->rows(), "one for each row");
-    apply_several(exec, as_vectors(b), as_vectors(x));
-  }
-
   void apply_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
                      const AnyVectors<Scalar, Space>& x) override {
-    if (!gathered) return factors->apply(exec, b, x);
+    const auto room = work.contiguous(exec, x.count);
+    if (!gathered) return factors->apply(exec, b, x, room);
     const auto vectors = whole.contiguous(exec, x.count);
     multiply_columns(exec, gather, 1, b, 0, vectors);
-    factors->apply(exec, vectors, vectors);
+    factors->apply(exec, vectors, vectors, room);
     multiply_columns(exec, scatter, 1, vectors, 0, x);
   }
 

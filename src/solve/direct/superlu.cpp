@@ -1,16 +1,10 @@
 // SuperLU takes columns, so it is given the rows of A and factors the transpose. The columns of its factors are then
 // the rows of ours.
-#include "base/message.hpp"
 #include "solve/direct/fill_count.hpp"
-#include "solve/direct/matching.hpp"
+#include "solve/direct/scaling.hpp"
 
 #include <lacuna/config.h>
 
-#include <lacuna/error.hpp>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <numeric>
 #include <tuple>
 
@@ -57,123 +51,21 @@ struct Results {
   }
 };
 
-[[noreturn]] void refuse_singular(const char* call, const char* part, int index, const char* fault) {
-  throw PivotError(message(call, ": ", part, ' ', index, ' ', fault, " (", part, "s count from 0)"),
-                   std::string_view(part) == "row" ? index : -1);
-}
-
-/// It sorts the entries, leaves out the zeros, and empties the list.
-template <class Number>
-void append_row(std::vector<std::pair<int, Number>>& entries, HostRows& pattern, std::vector<Number>& values) {
-  std::ranges::sort(entries, {}, &std::pair<int, Number>::first);
-  for (const auto& [column, value] : entries) {
-    if (value == Number(0)) continue;
-    pattern.columns.push_back(column);
-    values.push_back(value);
-  }
-  pattern.offsets.push_back(static_cast<int>(values.size()));
-  entries.clear();
-}
-
-/// Powers of two that bring the largest entry of each row, and then of each column, near 1.
-template <class Number>
-void equilibrate(const char* call, const HostRows& A, const std::vector<Number>& values, HostFactors<Number>& factors) {
-  const auto inverse = [](double size) { return std::ldexp(1.0, -std::max(std::ilogb(size), -1000)); };
-  std::vector<double> in_column(A.rows());
-  for (int row = 0; row < A.rows(); ++row) {
-    double largest = 0;
-    for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      if (!std::isfinite(std::abs(values[k]))) refuse_singular(call, "row", row, "is not finite");
-      largest = std::max(largest, std::abs(values[k]));
-    }
-    if (largest == 0) refuse_singular(call, "row", row, "is zero, so the matrix is singular");
-    const double scale = factors.row_scales.emplace_back(inverse(largest));
-    for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k)
-      in_column[A.columns[k]] = std::max(in_column[A.columns[k]], scale * std::abs(values[k]));
-  }
-  for (int column = 0; column < A.rows(); ++column) {
-    if (in_column[column] == 0) refuse_singular(call, "column", column, "is zero, so the matrix is singular");
-    factors.column_scales.push_back(inverse(in_column[column]));
-  }
-}
-
-/// A matrix on its way to SuperLU.
-template <class Number>
-struct Prepared {
-  HostRows pattern = {{0}, {}};
-  std::vector<Number> values = {};
-};
-
-/// Without its zeros, scaled, and with column j in the place `places[j]`.
-template <class Number>
-Prepared<Number> prepare(const HostRows& A, const std::vector<Number>& values, const HostFactors<Number>& factors,
-                         const std::vector<int>& places) {
-  Prepared<Number> prepared;
-  std::vector<std::pair<int, Number>> entries;
-  for (int row = 0; row < A.rows(); ++row) {
-    for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k)
-      entries.emplace_back(places[A.columns[k]],
-                           values[k] * factors.row_scales[row] * factors.column_scales[A.columns[k]]);
-    append_row(entries, prepared.pattern, prepared.values);
-  }
-  return prepared;
-}
-
-/// Whether the diagonal is full, and nearly all entries are mirrored and as small beside it as in a definite matrix.
-/// Then the pivots are likely to stay there.
-template <class Number>
-bool suits_diagonal_pivots(const Prepared<Number>& A) {
-  const std::vector<int>& offsets = A.pattern.offsets;
-  const std::vector<int>& columns = A.pattern.columns;
-  const auto size_at = [&](int row, int column) {
-    const auto end = columns.begin() + offsets[row + 1];
-    const auto found = std::lower_bound(columns.begin() + offsets[row], end, column);
-    return found != end && *found == column ? std::abs(A.values[found - columns.begin()]) : 0;
-  };
-  std::int64_t suited = 0;
-  for (int row = 0; row < A.pattern.rows(); ++row) {
-    const double own = size_at(row, row);
-    if (own == 0) return false;
-    for (int k = offsets[row]; k < offsets[row + 1]; ++k) {
-      const double pair = std::abs(A.values[k]) * size_at(columns[k], row);
-      suited += columns[k] == row || (pair > 0 && pair < own * size_at(columns[k], columns[k])) ? 1 : 0;
-    }
-  }
-  return 10 * suited >= 9 * std::ssize(columns);
-}
-
-/// The place of each column, which brings large entries onto the diagonal, with the scales that make them the largest.
-/// That also keeps from SuperLU a pattern that leaves it no pivot, at which it would read past its arrays.
-template <class Number>
-std::vector<int> match_columns(const FactorRequest& request, const Prepared<Number>& A, HostFactors<Number>& factors) {
-  std::vector<double> sizes(A.values.size());
-  std::ranges::transform(A.values, sizes.begin(), [](const Number& value) { return std::abs(value); });
-  const Matching matching = match_largest(A.pattern, sizes);
-  if (matching.unmatched)
-    refuse_singular(request.call, "row", *matching.unmatched, "finds no pivot of its own, so the matrix is singular");
-  // Along a chain the exponents can add up beyond the range of any scalar.
-  const double widest = request.single_precision ? 100 : 900;
-  std::array scales = {factors.row_scales, factors.column_scales};
-  for (int i = 0; i < A.pattern.rows(); ++i) {
-    for (const auto& [scale, exponent] : {std::pair(&scales[0][i], matching.row_exponents[i]),
-                                          std::pair(&scales[1][i], matching.column_exponents[i])}) {
-      if (std::abs(exponent) > 40 || std::abs(std::log2(*scale) + exponent) > widest) return matching.row_of_column;
-      *scale *= std::exp2(std::round(exponent));
-    }
-  }
-  factors.row_scales = scales[0];
-  factors.column_scales = scales[1];
-  return matching.row_of_column;
+/// Whether each row, or the column of its number, has so many entries that it would join all that it meets.
+std::vector<bool> find_hubs(const HostRows& A) {
+  std::vector<int> degrees(A.rows());
+  for (const int column : A.columns) ++degrees[column];
+  const double most = 16 + 10 * std::sqrt(A.rows());
+  std::vector<bool> hubs(A.rows());
+  for (int row = 0; row < A.rows(); ++row)
+    hubs[row] = std::max(degrees[row], A.offsets[row + 1] - A.offsets[row]) > most;
+  return hubs;
 }
 
 /// The place of each row. A hub would make minimum degree quadratic, so it is left out and put last.
 std::vector<int> order_rows(const HostRows& A, colperm_t method) {
-  std::vector<int> degrees(A.rows());
-  for (const int column : A.columns) ++degrees[column];
-  const double most = 16 + 10 * std::sqrt(A.rows());
-  const auto is_hub = [&](int row) {
-    return method != COLAMD && std::max(degrees[row], A.offsets[row + 1] - A.offsets[row]) > most;
-  };
+  const std::vector<bool> hubs = find_hubs(A);
+  const auto is_hub = [&](int row) { return method != COLAMD && hubs[row]; };
   Compressed<double> pattern;
   for (int row = 0; row < A.rows(); ++row) {
     for (int k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
@@ -191,16 +83,24 @@ std::vector<int> order_rows(const HostRows& A, colperm_t method) {
   return places;
 }
 
-/// Sets the order of the rows, and returns whether it is one for pivots on the diagonal. A matrix that may need
-/// exchanges gets the order for them, unless that is slow and the other is much faster. The free memory only refuses,
+enum class Pivoting {
+  diagonal,  ///< For a matrix that looks definite.
+  /// Partial, unless the diagonal is much cheaper: beside a hub, an exchange can fill the factors completely.
+  cheaper,
+  partial
+};
+
+/// Sets the order of the rows, and returns whether it is one for pivots on the diagonal. The free memory only refuses,
 /// so that it has no say in the bits.
-bool choose_order(const FactorRequest& request, const HostRows& A, bool symmetric, std::vector<int>& places) {
+bool choose_order(const FactorRequest& request, const HostRows& A, Pivoting pivoting, std::vector<int>& places) {
   const FactorCost limit{INT32_MAX, request.max_operations.value_or(HUGE_VAL)};
-  places = order_rows(A, symmetric ? MMD_AT_PLUS_A : COLAMD);
-  bool on_diagonal = symmetric;
+  bool on_diagonal =
+      pivoting == Pivoting::diagonal || (pivoting == Pivoting::cheaper && std::ranges::count(find_hubs(A), true) > 0);
+  places = order_rows(A, on_diagonal ? MMD_AT_PLUS_A : COLAMD);
   FactorCost cost{request.fill_factor * static_cast<double>(A.columns.size())};
-  if (request.is_complete) cost = count_fill(A, places, symmetric, limit);
-  if (request.is_complete && !symmetric && (cost.exceeds(limit) || cost.operations > 1e11)) {
+  if (request.is_complete) cost = count_fill(A, places, on_diagonal, limit);
+  if (request.is_complete && pivoting == Pivoting::cheaper && !on_diagonal &&
+      (cost.exceeds(limit) || cost.operations > 1e11)) {
     const std::vector<int> other = order_rows(A, MMD_AT_PLUS_A);
     const FactorCost cheaper = count_fill(A, other, true, limit);
     on_diagonal = cost.exceeds(limit) || 4 * cheaper.operations < cost.operations;
@@ -237,38 +137,25 @@ void collect_rows(const char* call, const Results& results, HostFactors<Number>&
   }
 }
 
-}  // namespace
-
+/// `factors` comes with the scales that `prepared` has, and `matched` are the places of the columns in that.
 template <class Number>
-HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows& A, const std::vector<Number>& values) {
-  HostFactors<Number> factors;
-  factors.pattern.offsets = {0};
-  if (A.rows() == 0) return factors;
-  equilibrate(request.call, A, values, factors);
-  std::vector<int> matched(A.rows());
-  std::iota(matched.begin(), matched.end(), 0);
-  Prepared<Number> prepared = prepare(A, values, factors, matched);
-  const bool symmetric = suits_diagonal_pivots(prepared);
-  if (!symmetric) {
-    matched = match_columns(request, prepared, factors);
-    prepared = prepare(A, values, factors, matched);
-  }
-  const bool on_diagonal = choose_order(request, prepared.pattern, symmetric, factors.row_places);
-
+HostFactors<Number> eliminate(const FactorRequest& request, Prepared<Number> prepared, const std::vector<int>& matched,
+                              Pivoting pivoting, HostFactors<Number> factors) {
+  const HostRows& pattern = prepared.pattern;
+  const bool on_diagonal = choose_order(request, pattern, pivoting, factors.row_places);
   superlu_options_t options;
   request.is_complete ? set_default_options(&options) : ilu_set_default_options(&options);
   options.SymmetricMode = on_diagonal ? YES : NO;
   // An exchange spoils the count of the fill, and GMRES makes up for the growth that a small pivot brings.
-  if (on_diagonal) options.DiagPivotThresh = symmetric || request.single_precision ? 1e-3 : 1e-8;
+  if (on_diagonal) options.DiagPivotThresh = pivoting == Pivoting::diagonal || request.single_precision ? 1e-3 : 1e-8;
   options.ILU_DropTol = request.drop_tolerance;
   options.ILU_FillFactor = request.fill_factor;
-  const HostRows& pattern = prepared.pattern;
   Compressed<Number> scaled{{pattern.offsets.begin(), pattern.offsets.end()},
                             {pattern.columns.begin(), pattern.columns.end()},
                             std::move(prepared.values)};
   SuperMatrix matrix = scaled.matrix();
-  std::vector<int> tree(A.rows());
-  std::vector<int> pivots(A.rows());
+  std::vector<int> tree(pattern.rows());
+  std::vector<int> pivots(pattern.rows());
   Results results;
   GlobalLU_t workspace;
   int_t info = 0;
@@ -277,7 +164,7 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   const auto factor = request.is_complete ? (is_real ? dgstrf : zgstrf) : (is_real ? dgsitrf : zgsitrf);
   factor(&options, &results.permuted, sp_ienv(2), sp_ienv(1), tree.data(), nullptr, 0, factors.row_places.data(),
          pivots.data(), &results.L, &results.U, &workspace, &results.statistics, &info);
-  if (info < 0 || info > A.rows()) throw MemoryError(message(request.call, ": SuperLU has run out of memory"));
+  if (info < 0 || info > pattern.rows()) throw MemoryError(message(request.call, ": SuperLU has run out of memory"));
   if (info > 0 && request.is_complete) {
     const auto row = std::ranges::find(factors.row_places, info - 1) - factors.row_places.begin();
     refuse_singular(request.call, "row", static_cast<int>(row), "depends on others, so the matrix is singular");
@@ -285,6 +172,49 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   for (const int place : matched) factors.column_places.push_back(pivots[place]);
   collect_rows(request.call, results, factors);
   return factors;
+}
+
+/// The largest entry of the factors. That of the scaled matrix is near 1.
+template <class Number>
+double growth_of(const HostFactors<Number>& factors) {
+  double largest = 0;
+  for (const Number& value : factors.values)
+    largest = std::isnan(std::abs(value)) ? HUGE_VAL : std::max(largest, std::abs(value));
+  return largest;
+}
+
+}  // namespace
+
+template <class Number>
+HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows& A, const std::vector<Number>& values) {
+  HostFactors<Number> equilibrated;
+  equilibrated.pattern.offsets = {0};
+  if (A.rows() == 0) return equilibrated;
+  equilibrate(request.call, A, values, equilibrated);
+  std::vector<int> unmoved(A.rows());
+  std::iota(unmoved.begin(), unmoved.end(), 0);
+
+  HostFactors<Number> factors = equilibrated;
+  Prepared<Number> prepared = prepare(A, values, factors, unmoved);
+  if (suits_diagonal_pivots(prepared)) {
+    factors = eliminate(request, std::move(prepared), unmoved, Pivoting::diagonal, factors);
+  } else {
+    const std::vector<int> matched = match_columns(request, prepared, factors);
+    prepared = prepare(A, values, factors, matched);
+    factors = eliminate(request, std::move(prepared), matched, Pivoting::cheaper, factors);
+  }
+
+  // Pivots that a matching or the diagonal has favoured can grow exponentially along a chain, as in multiple shooting.
+  // Refinement makes up for growth only while it leaves the factors some digits.
+  const double growth = growth_of(factors);
+  if (!request.is_complete || growth <= (request.single_precision ? 1e4 : 1e10)) return factors;
+  try {
+    auto pivoted =
+        eliminate(request, prepare(A, values, equilibrated, unmoved), unmoved, Pivoting::partial, equilibrated);
+    return std::move(growth_of(pivoted) < growth ? pivoted : factors);
+  } catch (const MemoryError&) {
+    return factors;
+  }
 }
 #else
 template <class Number>

@@ -77,7 +77,7 @@ struct Field {
 };
 
 template <class Scalar, class Space, class Index, class Offset>
-struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
+struct SchurBlocks final : ColumnsPreconditioner<Scalar, Space> {
   using Exec = ExecutionSpaceOf<Space>;
   using Real = RealOf<Scalar>;
   using Block = RowAssembly<Scalar, Space, Index, Offset>;
@@ -95,7 +95,7 @@ struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
   Vector<Scalar, Space> mass_term;  ///< For each row of the second field.
 
   SchurBlocks(Setup<Scalar, Space>& setup, const SchurOptions& options)
-      : PreconditionerModel<Scalar, Space>(setup.matrix),
+      : ColumnsPreconditioner<Scalar, Space>("Schur::apply", setup.matrix),
         A(setup.exec, setup.matrix),
         triangular(options.triangular.value_or(!setup.keeps_symmetry)) {
     const Exec& exec = setup.exec;
@@ -125,12 +125,6 @@ struct SchurBlocks final : PreconditionerModel<Scalar, Space> {
     ProductFacts facts;
     coupling = A.split(exec, setup.matrix, B->result);
     coupling_plan = plan_product(exec, coupling, {.fixed_values = true}, setup.transfer, facts);
-  }
-
-  void apply(const Exec& exec, const Vector<const Scalar, Space>& b, const Vector<Scalar, Space>& x) override {
-    require_extent("Schur::apply", "b", b.size(), this->rows(), "one for each row");
-    require_extent("Schur::apply", "x", x.size(), this->rows(), "one for each row");
-    apply_several(exec, as_vectors(b), as_vectors(x));
   }
 
   void apply_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
