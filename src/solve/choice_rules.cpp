@@ -96,6 +96,11 @@ class ChoiceList {
     if (full_diagonal) add(definite && !keeps_symmetry ? "cg" : general, handed_on(child_, "multigrid"));
     if (blocks && !blocks_first) add(general, "schur");
     if (definite) add(keeps_symmetry ? method_ : "cg", full_diagonal ? "jacobi" : "none");
+    if (definite && !keeps_symmetry && full_diagonal) {
+      // Waves of a few lengths leave a few negative eigenvalues, which break CG and which the coarse levels still see.
+      add(general, handed_on(child_, "multigrid"));
+      all.back().turn = ChoiceTurn::unless_definite;
+    }
     if (!keeps_symmetry) {
       IncompleteOptions ilu0;
       read_options(handed_on(child_, "ilu0"), ilu0.declared());

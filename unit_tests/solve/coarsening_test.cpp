@@ -39,8 +39,7 @@ TYPED_TEST(Coarsenings, DoNotMindHowTheUnknownsAreScaled) {
     const std::int64_t plain = this->multigrid_iterations(A);
     for (const double decades : {0.1, 1.0}) {
       const auto scales = random_scales(A.rows, decades);
-      const PlainCsr scaled = changed(A, [&](int i, int j, Number value) { return value * (scales[i] * scales[j]); });
-      EXPECT_LE(this->multigrid_iterations(scaled, {}, scales), 2 * plain) << decades;
+      EXPECT_LE(this->multigrid_iterations(rescaled(A, scales), {}, scales), 2 * plain) << decades;
     }
   }
 }
@@ -57,6 +56,61 @@ TYPED_TEST(Coarsenings, AreClassicalForConvectionInAnyUnitsOfTheRows) {
     EXPECT_EQ(report.coarsening, MultigridCoarsening::classical);
     EXPECT_LT(report.operator_complexity, 3.5);
   }
+}
+
+TYPED_TEST(Hierarchies, FindTheNearNullVectorOfAGradedMeshThatWasScaled) {
+  const PlainCsr A = boundary_layer(70);
+  const auto iterations = [&](const PlainCsr& matrix, const std::vector<double>& units) {
+    const auto solver = this->chosen(matrix, R"({"relative_tolerance": 1e-12})");
+    EXPECT_EQ(solver.report().multigrid.value().rebuilds, 0);
+    return this->expect_finds_x(solver, matrix, 3000, units);
+  };
+  const std::int64_t plain = iterations(A, {});
+  for (const auto& scales : {unit_scales(A), random_scales(A.rows, 1)}) {
+    for (const double sign : {1, -1}) {
+      const PlainCsr scaled = changed(rescaled(A, scales), [&](int, int, Number value) { return sign * value; });
+      EXPECT_LE(iterations(scaled, scales), plain * 3 / 2);
+    }
+  }
+}
+
+TYPED_TEST(Hierarchies, FollowStiffIslandsAndRoughMaterialsAlsoUnderAUnitDiagonal) {
+  const auto rough = random_scales(120 * 120, 2.5);
+  const PlainCsr islands = transport(120, 0, [](int x, int y, int) { return x % 30 > 14 && y % 30 > 14 ? 1e5 : 1.0; });
+  const PlainCsr grains = transport(120, 0, [&](int x, int y, int) { return rough[x + 120 * y]; });
+  for (const auto& [A, most] : {std::pair(islands, 30), std::pair(grains, 80)}) {
+    const Config strict = R"({"relative_tolerance": 1e-13})";
+    const std::int64_t plain = this->expect_finds_x(this->chosen(A, strict), A);
+    EXPECT_LE(plain, most);
+    const PlainCsr scaled = rescaled(A, unit_scales(A));
+    EXPECT_LE(this->expect_finds_x(this->chosen(scaled, strict), scaled, 3000, unit_scales(A)), 2 * plain);
+  }
+}
+
+TYPED_TEST(Hierarchies, ThatFindANullVectorInAScaledMatrixDoNotBreakCg) {
+  for (const double growth : {30.0, 300.0, 3000.0}) {
+    const PlainCsr held = boundary_layer(100, growth);
+    const Numbers sums = multiply(held, Numbers(held.rows, 1));
+    const PlainCsr loose = changed(held, [&](int i, int j, Number value) { return i == j ? value - sums[i] : value; });
+    const std::vector<double> scales = unit_scales(loose);
+    const PlainCsr A = rescaled(loose, scales);
+    Numbers exact(A.rows);
+    for (int i = 0; i < A.rows; ++i) exact[i] = std::cos(0.05 * (i % 100)) / scales[i];
+    const auto solver = this->chosen(A);
+    const auto x = this->vector(Numbers(A.rows));
+    EXPECT_LT(solver.solve(this->exec, this->vector(multiply(A, exact)), x).iterations, 100) << growth;
+    EXPECT_TRUE(to_string(solver.report()).starts_with("cg with amg")) << to_string(solver.report());
+    const Numbers error = plus(download(x), -1, exact);
+    for (int i = 0; i < A.rows; i += 97) EXPECT_LT(std::abs(error[i] * scales[i] - error[0] * scales[0]), 1e-5);
+  }
+}
+
+TYPED_TEST(Hierarchies, ServeGmresOnceLongWavesHaveBrokenCg) {
+  // Three eigenvalues are negative.
+  const PlainCsr A = bilinear(100, 1, -0.006);
+  const auto solver = this->chosen(A, R"({"relative_tolerance": 1e-10})");
+  EXPECT_LE(this->expect_finds_x(solver, A), 40);
+  EXPECT_TRUE(to_string(solver.report()).starts_with("gmres with amg")) << to_string(solver.report());
 }
 
 TYPED_TEST(Hierarchies, ThatAreClassicalKeepTheWeakCouplingsThatMatter) {

@@ -65,6 +65,24 @@ PlainCsr transport(int side, double speed, const Conductivity& conductivity) {
   return from_rows(rows);
 }
 
+/// Finite volumes on a boundary-layer grid, whose cells grow by a factor in all from the wall.
+inline PlainCsr boundary_layer(int side, double growth = 1e4) {
+  return transport(side, 0,
+                   [&](int, int y, int axis) { return std::pow(growth, (1 - 2 * axis) * (y / (side - 1.0) - 0.75)); });
+}
+
+/// The factors that bring the diagonal of a symmetric matrix to ones.
+inline std::vector<double> unit_scales(const PlainCsr& A) {
+  std::vector<double> scales(A.rows);
+  for (int row = 0; row < A.rows; ++row) scales[row] = 1 / std::sqrt(std::abs(row_of(A, row)[row]));
+  return scales;
+}
+
+/// S A S.
+inline PlainCsr rescaled(const PlainCsr& A, const std::vector<double>& scales) {
+  return changed(A, [&](int i, int j, Number value) { return value * (scales[i] * scales[j]); });
+}
+
 /// A staggered grid for drag * u - viscosity * div grad u + grad p, with an outlet on one side. The cells' pressures
 /// come last.
 inline PlainCsr staggered_flow(int cells, double viscosity, double drag) {

@@ -157,7 +157,7 @@ TYPED_TEST(Choices, ReturnTheBestOfAllWhenNoneConverges) {
   EXPECT_FALSE(found.result.converged());
   EXPECT_LT(relative_residual(A, b, found.x), 1);
   EXPECT_NEAR(found.result.relative_residual, relative_residual(A, b, found.x), 1e-9);
-  EXPECT_EQ(solver.report().tried_first.size() + solver.report().tried_after.size(), has_superlu ? 4U : 3U);
+  EXPECT_EQ(solver.report().tried_first.size() + solver.report().tried_after.size(), has_superlu ? 5U : 4U);
   EXPECT_NE(solver.report().advice.find("singular"), std::string::npos);
 }
 

@@ -2,6 +2,7 @@
 #include "base/message.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/dense_inverse.hpp"
+#include "solve/multigrid/profile.hpp"
 #include "solve/multigrid/samples.hpp"
 #include "solve/precondition/smoothing.hpp"
 #include "solve/registry.hpp"
@@ -37,6 +38,12 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     std::unique_ptr<ExactSolve<Scalar, Space>> exact = {};
   };
 
+  struct Levels {
+    std::vector<Level> all = {};
+    MultigridReport report = {};
+    bool is_relaxed = false;  ///< Whether the near-null vector had to be found.
+  };
+
  public:
   Hierarchy(Setup<Scalar, Space>& finest, const MultigridOptions& options)
       : MultigridModel<Scalar, Space>(finest.matrix), options_(options), finest_(with_shared_plans(finest, options)) {
@@ -69,8 +76,9 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     const auto has_moved = [&](const Level& level) {
       return level.smoother && level.couplings.have_moved(refresh.exec, level.A->diagonal.matrix);
     };
-    if (options_.rebuild && std::ranges::any_of(levels_, has_moved)) return build(refresh.exec, refresh.matrix);
-    describe(refresh.exec);
+    if (!options_.rebuild || std::ranges::none_of(levels_, has_moved)) return describe(refresh.exec);
+    build(refresh.exec, refresh.matrix);
+    ++this->report.rebuilds;
   }
   void follow_values(const Exec& exec) override { levels_.front().A->follow_values("Multigrid", exec, *this); }
 
@@ -117,16 +125,41 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     return options;
   }
 
-  /// Changes nothing if it throws.
   void build(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+    Levels made = build_levels(exec, A, std::nullopt);
+    const bool is_guessed = made.is_relaxed && made.all.size() > 1;
+    exchange_levels(exec, made);
+    if (!is_guessed) return;
+    made = {};
+    const Operator<Scalar, Space> one_cycle(
+        this->rows(), this->rows(),
+        [this](const Exec& on, const Input& b, const Output& x) { cycle(on, 0, as_vectors(b), as_vectors(x), true); });
+    // A hierarchy that passes this takes some 30 iterations in a solve, which a second set-up would not repay.
+    const auto guess = try_profile(exec, *levels_.front().A, one_cycle, 8).better_guess;
+    if (!guess) return;
+    made = build_levels(exec, A, guess);
+    exchange_levels(exec, made);
+    // On a singular matrix the better profile is the worse: it leaves the last level a pivot that magnifies rounding.
+    if (!try_profile(exec, *levels_.front().A, one_cycle, 100).has_converged) exchange_levels(exec, made);
+  }
+
+  void exchange_levels(const Exec& exec, Levels& other) {
+    std::swap(levels_, other.all);
+    std::swap(this->report, other.report);
+    this->parts.assign(levels_.front().smoother ? 1 : 0, levels_.front().smoother.get());
+    describe(exec);
+  }
+
+  Levels build_levels(const Exec& exec, const AnyMatrix<Scalar, Space>& A, const std::optional<Output>& guess) const {
     Setup<Scalar, Space> setup = finest_;
     setup.exec = exec;
     setup.matrix = A;
     MultigridOptions options = options_for(setup);
     NearNullSpace<Scalar, Space> near_null{options.unknowns_per_node.value_or(1), setup.near_null_space};
+    near_null.guess = guess;
     MultigridReport made{.coarsening = options.coarsening,
                          .unknowns_per_node = near_null.unknowns_per_node,
-                         .rebuilds = levels_.empty() ? 0 : this->report.rebuilds + 1};
+                         .rebuilds = this->report.rebuilds};
     // Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
     SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = true};
     std::vector<Level> levels;
@@ -155,10 +188,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     }
     exec.fence("lacuna::multigrid");
     in_step(this->partition());
-    levels_ = std::move(levels);
-    this->report = made;
-    this->parts.assign(levels_.front().smoother ? 1 : 0, levels_.front().smoother.get());
-    describe(exec);
+    return {std::move(levels), made, near_null.is_relaxed};
   }
 
   void plan_transfers(const Setup<Scalar, Space>& setup, const SpmvOptions& plan, Level& level,

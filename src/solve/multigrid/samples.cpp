@@ -158,11 +158,15 @@ struct SignedSums {
   double rows = 0;
   double positive = 0;
   double negative = 0;
+  double alike = 0;  ///< Of the entries beside the diagonal that have its sign.
+  double opposite = 0;
 
   KOKKOS_FUNCTION void merge(const SignedSums& other) {
     rows += other.rows;
     positive += other.positive;
     negative += other.negative;
+    alike += other.alike;
+    opposite += other.opposite;
   }
 };
 
@@ -176,15 +180,22 @@ bool is_rescaled(const ExecutionSpaceOf<Space>& exec, const LocalRows<Scalar, Sp
       "lacuna::multigrid::find_scaling", exec, sample.count(), KOKKOS_LAMBDA(std::int64_t k, SignedSums & sums) {
         const std::int64_t row = sample[k];
         if (row < 0 || pattern.length(row) > RowSample::longest_row) return;
-        double sum = 0;
-        for (Offset j = pattern.offsets[row]; j < pattern.offsets[row + 1]; ++j)
-          sum += Kokkos::real(inverse_diagonal[row] * values[j]);
-        sums.merge(SignedSums{1, Kokkos::max(sum, 0.0), Kokkos::max(-sum, 0.0)});
+        double alike = -1;
+        double opposite = 0;
+        for (Offset j = pattern.offsets[row]; j < pattern.offsets[row + 1]; ++j) {
+          const double share = Kokkos::real(inverse_diagonal[row] * values[j]);
+          (share > 0 ? alike : opposite) += Kokkos::abs(share);
+        }
+        const double sum = 1 + alike - opposite;
+        sums.merge(SignedSums{1, Kokkos::max(sum, 0.0), Kokkos::max(-sum, 0.0), alike, opposite});
       });
-  std::array all = {own.rows, own.positive, own.negative};
+  std::array all = {own.rows, own.positive, own.negative, own.alike, own.opposite};
   in_step(A.rows).sum_each(all);
-  // Boundaries and a mass term make the sums positive. Scaling makes as many negative.
-  return all[2] > all[1] / 4 + 1e-4 * all[0];
+  const auto [rows, positive, negative, alike, opposite] = all;
+  // Boundaries and a mass term make the sums positive, and scaling makes some negative. So does a boundary that takes
+  // away entries of the diagonal's sign, as far as the matrix has such.
+  const double explained = opposite > 0 ? std::min(2 * alike / opposite, 0.25) : 0;
+  return negative > explained * positive + 1e-4 * rows;
 }
 
 #define INSTANTIATE_WITH_OFFSETS(Scalar, Space, Index, Offset) \

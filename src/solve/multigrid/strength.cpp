@@ -121,7 +121,9 @@ struct StrengthRule {
       const Real share = threshold + Real(1.8) * Kokkos::max(own.raise, other.raise);
       const bool strong = relative >= Kokkos::min(share, Real(1)) * best ||
                           (by_sign && found >= Kokkos::max(strong_bar(own), strong_bar(other)));
-      const bool middling = by_sign && found >= Kokkos::max(middling_bar(own), middling_bar(other));
+      // A soft node does not join a far stiffer one, but must follow its value, as it would a boundary's.
+      const bool is_mutual = by_sign && found >= middling_bar(other);
+      const bool middling = found >= middling_bar(own) && (is_mutual || other.most > 10 * own.most);
       const Real rank = relative < own.greatest ? relative / own.greatest : 1;
       strengths[k] = counts && strong ? static_cast<std::uint8_t>(2 + 253 * rank)
                                       : (counts && middling ? std::uint8_t{middling_strength} : std::uint8_t{0});

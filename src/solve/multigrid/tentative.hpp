@@ -18,6 +18,7 @@ struct NearNullSpace {
   int profile_below = 0;
   /// Whether each level finds such a vector by relaxation, since ones did not suit the finest.
   bool is_relaxed = false;
+  std::optional<Vector<Scalar, Space>> guess = {};  ///< Where the relaxation starts, for the rank's rows.
   bool is_finest = true;
   bool has_opposed = true;  ///< As for `find_strengths`.
 
