@@ -100,6 +100,8 @@ class HardSolves(ProgramTest):
         self.assertLess(2 * report["iterations"], plain["iterations"])
         self.write_columns("points.mtx", list(zip(*points[1:])))
         self.assert_refused(["solve", "a.mtx", "--coordinates", "points.mtx"], "there are 749 nodes")
+        self.write_columns("points.mtx", list(zip(*(point for point in points for _ in range(2)))))
+        self.assert_refused(["solve", "a.mtx", "--coordinates", "points.mtx"], "a row for each unknown")
 
     def test_a_penalty_on_the_boundary(self):
         side = 50

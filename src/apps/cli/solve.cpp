@@ -4,6 +4,7 @@
 #include "sequential_solve.hpp"
 #include "systems.hpp"
 
+#include <lacuna/nodes.hpp>
 #include <lacuna/solver.hpp>
 
 #include <limits>
@@ -15,6 +16,8 @@ namespace {
 std::string why_stopped(const SolverReport& solver, const SolveResult& result) {
   if (result.status == SolveStatus::iteration_limit)
     return "reached --max-iterations after " + std::to_string(result.iterations) + " iterations";
+  if (result.status == SolveStatus::breakdown && solver.method == KrylovMethod::minres)
+    return to_string(result) + ", so the preconditioner is not definite";
   if (result.status != SolveStatus::breakdown || solver.method != KrylovMethod::cg) return to_string(result);
   return to_string(result) +
          ", so the matrix or the preconditioner is not definite; a singular matrix may need --null-space";
@@ -190,6 +193,12 @@ void solve_system(const Arguments& arguments, const System& system, Report& repo
   };
   const auto null_space = copied(Space(), system.read_columns(system.inputs.null_space));
   const int unknowns = system.inputs.unknowns_per_point(rows.global_size());
+  if (const int found = system.inputs.coordinates.name && unknowns == 1 ? unknowns_per_node(exec, system.A) : 1;
+      found > 1) {
+    throw ShapeError(*system.inputs.coordinates.name +
+                     ": there is a row for each unknown, but the matrix has nodes of " + std::to_string(found) +
+                     " unknowns; give a row for each node");
+  }
   const auto near_null =
       copied(Space(), unknowns > 1 ? system.read_motions(unknowns) : system.read_columns(system.inputs.near_null));
   const auto fields = read_fields(system);
