@@ -2,8 +2,10 @@
 // half as much as a comparison with a copy, and several times less than refilling a sorted one.
 #pragma once
 
+#include <lacuna/detail/any_matrix.hpp>
 #include <lacuna/detail/memory.hpp>
 
+#include <array>
 #include <cstdint>
 
 namespace lacuna::detail {
@@ -14,6 +16,9 @@ struct Change {
 
   KOKKOS_FUNCTION bool happened() const { return hashes == nullptr || hashes[0] != hashes[1]; }
 };
+
+/// Of a rank's own block and of its ghost columns.
+using ValueHashes = std::array<std::uint64_t, 2>;
 
 template <class Scalar, class Space>
 class ValueWatch {
@@ -27,6 +32,9 @@ class ValueWatch {
   Change look(const Exec& exec, const Vector<Scalar, Space>& values);
   /// Looks, waits for `exec`, and returns the hash.
   std::uint64_t read(const Exec& exec, const Vector<Scalar, Space>& values);
+  ValueHashes read(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+    return {read(exec, A.values()), A.spread() ? read(exec, A.spread()->ghost_values()) : 0};
+  }
 
  private:
   Vector<std::uint64_t, Space> hashes_;  ///< Of the last two looks.

@@ -83,33 +83,40 @@ class Chooser final : public SolverModel<Scalar, Space> {
     return result;
   }
 
-  /// A column that the present choice fails on goes on alone, from the best x that it has. The report is that
-  /// of the first that fails on all.
+  /// A column that the present choice fails on goes on alone, from the best x that it has, and later groups start with
+  /// the choice that has solved it. The report is that of the first that fails on all, or else tells what was given up.
   std::vector<SolveResult> solve_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
                                          const AnyVectors<Scalar, Space>& x) override {
-    *column_ = 0;
     if (is_open_) retry_refused(exec);
     const Kokkos::Timer timer;
-    const std::shared_ptr<Krylov> first = current_.solver;
-    auto results = timed(current_, [&](Krylov& with) { return with.solve_several(exec, b, x); });
-    report_ = current_.report;
-    list_refusals();
-    std::optional<SolverReport> of_failure;
-    for (std::int64_t k = 0; is_open_ && k < x.count; ++k) {
-      if (results[k].converged()) continue;
-      const auto room = together([&] { return allocate<Scalar>(exec, "lacuna::solver::column", 2 * rows()); });
-      const auto pair = vectors_at<Space>(room.data(), rows(), 2);
-      copy_columns(exec, b.columns(k, 1), pair.columns(0, 1));
-      copy_columns(exec, x.columns(k, 1), pair.columns(1, 1));
-      copy(exec, pair.column(1), guess_);
-      *column_ = k;
-      results[k] = try_in_turn(exec, pair.column(0), pair.column(1), false,
-                               current_.solver == first ? std::optional(results[k]) : std::nullopt);
-      if (!results[k].converged() && !of_failure) of_failure = report_;
-      copy_columns(exec, pair.columns(1, 1), x.columns(k, 1));
-      exec.fence("lacuna::solver");
-    }
-    if (of_failure) report_ = *of_failure;
+    std::vector<SolveResult> results;
+    std::optional<SolverReport> telling;
+    do {
+      const std::int64_t done = *column_ = std::ssize(results);
+      const std::shared_ptr<Krylov> first = current_.solver;
+      std::vector<std::optional<SolveResult>> group(1);
+      try {
+        const auto found = timed(current_, [&](Krylov& with) {
+          return with.solve_groups(exec, b.columns(done, b.count - done), x.columns(done, x.count - done), is_open_);
+        });
+        group.assign(found.begin(), found.end());
+      } catch (const PivotError&) {
+        // Values have changed in place, and the next column alone finds the choice that suits them.
+        if (!is_open_ || x.count == 0) throw;
+      }
+      report_ = current_.report;
+      list_refusals();
+      for (const std::optional<SolveResult>& known : group) {
+        const std::shared_ptr<Krylov> before = current_.solver;
+        const bool is_settled = known && (known->converged() || !is_open_);
+        const SolveResult result =
+            is_settled ? *known : try_column(exec, b, x, std::ssize(results), before == first ? known : std::nullopt);
+        const bool tells = !is_settled && (!result.converged() || current_.solver != before);
+        if (tells && std::ranges::all_of(results, &SolveResult::converged)) telling = report_;
+        results.push_back(result);
+      }
+    } while (std::ssize(results) < x.count);
+    if (telling) report_ = *telling;
     current_.has_solved = true;
     report_.solve_seconds = timer.seconds();
     return results;
@@ -180,11 +187,10 @@ class Chooser final : public SolverModel<Scalar, Space> {
       choose(exec, matrix_, true);
   }
 
-  std::array<std::uint64_t, 2> hash_values(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+  ValueHashes hash_values(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
     return together([&] {
       if (!watch_) watch_.emplace(exec, A.values());
-      return std::array{watch_->read(exec, A.values()),
-                        A.spread() ? watch_->read(exec, A.spread()->ghost_values()) : 0};
+      return watch_->read(exec, A);
     });
   }
 
@@ -198,6 +204,20 @@ class Chooser final : public SolverModel<Scalar, Space> {
     Candidate attempt = build_attempt(exec, A, choice, given_);
     if (current_.solver) attempt.solver->null_space = current_.solver->null_space;
     return attempt;
+  }
+
+  SolveResult try_column(const Exec& exec, const AnyVectors<const Scalar, Space>& b, const AnyVectors<Scalar, Space>& x,
+                         std::int64_t k, const std::optional<SolveResult>& known) {
+    const auto room = together([&] { return allocate<Scalar>(exec, "lacuna::solver::column", 2 * rows()); });
+    const auto pair = vectors_at<Space>(room.data(), rows(), 2);
+    copy_columns(exec, b.columns(k, 1), pair.columns(0, 1));
+    copy_columns(exec, x.columns(k, 1), pair.columns(1, 1));
+    copy(exec, pair.column(1), guess_);
+    *column_ = k;
+    const SolveResult result = try_in_turn(exec, pair.column(0), pair.column(1), false, known);
+    copy_columns(exec, pair.columns(1, 1), x.columns(k, 1));
+    exec.fence("lacuna::solver");
+    return result;
   }
 
   /// Starts with the present choice, unless that has given `known` for the x that is there.
@@ -310,7 +330,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
   bool is_displaced_ = false;     ///< Whether new values have ever forced another choice, which later ones may undo.
   std::vector<Refusal> refused_;  ///< The choices before that, which met a bad pivot in the set-up.
   std::optional<ValueWatch<Scalar, Space>> watch_;
-  std::array<std::uint64_t, 2> refused_values_ = {};  ///< Their hashes.
+  ValueHashes refused_values_ = {};  ///< Their hashes.
   SolverReport report_;
   std::shared_ptr<Krylov> held_;
 };

@@ -2,6 +2,7 @@
 #include "solve/model_problems.hpp"
 
 #include "distributed/ranks.hpp"
+#include "support/tools.hpp"
 
 #include <lacuna/nodes.hpp>
 
@@ -58,10 +59,24 @@ TYPED_TEST(SpreadModels, OfConvection) {
 
 TYPED_TEST(SpreadModels, OfScaledAndStretchedElementsWhoseTimeStepGrows) {
   const auto scales = random_scales(1600, 0.5);
-  const auto scaled = [&](double mass) {
-    return changed(bilinear(40, 10, mass), [&](int i, int j, Number value) { return value * (scales[i] * scales[j]); });
-  };
-  this->expect_as_alone(scaled(1e4), scaled(0), "cg with amg");
+  this->expect_as_alone(rescaled(bilinear(40, 10, 1e4), scales), rescaled(bilinear(40, 10), scales), "cg with amg");
+}
+
+TYPED_TEST(SpreadModels, OfAGradedMeshWithAUnitDiagonal) {
+  const PlainCsr A = rescaled(boundary_layer(40), unit_scales(boundary_layer(40)));
+  this->expect_as_alone(A, A, "cg with amg", R"({"relative_tolerance": 1e-12})");
+}
+
+TYPED_TEST(SpreadModels, AllocateNothingInASecondSolveWithGroupsOfTwoWidths) {
+  const auto A = this->spread(bilinear(24, 1));
+  const Solver solver(this->exec, A);
+  const Dense<double, typename TestFixture::Space> b("b", A.row_partition().local_size(), 13);
+  const Dense<double, typename TestFixture::Space> x("x", A.row_partition().local_size(), 13);
+  Kokkos::deep_copy(b, 1);
+  solver.solve(this->exec, b, x);
+  Kokkos::deep_copy(x, 0);
+  EXPECT_EQ(record([&] { EXPECT_GT(solver.solve(this->exec, b, x).back().iterations, 0); }).allocations,
+            std::vector<std::string>());
 }
 
 TYPED_TEST(SpreadModels, OfSaddlePoints) {
@@ -90,7 +105,7 @@ TYPED_TEST(SpreadModels, HaveTheirNodesFoundWhereverTheRowsAreCut) {
 #ifdef LACUNA_ENABLE_SUPERLU
 TYPED_TEST(SpreadModels, ThatNeedTheFactors) {
   this->expect_as_alone(bilinear(30, 1, -0.7), bilinear(30, 1, -0.8), "direct with lu", "direct");
-  const PlainCsr waves = bilinear(60, 1, -0.7);
+  const PlainCsr waves = bilinear(70, 1, -0.7);
   const auto A = this->spread(waves);
   EXPECT_LE(this->iterations(Solver(this->exec, A), waves, A.row_partition(), 1), 2);
   const auto singular = this->spread(changed(waves, [](int i, int, Number value) { return i == 3000 ? 0 : value; }));

@@ -145,19 +145,37 @@ TYPED_TEST(SeveralSides, FailOneByOneAndAreCheckedFirst) {
   }
 }
 
-TYPED_TEST(SeveralSides, GoOnToTheNextChoice) {
+TYPED_TEST(SeveralSides, GoOnToTheNextChoiceAndLaterOnesStartWithIt) {
   const PlainCsr indefinite =
       changed(generated("poisson7:8"), [](int i, int j, Number v) { return i == j ? v - 1.0 : v; });
-  std::vector<Numbers> b(5);
-  for (int k = 0; k < 5; ++k) b[k] = multiply(indefinite, this->random(k).wholes(indefinite.rows));
-  const typename TestFixture::Block x(std::vector<Numbers>(5, Numbers(indefinite.rows)), true);
-  const auto solver = this->chosen(indefinite);
+  constexpr int count = 21;
+  std::vector<Numbers> b(count);
+  for (int k = 0; k < count; ++k) b[k] = multiply(indefinite, this->random(k).wholes(indefinite.rows));
+  const typename TestFixture::Block x(std::vector<Numbers>(count, Numbers(indefinite.rows)), true);
+  std::vector<int> starts(count);
+  const auto solver = this->chosen(
+      indefinite, {}, {.monitor = [&](const SolveProgress& now) { starts.at(now.column) += now.iteration == 0; }});
   const auto results = solver.solve(this->exec, typename TestFixture::Block(b, true).view(), x.view());
   EXPECT_NE(solver.config().type(), "cg");
-  for (int k = 0; k < 5; ++k) {
+  EXPECT_TRUE(solver.report().tried_first.at(0).starts_with("cg with amg"));
+  for (int k = 0; k < count; ++k) {
     EXPECT_TRUE(results[k].converged());
     EXPECT_LT(error_in(x.column(k), this->random(k).wholes(indefinite.rows)), 1e-5);
   }
+  EXPECT_EQ(std::vector(starts.begin() + 8, starts.end()), std::vector(count - 8, 1));
+}
+
+TYPED_TEST(SeveralSides, GoOnAfterABadPivotThatArisesInPlace) {
+  const PlainCsr before = generated("poisson7:8");
+  const PlainCsr after = changed(before, [](int i, int j, Number value) { return i == 9 && j == 9 ? 0 : value; });
+  const auto A = this->matrix(before);
+  const Solver solver(this->exec, A);
+  Kokkos::deep_copy(A.values(), this->vector(after.values));
+  const Numbers exact = this->random(1).wholes(after.rows);
+  const typename TestFixture::Block b(std::vector<Numbers>(6, multiply(after, exact)), false);
+  const typename TestFixture::Block x(std::vector<Numbers>(6, Numbers(after.rows)), false);
+  EXPECT_EQ(std::ranges::count_if(solver.solve(this->exec, b.view(), x.view()), &SolveResult::converged), 6);
+  for (int k = 0; k < 6; ++k) EXPECT_LT(error_in(x.column(k), exact), 1e-5);
 }
 
 }  // namespace

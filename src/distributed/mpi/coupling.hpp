@@ -145,8 +145,10 @@ class Coupling {
     add_to_targets(Passes(exec, targets_.size()), alpha, {weights}, targets_.data(), sums_.data(), y, dots);
   }
 
-  /// Makes room for this many vectors at once. It does not communicate.
+  /// Makes room for this many vectors at once. It keeps that for the count before too, since a solver's last group of
+  /// columns may be narrower than the others. It does not communicate.
   void hold_vectors(const Exec& exec, std::int64_t count) {
+    if (several_ && several_->count != count) std::swap(several_, earlier_);
     if (several_ && several_->count == count) return;
     exec.fence("lacuna::distributed::hold_vectors");
     several_.reset();
@@ -242,6 +244,7 @@ class Coupling {
   Vector<Scalar, Space> largest_;
   std::int64_t list_bytes_ = 0;
   std::unique_ptr<Widened> several_;
+  std::unique_ptr<Widened> earlier_;
 };
 
 }  // namespace lacuna::detail

@@ -1,6 +1,7 @@
 #include "solve/krylov/cycle.hpp"
 
 #include "device/instantiate.hpp"
+#include "solve/krylov/progress.hpp"
 
 namespace lacuna::detail {
 
@@ -13,7 +14,8 @@ void remove_weights(const Passes<Exec>& passes, const Scalar* weights, const Sca
       });
 }
 
-/// Columns that have ended are multiplied with the rest, which costs less than moving the vectors would.
+/// While enough go on to share a product, those that have ended are multiplied with them, which costs less than moving
+/// the vectors would.
 template <class Scalar, class Space>
 void Lockstep<Scalar, Space>::apply(const Operator<Scalar, Space>& map, int from, int to) {
   Column& leader = *going_.front();
@@ -23,8 +25,9 @@ void Lockstep<Scalar, Space>::apply(const Operator<Scalar, Space>& map, int from
     return AnyVectors<Scalar, Space>(first, leader.workspace.length, std::ssize(all_), 1,
                                      all_[1]->vector(place).data() - first);
   };
-  if (going_.size() == 1) {
-    leader.keep_in_step([&] { model.apply(leader.passes.exec(), leader.vector(from), leader.vector(to)); });
+  if (columns_together(std::ssize(going_)) == 1) {
+    for (Column* const each : going_)
+      each->keep_in_step([&] { model.apply(each->passes.exec(), each->vector(from), each->vector(to)); });
   } else {
     leader.keep_in_step([&] { model.apply_several(leader.passes.exec(), block(from), block(to)); });
     for (Column* const column : going_) column->failure = column->failure ? column->failure : leader.failure;

@@ -35,7 +35,12 @@ struct KrylovModel final : SolverModel<Scalar, Space> {
   SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x,
                     bool as_operator) override;
   std::vector<SolveResult> solve_several(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
-                                         const AnyVectors<Scalar, Space>& x) override;
+                                         const AnyVectors<Scalar, Space>& x) override {
+    return solve_groups(exec, b, x, false);
+  }
+  /// If it `stops_at_failure`, it leaves the columns after the first group that has one, and gives no results for them.
+  std::vector<SolveResult> solve_groups(const Exec& exec, const AnyVectors<const Scalar, Space>& b,
+                                        const AnyVectors<Scalar, Space>& x, bool stops_at_failure);
   void set_null_space(const Exec& exec, const AnyVectors<const Scalar, Space>& vectors) override;
   /// Both throw on this process alone.
   void check_operators() const;

@@ -40,9 +40,12 @@ static std::vector<Workspace<Scalar, Space>> allocate_workspaces(const Execution
   // An odd number of cache lines apart, so that vectors of a round length do not fall on the same sets of a cache.
   const std::int64_t pitch = (divide_up(length, 32) | 1) * 32;
   const double elements = static_cast<double>(size.vectors) * static_cast<double>(pitch);
-  require_memory(exec,
-                 MemoryRequest{solver_name(solver.method), message("a workspace of ", count * size.vectors, " vectors"),
-                               (elements + static_cast<double>(size.scalars)) * count * sizeof(Scalar)});
+  require_memory(
+      exec,
+      MemoryRequest{solver_name(solver.method),
+                    message("a workspace of ", size.vectors, " vectors",
+                            count > 1 ? message(" for each of ", count, " right-hand sides that go together") : ""),
+                    (elements + static_cast<double>(size.scalars)) * count * sizeof(Scalar)});
   const std::int64_t each = size.vectors * pitch;
   const auto vectors = allocate<Scalar>(exec, "lacuna::krylov::vectors", count * each);
   const Passes passes(exec, length);
@@ -140,9 +143,10 @@ SolveResult KrylovModel<Scalar, Space>::solve(const Exec& exec, const InputVecto
 }
 
 template <class Scalar, class Space>
-std::vector<SolveResult> KrylovModel<Scalar, Space>::solve_several(const Exec& exec,
-                                                                   const AnyVectors<const Scalar, Space>& b,
-                                                                   const AnyVectors<Scalar, Space>& x) {
+std::vector<SolveResult> KrylovModel<Scalar, Space>::solve_groups(const Exec& exec,
+                                                                  const AnyVectors<const Scalar, Space>& b,
+                                                                  const AnyVectors<Scalar, Space>& x,
+                                                                  bool stops_at_failure) {
   const char* const call = solver_name(method);
   const std::int64_t widest = columns_together(x.count);
   const bool stages = b.element_stride != 1 || x.element_stride != 1;
@@ -157,9 +161,10 @@ std::vector<SolveResult> KrylovModel<Scalar, Space>::solve_several(const Exec& e
   };
   together(A.agreement_hook(), prepare, message("a solve with ", b.count, " right-hand sides"));
   const auto holding = hold_plans(exec, *this);
-  std::vector<SolveResult> results(x.count);
+  std::vector<SolveResult> results;
   for (std::int64_t first = 0, count = 0; first < x.count; first += count) {
     count = columns_together(x.count - first);
+    results.resize(first + count);
     SolveRequest<Scalar, Space> request{
         method, options, null_space, row_sizes, b.columns(first, count), x.columns(first, count), first, false, budget};
     if (stages) {
@@ -169,6 +174,8 @@ std::vector<SolveResult> KrylovModel<Scalar, Space>::solve_several(const Exec& e
     }
     solve_system<Scalar, Space>(system(exec), workspaces, request, &results[first]);
     if (stages) copy_columns(exec, request.x, x.columns(first, count));
+    if (stops_at_failure && !std::all_of(results.begin() + first, results.end(), std::mem_fn(&SolveResult::converged)))
+      break;
   }
   exec.fence("lacuna::krylov");
   return results;

@@ -128,13 +128,6 @@ ScaledMatrix<Scalar, Space>::ScaledMatrix(const Exec& exec, const InverseDiagona
 }
 
 template <class Scalar, class Space>
-std::array<std::uint64_t, 2> ScaledMatrix<Scalar, Space>::hash_values(const Exec& exec) {
-  if (!watch_) return {};
-  const auto& spread = diagonal.matrix.spread();
-  return {watch_->read(exec, diagonal.matrix.values()), spread ? watch_->read(exec, spread->ghost_values()) : 0};
-}
-
-template <class Scalar, class Space>
 void ScaledMatrix<Scalar, Space>::update_values(Refresh<Scalar, Space>& refresh) {
   diagonal.update_values(refresh.call, refresh.exec, refresh.matrix);
   refresh.visit(OperatorAccess::model(product));

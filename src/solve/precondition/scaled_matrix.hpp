@@ -44,12 +44,12 @@ class ScaledMatrix {
   double largest_eigenvalue(const Exec& exec);
 
  private:
-  /// Of both blocks. Waits for `exec`.
-  std::array<std::uint64_t, 2> hash_values(const Exec& exec);
+  /// Waits for `exec`.
+  ValueHashes hash_values(const Exec& exec) { return watch_ ? watch_->read(exec, diagonal.matrix) : ValueHashes(); }
 
   Output sums_;
   std::optional<ValueWatch<Scalar, Space>> watch_;  ///< Unless the values are fixed.
-  std::array<std::uint64_t, 2> known_values_ = {};
+  ValueHashes known_values_ = {};
   double estimate_ = 0;  ///< 0 until it is asked for.
 };
 
