@@ -50,6 +50,22 @@ else()
   message(STATUS "Lacuna: this build has no Kokkos Kernels, so the benchmarks run without that peer")
 endif()
 
+# MKL must run on the threads that Kokkos has, and take its 32-bit indices.
+set(MKL_INTERFACE lp64)
+if(NOT Kokkos_ENABLE_OPENMP)
+  set(MKL_THREADING sequential)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(MKL_THREADING gnu_thread)
+endif()
+find_package(MKL CONFIG QUIET)
+if(MKL_FOUND)
+  target_sources(lacuna_perf_tests PRIVATE peers/mkl.cpp)
+  target_link_libraries(lacuna_perf_tests PRIVATE MKL::MKL)
+  target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_MKL)
+else()
+  message(STATUS "Lacuna: this build has no MKL, so the benchmarks run without that peer")
+endif()
+
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_sources(lacuna_perf_tests PRIVATE peers/cusparse_cg.cpp peers/cusparse_products.cpp peers/cusparse_spmv.cpp

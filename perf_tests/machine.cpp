@@ -94,6 +94,9 @@ void describe_build() {
   add_context("compile_flags", build::flags);
   add_context("types", LACUNA_TYPES_STRING);
   add_context("features", build::features);
+#ifdef LACUNA_PEER_MKL
+  add_context("mkl_version", mkl_version());
+#endif
 #ifdef LACUNA_ENABLE_MPI
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> version{};
   int length = 0;

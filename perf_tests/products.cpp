@@ -132,6 +132,9 @@ void register_products(const std::vector<Workload>& workloads, const Options& op
 #ifdef LACUNA_PEER_CUSPARSE
   if constexpr (std::is_same_v<Space, DefaultSpace>) add(cusparse_products<Scalar>());
 #endif
+#ifdef LACUNA_PEER_MKL
+  if constexpr (std::is_same_v<Scalar, double> && std::is_same_v<Space, HostSpace>) add(mkl_products());
+#endif
 #ifdef LACUNA_PEER_KOKKOS_KERNELS
   if constexpr (std::is_same_v<Scalar, double>) add(kokkos_kernels_products<Scalar, Space>());
 #endif

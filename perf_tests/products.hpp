@@ -32,6 +32,7 @@ template <class Scalar>
 ProductImplementations<Scalar, DefaultSpace> cusparse_products();
 template <class Scalar, class Space>
 ProductImplementations<Scalar, Space> kokkos_kernels_products();
+ProductImplementations<double, Kokkos::HostSpace> mkl_products();
 
 template <class Scalar, class Space>
 void register_products(const std::vector<Workload>& workloads, const Options& options, int& failures);

@@ -22,6 +22,11 @@ std::vector<SpmvImplementation<Scalar, Space>> all_implementations(bool several)
     for (auto& peer : cusparse_spmv<Scalar>(several)) all.push_back(std::move(peer));
   }
 #endif
+#ifdef LACUNA_PEER_MKL
+  if constexpr (std::is_same_v<Scalar, double> && std::is_same_v<Space, HostSpace>) {
+    if (!several) std::ranges::move(mkl_spmv(), std::back_inserter(all));
+  }
+#endif
 #ifdef LACUNA_PEER_KOKKOS_KERNELS
   for (auto& peer : kokkos_kernels_spmv<Scalar, Space>(several)) all.push_back(std::move(peer));
 #endif

@@ -39,6 +39,7 @@ template <class Scalar>
 std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv(bool several);
 template <class Scalar, class Space>
 std::vector<SpmvImplementation<Scalar, Space>> kokkos_kernels_spmv(bool several);
+std::vector<SpmvImplementation<double, Kokkos::HostSpace>> mkl_spmv();
 
 template <class Scalar, class Space>
 void register_spmv(const std::vector<Workload>& workloads, const Options& options, int& failures);

@@ -189,6 +189,9 @@ void register_sweeps(const std::vector<Workload>& workloads, const Options& opti
 #ifdef LACUNA_PEER_CUSPARSE
   if constexpr (std::is_same_v<Space, DefaultSpace>) add(cusparse_sweeps<Scalar>());
 #endif
+#ifdef LACUNA_PEER_MKL
+  if constexpr (std::is_same_v<Scalar, double> && std::is_same_v<Space, HostSpace>) add(mkl_sweeps());
+#endif
 #ifdef LACUNA_PEER_KOKKOS_KERNELS
   if constexpr (std::is_same_v<Scalar, double>) add(kokkos_kernels_sweeps<Scalar, Space>());
 #endif

@@ -33,6 +33,7 @@ template <class Scalar>
 SweepImplementations<Scalar, DefaultSpace> cusparse_sweeps();
 template <class Scalar, class Space>
 SweepImplementations<Scalar, Space> kokkos_kernels_sweeps();
+SweepImplementations<double, Kokkos::HostSpace> mkl_sweeps();
 
 template <class Scalar, class Space>
 void register_sweeps(const std::vector<Workload>& workloads, const Options& options, int& failures);

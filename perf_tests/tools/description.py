@@ -32,6 +32,7 @@ GROUPS = {
         "backend": "Backend",
         "kokkos_version": "Kokkos",
         "cuda_version": "CUDA",
+        "mkl_version": "MKL",
         "mpi_library": "MPI",
         "compiler": "Compiler",
         "build_type": "Build type",
@@ -67,13 +68,14 @@ def layout(run: Run) -> str:
 
 
 def software(run: Run) -> str:
-    """The file has each version as the one integer of KOKKOS_VERSION or CUDART_VERSION."""
+    """The file has the versions of Kokkos and CUDA as the one integer of KOKKOS_VERSION or CUDART_VERSION."""
     kokkos, cuda = (int(run.number(key) or 0) for key in ("kokkos_version", "cuda_version"))
     names = {
         f"Kokkos {kokkos // 10000}.{kokkos // 100 % 100}.{kokkos % 100}": kokkos,
         f"CUDA {cuda // 1000}.{cuda % 1000 // 10}": cuda,
     }
-    return ", ".join(name for name, known in names.items() if known)
+    mkl = [f"MKL {run.context['mkl_version']}"] if "mkl_version" in run.context else []
+    return ", ".join([name for name, known in names.items() if known] + mkl)
 
 
 def device(run: Run) -> str:

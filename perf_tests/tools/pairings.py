@@ -13,7 +13,7 @@ MULTICOLOR = "lacuna-multicolor"
 # What the name of a plan gains if it is promised fixed values.
 FIXED = "-fixed"
 # Peers that work on a converted copy of the matrix. All others read the CSR arrays in place.
-CONVERTING_PEERS = {"cusparse-sell", "cusparse-bsr"}
+CONVERTING_PEERS = {"cusparse-sell", "cusparse-bsr", "mkl-optimized"}
 WHOLE_SOLVES = {
     "amg": "CG with multigrid",
     "amg_eight": "Eight right-hand sides",

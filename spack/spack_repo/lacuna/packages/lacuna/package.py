@@ -113,7 +113,8 @@ class Lacuna(CMakePackage, CudaPackage):
             self.define_from_variant("LACUNA_BUILD_PERF_TESTS", "perf_tests"),
         ]
         if "+perf_tests" in self.spec:
-            # The benchmarks would take up whichever hypre the machine has.
+            # The benchmarks would take up whichever hypre and MKL the machine has.
+            arguments.append(self.define("CMAKE_DISABLE_FIND_PACKAGE_MKL", True))
             arguments.append(self.define("HYPRE_LIBRARY", False))
         if "+mpi" in self.spec:
             arguments.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
