@@ -125,7 +125,7 @@ struct PatternedTiles {
 template <class Operands, class Space>
 struct PatternedRows {
   using Scalar = typename Operands::Scalar;
-  static constexpr int value_lead = 256;
+  static constexpr int value_lead = 512;
   static constexpr int group = 4;
 
   PatternedOperands<Operands, Space> operands;
