@@ -78,13 +78,21 @@ Timetable time_blocks(const RowParts<Index, Offset>& parts, Part part, std::vect
 }  // namespace
 
 template <class Index, class Offset>
-BlockOrder order_blocks(const RowParts<Index, Offset>& parts, Part part, const Index* levels, int threads) {
+BlockOrder order_blocks(const RowParts<Index, Offset>& parts, Part part, const Index* levels, std::int64_t level_count,
+                        int threads) {
   BlockOrder order{{{0, parts.pattern.rows}}, 1};
   if (threads == 1 || parts.pattern.rows == 0) return order;
   const auto plan = [&](const BlockSize& size) {
     return time_blocks(parts, part, cut_blocks(parts, part, levels, size));
   };
-  Timetable table = plan(large_blocks);
+  const auto plan_widest = [&] {
+    for (const BlockSize& size :
+         wide_blocks(parts.pattern.nnz + std::int64_t{row_work} * parts.pattern.rows, level_count, threads)) {
+      if (Timetable wide = plan(size); wide.path * ample_parallelism <= wide.work / threads) return wide;
+    }
+    return plan(large_blocks);
+  };
+  Timetable table = plan_widest();
   if (table.path > table.work / threads) {
     Timetable finer = plan(small_blocks);
     if (finer.time_on(threads) < table.time_on(threads)) table = std::move(finer);

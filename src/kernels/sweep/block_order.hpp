@@ -21,6 +21,7 @@ struct BlockOrder {
 
 /// Everything is in host memory.
 template <class Index, class Offset>
-BlockOrder order_blocks(const RowParts<Index, Offset>& parts, Part part, const Index* levels, int threads);
+BlockOrder order_blocks(const RowParts<Index, Offset>& parts, Part part, const Index* levels, std::int64_t level_count,
+                        int threads);
 
 }  // namespace lacuna::detail

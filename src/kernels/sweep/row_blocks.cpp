@@ -18,6 +18,7 @@ struct BlockSweep {
   std::int64_t count;
   bool sequential;
   bool prefetches;
+  bool forwards;
 
   /// `sum` less the products of the entries from `first` up to `end`.
   template <int Step, class Read>
@@ -31,7 +32,7 @@ struct BlockSweep {
   /// counts, so `Plain` is compiled for contiguous vectors and no relaxation, and the operands are a copy, which can
   /// stay in registers across the stores.
   template <int Step, bool Plain>
-  KOKKOS_FUNCTION static void walk(const Operands on, RowBlock block, int vector, bool prefetches) {
+  KOKKOS_FUNCTION static void walk(const Operands on, RowBlock block, int vector, bool prefetches, bool forwards) {
     constexpr Part side = Step > 0 ? Part::lower : Part::upper;
     const Scalar* const b = &on.pass.b(0, vector);
     Scalar* const x = &on.pass.x(0, vector);
@@ -43,6 +44,9 @@ struct BlockSweep {
       return Step > 0 ? on.parts.pattern.offsets[row] : on.parts.pattern.offsets[row + 1] - 1;
     };
     const std::int64_t end = on.parts.row_at(side, block.end);
+    // Most rows of a grid need the one before. Through memory, its unknown would take as long as the arithmetic does.
+    Scalar latest(0);
+    std::int64_t latest_row = -1;
     for (std::int64_t row = on.parts.row_at(side, block.begin); row != end; row += Step) {
       const std::int64_t first = edge(row);
       const Offset split = on.parts.splits[row];
@@ -53,11 +57,21 @@ struct BlockSweep {
           prefetch(on.values, k + Step * (entries_ahead + 8));
           prefetch(on.parts.pattern.columns, k + Step * entries_ahead);
         }
+      } else if (const std::int64_t ahead = first + Step * unknowns_ahead;
+                 ahead >= 0 && ahead + 3 <= on.parts.pattern.nnz) {
+        // As many as such a row has on average. A loop over its own entries would be mispredicted.
+        for (int k = 0; k < 3; ++k) {
+          const Index column = on.parts.pattern.columns[ahead + k];
+          prefetch(unknown(column));
+          if (on.pass.old != nullptr) prefetch(on.pass.old + column);
+        }
       }
       const Scalar right_side = b[Plain ? row : row * on.pass.b.element_stride];
+      const bool follows = forwards && first != middle && on.parts.pattern.columns[middle - Step] == latest_row;
       // An unknown that is still pending spoils the result, which is cheaper to notice than each of them.
       for (bool waited = false;; waited = true) {
-        Scalar value = subtract<Step>(on, right_side, first, middle, glance);
+        Scalar value = subtract<Step>(on, right_side, first, follows ? middle - Step : middle, glance);
+        if (follows) value -= on.values[middle - Step] * latest;
         if (on.pass.old != nullptr) value += subtract<Step>(on, Scalar(0), middle + Step, edge(row + Step), old);
         if (!on.unit_diagonal) value /= on.values[middle];
         if (!Plain && on.pass.relaxation != 1) {
@@ -65,15 +79,16 @@ struct BlockSweep {
           if (on.pass.old != nullptr) value += (1 - on.pass.relaxation) * on.pass.old[row];
         }
         if (!has_nan(value)) [[likely]] {
-          poke(unknown(row), value);
+          poke(unknown(row), latest = value);
           break;
         }
         if (waited) {
-          publish(unknown(row), value);
+          publish(unknown(row), latest = value);
           break;
         }
         for (std::int64_t k = first; k != middle; k += Step) wait_for(unknown(on.parts.pattern.columns[k]));
       }
+      latest_row = row;
     }
   }
 
@@ -82,8 +97,8 @@ struct BlockSweep {
     const auto& pass = operands.pass;
     const bool plain = pass.b.element_stride == 1 && pass.x.element_stride == 1 && pass.relaxation == 1;
     for (int vector = 0; vector < pass.x.count; ++vector) {
-      plain ? walk<Step, true>(operands, block, vector, prefetches)
-            : walk<Step, false>(operands, block, vector, prefetches);
+      plain ? walk<Step, true>(operands, block, vector, prefetches, forwards)
+            : walk<Step, false>(operands, block, vector, prefetches, forwards);
     }
   }
 
@@ -98,6 +113,16 @@ struct BlockSweep {
   }
 };
 
+/// The rows that need the one just before them in the pass.
+template <class Exec, class Index, class Offset>
+std::int64_t count_chained_rows(const Exec& exec, const RowParts<Index, Offset>& parts, Part part) {
+  const auto note = KOKKOS_LAMBDA(std::int64_t row, Count & chained) {
+    const auto span = parts.span(part, static_cast<Index>(row));
+    if (span.count > 0 && parts.pattern.columns[span[span.count - 1]] == row - span.step) ++chained.value;
+  };
+  return tally_indices<Count>("lacuna::row_blocks::count_chained", exec, parts.pattern.rows, note).value;
+}
+
 template <class Scalar, class Space, class Index, class Offset>
 RowBlocks<Scalar, Space, Index, Offset>::RowBlocks(const Exec& exec, const Matrix& A, Part part,
                                                    const Stages<Space, Index>& levels, SweepVariant variant)
@@ -107,7 +132,8 @@ RowBlocks<Scalar, Space, Index, Offset>::RowBlocks(const Exec& exec, const Matri
       team_count_(tile_teams(A.matrix.rows(), levels.count, sweep_device(exec))) {
   if constexpr (!is_gpu<Exec>) {
     if (tiled_) return;
-    const BlockOrder order = order_blocks(A.parts(), part, levels.of_row.data(), exec.concurrency());
+    const BlockOrder order = order_blocks(A.parts(), part, levels.of_row.data(), levels.count, exec.concurrency());
+    forwards_ = forwards_latest(A.matrix.rows(), count_chained_rows(exec, A.parts(), part));
     blocks_ = allocate<RowBlock>(exec, "lacuna::row_blocks::blocks", std::ssize(order.blocks));
     std::ranges::copy(order.blocks, blocks_.data());
     team_count_ = order.threads;
@@ -123,11 +149,11 @@ void RowBlocks<Scalar, Space, Index, Offset>::solve(const Exec& exec, const Matr
   if (!is_sequential()) mark_pending(exec, pass.x, ticket_.data());
   if (tiled_) return sweep_tiles(exec, operands, part_, team_count_);
   const auto listed = static_cast<std::int64_t>(blocks_.size());
-  Kokkos::parallel_for(
-      label, teams<1>(exec, team_count_, 1),
-      BlockSweep<Scalar, Space, Index, Offset>{operands, part_, listed > 0 ? blocks_.data() : nullptr,
-                                               listed > 0 ? listed : divide_up(A.matrix.rows(), tile_rows),
-                                               is_sequential(), prefetches_blocks(A.matrix.rows(), A.matrix.nnz())});
+  Kokkos::parallel_for(label, teams<1>(exec, team_count_, 1),
+                       BlockSweep<Scalar, Space, Index, Offset>{
+                           operands, part_, listed > 0 ? blocks_.data() : nullptr,
+                           listed > 0 ? listed : divide_up(A.matrix.rows(), tile_rows), is_sequential(),
+                           prefetches_blocks(A.matrix.rows(), A.matrix.nnz()), forwards_});
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) template class RowBlocks<Scalar, Space, Index, Offset>;

@@ -55,6 +55,7 @@ class RowBlocks {
  private:
   Part part_ = Part::lower;
   bool tiled_ = false;
+  bool forwards_ = false;
   Vector<RowBlock, Space> blocks_;  ///< If empty, the blocks are the tiles.
   Vector<std::int32_t, Space> ticket_;
   int team_count_ = 1;

@@ -86,6 +86,15 @@ int tile_teams(std::int64_t rows, std::int64_t levels, const SweepDevice& device
   return static_cast<int>(std::min<std::int64_t>(wanted, std::max(1, device.threads / (device.gpu ? tile_rows : 1))));
 }
 
+std::vector<BlockSize> wide_blocks(std::int64_t work, std::int64_t levels, int threads) {
+  std::vector<BlockSize> sizes;
+  const auto first =
+      static_cast<int>(std::min<std::int64_t>(work / std::max<std::int64_t>(levels, 1) / threads, 16384));
+  // Each try is a pass over the matrix.
+  for (int least = first; least >= 4 * large_blocks.least; least /= 4) sizes.push_back({least, 8 * least});
+  return sizes;
+}
+
 int block_threads(std::int64_t sequential_work, std::int64_t work, std::int64_t path, int threads) {
   // A gain of less than a fifth goes to the marking and polling that one thread does without.
   if (5 * sequential_work < 6 * std::max(path, work / threads)) return 1;

@@ -53,10 +53,21 @@ inline constexpr BlockSize large_blocks = {1024, 8192};
 /// For when the large ones leave threads idle, as on a two-dimensional grid.
 inline constexpr BlockSize small_blocks = {256, 768};
 
+/// Where levels are wide, still larger blocks hand fewer unknowns from core to core, which gains up to half of the time
+/// on trsv/stencil7. These are worth trying in turn, and one is taken if its blocks could keep `ample_parallelism`
+/// times the threads busy.
+std::vector<BlockSize> wide_blocks(std::int64_t work, std::int64_t levels, int threads);
+inline constexpr int ample_parallelism = 3;
+
 /// How far ahead a CPU prefetches the matrix, and whether it does so in blocks: 20% on symgs/stencil27, but a loss on
-/// the 3 entries a row of symgs/chains.
+/// the 3 entries a row of symgs/chains. Such short rows prefetch their unknowns instead, which halves trsv/chains.
 inline constexpr int entries_ahead = 512;
+inline constexpr int unknowns_ahead = 128;
 constexpr bool prefetches_blocks(std::int64_t rows, std::int64_t nnz) { return nnz >= 5 * rows; }
+
+/// Whether a row looks for the latest unknown in a register, given how many rows need that. The test must be
+/// predictable: it gains a quarter on trsv/stencil7, and would cost trsv/mesh a tenth.
+constexpr bool forwards_latest(std::int64_t rows, std::int64_t chained_rows) { return 20 * chained_rows >= 19 * rows; }
 
 /// The threads for a sweep, given its work as one block, its work in blocks, and that of the longest chain of them.
 int block_threads(std::int64_t sequential_work, std::int64_t work, std::int64_t path, int threads);

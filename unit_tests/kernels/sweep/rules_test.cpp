@@ -74,5 +74,17 @@ TEST(SweepRules, WorkThatIsOneLongChainGetsOneThread) {
   EXPECT_EQ(polled_teams(std::vector{0, 1000, 2000}, cpu), 16);
 }
 
+TEST(SweepRules, BlocksGrowWithTheWorkThatALevelLeavesEachThread) {
+  const auto least_sizes = [](std::int64_t work, std::int64_t levels, int threads) {
+    std::vector<int> sizes;
+    for (const BlockSize& size : wide_blocks(work, levels, threads)) sizes.push_back(size.least);
+    return sizes;
+  };
+  EXPECT_EQ(least_sizes(48000000, 600, 2), (std::vector{16384, 4096}));
+  EXPECT_EQ(least_sizes(48000000, 600, 16), std::vector{5000});
+  EXPECT_EQ(least_sizes(48000000, 600, 64), std::vector<int>());
+  EXPECT_EQ(least_sizes(0, 0, 2), std::vector<int>());
+}
+
 }  // namespace
 }  // namespace lacuna::detail

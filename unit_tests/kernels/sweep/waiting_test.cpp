@@ -96,6 +96,21 @@ template <class Matrix>
 struct LongWaits : SweepTest<Matrix> {};
 TYPED_TEST_SUITE(LongWaits, DoubleMatrices, MatrixName);
 
+TYPED_TEST(LongWaits, LevelsWideEnoughForTheWidestBlocksGiveTheSequentialResult) {
+  for (const char* const name :
+       {or_briefly("stencil7:70:unsymmetric", "stencil7:9"), or_briefly("chains:400000", "chains:900")}) {
+    const PlainCsr plain = to_plain(generate<double>(HostExec(), parse_generator(name)));
+    const auto A = this->matrix(plain);
+    const Numbers b = this->random(1).fractions(plain.rows);
+    for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
+      const TriangularOptions options{.triangle = triangle};
+      EXPECT_TRUE(this->matches(this->applied(TriangularSolve(this->exec, A, options), b),
+                                sequential_solve(plain, b, options)));
+    }
+    EXPECT_TRUE(this->matches(this->swept(GaussSeidel(this->exec, A), &b, b), sequential_sweeps(plain, &b, b, {})));
+  }
+}
+
 TYPED_TEST(LongWaits, AChainOfAMillionLevelsEnds) {
   const int size = or_briefly(1000000, 3000);
   const auto A = this->matrix(tridiagonal(size, -1, 1, 0));
