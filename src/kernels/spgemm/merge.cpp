@@ -86,6 +86,7 @@ struct MergePattern {
     for (unsigned item = share.first; item < share.end; item += share.step) {
       const MergedRow<Offset> mine(factors.A, rows, item * Lanes + lane_in_step());
       if (!any_lane(mine.held)) continue;
+      factors.prefetch_rows(mine.first);
       Index* const columns = mine.held && C.columns != nullptr ? C.columns + C.offsets[mine.row] : nullptr;
       Index count = 0;
       with_ways(mine.length, [&](auto ways) {
@@ -142,6 +143,7 @@ struct MergeValues {
       const Offset first = from_lane(begin, 0);
       const Offset count = C.offsets[Kokkos::min<std::int64_t>((item + 1) * Lanes, C.rows)] - first;
       if (!any_lane(mine.held)) continue;
+      product.factors.prefetch_rows(mine.first, product.b);
       if (count > staged || any_lane(!mine.held)) {
         multiply(mine, product.c + begin, columns != nullptr ? columns + begin : nullptr);
         continue;

@@ -35,6 +35,8 @@ struct ColumnRange {
 
 template <class Index, class Offset>
 struct Factors {
+  static constexpr int prefetched_entries = 4;
+
   Pattern<Index, Offset> A;
   Pattern<Index, Offset> B;
 
@@ -42,6 +44,21 @@ struct Factors {
   KOKKOS_FORCEINLINE_FUNCTION Stretch<Offset> row_for(std::int64_t entry) const {
     const Offset* const offsets = B.offsets + load_shared(A.columns + entry);
     return {load_shared(offsets), load_shared(offsets + 1)};
+  }
+
+  /// On a CPU, starts to fetch the rows of B for a few entries of A some way after this one. Where A's rows are short
+  /// and scattered, each would otherwise wait for memory twice: for B's offsets, and then for its entries.
+  template <class... Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_rows(std::int64_t entry, const Scalar*... b_values) const {
+    constexpr int lead = 48;
+    if (entry + 2 * lead + prefetched_entries > A.nnz) return;
+    LACUNA_UNROLL
+    for (int k = 0; k < prefetched_entries; ++k) {
+      prefetch(B.offsets + A.columns[entry + 2 * lead + k]);
+      const Offset begin = B.offsets[A.columns[entry + lead + k]];
+      prefetch(B.columns + begin);
+      (prefetch(b_values + begin), ...);
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ColumnRange<Index> range_of(const Stretch<Offset>& stretch) const {

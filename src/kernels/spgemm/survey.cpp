@@ -83,6 +83,7 @@ struct SurveyRows {
       std::int64_t products = 0;
       Offset longest = 0;
       const Offset first = factors.A.offsets[row];
+      if (length <= factors.prefetched_entries) factors.prefetch_rows(first);
       for (Offset k = 0; k < length; ++k) {
         const Stretch<Offset> stretch = factors.row_for(first + k);
         products += stretch.end - stretch.begin;
