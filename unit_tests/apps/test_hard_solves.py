@@ -102,6 +102,8 @@ class HardSolves(ProgramTest):
         self.assert_refused(["solve", "a.mtx", "--coordinates", "points.mtx"], "there are 749 nodes")
         self.write_columns("points.mtx", list(zip(*(point for point in points for _ in range(2)))))
         self.assert_refused(["solve", "a.mtx", "--coordinates", "points.mtx"], "a row for each unknown")
+        report = self.solve(entries, times(entries, x), "--coordinates", "points.mtx", "--unknowns-per-node", "1")
+        self.assertEqual(report["multigrid"]["unknowns_per_node"], 1)
 
     def test_a_penalty_on_the_boundary(self):
         side = 50

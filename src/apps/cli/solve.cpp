@@ -193,8 +193,9 @@ void solve_system(const Arguments& arguments, const System& system, Report& repo
   };
   const auto null_space = copied(Space(), system.read_columns(system.inputs.null_space));
   const int unknowns = system.inputs.unknowns_per_point(rows.global_size());
-  if (const int found = system.inputs.coordinates.name && unknowns == 1 ? unknowns_per_node(exec, system.A) : 1;
-      found > 1) {
+  const bool ignores_coordinates =
+      system.inputs.coordinates.name && unknowns == 1 && !arguments.config.get("preconditioner.unknowns_per_node");
+  if (const int found = ignores_coordinates ? unknowns_per_node(exec, system.A) : 1; found > 1) {
     throw ShapeError(*system.inputs.coordinates.name +
                      ": there is a row for each unknown, but the matrix has nodes of " + std::to_string(found) +
                      " unknowns; give a row for each node");

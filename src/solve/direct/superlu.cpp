@@ -83,6 +83,8 @@ std::vector<int> order_rows(const HostRows& A, colperm_t method) {
   return places;
 }
 
+FactorCost limit_of(const FactorRequest& request) { return {INT32_MAX, request.max_operations.value_or(HUGE_VAL)}; }
+
 enum class Pivoting {
   diagonal,  ///< For a matrix that looks definite.
   /// Partial, unless the diagonal is much cheaper: beside a hub, an exchange can fill the factors completely.
@@ -93,7 +95,7 @@ enum class Pivoting {
 /// Sets the order of the rows, and returns whether it is one for pivots on the diagonal. The free memory only refuses,
 /// so that it has no say in the bits.
 bool choose_order(const FactorRequest& request, const HostRows& A, Pivoting pivoting, std::vector<int>& places) {
-  const FactorCost limit{INT32_MAX, request.max_operations.value_or(HUGE_VAL)};
+  const FactorCost limit = limit_of(request);
   bool on_diagonal =
       pivoting == Pivoting::diagonal || (pivoting == Pivoting::cheaper && std::ranges::count(find_hubs(A), true) > 0);
   places = order_rows(A, on_diagonal ? MMD_AT_PLUS_A : COLAMD);
@@ -208,13 +210,11 @@ HostFactors<Number> factor_on_host(const FactorRequest& request, const HostRows&
   // Refinement makes up for growth only while it leaves the factors some digits.
   const double growth = growth_of(factors);
   if (!request.is_complete || growth <= (request.single_precision ? 1e4 : 1e10)) return factors;
-  try {
-    auto pivoted =
-        eliminate(request, prepare(A, values, equilibrated, unmoved), unmoved, Pivoting::partial, equilibrated);
-    return std::move(growth_of(pivoted) < growth ? pivoted : factors);
-  } catch (const MemoryError&) {
-    return factors;
-  }
+  prepared = prepare(A, values, equilibrated, unmoved);
+  const FactorCost limit = limit_of(request);
+  if (count_fill(prepared.pattern, order_rows(prepared.pattern, COLAMD), false, limit).exceeds(limit)) return factors;
+  auto pivoted = eliminate(request, std::move(prepared), unmoved, Pivoting::partial, equilibrated);
+  return std::move(growth_of(pivoted) < growth ? pivoted : factors);
 }
 #else
 template <class Number>

@@ -137,7 +137,11 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     // A hierarchy that passes this takes some 30 iterations in a solve, which a second set-up would not repay.
     const auto guess = try_profile(exec, *levels_.front().A, one_cycle, 8).better_guess;
     if (!guess) return;
-    made = build_levels(exec, A, guess);
+    try {
+      this->together([&] { made = build_levels(exec, A, guess); });
+    } catch (const PivotError&) {
+      return;
+    }
     exchange_levels(exec, made);
     // On a singular matrix the better profile is the worse: it leaves the last level a pivot that magnifies rounding.
     if (!try_profile(exec, *levels_.front().A, one_cycle, 100).has_converged) exchange_levels(exec, made);
