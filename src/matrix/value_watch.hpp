@@ -17,9 +17,6 @@ struct Change {
   KOKKOS_FUNCTION bool happened() const { return hashes == nullptr || hashes[0] != hashes[1]; }
 };
 
-/// Of a rank's own block and of its ghost columns.
-using ValueHashes = std::array<std::uint64_t, 2>;
-
 template <class Scalar, class Space>
 class ValueWatch {
  public:
@@ -32,13 +29,20 @@ class ValueWatch {
   Change look(const Exec& exec, const Vector<Scalar, Space>& values);
   /// Looks, waits for `exec`, and returns the hash.
   std::uint64_t read(const Exec& exec, const Vector<Scalar, Space>& values);
-  ValueHashes read(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
-    return {read(exec, A.values()), A.spread() ? read(exec, A.spread()->ghost_values()) : 0};
-  }
 
  private:
   Vector<std::uint64_t, Space> hashes_;  ///< Of the last two looks.
   int latest_ = 0;
 };
+
+/// Of a rank's own block and of its ghost columns.
+using ValueHashes = std::array<std::uint64_t, 2>;
+
+/// Waits for `exec`.
+template <class Scalar, class Space>
+ValueHashes read_hashes(const ExecutionSpaceOf<Space>& exec, ValueWatch<Scalar, Space>& watch,
+                        const AnyMatrix<Scalar, Space>& A) {
+  return {watch.read(exec, A.values()), A.spread() ? watch.read(exec, A.spread()->ghost_values()) : 0};
+}
 
 }  // namespace lacuna::detail

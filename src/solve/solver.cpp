@@ -190,7 +190,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
   ValueHashes hash_values(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
     return together([&] {
       if (!watch_) watch_.emplace(exec, A.values());
-      return watch_->read(exec, A);
+      return read_hashes(exec, *watch_, A);
     });
   }
 

@@ -45,7 +45,9 @@ class ScaledMatrix {
 
  private:
   /// Waits for `exec`.
-  ValueHashes hash_values(const Exec& exec) { return watch_ ? watch_->read(exec, diagonal.matrix) : ValueHashes(); }
+  ValueHashes hash_values(const Exec& exec) {
+    return watch_ ? read_hashes(exec, *watch_, diagonal.matrix) : ValueHashes();
+  }
 
   Output sums_;
   std::optional<ValueWatch<Scalar, Space>> watch_;  ///< Unless the values are fixed.
