@@ -2,6 +2,7 @@
 
 #include "build.hpp"
 #include "device/instantiate.hpp"
+#include "peers/mkl.hpp"
 #include "timing.hpp"
 
 #include <lacuna/copy.hpp>

@@ -9,7 +9,4 @@ namespace lacuna::perf {
 template <class Space>
 void describe_machine(const apps::Session& session);
 
-/// Defined in peers/ if the build found MKL.
-std::string mkl_version();
-
 }  // namespace lacuna::perf

@@ -1,6 +1,6 @@
 // MKL's inspector-executor routines on the host, in double precision: on the caller's arrays, and after
 // mkl_sparse_optimize with leave to use any memory.
-#include "machine.hpp"
+#include "peers/mkl.hpp"
 #include "products.hpp"
 #include "spmv.hpp"
 #include "sweeps.hpp"
