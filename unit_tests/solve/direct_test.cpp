@@ -3,6 +3,7 @@
 #include "solve/direct/matching.hpp"
 #include "solve/model_problems.hpp"
 #include "support/public_files.hpp"
+#include "support/tools.hpp"
 
 #include <lacuna/lu.hpp>
 
@@ -221,9 +222,10 @@ PlainCsr bordered(int size, const std::vector<double>& band, double corner) {
 }
 
 TYPED_TEST(DirectChoices, FactorAConstraintOnTheMeanWithoutFill) {
-  const PlainCsr A = bordered(30000, {-1, 4, -1}, 0);
-  this->expect_finds_x(
-      this->chosen(A, R"({"type": "direct", "preconditioner": {"type": "lu", "max_operations": 1e6}})"), A, 1);
+  const PlainCsr A = bordered(5000, {-1, 4, -1}, 0);
+  const auto matrix = this->matrix(A);
+  EXPECT_LT(record([&] { return Lu(this->exec, matrix); }).largest_allocation, 20 * matrix.bytes());
+  this->expect_finds_x(this->chosen(A, "direct"), A, 1);
   this->expect_finds_x(this->chosen(A, R"({"type": "gmres", "preconditioner": "ilut"})"), A);
 }
 
