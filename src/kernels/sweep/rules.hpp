@@ -60,7 +60,7 @@ std::vector<BlockSize> wide_blocks(std::int64_t work, std::int64_t levels, int t
 inline constexpr int ample_parallelism = 3;
 
 /// How far ahead a CPU prefetches the matrix, and whether it does so in blocks: 20% on symgs/stencil27, but a loss on
-/// the 3 entries a row of symgs/chains. Such short rows prefetch their unknowns instead, which halves trsv/chains.
+/// the 3 entries a row of symgs/chains. Such short rows prefetch their unknowns instead, a third off trsv/chains.
 inline constexpr int entries_ahead = 512;
 inline constexpr int unknowns_ahead = 128;
 constexpr bool prefetches_blocks(std::int64_t rows, std::int64_t nnz) { return nnz >= 5 * rows; }
