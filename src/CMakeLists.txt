@@ -1,6 +1,7 @@
 # A new source needs no line here, unless it can do without Kokkos and is not matched below.
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS base/*.cpp io/text/*.cpp */*rules.cpp
-     device/backend/host_memory.cpp device/memory_limits.cpp device/topology/placement.cpp device/topology/topology.cpp
+     device/backend/host_memory.cpp device/memory_limits.cpp device/pool.cpp
+     device/topology/placement.cpp device/topology/topology.cpp
      distributed/neighbors.cpp distributed/partition.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp
      solve/direct/fill_count.cpp solve/direct/matching.cpp solve/direct/superlu.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.cpp matrix/*.cpp graph/*.cpp kernels/*.cpp io/*.cpp distributed/*.cpp

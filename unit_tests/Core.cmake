@@ -11,6 +11,8 @@ lacuna_add_test_program(lacuna_unit_tests
   matrix/algebra_test.cpp
   device/exhaustion_test.cpp
   device/filled_vector_test.cpp
+  device/pool_test.cpp
+  device/scan_test.cpp
   device/threads_test.cpp
   matrix/formats_test.cpp
   matrix/parts_test.cpp
@@ -56,6 +58,7 @@ lacuna_add_test_program(lacuna_unit_tests
   matrix/scaled_in_place_test.cpp
   matrix/statistics_test.cpp
   kernels/sweep/gauss_seidel_test.cpp
+  kernels/sweep/large_test.cpp
   kernels/sweep/strips_test.cpp
   kernels/sweep/sweep_contract_test.cpp
   kernels/sweep/triangular_solve_test.cpp

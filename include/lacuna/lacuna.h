@@ -143,6 +143,11 @@ lacuna_status lacuna_initialize(const lacuna_settings* settings);
 /// object lives. Kokkos cannot start again after that.
 lacuna_status lacuna_finalize(void);
 
+/// Gives back the memory of freed arrays, which Lacuna keeps in a pool for its next ones.
+lacuna_status lacuna_release_pool(void);
+/// Caps the bytes that the pool keeps in each memory space. 0 turns it off.
+lacuna_status lacuna_set_pool_limit(int64_t bytes);
+
 /// @}
 /// @name Arrays and matrices
 /// @{

@@ -20,6 +20,7 @@
 #include <lacuna/ordering.hpp>
 #include <lacuna/permute.hpp>
 #include <lacuna/placement.hpp>
+#include <lacuna/pool.hpp>
 #include <lacuna/preconditioners.hpp>
 #include <lacuna/read.hpp>
 #include <lacuna/scale.hpp>

@@ -19,7 +19,7 @@ enum class SpgemmVariant {
   bitmap,    ///< The same with a bitmap in scratch that walks the columns section by section. Takes any row.
   dense,     ///< One thread walks the columns with a dense window in its cache. Suits CPUs.
   recorded,  ///< Sums at places that were noted once, and that rows of one shape share.
-  listed,    ///< Keeps every product, in 8 bytes or more. On request; takes all rows or acts as `automatic`.
+  listed,    ///< Keeps every product, in 8 bytes or more. Takes all rows or acts as `automatic`.
 };
 
 struct SpgemmOptions {
@@ -33,6 +33,8 @@ struct SpgemmOptions {
   /// transpose; the rest only buys speed. Entries are dropped from a finished C, which the cap does not count.
   std::int64_t max_extra_bytes = std::numeric_limits<std::int64_t>::max();
   SpgemmVariant variant = SpgemmVariant::automatic;
+  /// Of a plan. With few, the automatic choice does not spend time and memory on `listed`.
+  std::int64_t expected_updates = 100;
 };
 
 /// The rows of C whose values each variant computes.

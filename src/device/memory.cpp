@@ -1,29 +1,18 @@
 #include "base/message.hpp"
-#include "device/backend/host_memory.hpp"
-#include "device/backend/huge_pages.hpp"
 #include "device/fill.hpp"
 #include "device/instantiate.hpp"
-#include "device/memory_limits.hpp"
 
 #include <lacuna/detail/memory.hpp>
 #include <lacuna/error.hpp>
 #include <lacuna/filled_vector.hpp>
 
 #include <iomanip>
-#include <utility>
 
 namespace lacuna::detail {
 
 void throw_out_of_memory(const char* label, const char* space, double bytes) {
   throw MemoryError(message("out of memory: ", label, " needs ", std::fixed, std::setprecision(0), bytes,
                             " bytes in the memory space ", space));
-}
-
-void prepare_host_pages(const char* label, void* data, std::size_t bytes) {
-  if (std::cmp_greater(bytes, small_bytes) && std::cmp_greater(bytes, free_host_bytes())) {
-    throw_out_of_memory(label, Kokkos::HostSpace::name(), static_cast<double>(bytes));
-  }
-  advise_huge_pages(data, bytes);
 }
 
 template <class To, class From, class Exec>

@@ -98,7 +98,8 @@ FoldedRows<Scalar, Space, Index, Offset>::FoldedRows(const Exec& exec, const Mat
   ones_ = allocate<Scalar>(exec, "lacuna::csr::values", count);
   Kokkos::deep_copy(exec, ones_, Scalar(1));
   sums_.emplace(exec, made_here(Matrix(grouped.rows, count, grouped.offsets, grouped.columns, ones_)),
-                made_here(Matrix(count, result.columns.size(), offsets, numbers, stacked_)));
+                made_here(Matrix(count, result.columns.size(), offsets, numbers, stacked_)),
+                SpgemmOptions{.expected_updates = 1});
   result.matrix = made_here(sums_->matrix());
 }
 

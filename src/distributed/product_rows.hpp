@@ -19,7 +19,7 @@ class ProductRows {
   /// Waits for `exec`.
   ProductRows(const ExecutionSpaceOf<Space>& exec, const Rows& A, const Rows& B)
       : needed_(exec, B, A.columns),
-        plan_(exec, A.matrix, needed_.matrix),
+        plan_(exec, A.matrix, needed_.matrix, {.expected_updates = 1}),
         result{A.rows, needed_.columns, made_here(plan_.matrix())} {}
 
   void update_values(const ExecutionSpaceOf<Space>& exec, const Rows& A, const Rows& B) {

@@ -17,6 +17,7 @@ template <class Space>
 class Squeeze {
  public:
   explicit Squeeze(std::int64_t room) {
+    release_pool();
     getrlimit(RLIMIT_AS, &before_);
     if constexpr (std::is_same_v<Space, HostSpace>) {
       std::int64_t pages = 0;

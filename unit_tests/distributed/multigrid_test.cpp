@@ -214,6 +214,8 @@ TYPED_TEST(SpreadMultigrid, AnAllocationThatFailsOnOneRankFailsTheSetUpOnAll) {
   const auto ones = this->vector(Numbers(rows.local_size(), 1));
   const Dense<double, typename TestFixture::Space> modes(ones.data(), rows.local_size(), 1);
   static int left;
+  // The pool would empty itself and try again.
+  set_pool_limit(0);
   for (const char* const preconditioner :
        {R"({"type": "multigrid", "unknowns_per_node": 3, "coarse_rows": 30})", "ilu0"}) {
     const Config config = Config("cg").set("preconditioner", preconditioner);
@@ -232,6 +234,7 @@ TYPED_TEST(SpreadMultigrid, AnAllocationThatFailsOnOneRankFailsTheSetUpOnAll) {
     EXPECT_GT(failures, 3);
     this->iterations(lacuna::Solver(this->exec, A, config), whole, rows);
   }
+  set_pool_limit(usual_pool_limit);
 }
 
 TYPED_TEST(SpreadMultigrid, AnOverlapBringsAFactorizationTowardsThatOfOneProcess) {

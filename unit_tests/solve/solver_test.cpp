@@ -257,7 +257,7 @@ TYPED_TEST(Choices, ReadThePatternOnceAndRefreshEachPieceOnce) {
     const Events setup =
         record([&] { multigrid.emplace(exec, A, MultigridOptions{.smoother = smoother, .coarse_rows = 5}); });
     EXPECT_EQ(count_of(setup, "lacuna::fingerprint"), 1);
-    EXPECT_EQ(count_of(setup, "lacuna::validate::columns"), 1);
+    EXPECT_EQ(count_of(setup, "lacuna::validate::pattern"), 1);
     Cg cg(exec, multigrid->matrix_operator(), *multigrid);
     const Events refresh = record([&] { cg.update_values(exec, A); });
     EXPECT_EQ(count_of(refresh, "lacuna::fingerprint"), 1);

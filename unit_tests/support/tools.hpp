@@ -1,6 +1,8 @@
 // Watches Kokkos through its Tools interface, and holds the contract that every warm `apply` must keep.
 #pragma once
 
+#include <lacuna/pool.hpp>
+
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 
@@ -8,6 +10,7 @@
 #include <chrono>
 #include <cstdint>
 #include <future>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -15,6 +18,14 @@
 
 namespace lacuna::test {
 
+#ifdef __SANITIZE_ADDRESS__
+/// Reuse would hide reads of freed arrays.
+inline constexpr std::optional<std::int64_t> usual_pool_limit = 0;
+#else
+inline constexpr std::optional<std::int64_t> usual_pool_limit;
+#endif
+
+/// The memory that the pool holds idle is left out.
 struct Events {
   std::vector<std::string> kernels;
   std::vector<std::uint32_t> kernel_instances;
@@ -44,14 +55,15 @@ Events record(const Call& call) {
     if (!std::string_view(label).starts_with("Kokkos::Tools::")) events.fences.emplace_back(label);
   });
   tools::set_allocate_data_callback([](SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+    if (std::string_view(label) == pool_label) return;
     // On CUDA, Kokkos reports a request for no bytes of team scratch at every team launch.
     if (bytes > 0) events.allocations.emplace_back(label);
     events.held_bytes += static_cast<std::int64_t>(bytes);
     events.peak_bytes = std::max(events.peak_bytes, events.held_bytes);
     events.largest_allocation = std::max(events.largest_allocation, static_cast<std::int64_t>(bytes));
   });
-  tools::set_deallocate_data_callback([](SpaceHandle, const char*, const void*, std::uint64_t bytes) {
-    events.held_bytes -= static_cast<std::int64_t>(bytes);
+  tools::set_deallocate_data_callback([](SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+    if (std::string_view(label) != pool_label) events.held_bytes -= static_cast<std::int64_t>(bytes);
   });
   tools::set_begin_deep_copy_callback([](SpaceHandle, const char* label, const void*, SpaceHandle, const char*,
                                          const void*, std::uint64_t) { events.copies.emplace_back(label); });

@@ -1,43 +1,33 @@
 // Allocation that fails with a lacuna::Error, and raw copies between spaces.
 #pragma once
 
+#include <lacuna/detail/shared_view.hpp>
 #include <lacuna/types.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
-#include <limits>
-#include <string>
 
 namespace lacuna::detail {
 
 [[noreturn]] void throw_out_of_memory(const char* label, const char* space, double bytes);
-/// Throws MemoryError for more than is free, which the system would promise and later end the process for.
-void prepare_host_pages(const char* label, void* data, std::size_t bytes);
+
+struct Allocation {
+  Kokkos::Impl::SharedAllocationTracker tracker;
+  void* data;
+};
+
+/// From the pool if that has a block, and otherwise from Kokkos. Throws MemoryError.
+template <class Space, class Exec>
+Allocation allocate_bytes(const Exec& exec, const char* label, std::int64_t wanted);
 
 /// An uninitialised View, ordered on `exec`. Every allocation of the library passes through here. Throws MemoryError.
 template <class Result, class Exec, class... Extents>
 Result allocate_view(const Exec& exec, const char* label, Extents... extents) {
   using Space = typename Result::memory_space;
   const double bytes = (static_cast<double>(extents) * ... * sizeof(typename Result::value_type));
-  if (bytes >= static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max())) {
-    throw_out_of_memory(label, Space::name(), bytes);
-  }
-  Result result;
-  try {
-    // Memory of another kind, such as the host's for a GPU's copies, has no order to keep with the instance.
-    if constexpr (std::is_same_v<typename Exec::memory_space, Space>) {
-      result = Result(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)), extents...);
-    } else {
-      result = Result(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), extents...);
-    }
-  } catch (const std::exception&) {
-    throw_out_of_memory(label, Space::name(), bytes);
-  }
-  if constexpr (std::is_same_v<Space, Kokkos::HostSpace>) {
-    prepare_host_pages(label, result.data(), static_cast<std::size_t>(bytes));
-  }
-  return result;
+  if (bytes < 0 || bytes >= 0x1p53) throw_out_of_memory(label, Space::name(), bytes);
+  const Allocation memory = allocate_bytes<Space>(exec, label, static_cast<std::int64_t>(bytes));
+  return tracked_view(memory.tracker, Result(static_cast<typename Result::pointer_type>(memory.data), extents...));
 }
 
 template <class Value, class Exec>

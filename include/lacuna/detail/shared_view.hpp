@@ -1,12 +1,24 @@
-// One allocation under two element types.
+// Views that share an allocation's reference count. Kokkos has no public way to make one, and an unmanaged View could
+// be left dangling.
 #pragma once
 
 #include <lacuna/types.hpp>
 
 namespace lacuna::detail {
 
-/// The elements of a contiguous rank-1 View as a `To`, whose elements differ at most in being signed or const. Both
-/// share the reference count. Kokkos has no public way to do that, and an unmanaged View could be left dangling.
+/// The same elements as `untracked`, kept alive by the tracker's allocation.
+template <class View>
+View tracked_view(const Kokkos::Impl::SharedAllocationTracker& allocation, const View& untracked) {
+#ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
+  Kokkos::Impl::ViewTracker<View> tracker;
+  tracker.m_tracker.assign_direct(allocation);
+  return View(tracker, untracked.impl_map());
+#else
+  return View(typename View::data_handle_type(allocation, untracked.data()), untracked.mapping());
+#endif
+}
+
+/// The elements of a contiguous rank-1 View as a `To`, whose elements differ at most in being signed or const.
 template <class To, class From>
 To reinterpret_view(const From& from) {
   using Element = typename To::value_type;
@@ -19,13 +31,7 @@ To reinterpret_view(const From& from) {
   if constexpr (To::traits::memory_traits::is_unmanaged) {
     return unmanaged;
   } else {
-#ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
-    Kokkos::Impl::ViewTracker<To> tracker;
-    tracker.m_tracker.assign_direct(from.impl_track());
-    return To(tracker, unmanaged.impl_map());
-#else
-    return To(typename To::data_handle_type(from.impl_track(), data), unmanaged.mapping());
-#endif
+    return tracked_view(from.impl_track(), unmanaged);
   }
 }
 

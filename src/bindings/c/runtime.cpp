@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "bindings/c/errors.hpp"
 
+#include <lacuna/pool.hpp>
 #include <lacuna/threads.hpp>
 #include <lacuna/version.hpp>
 
@@ -105,6 +106,12 @@ lacuna_status lacuna_initialize(const lacuna_settings* settings) {
 }
 
 lacuna_status lacuna_finalize() { return lacuna::c::change_state(__func__, lacuna::c::finalize); }
+
+lacuna_status lacuna_release_pool() { return lacuna::c::change_state(__func__, lacuna::release_pool); }
+
+lacuna_status lacuna_set_pool_limit(int64_t bytes) {
+  return lacuna::c::change_state(__func__, [&] { lacuna::set_pool_limit(bytes); });
+}
 
 int lacuna_version_number() { return lacuna::version().number; }
 

@@ -63,6 +63,13 @@ module lacuna_bindings
     integer(c_int) function lacuna_finalize() bind(c, name='lacuna_finalize')
       import
     end function
+    integer(c_int) function lacuna_release_pool() bind(c, name='lacuna_release_pool')
+      import
+    end function
+    integer(c_int) function lacuna_set_pool_limit(bytes) bind(c, name='lacuna_set_pool_limit')
+      import
+      integer(c_int64_t), value :: bytes
+    end function
     integer(c_int) function c_matrix_create(rows, cols, base, offsets, columns, values, space, matrix) &
         bind(c, name='lacuna_matrix_create')
       import

@@ -6,6 +6,7 @@ module lacuna_calls
 
   public :: lacuna_error_message, lacuna_error_row, lacuna_version_number, lacuna_version_string
   public :: lacuna_initialize, lacuna_finalize, lacuna_host_array, lacuna_device_array, lacuna_destroy
+  public :: lacuna_release_pool, lacuna_set_pool_limit
   public :: lacuna_matrix_create, lacuna_matrix_update_values
   public :: lacuna_matrix_get_info, lacuna_matrix_get_pattern, lacuna_matrix_get_values
   public :: lacuna_spmv_plan_create, lacuna_spmv_plan_apply, lacuna_gauss_seidel_plan_create, lacuna_gauss_seidel_plan_sweep

@@ -1,7 +1,7 @@
 #include "bindings/kokkos_kernels/fill_pattern.hpp"
 
 #include "base/message.hpp"
-#include "device/backend/host_memory.hpp"
+#include "device/backend/free_memory.hpp"
 
 #include <lacuna/detail/memory.hpp>
 #include <lacuna/error.hpp>
@@ -42,7 +42,7 @@ FactorPatterns fill_pattern(const HostPattern& A, int fill_level) {
     const std::int64_t room = std::min(wanted, triangle);
     // Both factors, and a level for each entry of the upper one.
     const double bytes = 3.0 * sizeof(std::int32_t) * static_cast<double>(room);
-    if (bytes > static_cast<double>(free_host_bytes()))
+    if (bytes > static_cast<double>(free_bytes(Kokkos::DefaultHostExecutionSpace(), bytes)))
       throw_out_of_memory("lacuna::iluk::columns", HostSpace::name(), bytes);
     FactorPatterns factors{pattern_with_room(rows, room), pattern_with_room(rows, room)};
     try {

@@ -3,7 +3,9 @@
 
 #include "device/backend/host_memory.hpp"
 #include "device/memory_limits.hpp"
+#include "device/pool.hpp"
 
+#include <lacuna/pool.hpp>
 #include <lacuna/types.hpp>
 
 #include <cstdint>
@@ -13,7 +15,7 @@ namespace lacuna::detail {
 
 /// The greatest std::int64_t where it is not known; the allocation itself then reports the lack.
 template <class Exec>
-std::int64_t free_bytes([[maybe_unused]] const Exec& exec) {
+std::int64_t unused_bytes([[maybe_unused]] const Exec& exec) {
   if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) return free_host_bytes();
 #ifdef KOKKOS_ENABLE_CUDA
   if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
@@ -27,10 +29,21 @@ std::int64_t free_bytes([[maybe_unused]] const Exec& exec) {
   return std::numeric_limits<std::int64_t>::max();
 }
 
+/// The same, after the pool has given back what it holds if there are no more than `wanted`.
+template <class Exec>
+std::int64_t free_bytes(const Exec& exec, double wanted) {
+  if (const std::int64_t unused = unused_bytes(exec); static_cast<double>(unused) > wanted) return unused;
+  release_pool();
+  return unused_bytes(exec);
+}
+
 /// Throws MemoryError unless the request fits the memory of `exec`.
 template <class Exec>
 void require_memory(const Exec& exec, const MemoryRequest& request) {
-  require_memory(request, Exec::memory_space::name(), [&] { return free_bytes(exec); });
+  require_memory(request, Exec::memory_space::name(), [&] {
+    const std::int64_t idle = idle_bytes(exec);
+    return static_cast<double>(idle) > request.bytes ? idle : free_bytes(exec, request.bytes);
+  });
 }
 
 }  // namespace lacuna::detail

@@ -1,5 +1,5 @@
 #include "base/message.hpp"
-#include "device/backend/host_memory.hpp"
+#include "device/backend/free_memory.hpp"
 #include "device/instantiate.hpp"
 #include "distributed/route.hpp"
 #include "matrix/formats/pattern.hpp"
@@ -27,7 +27,8 @@ template <class Index, class Offset>
 std::vector<int> cut_with_metis(const Pattern<Index, Offset>& A, int granule, int ranks) {
   // METIS asks nobody for its memory. This allows for the graph and for all its coarser copies.
   constexpr std::int64_t bytes_per_entry = 64;
-  if (A.nnz * bytes_per_entry > free_host_bytes()) return {};
+  const std::int64_t bytes = A.nnz * bytes_per_entry;
+  if (bytes > free_bytes(Kokkos::DefaultHostExecutionSpace(), static_cast<double>(bytes))) return {};
   idx_t nodes = A.rows / granule;
   const auto for_each_edge = [&](const auto& visit) {
     for (Index row = 0; row < A.rows; ++row) {

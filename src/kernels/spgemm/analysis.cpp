@@ -21,7 +21,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   const ProductRequest& request;
   Allowance<Space>& allowance;
 
-  ProductSize size = {factors.A.rows, factors.A.cols, factors.A.nnz, factors.B.nnz};
+  ProductSize size = {factors.A.rows, factors.A.cols, factors.A.nnz, factors.B.nnz, factors.B.cols};
   BinLimits limits = {};
   Survey survey = {};
   bool follows = false;
@@ -38,6 +38,14 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
            entries * static_cast<std::int64_t>(sizeof(Index) + request.scalar_bytes);
   }
 
+  bool chooses_list() const {
+    using Products = ProductList<Space, Index, Offset>;
+    return is_gpu<Exec> && request.for_plan && request.variant == SpgemmVariant::automatic &&
+           list_pays(request.expected_updates, survey.products, survey.repeated_products,
+                     survey.census[Bin::merge] == size.rows) &&
+           Products::held_bytes(0, survey.products) <= most_unasked_list_bytes;
+  }
+
   void tag_rows() {
     result.tags_ = allowance.template require<RowTag>(exec, "lacuna::spgemm::tags", size.rows);
     limits = bin_limits({variant, is_gpu<Exec>, result.masked_, request.for_plan, request.scalar_bytes,
@@ -52,6 +60,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.report_.products = survey.products;
     result.report_.repeated_rows = follows ? survey.repeated_rows : 0;
     result.census_ = survey.census;
+    may_list = may_list || chooses_list();
     if (survey.census[Bin::dense] == 0) return;
     const std::int64_t columns = window_columns(limits.dense_columns, survey.widest_dense_row.value, factors.B.cols,
                                                 survey.products, exec.concurrency());
@@ -90,7 +99,9 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     if (counting) large_rows = list(Bin::large_hash, result.census_[Bin::large_hash], follows);
     hash(Bin::large_hash, large_rows);
     if (counting) bitmap_rows = list(Bin::bitmap, result.census_[Bin::bitmap], follows);
-    if (has(Bin::bitmap)) bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C, wide_bitmaps.data());
+    if (has(Bin::bitmap))
+      bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C, wide_bitmaps.data(),
+                     survey.longest_a_row.value);
     if (follows) copy_pattern(exec, factors, result.tags_.data(), C);
   }
 
@@ -103,8 +114,7 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     require_memory(exec, MemoryRequest{request.call, message("a product of ", what, entries, " entries"), bytes});
   }
 
-  /// Returns the length of the longest row.
-  std::int64_t find_pattern() {
+  void find_pattern() {
     require_room("at least ", survey.least_entries);
     const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", size.rows + 1);
     if (survey.census[Bin::bitmap] > 0 && wants_wide_bitmaps(survey.longest_a_row.value, factors.B.cols)) {
@@ -118,24 +128,24 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.offsets_ = offsets;
     result.columns_ = columns;
 
-    const bool all_merged = result.census_[Bin::merge] == size.rows;
     const bool may_record =
-        records(variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products, survey.repeated_products);
-    const std::int64_t longest = all_merged && !may_record ? 0 : longest_row(exec, result.pattern(factors));
-    if (may_record)
+        records(variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products, survey.repeated_products) &&
+        (variant == SpgemmVariant::recorded || !has_hubs(size, survey.longest_a_row.value));
+    if (may_record) {
+      const std::int64_t longest = longest_row(exec, result.pattern(factors));
       result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);
+    }
     if (!follows && !may_record && !may_list && merges) result.unwritten_columns_ = columns.data();
     if (entries > 0) run_pattern_kernels({offsets.data(), columns.data()});
     allowance.release(large_rows);
     allowance.release(bitmap_rows);
     allowance.release(wide_bitmaps);
-    return longest;
   }
 
   /// As many of the bytes `wanted` as leave the free memory room for C's values, and then as much again.
   std::int64_t spare_bytes(std::int64_t wanted, std::int64_t value_bytes) const {
     if (wanted <= small_bytes) return wanted;
-    return std::clamp<std::int64_t>((free_bytes(exec) - value_bytes) / 2, 0, wanted);
+    return std::clamp<std::int64_t>((free_bytes(exec, 2.0 * wanted + value_bytes) - value_bytes) / 2, 0, wanted);
   }
 
   /// Lays out as many rows' places as there is room for.
@@ -166,6 +176,11 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     const auto fits = [&, room = allowance.room()](std::int64_t products) {
       const std::int64_t bytes = Products::peak_bytes(size.a_entries, C.nnz, products);
       if (bytes >= room) return false;
+      if (request.variant != SpgemmVariant::listed) {
+        const std::int64_t matrix_bytes = bytes_with(size.a_entries) + bytes_with(C.nnz);
+        return std::max(matrix_bytes, Products::held_bytes(C.nnz, products)) <= most_unasked_list_bytes &&
+               spare_bytes(bytes, C.nnz * request.scalar_bytes) == bytes;
+      }
       const std::string what = products == 0 ? "a list of products" : message("a list of ", products, " products");
       require_memory(exec, MemoryRequest{request.call, what, static_cast<double>(bytes)});
       return true;
@@ -182,16 +197,17 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     return true;
   }
 
-  void schedule_values(std::int64_t longest) {
+  void schedule_values() {
     if (may_list && list_all_products()) return;
     if (const std::int64_t longest_b_row = result.masked_ ? longest_row(exec, factors.B) : 0;
         saved_by_search(longest_b_row, 1) > 0) {
       find_searched_rows(exec, factors, result.pattern(factors), longest_b_row, result.tags_.data());
     }
     const RecordedRows<Index, Offset> recorded = reserve_places();
-    result.piece_entries_ = piece_entries(request.scalar_bytes);
+    result.piece_entries_ =
+        piece_entries(request.scalar_bytes, is_gpu<Exec>, size, survey.products, survey.longest_a_row.value);
     ValueBins bins = {survey.census};
-    if (longest > 0 || survey.census[Bin::merge] < size.rows) {
+    if (result.masked_ || recorded.longest > 0 || survey.census[Bin::merge] < size.rows) {
       bins = bin_for_values(exec, result.tags_.data(), recorded, merges, longest_unshared_row(survey.products),
                             cuts(result.piece_entries_));
     }
@@ -219,13 +235,13 @@ ProductAnalysis<Space, Index, Offset>::ProductAnalysis(const Exec& exec, const F
     : masked_(mask != nullptr) {
   Builder builder{*this, exec, factors, request, allowance};
   builder.tag_rows();
-  if (!masked_) {
-    builder.schedule_values(builder.find_pattern());
-    return;
+  if (masked_) {
+    offsets_ = mask->offsets;
+    columns_ = mask->columns;
+  } else {
+    builder.find_pattern();
   }
-  offsets_ = mask->offsets;
-  columns_ = mask->columns;
-  builder.schedule_values(longest_row(exec, pattern(factors)));
+  builder.schedule_values();
 }
 
 #define INSTANTIATE_PATTERN(Space, Index, Offset) template class ProductAnalysis<Space, Index, Offset>;

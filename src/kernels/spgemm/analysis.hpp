@@ -15,6 +15,7 @@ struct ProductRequest {
   SpgemmVariant variant;
   std::size_t scalar_bytes;
   bool for_plan;
+  std::int64_t expected_updates;
 };
 
 template <class Space, class Index, class Offset>

@@ -82,6 +82,23 @@ class Batch {
   Number size_ = 0;
 };
 
+/// Calls `body(row, entries)` with all lanes, for each row of the share that is in the bin, and its entries of A. The
+/// lanes look the rows up side by side, so that the warp does not wait for each in turn.
+template <int Lanes, class Index, class Offset, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Share& share, const BinRows<Index>& rows,
+                                              const Pattern<Index, Offset>& A, const Body& body) {
+  for (unsigned first = share.first; first < share.end; first += Lanes * share.step) {
+    const unsigned item = first + lane_in_step() * share.step;
+    const Index row = item < share.end ? rows.row(item) : -1;
+    const Stretch<Offset> own = row < 0 ? Stretch<Offset>{} : Stretch<Offset>{A.offsets[row], A.offsets[row + 1]};
+    if (own.begin < own.end) prefetch_on_device(A.columns + own.begin);
+    for (Warp::Mask left = lanes_that(row >= 0); left != 0; left &= left - 1) {
+      const int lane = Kokkos::Experimental::countr_zero_builtin(left);
+      body(from_lane(row, lane), Stretch<Offset>{from_lane(own.begin, lane), from_lane(own.end, lane)});
+    }
+  }
+}
+
 /// Gives each lane the range that covers those of all.
 template <int Lanes, class Index>
 KOKKOS_FORCEINLINE_FUNCTION ColumnRange<Index> merge_lanes(const ColumnRange<Index>& range) {

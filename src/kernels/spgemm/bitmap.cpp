@@ -13,13 +13,14 @@ struct BitmapPattern {
   BinRows<Index> rows;
   GrowingPattern<Index, Offset> C;
   int words;
+  int warps;
   unsigned* wide_bitmaps;
 
   using Products = Batch<Lanes, Offset>;
 
   KOKKOS_FUNCTION int scratch_bytes() const {
-    return bitmap_warps * Products::scratch_bytes + ScratchArrays::bytes<unsigned>(words) +
-           ScratchArrays::bytes<int>(bitmap_warps) + ScratchArrays::bytes<ColumnRange<Index>>(bitmap_warps);
+    return warps * Products::scratch_bytes + ScratchArrays::bytes<unsigned>(words) + ScratchArrays::bytes<int>(warps) +
+           ScratchArrays::bytes<ColumnRange<Index>>(warps);
   }
 
   /// The columns of a row that come after `done`.
@@ -93,8 +94,8 @@ struct BitmapPattern {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Offset walk(const Team& team, Index row, Products& batch, ScratchArrays shared,
                                           unsigned* bits, std::int64_t room) const {
-    int* const counts = shared.take<int>(bitmap_warps);
-    auto* const parts = shared.take<ColumnRange<Index>>(bitmap_warps);
+    int* const counts = shared.take<int>(warps);
+    auto* const parts = shared.take<ColumnRange<Index>>(warps);
     Offset length = 0;
     for (Index done = -1;;) {
       const ColumnRange<Index> left = columns_after(team, row, done, parts);
@@ -120,7 +121,7 @@ struct BitmapPattern {
     if (row < 0) return;
     char* const memory = in_scratch(team.team_shmem().get_shmem_aligned(scratch_bytes(), ScratchArrays::alignment));
     ScratchArrays own(memory + team.team_rank() * Products::scratch_bytes);
-    ScratchArrays shared(memory + bitmap_warps * Products::scratch_bytes);
+    ScratchArrays shared(memory + warps * Products::scratch_bytes);
     Products batch(own);
     auto* const bits = shared.take<unsigned>(words);
     const Offset first_wide = factors.A.offsets[row] / entries_per_word;
@@ -136,11 +137,11 @@ struct BitmapPattern {
 
 template <class Exec, class Index, class Offset>
 void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps) {
+                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps, std::int64_t longest_a_row) {
   constexpr int lanes = lanes_in_step<Exec>;
   const auto words = static_cast<int>(std::min<std::int64_t>(bitmap_words, factors.B.cols / 32 + 1));
-  const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, words, wide_bitmaps};
-  const int warps = is_gpu<Exec> ? bitmap_warps : 1;
+  const int warps = is_gpu<Exec> ? bitmap_warps(rows.items, longest_a_row, exec.concurrency()) : 1;
+  const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, words, warps, wide_bitmaps};
   Kokkos::parallel_for("lacuna::spgemm::bitmap", warp_teams<40>(exec, rows.items, warps, kernel.scratch_bytes()),
                        kernel);
 }

@@ -25,9 +25,10 @@ struct TripleProduct {
                                " and P is ", P.rows(), " x ", P.cols(),
                                ", but each must have as many columns as the next has rows"));
     }
-    inner.emplace(ProductCall{call, for_plan, "A", "P"}, exec, A, P, nullptr, SpgemmOptions{});
+    inner.emplace(ProductCall{call, for_plan, "A", "P"}, exec, A, P, nullptr, SpgemmOptions{.expected_updates = 1});
     outer.emplace(ProductCall{call, for_plan, "R", "A * P"}, exec, R != nullptr ? *R : P, made_here(inner->C), nullptr,
-                  SpgemmOptions{.operation_a = R != nullptr ? Operation::none : Operation::conjugate_transpose});
+                  SpgemmOptions{.operation_a = R != nullptr ? Operation::none : Operation::conjugate_transpose,
+                                .expected_updates = 1});
   }
 };
 

@@ -155,11 +155,9 @@ struct HashPattern {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Share& share, ScratchArrays scratch) const {
     Batch<Lanes, Offset> batch(scratch);
     WordTable<Lanes> table(scratch, shape);
-    for (unsigned item = share.first; item < share.end; item += share.step) {
-      const Index row = rows.row(item);
-      if (row < 0) continue;
-      const std::int64_t end = factors.A.offsets[row + 1];
-      std::int64_t first = factors.A.offsets[row];
+    for_each_row<Lanes>(share, rows, factors.A, [&](Index row, const Stretch<Offset>& entries) {
+      const std::int64_t end = entries.end;
+      std::int64_t first = entries.begin;
       table.clear();
       bool fits = true;
       for (; first < end && fits; first += Lanes) {
@@ -180,7 +178,7 @@ struct HashPattern {
       } else if (const int count = table.size(); lane_in_step() == 0) {
         C.offsets[row] = count;
       }
-    }
+    });
   }
 };
 
@@ -191,7 +189,7 @@ void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const
   const bool small = rows.bin == Bin::small_hash;
   const HashTable shape = small ? small_hash_table : large_hash_table;
   for_each_share<40>(small ? "lacuna::spgemm::small_hash" : "lacuna::spgemm::large_hash", exec, rows.items,
-                     is_gpu<Exec> ? 8 : 1024,
+                     is_gpu<Exec> ? 16 : 1024,
                      Batch<lanes, Offset>::scratch_bytes + WordTable<lanes>::scratch_bytes(shape),
                      HashPattern<lanes, Index, Offset>{factors, rows, C, shape, narrow_columns});
 }

@@ -20,7 +20,7 @@ void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const
 /// `wide_bitmaps` is null, or has a word for each `entries_per_word` entries of A.
 template <class Exec, class Index, class Offset>
 void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps);
+                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps, std::int64_t longest_a_row);
 
 /// `memory` holds the windows.
 template <class Exec, class Index, class Offset>

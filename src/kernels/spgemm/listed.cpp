@@ -26,11 +26,16 @@ bool ProductList<Space, Index, Offset>::can_count(std::int64_t a_count, std::int
 }
 
 template <class Space, class Index, class Offset>
+std::int64_t ProductList<Space, Index, Offset>::held_bytes(std::int64_t c_count, std::int64_t products) {
+  const auto bytes = [](std::int64_t count, std::size_t each) { return count * static_cast<std::int64_t>(each); };
+  return bytes(c_count + 2, sizeof(Offset)) + bytes(products, sizeof(Index) + sizeof(Offset)) +
+         bytes((products + c_count) / listed_share + 2, sizeof(ListCut<Index, Offset>));
+}
+
+template <class Space, class Index, class Offset>
 std::int64_t ProductList<Space, Index, Offset>::peak_bytes(std::int64_t a_count, std::int64_t c_count,
                                                            std::int64_t products) {
-  const auto bytes = [](std::int64_t count, std::size_t each) { return count * static_cast<std::int64_t>(each); };
-  return bytes(a_count + c_count + 3, sizeof(Offset)) + bytes(products, sizeof(Index) + sizeof(Offset)) +
-         bytes((products + c_count) / listed_share + 2, sizeof(ListCut<Index, Offset>)) +
+  return held_bytes(c_count, products) + (a_count + 1) * std::int64_t{sizeof(Offset)} +
          sort_rows_bytes<Index, Offset>(c_count, products);
 }
 

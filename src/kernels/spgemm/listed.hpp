@@ -1,6 +1,6 @@
 // A sparse product as a list of all its products, by the entry of C that each goes to. Computing values then needs no
 // pattern, and the work divides evenly whatever the rows are like. It is the one variant whose memory grows with the
-// products, so it has to be asked for.
+// products, so only a small product takes it unasked.
 #pragma once
 
 #include "kernels/spgemm/allowance.hpp"
@@ -27,6 +27,7 @@ struct ProductList {
 
   /// Whether the list's integers reach that far. Products outside C's pattern count too.
   static bool can_count(std::int64_t a_count, std::int64_t c_count, std::int64_t products);
+  static std::int64_t held_bytes(std::int64_t c_count, std::int64_t products);
   /// The most that `list_products` holds at a time, if that many products lie inside C's pattern.
   static std::int64_t peak_bytes(std::int64_t a_count, std::int64_t c_count, std::int64_t products);
 };

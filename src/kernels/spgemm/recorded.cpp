@@ -18,16 +18,15 @@ struct RecordPlaces {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Share& share, ScratchArrays scratch) const {
     Batch<Lanes, Offset> batch(scratch);
     Index* const table = scratch.take<Index>(places.shape.longest_row);
-    for (unsigned item = share.first; item < share.end; item += share.step) {
-      const Index row = rows.row(item);
-      if (row < 0 || C.length(row) == 0) continue;
+    for_each_row<Lanes>(share, rows, factors.A, [&](Index row, const Stretch<Offset>& entries) {
+      if (C.length(row) == 0) return;
       const auto length = static_cast<int>(C.length(row));
       copy_columns<Lanes>(C.columns + C.offsets[row], length, table);
       sync_lanes();
       const SearchLocator<Lanes, Index> locator(table, length);
       Place* next = reinterpret_cast<Place*>(places.memory) + places.starts[row];
-      const std::int64_t end = factors.A.offsets[row + 1];
-      for (std::int64_t k = factors.A.offsets[row] + lane_in_step(); k - lane_in_step() < end; k += Lanes) {
+      const std::int64_t end = entries.end;
+      for (std::int64_t k = std::int64_t{entries.begin} + lane_in_step(); k - lane_in_step() < end; k += Lanes) {
         batch.load(k < end ? factors.row_for(k) : Stretch<Offset>{});
         int number = lane_in_step();
         batch.visit_columns(factors.B.columns, [&](bool exists, Index column) {
@@ -41,7 +40,7 @@ struct RecordPlaces {
         next += batch.size();
       }
       sync_lanes();
-    }
+    });
   }
 };
 

@@ -55,6 +55,11 @@ BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size) {
                            (gpu && !for_plan ? limits.merge_products : fewest_shared_products);
     if (gpu) {
       limits.inspected_length = longest_inspected_row;
+      // In a small product, one warp would still be hashing such a row when the device has done the rest.
+      const double products = static_cast<double>(size.a_entries) * mean(size.b_entries, size.inner);
+      if (size.cols <= limits.narrow_columns)
+        limits.hash_products =
+            static_cast<std::int64_t>(std::clamp<double>(products / 4096, 2048, most_hashed_products));
     } else {
       limits.tiny_products = tiny_row_products;
       limits.dense_columns = window;
@@ -76,6 +81,11 @@ bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns) {
   return std::min(longest_a_row / entries_per_word, columns / 32) > 2 * bitmap_words;
 }
 
+int bitmap_warps(std::int64_t rows, std::int64_t longest_a_row, int threads) {
+  // Eight keep most teams resident. More only shorten the wait for a very long row while the device has room.
+  return longest_a_row > 2048 && rows * most_bitmap_warps * Warp::lanes <= threads ? most_bitmap_warps : 8;
+}
+
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes) {
   if (lanes == 1) return 0;
   const double most = (13 << 10) / static_cast<double>(scalar_bytes + sizeof(std::int32_t));
@@ -94,6 +104,15 @@ bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int
 }
 
 int piece_entries(std::size_t scalar_bytes) { return 4096 / static_cast<int>(std::max<std::size_t>(scalar_bytes, 8)); }
+
+int piece_entries(std::size_t scalar_bytes, bool gpu, const ProductSize& size, std::int64_t products,
+                  std::int64_t longest_a_row) {
+  const int usual = piece_entries(scalar_bytes);
+  if (!gpu || products > 16 << 20) return usual;
+  // RowCuts must not make a piece longer than this, which one warp would then sum in memory.
+  const std::int64_t least = std::min(longest_a_row, size.cols) / 32;
+  return static_cast<int>(std::clamp<std::int64_t>((least / 32 + 1) * 32, usual / 4, usual));
+}
 
 std::int64_t longest_unshared_row(std::int64_t products) {
   // Sharing costs spgemm_repeat/rmat a tenth, so it is for a row that one warp would still be walking long after the
@@ -149,6 +168,17 @@ bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows,
   if (variant != SpgemmVariant::automatic) return variant == SpgemmVariant::recorded;
   const bool reused = for_plan || mean(repeated_products, products) > 0.7;
   return lanes > 1 && reused && mean(products, rows) >= fewest_shared_products;
+}
+
+bool has_hubs(const ProductSize& size, std::int64_t longest_a_row) {
+  return static_cast<double>(longest_a_row) > 32 * mean(size.a_entries, size.rows);
+}
+
+bool list_pays(std::int64_t expected_updates, std::int64_t products, std::int64_t repeated_products, bool all_merged) {
+  if (expected_updates < 20) return false;
+  // Rows that share their places read almost nothing but values, and so do merged ones once they fill the device.
+  const bool fills = products > 4 << 20;
+  return !fills || !(all_merged || mean(repeated_products, products) > 0.7);
 }
 
 Recording shape_recording(const ProductSize& size, std::int64_t products, std::int64_t longest_row, int lanes,

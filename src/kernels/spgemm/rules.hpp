@@ -16,6 +16,7 @@ struct ProductSize {
   std::int64_t inner;
   std::int64_t a_entries;
   std::int64_t b_entries;
+  std::int64_t cols = 0;
 };
 
 /// The rows of B that a lane can merge in its registers.
@@ -67,7 +68,9 @@ inline constexpr HashTable large_hash_table = {11, 1024};
 
 /// The words of a bitmap's section: what a CPU's scratch holds.
 inline constexpr int bitmap_words = 7168;
-inline constexpr int bitmap_warps = 8;
+/// Of a GPU's team.
+inline constexpr int most_bitmap_warps = 24;
+int bitmap_warps(std::int64_t rows, std::int64_t longest_a_row, int threads);
 
 /// Each section reads all of A's row, so a very long one gets wider sections, in workspace with a word for this many
 /// entries of A. The row's work is then within a multiple of its width.
@@ -89,6 +92,9 @@ bool merges_values(SpgemmVariant variant, int lanes, std::int64_t rows, std::int
 
 /// The entries of a piece of a long row, which a warp sums in scratch.
 int piece_entries(std::size_t scalar_bytes);
+/// A product that cannot fill a GPU takes as long as its longest piece, so it has shorter ones.
+int piece_entries(std::size_t scalar_bytes, bool gpu, const ProductSize& size, std::int64_t products,
+                  std::int64_t longest_a_row);
 
 /// A team shares each piece of a row of A that is longer. It takes every row whose pieces can outgrow scratch.
 std::int64_t longest_unshared_row(std::int64_t products);
@@ -141,6 +147,15 @@ std::int64_t expected_triple_entries(const TripleSize& size);
 /// them.
 bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
              std::int64_t repeated_products);
+
+/// A recorded row has one group of lanes to itself however long it is, which suits no product with hubs.
+bool has_hubs(const ProductSize& size, std::int64_t longest_a_row);
+
+/// A plan that was not asked for a list makes none that is larger, and none if A and C together are.
+inline constexpr std::int64_t most_unasked_list_bytes = 256 << 20;
+
+/// Whether a GPU repeats the product so much sooner from a list of its products that this repays the listing.
+bool list_pays(std::int64_t expected_updates, std::int64_t products, std::int64_t repeated_products, bool all_merged);
 
 /// The fewest GPU lanes that share a recorded row.
 inline constexpr int least_group = 4;

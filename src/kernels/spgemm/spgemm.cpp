@@ -21,6 +21,9 @@ static void check_spgemm_options(const char* call, const SpgemmOptions& options,
   if (options.max_extra_bytes < 0) {
     throw ArgumentError(message(call, ": max_extra_bytes is ", options.max_extra_bytes, " but must not be negative"));
   }
+  if (options.expected_updates < 0) {
+    throw ArgumentError(message(call, ": expected_updates is ", options.expected_updates, " but must not be negative"));
+  }
   if (for_plan && (options.drop_zeros || options.drop_below > 0)) {
     throw ArgumentError(message(call, ": a plan's pattern is fixed, so it cannot drop entries by their values; ",
                                 "drop them with spgemm, and give the plan that result as its mask"));
@@ -33,11 +36,13 @@ MatrixProduct<Scalar, Space, Index, Offset>::MatrixProduct(const ProductCall& ca
                                                            const SpgemmOptions& options)
     : left{A, options.operation_a}, right{B, options.operation_b} {
   check_spgemm_options(call.name, options, call.for_plan);
+  const WorkspaceScope scope(exec);
   check_operands(call, exec, mask);
   Allowance<Space> allowance(call.name, options.max_extra_bytes);
   left.operate(call.name, exec, allowance);
   right.operate(call.name, exec, allowance);
-  analysis.emplace(exec, factors(), mask, ProductRequest{call.name, options.variant, sizeof(Scalar), call.for_plan},
+  analysis.emplace(exec, factors(), mask,
+                   ProductRequest{call.name, options.variant, sizeof(Scalar), call.for_plan, options.expected_updates},
                    allowance);
   C = {left.rows(), right.cols(), analysis->offsets(), analysis->columns(),
        allocate<Scalar>(exec, "lacuna::csr::values", analysis->columns().size())};

@@ -128,12 +128,13 @@ TilePartition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>
       "lacuna::spmv::mark_wide_tiles", exec, tile_total, KOKKOS_LAMBDA(std::int64_t t) {
         const Offset* const offsets = pattern.offsets + tiles(t).first_row;
         const int rows = tiles(t).rows;
+        const int longest = TiledSizes::serial_row << tiles(t).row_shift();
         // Eight rows that are short together are short apart, which spares most of the loads.
         for (int group = 0; group < rows; group += 8) {
           const int end = Kokkos::min(group + 8, rows);
-          if (offsets[end] - offsets[group] <= TiledSizes::serial_row) continue;
+          if (offsets[end] - offsets[group] <= longest) continue;
           for (int row = group; row < end; ++row) {
-            if (offsets[row + 1] - offsets[row] > TiledSizes::serial_row) tiles(t).has_wide_row = 1;
+            if (offsets[row + 1] - offsets[row] > longest) tiles(t).has_wide_row = 1;
           }
         }
       });

@@ -17,7 +17,14 @@ struct alignas(16) Tile {
   Index first_row;
   std::uint16_t entries;
   std::uint16_t rows : 15;
-  std::uint16_t has_wide_row : 1;  ///< A row of more than TiledSizes::serial_row entries.
+  std::uint16_t has_wide_row : 1;  ///< A row of more than TiledSizes::serial_row entries for each of its lanes.
+
+  /// The 2^shift lanes that add up each row's products in the variant `tiled`.
+  KOKKOS_FORCEINLINE_FUNCTION int row_shift() const {
+    const int fitting =
+        Kokkos::Experimental::countl_zero_builtin(rows - 1U) - Kokkos::countl_zero(TiledSizes::lanes - 1U);
+    return Kokkos::clamp(fitting, 0, 4);
+  }
 };
 
 template <class Offset>

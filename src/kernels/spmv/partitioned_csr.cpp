@@ -25,9 +25,11 @@ void multiply(const ExecutionSpaceOf<Space>& exec, const PartitionedCsr<Value, S
     } else {
       TiledProduct<Operands> kernel{operands,
                                     {partition.tiles.data(), A.short_columns.view()},
-                                    {partition.pieces.data(), pieces, splits, A.arrivals.data()}};
+                                    {partition.pieces.data(), pieces, splits, A.arrivals.data()},
+                                    product.order};
       const std::int64_t piece_teams = divide_up(pieces, TiledProduct<Operands>::pieces_per_team);
-      const bool apart = sums_pieces_apart(A.schedule, A.matrix.cols() * sizeof(Scalar), tiles, piece_teams);
+      const bool apart = sums_pieces_apart(A.schedule, A.matrix.cols() * sizeof(Scalar), bytes_of(A.matrix.values()),
+                                           tiles, piece_teams);
       kernel.launch(exec, tiles, apart ? 0 : piece_teams);
       if (apart) kernel.launch(exec, 0, piece_teams);
     }

@@ -18,7 +18,7 @@ struct PatternedOperands : Operands {
     return distances + (code >> RowPatterns<Space>::start_bits) * static_cast<std::uint32_t>(tiles.width);
   }
   KOKKOS_FORCEINLINE_FUNCTION static int start_of(std::uint32_t code) {
-    return static_cast<int>(code % (1U << RowPatterns<Space>::start_bits));
+    return static_cast<int>(code % RowPatterns<Space>::repeats_columns);
   }
 };
 
@@ -50,6 +50,7 @@ struct PatternedTiles {
 
   PatternedOperands<Operands, Space> on;
   int dot_slots_per_tile;
+  TileOrder order;
   std::uint32_t inverse_rows = (1U << 16U) / on.tiles.rows + 1;  ///< Divides a lane's number by the rows of a tile.
   /// Rows of an even length would meet in a few banks of the scratch, so they get a gap after every 16 values.
   int gap_shift = on.tiles.longest_row % 2 == 0 ? 4 : 31;
@@ -96,7 +97,7 @@ struct PatternedTiles {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     auto& scratch = scratch_of<Scratch>(team);
-    const int first_row = team.league_rank() * on.tiles.rows;
+    const int first_row = order.place_of(team) * on.tiles.rows;
     const int rows = Kokkos::min(on.tiles.rows, on.pattern.rows - first_row);
     PerLane<RowShare, lanes, Team> shares;
     for_each_lane<lanes>(team, [&](int lane) { load(first_row, rows, lane, shares[lane], scratch); });
@@ -116,12 +117,12 @@ struct PatternedTiles {
       }
       Fused ? on.finish(first_row + lane, sums[lane], dots) : on.finish.without_fusion(first_row + lane, sums[lane]);
     });
-    if constexpr (Fused) on.finish.store_by_vector(team, dot_slots_per_tile, dots);
+    if constexpr (Fused) on.finish.store_by_vector(team, order.place_of(team), dot_slots_per_tile, dots);
   }
 };
 
 /// The variant `row_blocks`: a thread walks the rows of a tile. Neighbours with one pattern go together, since they
-/// read neighbouring elements of x.
+/// read neighbouring elements of x, and so do the rows of a node, which read the same ones.
 template <class Operands, class Space>
 struct PatternedRows {
   using Scalar = typename Operands::Scalar;
@@ -134,6 +135,24 @@ struct PatternedRows {
     std::uint32_t differences = 0;
     for (int i = 1; i < group; ++i) differences |= codes[i] ^ codes[0];
     return differences >> RowPatterns<Space>::start_bits == 0;
+  }
+
+  template <int Rows, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION static void sum_node(const Value* values, std::int64_t length, const Scalar* x,
+                                                   const std::int32_t* distances, Scalar (&sums)[Rows]) {
+    std::int64_t k = 0;
+    for (; k + 2 <= length; k += 2) {
+      prefetch(values, Rows * k + value_lead);
+      const Scalar first = x[distances[k]];
+      const Scalar second = x[distances[k + 1]];
+      LACUNA_UNROLL
+      for (int i = 0; i < Rows; ++i) {
+        sums[i] += Scalar(values[i * length + k]) * first + Scalar(values[i * length + k + 1]) * second;
+      }
+    }
+    if (k == length) return;
+    LACUNA_UNROLL
+    for (int i = 0; i < Rows; ++i) sums[i] += Scalar(values[i * length + k]) * x[distances[k]];
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
@@ -155,6 +174,19 @@ struct PatternedRows {
         }
         on.finish(row, sums, dots);
         row += group - 1;
+        continue;
+      }
+      const auto repeats = [&](int i) {
+        return row + i < end && (on.codes[row + i] & RowPatterns<Space>::repeats_columns) != 0;
+      };
+      const auto take_node = [&](auto rows) {
+        Scalar sums[decltype(rows)::value] = {};
+        sum_node(values, length, on.x + row, distances, sums);
+        on.finish(row, sums, dots);
+        row += decltype(rows)::value - 1;
+      };
+      if (repeats(1)) {
+        repeats(2) ? take_node(std::integral_constant<int, 3>()) : take_node(std::integral_constant<int, 2>());
         continue;
       }
       const auto product = [&](int k) { return Scalar(values[k]) * on.x[row + distances[k]]; };
@@ -196,8 +228,8 @@ void multiply(const ExecutionSpaceOf<Space>& exec, const PatternedCsr<Value, Spa
       const auto policy = teams<Tiles::lanes, PatternTiles::resident_lanes(sizeof(Scalar)) / Tiles::lanes>(exec, count);
       Kokkos::parallel_for(label, with_scratch<typename Tiles::Scratch>(policy), kernel);
     };
-    if (finish.fused) return launch(PatternedTiles<Operands, Space, true>{on, slots_per_tile});
-    launch(PatternedTiles<Operands, Space, false>{on, slots_per_tile});
+    if (finish.fused) return launch(PatternedTiles<Operands, Space, true>{on, slots_per_tile, product.order});
+    launch(PatternedTiles<Operands, Space, false>{on, slots_per_tile, product.order});
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include "device/backend/cache_hints.hpp"
 #include "kernels/spmv/split_rows.hpp"
-#include "kernels/spmv/sum_products.hpp"
+#include "device/sum_products.hpp"
 
 namespace lacuna::detail {
 

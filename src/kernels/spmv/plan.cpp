@@ -1,5 +1,6 @@
 #include "base/enumerations.hpp"
 #include "device/instantiate.hpp"
+#include "device/pool.hpp"
 #include "kernels/spmv/format_rules.hpp"
 #include "kernels/spmv/fusion.hpp"
 #include "kernels/spmv/several_vectors.hpp"
@@ -77,6 +78,7 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> 
   std::optional<detail::Transpose<Scalar, Space, Index, Offset>> transpose;
   detail::Storage<Scalar, Space, Index, Offset> storage;
   std::int64_t spare_bytes = 0;
+  detail::TileOrder order;                                 ///< Of the next product.
   std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If the transpose must follow the values.
 
   detail::Buffer<Space> dot_slots;
@@ -90,8 +92,9 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> 
   }
 
   template <class Element>
-  void multiply(const ExecutionSpaceOf<Space>& exec, const detail::Product<Element, Space>& product) {
+  void multiply(const ExecutionSpaceOf<Space>& exec, detail::Product<Element, Space> product) {
     if (detail::finish_if_trivial(exec, matrix().rows(), given.nnz() > 0, product)) return;
+    product.order = order.turn(detail::is_gpu<ExecutionSpaceOf<Space>>);
     detail::multiply_stored(exec, storage, product);
   }
 };
@@ -103,6 +106,7 @@ SpmvPlan<Scalar, Space, Index, Offset>::SpmvPlan(const ExecutionSpaceOf<Space>& 
   State& state = *state_;
   SpmvOptions resolved = detail::resolve_options(options);
   detail::check_options("SpmvPlan", options.conversion);
+  const detail::WorkspaceScope scope(exec);
   detail::check_pattern("SpmvPlan", exec, A);
   state.given = A;
   state.fingerprint = detail::fingerprint(exec, A);

@@ -9,6 +9,8 @@
 
 #include <lacuna/spmv_options.hpp>
 
+#include <utility>
+
 namespace lacuna::detail {
 
 /// A share of the two sums of a fusion.
@@ -95,10 +97,11 @@ struct Finish {
 
   /// The same where only the first `vectors` of a team have finished rows. Each has a slot, so none waits for another.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void store_by_vector(const Team& team, int vectors, const Dots<Scalar>& dots) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store_by_vector(const Team& team, std::int64_t tile, int vectors,
+                                                   const Dots<Scalar>& dots) const {
     if (dot_slots == nullptr || team.team_rank() >= vectors) return;
     const Dots<Scalar> total{sum_over_warp(team, dots.with_u), sum_over_warp(team, dots.with_self)};
-    const std::int64_t slot = std::int64_t{team.league_rank()} * vectors + team.team_rank();
+    const std::int64_t slot = tile * vectors + team.team_rank();
     Kokkos::single(Kokkos::PerThread(team), [&] { dot_slots[slot] = total; });
   }
 };
@@ -121,6 +124,20 @@ struct CsrOperands {
 template <class Exec, class Scalar>
 void sum_dots(const Exec& exec, const Dots<Scalar>* slots, std::int64_t count, Scalar* dots);
 
+/// The order in which a GPU's teams take their shares, which changes no result. A plan turns round after each product,
+/// since the cache still holds the end of the matrix at which that one stopped.
+struct TileOrder {
+  bool descends = false;
+
+  /// Returns the order for this product. A CPU's threads keep their shares, and so their own caches.
+  TileOrder turn(bool gpu) { return {std::exchange(descends, gpu && !descends)}; }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION int place_of(const Team& team) const {
+    return descends ? team.league_size() - 1 - team.league_rank() : team.league_rank();
+  }
+};
+
 template <class Scalar, class Space>
 struct Product {
   const Scalar* x;
@@ -128,6 +145,7 @@ struct Product {
   SpmvVariant variant = SpmvVariant::automatic;
   Scalar* dots = nullptr;
   Buffer<Space>* dot_buffer = nullptr;
+  TileOrder order = {};
 
   /// Calls `launch(finish)`, whose kernels must store each of the dot slots.
   template <class Launch>

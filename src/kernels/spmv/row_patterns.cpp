@@ -28,13 +28,15 @@ struct PatternSet {
     return static_cast<std::uint32_t>(scramble(hash)) & mask;
   }
 
-  KOKKOS_FUNCTION bool alike(Index row, Index other) const {
+  /// Whether the columns of `row` are those of `other` plus `shift`.
+  KOKKOS_FUNCTION bool alike(Index row, Index other, Index shift) const {
     const Offset length = pattern.length(row);
     if (length != pattern.length(other)) return false;
     const Index* const own = pattern.columns + pattern.offsets[row];
     const Index* const others = pattern.columns + pattern.offsets[other];
+    if (length > 0 && own[0] - others[0] != shift) return false;
     int differences = 0;
-    for (Offset k = 0; k < length; ++k) differences += own[k] - row != others[k] - other ? 1 : 0;
+    for (Offset k = 0; k < length; ++k) differences += own[k] - others[k] != shift ? 1 : 0;
     return differences == 0;
   }
 
@@ -45,7 +47,7 @@ struct PatternSet {
       std::int32_t holder = load_fresh(holders + slot);
       if (holder == 0) holder = Kokkos::atomic_compare_exchange(holders + slot, 0, row + 1);
       if (holder == 0) numbers[slot] = Kokkos::atomic_fetch_add(count, 1);
-      if (holder == 0 || alike(row, holder - 1) || load_fresh(count) > most) return slot;
+      if (holder == 0 || alike(row, holder - 1, row - (holder - 1)) || load_fresh(count) > most) return slot;
     }
   }
 };
@@ -83,7 +85,8 @@ std::optional<RowPatterns<Space>> find_row_patterns(const ExecutionSpaceOf<Space
         const std::uint32_t slot = codes(row);
         const auto number = static_cast<std::uint32_t>(set.numbers[slot]);
         const Offset first = pattern.offsets[row];
-        codes(row) = number << Result::start_bits |
+        const bool repeats = !is_gpu<ExecutionSpaceOf<Space>> && row > 0 && set.alike(row, row - 1, 0);
+        codes(row) = number << Result::start_bits | (repeats ? Result::repeats_columns : 0) |
                      static_cast<std::uint32_t>(first - pattern.offsets[row / rows_per_tile * rows_per_tile]);
         if (set.holders[slot] != row + 1) return;
         for (int k = 0; k < width; ++k) {

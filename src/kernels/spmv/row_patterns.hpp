@@ -15,8 +15,11 @@ inline constexpr std::int32_t no_distance = INT32_MIN;
 
 template <class Space>
 struct RowPatterns {
-  /// A row's code has the place of its first entry within its tile in this many bits, and its pattern above them.
+  /// A row's code has its pattern above this many bits. The highest of them says that the row has the columns of the
+  /// row before, and the rest give the place of its first entry within its tile.
   static constexpr int start_bits = 12;
+  static constexpr std::uint32_t repeats_columns = 1U << (start_bits - 1);
+  static_assert(PatternTiles::entries < repeats_columns);
   static constexpr std::int64_t most_patterns = std::int64_t{1} << (32 - start_bits);
 
   PatternTiles tiles{};

@@ -38,17 +38,18 @@ struct RowPerThread {
   SumAt sum_at;
   std::int64_t rows;
   Finish<Scalar> finish;
+  TileOrder order;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Dots<Scalar> dots;
     for_each_lane<lanes>(team, [&](int lane) {
-      const std::int64_t place = std::int64_t{team.league_rank()} * lanes + lane;
+      const std::int64_t place = std::int64_t{order.place_of(team)} * lanes + lane;
       if (place >= rows) return;
       const RowSum<Scalar> result = sum_at(place);
       if (in_range(result.row, rows)) finish(result.row, result.sum, dots);
     });
-    finish.template store<lanes>(team, team.league_rank(), dots);
+    finish.template store<lanes>(team, order.place_of(team), dots);
   }
 };
 
@@ -61,7 +62,8 @@ void launch_row_per_thread(const std::string& label, const ExecutionSpaceOf<Spac
   const std::int64_t count = divide_up(rows, Kernel::lanes);
   product.run(exec, count, [&](const Finish<Scalar>& finish) {
     if (count > 0)
-      Kokkos::parallel_for(label, teams<Kernel::lanes, resident>(exec, count), Kernel{sum_at, rows, finish});
+      Kokkos::parallel_for(label, teams<Kernel::lanes, resident>(exec, count),
+                           Kernel{sum_at, rows, finish, product.order});
   });
 }
 

@@ -14,8 +14,8 @@ namespace {
 constexpr std::int64_t gpu_cache_bytes = 48 << 20;
 
 TileShape tiled_shape(const SpmvProblem& problem) {
-  // A small matrix is bound by latency, so its tiles shrink until each multiprocessor has about two.
-  constexpr int threads_per_tile = 1024;
+  // A small matrix is bound by latency, so its tiles shrink until each multiprocessor has about eight.
+  constexpr int threads_per_tile = 256;
   constexpr int smallest = 2 * TiledSizes::lanes;
   const int capacity = TiledSizes::lanes * TiledSizes::entries_per_lane(problem.complex);
   const std::int64_t even_share = (problem.nnz + problem.rows) / std::max(problem.threads / threads_per_tile, 1);
@@ -61,12 +61,12 @@ PatternTiles pattern_tiles(std::int64_t longest_row, bool complex) {
   return {longest, lanes_per_row, PatternTiles::lanes_for(complex) / lanes_per_row, lanes_per_row * depth};
 }
 
-bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,
-                       std::int64_t piece_teams) {
-  // Pieces need no scratch, so by themselves they leave the whole L1 cache to x: 4% on spmv/rmat, where they are half
-  // of the work. Among the tiles they do not read a large x a second time: 6% on spmv/circuit, 11% on lp_osa_07
-  // repeated.
-  return schedule.streams_from_memory && x_bytes <= gpu_cache_bytes / 2 && 2 * piece_teams > tile_teams;
+bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t value_bytes,
+                       std::int64_t tile_teams, std::int64_t piece_teams) {
+  // Pieces need no scratch, so by themselves they leave the whole L1 cache to x: 8% on spmv/rmat, where they are half
+  // of the work. Among the tiles they do not read x a second time: 6% on spmv/circuit, 20% on lp_osa_07 repeated.
+  const bool rereads_little = x_bytes <= std::min(gpu_cache_bytes / 2, value_bytes / 12);
+  return schedule.streams_from_memory && rereads_little && 2 * piece_teams > tile_teams;
 }
 
 int lanes_per_row(std::int64_t rows, std::int64_t nnz) {

@@ -33,15 +33,13 @@ struct TileShape {
 
 /// The sizes that the `tiled` kernel is compiled with.
 struct TiledSizes {
-  /// Four teams of this many leave a lane the 56 registers that it needs. On an H100, 256 lanes are up to 7% slower
-  /// with four teams (spmv/fem3/lacuna-inplace) and spill with five.
-  static constexpr int lanes = 288 / Warp::lanes * Warp::lanes;
+  /// Small teams wait less for each other at their barriers: 288 lanes take 4 to 10% longer, and 64 up to 6%.
+  static constexpr int lanes = 128;
   /// Loads that start on a cache line: 5% on spmv/rmat and spmv/circuit.
   static constexpr int alignment = 32;
-  /// Products are summed in chunks of this length first in a tile that has a row longer than `serial_row`.
-  /// The extra step costs spmv/fem3, with 81 entries a row, 5%.
+  /// Products are summed in chunks of this length first in a tile where a lane would have over `serial_row` to add.
   static constexpr int chunk = 16;
-  static constexpr int serial_row = 128;
+  static constexpr int serial_row = 64;
   /// Pieces sorted by column share x through the cache, which gains 11% on spmv/rmat; 256 beats 1024 there by 4%.
   static constexpr int piece = 256;
 
@@ -49,7 +47,7 @@ struct TiledSizes {
   static constexpr int entries_per_lane(bool complex) { return complex ? 4 : 8; }
   /// As many as fit without spilling registers, by the size of the vectors' scalar.
   static constexpr int resident_teams(std::size_t bytes) {
-    return bytes > sizeof(double) ? 3 : (bytes > sizeof(float) ? 4 : 5);
+    return bytes > sizeof(double) ? 7 : (bytes > sizeof(float) ? 9 : 12);
   }
 };
 
@@ -88,8 +86,8 @@ bool streams_from_memory(const SpmvProblem& problem);
 CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant);
 
 /// Whether the `tiled` variant sums the pieces of split rows in a launch of their own.
-bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t tile_teams,
-                       std::int64_t piece_teams);
+bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t value_bytes,
+                       std::int64_t tile_teams, std::int64_t piece_teams);
 
 /// The lanes that share a row in the one-shot product on CSR.
 int lanes_per_row(std::int64_t rows, std::int64_t nnz);

@@ -52,6 +52,7 @@ struct SeveralVectorProduct {
   std::int64_t piece_count;
   Scalar* piece_sums;
   bool y_is_full;  ///< And z too, if there is one.
+  TileOrder order;
 
   /// A lane with too few vectors repeats the last one, which keeps conditions out of the loop.
   template <class Vectors>
@@ -118,7 +119,8 @@ struct SeveralVectorProduct {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     for_each_lane<team_lanes>(team, [&](int in_team) {
       const auto own = static_cast<unsigned>(in_team);
-      const std::int64_t unit = std::int64_t{team.league_rank()} * (team_lanes / lanes_per_unit) + own / lanes_per_unit;
+      const std::int64_t unit =
+          std::int64_t{order.place_of(team)} * (team_lanes / lanes_per_unit) + own / lanes_per_unit;
       if (unit < piece_count + pattern.rows) work_on(unit, own / lanes_per_part % parts, own % lanes_per_part);
     });
   }
@@ -225,9 +227,9 @@ void multiply_several(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Spac
     const auto launch = [&]<bool full, int width, int parts>() {
       using Kernel = SeveralVectorProduct<full, width, parts, Value, Scalar, Space, Index, Offset>;
       const std::int64_t count = divide_up((pieces + A.rows()) * Kernel::lanes_per_unit, Kernel::team_lanes);
-      Kokkos::parallel_for(
-          label, teams<Kernel::team_lanes, Kernel::resident>(exec, count),
-          Kernel{pattern_of(A), A.values().data(), pass, long_rows.pieces.data(), pieces, piece_sums, y_is_full});
+      Kokkos::parallel_for(label, teams<Kernel::team_lanes, Kernel::resident>(exec, count),
+                           Kernel{pattern_of(A), A.values().data(), pass, long_rows.pieces.data(), pieces, piece_sums,
+                                  y_is_full, workspace.order.turn(Kernel::gpu)});
     };
     // The longer the rows, the more lanes it takes to hide the latency of their loads.
     constexpr int wide = is_gpu<ExecutionSpaceOf<Space>> ? 4 : vectors_per_pass;

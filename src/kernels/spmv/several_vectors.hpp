@@ -4,6 +4,7 @@
 
 #include "device/buffer.hpp"
 #include "kernels/spmv/partition.hpp"
+#include "kernels/spmv/product.hpp"
 
 #include <lacuna/csr.hpp>
 #include <lacuna/spmv_fusion.hpp>
@@ -18,6 +19,7 @@ struct SeveralVectorsWorkspace {
   std::optional<TilePartition<Space, Index, Offset>> long_rows;
   Buffer<Space> piece_sums;
   Buffer<Space> packed;
+  TileOrder order;
 };
 
 template <class Scalar, class Space>

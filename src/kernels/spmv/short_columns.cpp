@@ -1,5 +1,6 @@
 #include "kernels/spmv/short_columns.hpp"
 
+#include "device/backend/polling.hpp"
 #include "device/instantiate.hpp"
 #include "device/teams.hpp"
 
@@ -9,7 +10,7 @@ namespace lacuna::detail {
 template <class Index, class Offset>
 struct EncodeTile {
   static constexpr int lanes = 256;
-  static constexpr int table_bits = 12;
+  static constexpr int table_bits = 11;
   static constexpr int table_size = 1 << table_bits;
   static_assert(table_size > TiledSizes::lanes * TiledSizes::entries_per_lane(false), "a table never fills");
   static constexpr Index vacant = -1;
@@ -18,6 +19,8 @@ struct EncodeTile {
     Index pages[table_size];
     std::uint8_t numbers[table_size];
     int count;
+    Index first;
+    Index last;
   };
 
   Pattern<Index, Offset> pattern;
@@ -58,11 +61,22 @@ struct EncodeTile {
     const Index* const columns = pattern.columns + tile.first_entry;
     for_each_lane<lanes>(team, [&](int lane) {
       for (int slot = lane; slot < table_size; slot += lanes) scratch.pages[slot] = vacant;
-      if (lane == 0) scratch.count = 0;
+      if (lane != 0) return;
+      scratch.count = 0;
+      scratch.first = entries > 0 ? columns[0] : 0;
+      scratch.last = scratch.first;
     });
     team.team_barrier();
     for_each_lane<lanes>(team, [&](int lane) {
       for (int k = lane; k < entries; k += lanes) {
+        if (columns[k] < load_fresh(&scratch.first)) Kokkos::atomic_min(&scratch.first, columns[k]);
+        if (columns[k] > load_fresh(&scratch.last)) Kokkos::atomic_max(&scratch.last, columns[k]);
+      }
+    });
+    team.team_barrier();
+    const bool is_narrow = scratch.last - scratch.first <= UINT16_MAX;
+    for_each_lane<lanes>(team, [&](int lane) {
+      for (int k = lane; k < entries && !is_narrow; k += lanes) {
         const Index page = columns[k] >> page_bits;
         if (k == 0 || page != columns[k - 1] >> page_bits) insert(scratch, page, pages + t * pages_per_tile);
       }
@@ -70,9 +84,13 @@ struct EncodeTile {
     team.team_barrier();
     for_each_lane<lanes>(team, [&](int lane) {
       const bool fits = scratch.count <= pages_per_tile;
-      if (lane == 0) page_counts[t] = static_cast<std::uint16_t>(fits ? scratch.count : 0);
+      if (lane == 0) page_counts[t] = static_cast<std::uint16_t>(is_narrow ? 1 : (fits ? scratch.count : 0));
+      if (lane == 0 && is_narrow) pages[t * pages_per_tile] = scratch.first;
       if (!fits) return;
-      for (int k = lane; k < entries; k += lanes) codes[tile.first_entry + k] = encode(scratch, columns[k]);
+      for (int k = lane; k < entries; k += lanes) {
+        codes[tile.first_entry + k] =
+            is_narrow ? static_cast<std::uint16_t>(columns[k] - scratch.first) : encode(scratch, columns[k]);
+      }
       const Offset base = tile.first_entry & -TiledSizes::alignment;
       for (int row = lane; row < rows; row += lanes) {
         row_starts[tile.first_row + row] = static_cast<std::uint16_t>(pattern.offsets[tile.first_row + row] - base);

@@ -1,5 +1,6 @@
-// The indices behind Format::short_csr. A tile's columns mostly fall on a few pages of 256, however far apart those
-// are, so an entry needs 8 bits for one of its tile's pages and 8 for its place on that page.
+// The indices behind Format::short_csr. A tile's columns mostly fall on a few pages of 512, however far apart those
+// are, so an entry needs 7 bits for one of its tile's pages and 9 for its place on that page. Where all lie within 2^16
+// of each other, the tile has one wide page, and needs no table.
 #pragma once
 
 #include "kernels/spmv/partition.hpp"
@@ -8,16 +9,17 @@
 
 namespace lacuna::detail {
 
-inline constexpr int page_bits = 8;
-inline constexpr int pages_per_tile = 256;
+inline constexpr int page_bits = 9;
+inline constexpr int pages_per_tile = 128;
 
 /// As a kernel sees them. All are null for plain CSR.
 template <class Index>
 struct ColumnCodes {
   const std::uint16_t* page_counts;  ///< Of each tile; 0 if it has too many, and then it uses the CSR indices.
-  const Index* pages;                ///< `pages_per_tile` a tile. A column is `code + pages[code >> page_bits]`.
-  const std::uint16_t* codes;        ///< Of each entry.
-  const std::uint16_t* row_starts;   ///< Of each row, from its tile's aligned first entry.
+  const Index* pages;  ///< `pages_per_tile` a tile. A column is `code + pages[code >> page_bits]`, or with one page,
+                       ///< `code + pages[0]`.
+  const std::uint16_t* codes;       ///< Of each entry.
+  const std::uint16_t* row_starts;  ///< Of each row, from its tile's aligned first entry.
 };
 
 template <class Space, class Index>

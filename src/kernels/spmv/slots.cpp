@@ -3,7 +3,7 @@
 #include "kernels/spmv/multiply.hpp"
 #include "kernels/spmv/row_per_thread.hpp"
 #include "kernels/spmv/slot_blocks.hpp"
-#include "kernels/spmv/sum_products.hpp"
+#include "device/sum_products.hpp"
 
 namespace lacuna::detail {
 

@@ -10,10 +10,9 @@
 
 namespace lacuna::detail {
 
-/// The sum of `count` terms `stride` apart, by one warp.
-template <class Team, class Scalar>
+/// The sum of `count` terms `stride` apart, by one warp. It does not depend on the loads that a lane has in flight.
+template <int loads_in_flight = 8, class Team, class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION Scalar sum_pieces(const Team& team, const Scalar* terms, int count, int stride = 1) {
-  constexpr int loads_in_flight = 8;
   Scalar total(0);
   Kokkos::parallel_reduce(
       Kokkos::ThreadVectorRange(team, Kokkos::min(+Warp::lanes, count)),
@@ -37,10 +36,10 @@ struct SplitRows {
   Scalar* piece_sums;
   std::int64_t first_dot_slot;
 
-  template <class Team>
+  template <int loads_in_flight = 8, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void finish_row(const Team& team, std::int64_t i, const Finish<Scalar>& finish) const {
     const SplitRow<Index> split = rows[i];
-    const Scalar total = sum_pieces(team, piece_sums + split.first_slot, split.pieces);
+    const Scalar total = sum_pieces<loads_in_flight>(team, piece_sums + split.first_slot, split.pieces);
     Kokkos::single(Kokkos::PerThread(team), [&] {
       Dots<Scalar> dots;
       finish(split.row, total, dots);
@@ -52,14 +51,17 @@ struct SplitRows {
 template <class Scalar, class Index>
 struct SplitRowSum {
   static constexpr int rows_per_team = 4;
+  /// The launch lasts as long as its longest row, and has the registers to itself.
+  static constexpr int loads_in_flight = 256 / sizeof(Scalar);
 
   SplitRows<Scalar, Index> splits;
   Finish<Scalar> finish;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    for_each_thread<rows_per_team>(team, team.league_rank(), splits.count,
-                                   [&](std::int64_t i) { splits.finish_row(team, i, finish); });
+    for_each_thread<rows_per_team>(team, team.league_rank(), splits.count, [&](std::int64_t i) {
+      splits.template finish_row<loads_in_flight>(team, i, finish);
+    });
   }
 };
 

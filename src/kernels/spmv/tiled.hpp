@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/backend/cache_hints.hpp"
+#include "device/backend/warp_exchange.hpp"
 #include "kernels/spmv/pieces.hpp"
 #include "kernels/spmv/short_columns.hpp"
 
@@ -11,7 +12,7 @@
 
 namespace lacuna::detail {
 
-/// A team stages the products of one tile in scratch, and then each lane sums a row from there.
+/// A team stages the products of one tile in scratch, and then a lane or a few sum each row from there.
 template <class Operands>
 struct Tiles {
   using Value = typename Operands::Value;
@@ -98,6 +99,14 @@ struct Tiles {
       });
       return;
     }
+    if (pages == 1) {
+      for_each_lane<lanes>(team, [&](int lane) {
+        const Scalar* const x = operands.x + load_shared(short_columns.pages + t * pages_per_tile);
+        load(tile, short_columns.row_starts, short_columns.codes, operands.values, lane, entries[lane], scratch);
+        stage(entries[lane], x, lane, scratch);
+      });
+      return;
+    }
     for_each_lane<lanes>(team, [&](int lane) {
       const Index page = load_once_if(lane < pages, short_columns.pages, t * pages_per_tile + lane);
       load(tile, short_columns.row_starts, short_columns.codes, operands.values, lane, entries[lane], scratch);
@@ -112,11 +121,13 @@ struct Tiles {
   }
 
   /// Four terms at a time, so that a lane waits for the scratch a quarter as often.
-  KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_range(const Scalar* terms, int begin, int end) {
+  KOKKOS_FORCEINLINE_FUNCTION static Scalar sum_range(const Scalar* terms, int begin, int end, int step = 1) {
     const auto term = [&](int k) { return k < end ? terms[k] : Scalar(0); };
     Scalar sum(0);
     LACUNA_NO_UNROLL
-    for (int k = begin; k < end; k += 4) sum += (terms[k] + term(k + 1)) + (term(k + 2) + term(k + 3));
+    for (int k = begin; k < end; k += 4 * step) {
+      sum += (terms[k] + term(k + step)) + (term(k + 2 * step) + term(k + 3 * step));
+    }
     return sum;
   }
 
@@ -151,7 +162,19 @@ struct Tiles {
       team.team_barrier();
     }
     Dots<Scalar> dots;
+    GroupSum<Scalar> group;
+    const int shift = tile.has_wide_row != 0 ? 0 : tile.row_shift();
     for_each_lane<lanes>(team, [&](int lane) {
+      if (shift > 0) {
+        const int row = Kokkos::min<int>(lane >> shift, tile.rows);
+        const int member = lane & ((1 << shift) - 1);
+        const bool exists = row < static_cast<int>(tile.rows);
+        const Scalar part = sum_range(scratch.products, scratch.row_starts[row] + member,
+                                      exists ? scratch.row_starts[row + 1] : 0, 1 << shift);
+        const Scalar sum = group.add(part, lane, shift);
+        if (exists && member + 1 == 1 << shift) operands.finish(tile.first_row + row, sum, dots);
+        return;
+      }
       LACUNA_NO_UNROLL
       for (int row = lane; row < static_cast<int>(tile.rows); row += lanes) {
         const int begin = scratch.row_starts[row];
@@ -174,11 +197,12 @@ struct TiledProduct {
   Operands operands;
   Tiles<Operands> tiles;
   Pieces<Operands> pieces;
+  TileOrder order;
   std::uint64_t piece_share = 0;  ///< Of the teams, in units of 2^-32 and rounded up.
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const auto rank = static_cast<std::uint32_t>(team.league_rank());
+    const auto rank = static_cast<std::uint32_t>(order.place_of(team));
     const auto piece_teams_before = static_cast<std::uint32_t>(rank * piece_share >> 32U);
     if (((rank + 1) * piece_share >> 32U) == piece_teams_before) {
       tiles.finish_tile(team, rank - piece_teams_before, operands);

@@ -4,6 +4,7 @@
 #include "base/message.hpp"
 #include "base/options.hpp"
 #include "device/instantiate.hpp"
+#include "device/pool.hpp"
 #include "device/scalar.hpp"
 #include "kernels/sweep/row_product.hpp"
 #include "kernels/sweep/triangles.hpp"
@@ -73,15 +74,19 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State : detail::PlanState<Spac
   /// Indexed by Part. Only those that the order needs are filled.
   detail::ScheduledPart<Scalar, Space, Index, Offset> parts[3];
   Vector<Index, Space> colors;
+  /// Passes over slices take turns with two sets of unknowns and two tickets, and each prepares those of the next. The
+  /// first of each is ready between calls.
   Vector<Scalar, Space> spare;
+  Vector<std::int32_t, Space> tickets;
+  /// Two vectors, since a GPU is slow to gather from one that it is scattering to.
   Vector<Scalar, Space> sums;
   std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If the slices must follow the values.
 
   Slices& slices_of(Part part) { return parts[static_cast<int>(part)].slices; }
   auto& blocks_of(Part part) { return parts[static_cast<int>(part)].blocks; }
 
-  void refill(const Exec& exec, detail::Change change) const {
-    for (const auto& part : parts) part.slices.refill(exec, A, change);
+  void refill(const Exec& exec, detail::Change change) {
+    for (auto& part : parts) part.slices.refill(exec, A, change);
   }
 
   void follow_values(const Exec& exec) override {
@@ -102,11 +107,20 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State : detail::PlanState<Spac
 
   void analyse_levels(const char* call, const Exec& exec) {
     const Part both[] = {Part::lower, Part::upper};
-    const detail::SweepChoice choice = detail::schedule_triangles(call, exec, A, both, options.variant, 1, parts);
+    const detail::SweepChoice choice =
+        detail::schedule_triangles(call, exec, A, both, options.variant, 1, options.fixed_values, parts);
     report = {choice.variant, choice.reason, parts[0].levels, parts[1].levels};
-    spare = detail::allocate<Scalar>(exec, "lacuna::gauss_seidel::unknowns", A.matrix.rows());
-    if (!detail::works_on_blocks(choice.variant))
-      sums = detail::allocate<Scalar>(exec, "lacuna::gauss_seidel::sums", A.matrix.rows());
+    const std::int64_t rows = A.matrix.rows();
+    const bool on_blocks = detail::works_on_blocks(choice.variant);
+    spare = detail::allocate<Scalar>(exec, "lacuna::gauss_seidel::unknowns", on_blocks ? rows : 2 * rows);
+    if (on_blocks || rows == 0) return;
+    sums = detail::allocate<Scalar>(exec, "lacuna::gauss_seidel::sums", 2 * rows);
+    tickets = detail::allocate<std::int32_t>(exec, "lacuna::gauss_seidel::tickets", 2);
+    detail::mark_pending(exec, unknowns_of(0), tickets.data());
+  }
+
+  detail::AnyVectors<Scalar, Space> unknowns_of(std::int64_t pass) const {
+    return detail::vectors_at<Space>(spare.data() + pass % 2 * A.matrix.rows(), A.matrix.rows());
   }
 
   /// The values go back and forth between x and the spare vector, unless one thread does it all.
@@ -125,32 +139,49 @@ struct GaussSeidel<Scalar, Space, Index, Offset>::State : detail::PlanState<Spac
   }
 
   /// Fills `sums` with a triangle times x.
-  void multiply(const Exec& exec, Part part, const Scalar* x) {
+  void multiply(const Exec& exec, Part part, const Scalar* x, const detail::AnyVectors<Scalar, Space>& work) {
     if (detail::multiplies_on_csr(A.matrix.rows(), A.matrix.nnz(), A.split.profile(part))) {
       return detail::multiply_rows(exec, A.parts(), A.matrix.values().data(), part, x, sums.data());
     }
-    const auto unknowns = detail::as_vectors(spare);
     const Slices& sorted = slices_of(part);
-    detail::copy_unknowns(exec, detail::vectors_at<Space>(x, unknowns.length), unknowns, sorted.layout.rows.data());
-    sorted.take_all(exec, {.unknowns = unknowns, .sums = sums.data()});
+    detail::copy_unknowns(exec, detail::vectors_at<Space>(x, work.length), work, sorted.layout.rows.data());
+    sorted.take_all(exec, {.unknowns = work, .sums = sums.data()});
   }
 
-  /// A pass leaves the sums over its triangle, which are those that a pass in the other direction starts from.
+  /// A pass leaves the sums over its triangle, which are those that a pass in the other direction starts from. For the
+  /// last it leaves b less those, so that it gathers one vector and not two.
   void sweep_slices(const Exec& exec, const Sweeps& asked) {
+    const std::int64_t rows = asked.x.length;
+    Scalar* given = sums.data();
+    Scalar* left = sums.data() + rows;
+    bool is_subtracted = false;
     for (std::int64_t pass = 0; pass < asked.passes; ++pass) {
+      const Part part = asked.part(pass);
       const bool from_zero = asked.from_zero && pass == 0;
-      if (!from_zero && (pass == 0 || !asked.alternates())) multiply(exec, opposite(asked.part(pass)), asked.x.data);
       const bool turns = asked.alternates() && pass + 1 < asked.passes;
-      slices_of(asked.part(pass))
-          .solve(exec, report.variant,
-                 {.unknowns = detail::as_vectors(spare),
-                  .b = asked.b,
-                  .x = turns && !asked.reads_own() ? decltype(asked.x){} : asked.x,
-                  .old = from_zero ? nullptr : asked.x.data,
-                  .other_sums = from_zero ? nullptr : sums.data(),
-                  .sums = turns ? sums.data() : nullptr,
-                  .relaxation = asked.relaxation});
+      const bool keeps_x = turns && !asked.reads_own();
+      const bool multiplies = !from_zero && (pass == 0 || !asked.alternates());
+      const bool overlaps = multiplies && keeps_x && slices_of(part).places.size() > 0 &&
+                            detail::overlaps_product(report.variant, A.split.lower, A.split.upper);
+      const bool subtracts = turns && pass + 2 == asked.passes && !asked.in_place;
+      if (multiplies && !overlaps) multiply(exec, opposite(part), asked.x.data, unknowns_of(pass + 1));
+      slices_of(part).solve(exec, report.variant,
+                            {.unknowns = unknowns_of(pass),
+                             .b = is_subtracted ? detail::vectors_at<Space, const Scalar>(given, rows) : asked.b,
+                             .x = keeps_x ? decltype(asked.x){} : asked.x,
+                             .old = from_zero ? nullptr : asked.x.data,
+                             .other_sums = from_zero || overlaps || is_subtracted ? nullptr : given,
+                             .sums = turns ? left : nullptr,
+                             .subtracts = subtracts,
+                             .relaxation = asked.relaxation,
+                             .multiplied = overlaps ? asked.x.data : nullptr,
+                             .next_unknowns = unknowns_of(pass + 1).data,
+                             .next_ticket = tickets.data() + (pass + 1) % 2},
+                            tickets.data() + pass % 2);
+      if (turns) std::swap(given, left);
+      is_subtracted = subtracts;
     }
+    if (asked.passes % 2 == 1) detail::mark_pending(exec, unknowns_of(0), tickets.data());
   }
 
   void sweep_colors(const Exec& exec, const Sweeps& asked) {
@@ -212,6 +243,7 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
       options.variant != SweepVariant::by_level) {
     throw ArgumentError(message(call, ": multicolour order runs by_level, not ", to_string(options.variant)));
   }
+  const WorkspaceScope scope(exec);
   state.options = options;
   state.fingerprint = fingerprint(exec, checked_square(call, exec, A));
   state.A = Split::of(exec, A);
@@ -222,8 +254,9 @@ GaussSeidel<Scalar, Space, Index, Offset>::GaussSeidel(const ExecutionSpaceOf<Sp
   } else {
     state.analyse_levels(call, exec);
   }
-  if (!options.fixed_values && !works_on_blocks(state.report.variant)) state.watch.emplace(exec, A.values());
-  state.report.extra_bytes = bytes_of(state.A.split.splits, state.colors, state.spare, state.sums);
+  const auto copies = [](const auto& part) { return part.slices.copies_values(); };
+  if (!options.fixed_values && std::ranges::any_of(state.parts, copies)) state.watch.emplace(exec, A.values());
+  state.report.extra_bytes = bytes_of(state.A.split.splits, state.colors, state.spare, state.tickets, state.sums);
   for (const auto& part : state.parts) state.report.extra_bytes += part.bytes();
 }
 

@@ -7,7 +7,8 @@
 
 namespace lacuna::detail {
 
-template <class Scalar, class Space, bool HasPieces>
+/// A kernel for rows in pieces is never chosen for its speed, so it finds out at run time where the values are.
+template <class Scalar, class Space, bool HasPieces, bool InPlace>
 struct StripSweep {
   using Work = SliceWork<Scalar, Space, true>;
   using Gates = StageGates<gate_shares>;
@@ -36,8 +37,12 @@ struct StripSweep {
       const bool last_lane = slice.ends_row(lane);
       const std::int32_t position = slice.position_of(lane);
       const std::int32_t index = load_once_if(last_lane, work.rows, position);
-      const auto entries = work.template load_entries<Depth>(slice, lane);
-      const auto row = work.load_row(position, index, last_lane, warp);
+      const bool in_place = HasPieces ? work.places != nullptr : InPlace;
+      const RowPlace place = in_place ? work.place_of(slice, lane) : RowPlace{};
+      const auto entries = in_place ? work.template load_entries<Depth>(slice, lane, place)
+                                    : work.template load_entries<Depth>(slice, lane);
+      auto row = work.load_row(position, index, last_lane, warp);
+      if (in_place) work.load_pivot(slice, lane, place, row);
       const RowUpdate<Scalar> update = work.update_of(row);
       const Scalar remainder = row.b - row.other_sum;
 
@@ -67,7 +72,7 @@ struct StripSweep {
 
       if (!completes) return;
       publish(unknowns + position, value);
-      work.hand_out(index, warp, value, sum);
+      work.hand_out(row, warp, value, sum);
     });
   }
 
@@ -107,24 +112,24 @@ struct StripSweep {
   }
 };
 
-template <bool HasPieces, class Scalar, class Space>
+template <bool HasPieces, bool InPlace, class Scalar, class Space>
 void launch_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Space>& copy,
-                   const SlicePass<Scalar, Space>& pass) {
-  using Kernel = StripSweep<Scalar, Space, HasPieces>;
+                   const SlicePass<Scalar, Space>& pass, std::int32_t* ticket) {
+  using Kernel = StripSweep<Scalar, Space, HasPieces, InPlace>;
   static const std::string label = "lacuna::sweep::pipelined";
   const auto strips = static_cast<int>(copy.strips.first_slices.size() - 1);
   auto policy =
       teams<Kernel::warps * Warp::lanes, 1>(exec, strips * pass.unknowns.count, lanes_in_step<ExecutionSpaceOf<Space>>);
-  Kokkos::parallel_for(
-      label, with_scratch<typename Kernel::Scratch>(policy.set_chunk_size(1)),
-      Kernel{{copy, pass}, copy.strips.turns.data(), copy.strips.first_slices.data(), strips, copy.ticket.data()});
+  Kokkos::parallel_for(label, with_scratch<typename Kernel::Scratch>(policy.set_chunk_size(1)),
+                       Kernel{{copy, pass}, copy.strips.turns.data(), copy.strips.first_slices.data(), strips, ticket});
 }
 
 template <class Scalar, class Space>
 void sweep_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Space>& copy,
-                  const SlicePass<Scalar, Space>& pass) {
-  if (copy.layout.has_pieces) return launch_strips<true>(exec, copy, pass);
-  launch_strips<false>(exec, copy, pass);
+                  const SlicePass<Scalar, Space>& pass, std::int32_t* ticket) {
+  if (copy.layout.has_pieces) return launch_strips<true, false>(exec, copy, pass, ticket);
+  if (copy.places.size() > 0) return launch_strips<false, true>(exec, copy, pass, ticket);
+  launch_strips<false, false>(exec, copy, pass, ticket);
 }
 
 #define INSTANTIATE(Scalar, Space) LACUNA_INSTANTIATE(sweep_strips<Scalar, Space>);

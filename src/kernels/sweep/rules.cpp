@@ -10,6 +10,8 @@
 namespace lacuna::detail {
 namespace {
 
+constexpr int multiprocessor_threads = 2048;
+
 SweepChoice sorted_by_level() { return {SweepVariant::polled, "rows sorted by level wait least"}; }
 
 /// The slices of the widest strip at each level, summed over the levels, if each strip were even.
@@ -59,7 +61,6 @@ int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_
   // Each strip adds a step through memory, and makes all of them narrower, down to a few rows a level.
   const double wanted =
       std::min(std::sqrt(slices / 3), 4 * slices / static_cast<double>(std::max<std::int64_t>(levels, 1)));
-  constexpr int multiprocessor_threads = 2048;
   const int most = device.gpu ? device.threads / multiprocessor_threads : device.threads;
   return static_cast<int>(std::clamp<double>(wanted, 1, std::max(1, most)));
 }
@@ -113,6 +114,10 @@ int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& 
   const double wanted = device.gpu ? 4 + 12 * width : width;
   const int most = device.gpu ? device.threads / (slices_per_team * Warp::lanes) : device.threads;
   return static_cast<int>(std::clamp<double>(wanted, 1, std::max(1, most)));
+}
+
+bool polls_several(std::int64_t strips, std::int64_t vectors, const SweepDevice& device) {
+  return strips * vectors > 2 * device.threads / multiprocessor_threads;
 }
 
 int solves_per_pass(const TriangularReport& plan, bool by_rows) {

@@ -117,11 +117,26 @@ int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_
 SweepChoice weigh_strips(const SweepChoice& choice, std::span<const std::vector<StripProfile>> triangles,
                          std::size_t scalar_bytes);
 
-/// Whether a triangle's product with the guess reads the matrix, a lane to a row, and not the sorted copy, for which
-/// the vectors must be gathered and scattered.
+/// Whether the slices take their values from the matrix itself. That makes a large solve up to a fifth slower, which is
+/// more than watching a copy costs, but it spares a small one two or three launches.
+constexpr bool reads_values_in_place(SweepVariant variant, std::int64_t nnz) {
+  return variant != SweepVariant::by_level && nnz < 2'000'000;
+}
+
+/// Whether each row forms its product with the guess before it waits in the first solve. The warps of `pipelined` have
+/// no time to spare for that.
+constexpr bool overlaps_product(SweepVariant variant, const TriangleProfile& lower, const TriangleProfile& upper) {
+  return variant == SweepVariant::polled && std::max(lower.longest, upper.longest) <= 128;
+}
+
+/// Otherwise, whether that product reads the matrix, a lane to a row, and not the sorted copy, for which the vectors
+/// must be gathered and scattered.
 constexpr bool multiplies_on_csr(std::int64_t rows, std::int64_t nnz, const TriangleProfile& triangle) {
   return nnz <= 10 * rows && triangle.longest <= longest_tiled_row;
 }
+
+/// Whether `polled` is faster for this many vectors than `pipelined`, whose teams each take a whole multiprocessor.
+bool polls_several(std::int64_t strips, std::int64_t vectors, const SweepDevice& device);
 
 /// A solve with several right-hand sides takes up to this many in one launch.
 inline constexpr int most_solves_per_pass = 8;

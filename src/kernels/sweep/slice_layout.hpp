@@ -38,6 +38,8 @@ struct alignas(16) Slice {
 
   KOKKOS_FORCEINLINE_FUNCTION int lanes() const { return rows << shift; }
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t position_of(int lane) const { return position + (lane >> shift); }
+  /// Its number among the lanes of its row.
+  KOKKOS_FORCEINLINE_FUNCTION int member(int lane) const { return lane & ((1 << shift) - 1); }
   KOKKOS_FORCEINLINE_FUNCTION bool ends_row(int lane) const {
     return lane < lanes() && ((lane + 1) & ((1 << shift) - 1)) == 0;
   }

@@ -6,6 +6,7 @@
 
 #include "device/backend/cache_hints.hpp"
 #include "device/backend/warp_exchange.hpp"
+#include "device/sum_products.hpp"
 #include "kernels/sweep/row_update.hpp"
 #include "kernels/sweep/slices.hpp"
 #include "kernels/sweep/unknowns.hpp"
@@ -25,6 +26,11 @@ struct SliceWork {
   const Scalar* diagonal;
   Scalar* piece_sums;
   std::int32_t* arrivals;
+  const RowPlace* places;
+  const Scalar* matrix_values;
+  const std::int32_t* matrix_columns;
+  int direction;
+  bool unit_diagonal;
 
   SliceWork(const Slices<Scalar, Space>& from, const SlicePass<Scalar, Space>& asked)
       : pass(asked),
@@ -37,7 +43,12 @@ struct SliceWork {
         values(from.values.data()),
         diagonal(from.diagonal.size() > 0 ? from.diagonal.data() : nullptr),
         piece_sums(from.piece_sums.data()),
-        arrivals(from.arrivals.data()) {}
+        arrivals(from.arrivals.data()),
+        places(from.places.size() > 0 ? from.places.data() : nullptr),
+        matrix_values(from.matrix_values),
+        matrix_columns(from.matrix_columns),
+        direction(from.part == Part::upper ? -1 : 1),
+        unit_diagonal(from.unit_diagonal) {}
 
   /// `Depth` is at least that of the slice. No sum depends on it.
   template <int Depth>
@@ -56,6 +67,48 @@ struct SliceWork {
       entries.value[step] = load_once_if(step < depth, values + slice.first_slot, step * slice.lanes() + lane);
     }
     return entries;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION RowPlace place_of(const Slice& slice, int lane) const {
+    return lane < slice.lanes() ? places[slice.position_of(lane)] : RowPlace{0, 0, 0};
+  }
+
+  template <int Depth = slice_depth>
+  KOKKOS_FORCEINLINE_FUNCTION Entries<Depth> load_entries(const Slice& slice, int lane, const RowPlace& place) const {
+    Entries<Depth> entries;
+    const int depth = lane < slice.lanes() ? slice.depth : 0;
+    const int first = slice.piece * slice_entries + slice.member(lane);
+    const Scalar* const own = matrix_values + place.first + direction * first;
+    LACUNA_UNROLL
+    for (int step = 0; step < Depth; ++step) {
+      entries.column[step] = load_once_if(step < depth, columns + slice.first_slot, step * slice.lanes() + lane, -1);
+    }
+    LACUNA_UNROLL
+    for (int step = 0; step < Depth; ++step) {
+      const int distance = step << slice.shift;
+      entries.value[step] = load_shared_if(distance < place.count - first, own, direction * distance);
+    }
+    return entries;
+  }
+
+  /// A lane's share of the row's other triangle times `pass.multiplied`.
+  KOKKOS_FORCEINLINE_FUNCTION Scalar multiply_others(const Slice& slice, int lane, const RowPlace& place) const {
+    constexpr int batch = 4;
+    const std::int64_t begin = direction > 0 ? place.first + place.count + 1 : place.first - place.count - place.others;
+    Scalar sum(0);
+    LACUNA_NO_UNROLL
+    for (int first = slice.member(lane); first < place.others; first += batch << slice.shift) {
+      std::int32_t wanted[batch];
+      Scalar stored[batch];
+      LACUNA_UNROLL
+      for (int step = 0; step < batch; ++step) {
+        const int entry = first + (step << slice.shift);
+        wanted[step] = load_shared_if(entry < place.others, matrix_columns + begin, entry, -1);
+        stored[step] = load_shared_if(entry < place.others, matrix_values + begin, entry);
+      }
+      sum += sum_products(stored, wanted, pass.multiplied);
+    }
+    return sum;
   }
 
   /// Waits for the unknown at `column(step)`, for each step. A negative column gives 0.
@@ -165,14 +218,21 @@ struct SliceWork {
             old_if_kept(updates ? pass.old : nullptr, row, pass.relaxation)};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void load_pivot(const Slice& slice, int lane, const RowPlace& place, Row& row) const {
+    row.pivot = load_shared_if(slice.ends_row(lane) && !unit_diagonal, matrix_values + place.first,
+                               direction * place.count, Scalar(1));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION RowUpdate<Scalar> update_of(const Row& row) const {
     return {row.pivot, pass.relaxation, row.old};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void hand_out(std::int32_t row, int vector, const Scalar& value,
-                                            const Scalar& sum) const {
-    if (pass.x.data != nullptr) pass.x(row, vector) = value;
-    if (pass.sums != nullptr) pass.sums[row] = sum;
+  KOKKOS_FORCEINLINE_FUNCTION void hand_out(const Row& row, int vector, const Scalar& value, const Scalar& sum) const {
+    if (pass.x.data != nullptr) pass.x(row.index, vector) = value;
+    if (pass.sums != nullptr) pass.sums[row.index] = pass.subtracts ? row.b - sum : sum;
+    if (pass.next_unknowns == nullptr) return;
+    pass.next_unknowns[row.position] = pending<Scalar>();
+    if (row.position == 0) *pass.next_ticket = 0;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Row& row, const RowUpdate<Scalar>& update, const Scalar& sum,
@@ -182,13 +242,14 @@ struct SliceWork {
       value = update(row.b - row.other_sum - sum, pass.relaxation);
       if (fills_unknowns) publish(unknowns + row.position, value);
     }
-    hand_out(row.index, vector, value, sum);
+    hand_out(row, vector, value, sum);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void take(std::int32_t number, int vector) const {
     const Slice slice = slices[number];
     auto* const unknowns = const_cast<Scalar*>(computed(&pass.unknowns(0, vector)));
     GroupSum<Scalar> group;
+    GroupSum<Scalar> others;
     play_lanes(slice.lanes(), [&](int lane) {
       const bool last_lane = slice.ends_row(lane);
       const std::int32_t position = slice.position_of(lane);
@@ -196,10 +257,14 @@ struct SliceWork {
         sum = group.add(sum, lane, slice.shift);
         return completes_row(slice, number, vector, last_lane, sum);
       };
-      if constexpr (Polls || is_gpu<ExecutionSpaceOf<Space>>) {
+      if (Polls || is_gpu<ExecutionSpaceOf<Space>> || places != nullptr) {
         const std::int32_t index = load_once_if(last_lane, rows, position);
-        const auto entries = load_entries(slice, lane);
-        const Row row = load_row(position, index, last_lane, vector);
+        const RowPlace place = places != nullptr ? place_of(slice, lane) : RowPlace{};
+        const auto entries = places != nullptr ? load_entries(slice, lane, place) : load_entries(slice, lane);
+        Row row = load_row(position, index, last_lane, vector);
+        if (places != nullptr) load_pivot(slice, lane, place, row);
+        if (Polls && pass.multiplied != nullptr)
+          row.other_sum = others.add(multiply_others(slice, lane, place), lane, slice.shift);
         if constexpr (Polls) {
           const RowUpdate<Scalar> before_wait = update_of(row);
           Scalar sum = sum_entries(entries, unknowns, slice.gate);

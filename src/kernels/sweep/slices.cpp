@@ -55,13 +55,13 @@ struct StagedSlices {
 };
 
 template <class Scalar, class Space>
-void Slices<Scalar, Space>::solve(const Exec& exec, SweepVariant variant, const Pass& pass) const {
+void Slices<Scalar, Space>::solve(const Exec& exec, SweepVariant variant, const Pass& pass,
+                                  std::int32_t* ticket) const {
   static const std::string label = "lacuna::sweep::polled";
   if (variant == SweepVariant::by_level) return take_stages(exec, 0, layout.stages() - 1, pass);
-  mark_pending(exec, pass.unknowns, ticket.data());
-  if (variant == SweepVariant::pipelined) return sweep_strips(exec, *this, pass);
+  if (strips.turns.size() > 0) return sweep_strips(exec, *this, pass, ticket);
   Kokkos::parallel_for(label, teams<slices_per_team * Warp::lanes>(exec, team_count, lanes_in_step<Exec>),
-                       PolledSlices<Scalar, Space>{{*this, pass}, ticket.data()});
+                       PolledSlices<Scalar, Space>{{*this, pass}, ticket});
 }
 
 template <class Scalar, class Space>

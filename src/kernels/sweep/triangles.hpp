@@ -20,7 +20,7 @@ struct ScheduledPart {
 template <std::size_t Count, class Scalar, class Space, class Index, class Offset>
 SweepChoice schedule_triangles(const char* call, const ExecutionSpaceOf<Space>& exec,
                                const SplitMatrix<Scalar, Space, Index, Offset>& A, const Part (&parts)[Count],
-                               SweepVariant asked, int vectors,
+                               SweepVariant asked, int vectors, bool fixed_values,
                                ScheduledPart<Scalar, Space, Index, Offset>* triangles) {
   const SweepDevice device = sweep_device(exec);
   TriangleProfile profiles[Count];
@@ -42,10 +42,11 @@ SweepChoice schedule_triangles(const char* call, const ExecutionSpaceOf<Space>& 
   if (works_on_blocks(choice.variant)) return choice;
 
   if (asked == SweepVariant::automatic) choice = weigh_strips(choice, strips, sizeof(Scalar));
+  const bool in_place = !fixed_values && reads_values_in_place(choice.variant, A.matrix.nnz());
   for (std::size_t i = 0; i < Count; ++i) {
     if (choice.variant != SweepVariant::pipelined) strips[i].clear();
     triangles[i].slices =
-        Slices<Scalar, Space>::build(exec, A, parts[i], std::exchange(levels[i], {}), vectors, strips[i]);
+        Slices<Scalar, Space>::build(exec, A, parts[i], std::exchange(levels[i], {}), vectors, in_place, strips[i]);
   }
   return choice;
 }

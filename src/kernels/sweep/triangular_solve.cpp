@@ -1,6 +1,7 @@
 #include "base/enumerations.hpp"
 #include "device/buffer.hpp"
 #include "device/instantiate.hpp"
+#include "device/pool.hpp"
 #include "kernels/sweep/triangles.hpp"
 #include "kernels/sweep/unknowns.hpp"
 #include "matrix/algebra/transposed.hpp"
@@ -20,7 +21,11 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<
   TriangularReport report;
 
   detail::ScheduledPart<Scalar, Space, Index, Offset> triangle;
+  /// In level order, for the solves with more vectors than `pipelined` suits. It is made when the first needs it.
+  std::optional<detail::ScheduledPart<Scalar, Space, Index, Offset>> for_several;
+  TriangularOptions options;
   detail::Buffer<Space> workspace;
+  Vector<std::int32_t, Space> ticket;
   std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If a copy must follow the values.
 
   bool uses_blocks() const { return detail::works_on_blocks(report.variant); }
@@ -29,7 +34,28 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<
     if (!watch || this->held()) return;
     const detail::Change change = watch->look(exec, given.matrix.values());
     if (transpose) transpose->refill(exec, given.matrix.values().data(), change);
+    refill(exec, change);
+  }
+
+  void refill(const ExecutionSpaceOf<Space>& exec, detail::Change change) {
     triangle.slices.refill(exec, operated, change);
+    if (for_several) for_several->slices.refill(exec, operated, change);
+  }
+
+  const detail::Slices<Scalar, Space>& slices_for(const ExecutionSpaceOf<Space>& exec, std::int64_t vectors) {
+    const std::int64_t strips = std::ssize(triangle.slices.strips.first_slices) - 1;
+    if (options.variant != SweepVariant::automatic ||
+        !detail::polls_several(strips, vectors, detail::sweep_device(exec)))
+      return triangle.slices;
+    if (!for_several) {
+      const detail::WorkspaceScope scope(exec);
+      detail::ScheduledPart<Scalar, Space, Index, Offset> made;
+      const detail::Part part[] = {triangle.slices.part};
+      detail::schedule_triangles("TriangularSolve::apply", exec, operated, part, SweepVariant::polled,
+                                 detail::most_solves_per_pass, options.fixed_values, &made);
+      report.extra_bytes += for_several.emplace(std::move(made)).bytes();
+    }
+    return for_several->slices;
   }
 
   Scalar* hold_vectors(const ExecutionSpaceOf<Space>& exec, std::int64_t count) {
@@ -40,7 +66,11 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<
              const detail::AnyVectors<Scalar, Space>& x, bool in_place) {
     if (uses_blocks() && !in_place) return triangle.blocks.solve(exec, operated, {b, x});
     const auto spare = detail::vectors_at<Space>(hold_vectors(exec, x.count), x.length, x.count);
-    if (!uses_blocks()) return triangle.slices.solve(exec, report.variant, {spare, b, x});
+    if (!uses_blocks()) {
+      const auto& slices = slices_for(exec, x.count);
+      if (report.variant != SweepVariant::by_level) detail::mark_pending(exec, spare, ticket.data());
+      return slices.solve(exec, report.variant, {spare, b, x}, ticket.data());
+    }
     detail::copy_unknowns(exec, b, spare);
     triangle.blocks.solve(exec, operated, {detail::vectors_at<Space, const Scalar>(spare.data, x.length, x.count), x});
   }
@@ -59,6 +89,8 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   require_known(call, "diagonal", options.diagonal, Diagonal::unit);
   require_known(call, "operation", options.operation, Operation::conjugate_transpose);
   require_known(call, "variant", options.variant, SweepVariant::by_level);
+  const WorkspaceScope scope(exec);
+  state.options = options;
   state.fingerprint = fingerprint(exec, checked_square(call, exec, A));
   state.operated = state.given = Split::of(exec, A, options.diagonal);
   state.given.check_pivots(call, exec, A);
@@ -71,14 +103,16 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   }
 
   const Part parts[] = {part};
-  const SweepChoice choice =
-      schedule_triangles(call, exec, state.operated, parts, options.variant, most_solves_per_pass, &state.triangle);
+  const SweepChoice choice = schedule_triangles(call, exec, state.operated, parts, options.variant,
+                                                most_solves_per_pass, options.fixed_values, &state.triangle);
   state.report.variant = choice.variant;
   state.report.reason = choice.reason;
   state.report.levels = state.triangle.levels.levels;
   state.report.parallelism = state.triangle.levels.parallelism;
   state.hold_vectors(exec, 1);
-  if (!options.fixed_values && (state.transpose || !state.uses_blocks())) state.watch.emplace(exec, A.values());
+  state.ticket = allocate<std::int32_t>(exec, "lacuna::triangular_solve::ticket", 1);
+  if (!options.fixed_values && (state.transpose || state.triangle.slices.copies_values()))
+    state.watch.emplace(exec, A.values());
   state.report.extra_bytes += bytes_of(state.given.split.splits) + state.triangle.bytes() + state.workspace.bytes();
 }
 
@@ -118,7 +152,7 @@ void TriangularSolve<Scalar, Space, Index, Offset>::update_values(const Executio
   state.given.matrix = A;
   if (state.transpose) state.transpose->update_values(exec, A);
   state.operated.matrix = state.transpose ? state.transpose->matrix() : A;
-  state.triangle.slices.refill(exec, state.operated);
+  state.refill(exec, {});
   if (state.watch) state.watch->look(exec, A.values());
   exec.fence("lacuna::triangular_solve::update_values");
 }

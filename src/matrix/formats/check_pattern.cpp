@@ -10,12 +10,54 @@ namespace lacuna::detail {
 // A descent is an entry whose column is not above the one before it. Rows are sorted exactly if every descent starts a
 // row, so counting descents over all entries and over row starts settles it without finding any entry's row.
 struct PatternTally {
-  FirstIndex fault;
-  std::int64_t descents = 0;
+  FirstIndex bad_row;
+  std::int64_t bad_columns = 0;
+  std::int64_t descents_within_rows = 0;
 
   KOKKOS_FUNCTION void merge(const PatternTally& other) {
-    fault.merge(other.fault);
-    descents += other.descents;
+    bad_row.merge(other.bad_row);
+    bad_columns += other.bad_columns;
+    descents_within_rows += other.descents_within_rows;
+  }
+};
+
+template <class Index, class Offset>
+struct PatternCheck {
+  /// Several entries an item, so that a GPU thread has several loads in flight.
+  static constexpr int group = 4;
+
+  Pattern<Index, Offset> pattern;
+
+  KOKKOS_FORCEINLINE_FUNCTION void check_row(std::int64_t row, PatternTally& tally) const {
+    const Offset begin = pattern.offsets[row];
+    const Offset end = pattern.offsets[row + 1];
+    if (end < begin || end > pattern.nnz || (row == 0 && begin != 0) ||
+        (row + 1 == pattern.rows && end != pattern.nnz)) {
+      tally.bad_row.note(row);
+    } else if (begin > 0 && begin < end && pattern.columns[begin] <= pattern.columns[begin - 1]) {
+      --tally.descents_within_rows;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void check_entries(std::int64_t first, PatternTally& tally) const {
+    Index previous = first > 0 ? pattern.columns[first - 1] : -1;
+    int bad = 0;
+    int descents = 0;
+    LACUNA_UNROLL
+    for (int step = 0; step < group; ++step) {
+      if (first + step >= pattern.nnz) continue;
+      const Index column = pattern.columns[first + step];
+      bad += column < 0 || column >= pattern.cols ? 1 : 0;
+      descents += column <= previous ? 1 : 0;
+      previous = column;
+    }
+    tally.bad_columns += bad;
+    tally.descents_within_rows += descents;
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item, PatternTally& tally) const {
+    if (item < pattern.rows) check_row(item, tally);
+    if (item * group < pattern.nnz) check_entries(item * group, tally);
   }
 };
 
@@ -68,36 +110,11 @@ void check_pattern(const char* call, const Exec& exec, const Pattern<Index, Offs
   if (pattern.rows == 0 && pattern.nnz > 0) {
     throw StructureError(message(call, ": the matrix has no rows but ", pattern.nnz, " entries"));
   }
-  const auto rows = tally_indices<PatternTally>(
-      "lacuna::validate::offsets", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t row, PatternTally & tally) {
-        const Offset begin = pattern.offsets[row];
-        const Offset end = pattern.offsets[row + 1];
-        if (end < begin || end > pattern.nnz || (row == 0 && begin != 0) ||
-            (row + 1 == pattern.rows && end != pattern.nnz)) {
-          tally.fault.note(row);
-        } else if (begin > 0 && begin < end && pattern.columns[begin] <= pattern.columns[begin - 1]) {
-          ++tally.descents;
-        }
-      });
-  if (rows.fault.found()) throw_offset_fault(call, exec, pattern, rows.fault.index);
-
-  // Several entries an item, so that a GPU thread has several loads in flight.
-  constexpr int group = 4;
-  const auto entries = tally_indices<PatternTally>(
-      "lacuna::validate::columns", exec, divide_up(pattern.nnz, group),
-      KOKKOS_LAMBDA(std::int64_t item, PatternTally & tally) {
-        Index previous = item > 0 ? pattern.columns[item * group - 1] : -1;
-        LACUNA_UNROLL
-        for (int step = 0; step < group; ++step) {
-          const std::int64_t k = item * group + step;
-          if (k >= pattern.nnz) continue;
-          const Index column = pattern.columns[k];
-          if (column < 0 || column >= pattern.cols) tally.fault.note(k);
-          tally.descents += column <= previous ? 1 : 0;
-          previous = column;
-        }
-      });
-  if (entries.fault.found() || (order == RowOrder::sorted && entries.descents != rows.descents)) {
+  using Check = PatternCheck<Index, Offset>;
+  const auto items = std::max<std::int64_t>(pattern.rows, divide_up(pattern.nnz, Check::group));
+  const auto tally = tally_indices<PatternTally>("lacuna::validate::pattern", exec, items, Check{pattern});
+  if (tally.bad_row.found()) throw_offset_fault(call, exec, pattern, tally.bad_row.index);
+  if (tally.bad_columns > 0 || (order == RowOrder::sorted && tally.descents_within_rows != 0)) {
     throw_column_fault(call, exec, pattern, order);
   }
 }

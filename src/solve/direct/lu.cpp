@@ -50,7 +50,8 @@ class PivotedFactors {
     // SuperLU's arrays as they grow, their rows on the host and on the device, and the copies of the two solves.
     constexpr double bytes_for_entry = 5 * (sizeof(Number) + sizeof(int));
     const bool is_large = static_cast<double>(A.rows()) * A.rows() * bytes_for_entry > small_bytes;
-    request.max_entries = is_large ? std::min(free_host_bytes(), free_bytes(exec)) / bytes_for_entry : HUGE_VAL;
+    if (is_large) release_pool();
+    request.max_entries = is_large ? std::min(free_host_bytes(), unused_bytes(exec)) / bytes_for_entry : HUGE_VAL;
     request.single_precision = sizeof(RealOf<Scalar>) < sizeof(double);
     const auto offsets = list_on_host(exec, A.offsets().data(), A.offsets().size());
     const auto values = list_on_host(exec, A.values().data(), A.nnz());

@@ -1,5 +1,6 @@
 // The hierarchy of levels, and the cycle through it.
 #include "base/message.hpp"
+#include "device/pool.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/dense_inverse.hpp"
 #include "solve/multigrid/profile.hpp"
@@ -126,6 +127,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
   void build(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
+    const WorkspaceScope scope(exec);
     Levels made = build_levels(exec, A, std::nullopt);
     const bool is_guessed = made.is_relaxed && made.all.size() > 1;
     exchange_levels(exec, made);

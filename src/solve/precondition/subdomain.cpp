@@ -79,7 +79,7 @@ class Schwarz final : public PreconditionerModel<Scalar, Space> {
     const auto kept = count_up(exec, rows_.columns.size());
     renumber(exec, rows_.columns.numbering(), kept.data(), kept.size(), map_.numbering(), kept.data());
     kept_columns_ = selection<Scalar, Space, Index, Offset>(exec, kept, map_.size());
-    subdomain_.emplace(exec, rows_.matrix, kept_columns_);
+    subdomain_.emplace(exec, rows_.matrix, kept_columns_, SpgemmOptions{.expected_updates = 1});
     Setup<Scalar, Space> local = setup.derived(made_here(subdomain_->matrix()));
     with_global_rows([&] { M_ = build(local); });
     const Partition extended = A_.rows.resized(map_.size());

@@ -191,6 +191,8 @@ TEST(CRuntime, EachThreadHasItsOwnMessage) {
 
 TEST(CRuntime, TheApplicationsKokkosIsLeftRunning) {
   EXPECT_TRUE(succeeds(lacuna_initialize(nullptr)));
+  EXPECT_TRUE(fails(lacuna_set_pool_limit(-1), LACUNA_ERROR_ARGUMENT, "must not be negative"));
+  EXPECT_TRUE(succeeds(lacuna_release_pool()));
   EXPECT_TRUE(succeeds(lacuna_finalize()));
   EXPECT_TRUE(Kokkos::is_initialized());
   EXPECT_TRUE(fails(lacuna_finalize(), LACUNA_ERROR_STATE, "no lacuna_initialize"));

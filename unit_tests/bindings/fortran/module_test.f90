@@ -250,6 +250,8 @@ program module_test
   call check_solver(a)
   call lacuna_destroy(a)
   call check_other_types()
+  call must(lacuna_set_pool_limit(2_c_int64_t**32))
+  call must(lacuna_release_pool())
   call must(lacuna_finalize())
   if (failures > 0) error stop 1
 end program module_test

@@ -44,7 +44,7 @@ TYPED_TEST(SpgemmHubs, EveryVariantGivesTheSampledProduct) {
   for (const SpgemmVariant variant : spgemm_variants) {
     SCOPED_TRACE(to_string(variant));
     EXPECT_TRUE(same(to_plain(spgemm(this->exec, left, right, Mask(M), {.variant = variant})), expected));
-    SpgemmPlan plan(this->exec, left, right, Mask(M), {.variant = variant});
+    SpgemmPlan plan(this->exec, left, right, Mask(M), {.variant = variant, .expected_updates = 1});
     EXPECT_EQ(plan.report().rows_by_variant.searched == 0, variant == SpgemmVariant::listed);
     Kokkos::deep_copy(plan.matrix().values(), NAN);
     plan.update_values(this->exec, left.values(), right.values());

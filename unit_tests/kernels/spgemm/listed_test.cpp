@@ -22,6 +22,29 @@ TYPED_TEST(SpgemmListed, SumsOfEveryLengthAreWhole) {
   EXPECT_TRUE(same(to_plain(plan.matrix()), times(A, B)));
 }
 
+TYPED_TEST(SpgemmListed, IsChosenForASmallPlanOnAGpuThatExpectsUpdates) {
+  auto random = this->random(5);
+  const PlainCsr plain = family("rmat:8", random);
+  const auto A = this->matrix(plain);
+  const SpgemmPlan plan(this->exec, A, A);
+  EXPECT_EQ(plan.report().rows_by_variant.listed,
+            (std::is_same_v<typename TestFixture::Space, HostSpace> ? 0 : plain.rows));
+  EXPECT_TRUE(same(to_plain(plan.matrix()), times(plain, plain)));
+  EXPECT_EQ(SpgemmPlan(this->exec, A, A, {.expected_updates = 3}).report().rows_by_variant.listed, 0);
+  EXPECT_THROW(SpgemmPlan(this->exec, A, A, {.expected_updates = -1}), ArgumentError);
+}
+
+TYPED_TEST(SpgemmListed, IsNotChosenWhereItWouldBeLarge) {
+  const auto A = this->matrix(this->random(6).matrix(std::vector(400, 300), 400));
+  if constexpr (!std::is_same_v<typename TestFixture::Space, HostSpace>) {
+    const SpgemmPlan plan(this->exec, A, A);
+    EXPECT_EQ(plan.report().rows_by_variant.listed, 0);
+    EXPECT_LE(plan.report().peak_extra_bytes, (A.bytes() + plan.matrix().bytes()) / 4);
+  } else {
+    GTEST_SKIP() << "a CPU never chooses it";
+  }
+}
+
 TYPED_TEST(SpgemmListed, AMaskThatNoProductMeetsGivesZeros) {
   const PlainCsr mask = this->random(2).matrix({0, 2000}, 2000);
   const auto B = this->matrix(this->random(3).matrix({5}, 2000));

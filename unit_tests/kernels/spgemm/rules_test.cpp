@@ -29,6 +29,23 @@ TEST(SpgemmRules, OnlyACpuGetsDenseWindowsUnasked) {
   EXPECT_EQ(bin_limits(gpu(), with_rows_of(27)).dense_columns, 0);
 }
 
+TEST(SpgemmRules, AListPaysUnlessALargeProductIsRegular) {
+  constexpr std::int64_t many = 20000000;
+  EXPECT_TRUE(list_pays(100, many, many / 10, false));
+  EXPECT_FALSE(list_pays(2, many, many / 10, false));
+  EXPECT_FALSE(list_pays(100, many, many - many / 10, false));
+  EXPECT_FALSE(list_pays(100, many, 0, true));
+  EXPECT_TRUE(list_pays(100, many / 100, 0, true));
+}
+
+TEST(SpgemmRules, ASmallProductHasShortPiecesThatStillHoldItsLongestRows) {
+  constexpr ProductSize size{.rows = 20000, .inner = 20000, .a_entries = 100000, .b_entries = 100000, .cols = 20000};
+  EXPECT_LT(piece_entries(8, true, size, 1000000, 300), piece_entries(8));
+  EXPECT_GE(piece_entries(8, true, size, 1000000, 10000), 10000 / 32);
+  EXPECT_EQ(piece_entries(8, true, size, 100000000, 300), piece_entries(8));
+  EXPECT_EQ(piece_entries(8, false, size, 1000000, 300), piece_entries(8));
+}
+
 TEST(SpgemmRules, FuseATripleProductOnlyWhereItsWorkAndItsWindowsAreSmall) {
   constexpr TripleSize grid{.rows = 40000,
                             .cols = 40000,

@@ -101,11 +101,13 @@ TYPED_TEST(SpgemmPlans, TheReportGivesTheProductsAndTheMemory) {
       EXPECT_LE(held, report.extra_bytes + this->rounding);
       EXPECT_LE(peak, report.peak_extra_bytes + this->rounding);
       if (variant != SpgemmVariant::automatic) continue;
+      // With few updates, a small product is treated as a large one is.
+      const auto [unlisted, unlisted_held, unlisted_peak] = this->measure(A, {.expected_updates = 1});
       // Each further CPU thread may have a window, which is not small beside matrices of this size.
       const bool on_host = std::is_same_v<typename TypeParam::memory_space, Kokkos::HostSpace>;
       const std::int64_t window = (plain.cols + 64) * sizeof(typename TypeParam::scalar_type);
       const std::int64_t windows = on_host ? (this->exec.concurrency() - 1) * window : 0;
-      EXPECT_LE(peak - windows, (A.bytes() + plan.matrix().bytes()) / 4);
+      EXPECT_LE(unlisted_peak - windows, (A.bytes() + plan.matrix().bytes()) / 4);
     }
   }
 }
@@ -114,7 +116,7 @@ TYPED_TEST(SpgemmPlans, TheWorkspaceDoesNotGrowWithTheProducts) {
   auto random = this->random(4);
   // Each entry of C is the sum of about 75 products, and no two rows have one shape.
   const auto A = this->matrix(random.matrix(std::vector(300, 150), 300));
-  const auto [plan, held, peak] = this->measure(A, {});
+  const auto [plan, held, peak] = this->measure(A, {.expected_updates = 1});
   EXPECT_LE(peak, (A.bytes() + plan.matrix().bytes()) / 4);
 }
 

@@ -67,9 +67,10 @@ TYPED_TEST(Spgemm, EveryVariantRoundsAlike) {
     const PlainCsr first = to_plain(spgemm(this->exec, A, A));
     constexpr bool on_gpu = !std::is_same_v<typename TestFixture::Space, Kokkos::HostSpace>;
     for (const SpgemmVariant variant : spgemm_variants) {
-      const PlainCsr C = to_plain(SpgemmPlan(this->exec, A, A, {.variant = variant}).matrix());
+      const SpgemmPlan plan(this->exec, A, A, {.variant = variant});
+      const PlainCsr C = to_plain(plan.matrix());
       // The others share a very long row of A among a team, all in the same way.
-      const bool own_order = on_gpu && (variant == SpgemmVariant::dense || variant == SpgemmVariant::listed);
+      const bool own_order = on_gpu && (variant == SpgemmVariant::dense || plan.report().rows_by_variant.listed > 0);
       EXPECT_TRUE(own_order ? same(without_long_rows(C), without_long_rows(first)) : same(C, first))
           << name << ' ' << to_string(variant);
     }

@@ -31,6 +31,26 @@ TYPED_TEST(RowPatterns, TakeRowsOfEveryLengthUpToTheLimit) {
   EXPECT_TRUE(throws<PaddingError>([&] { return SpmvPlan(this->exec, too_long, both[0]); }, {"row_patterns", "1024"}));
 }
 
+TYPED_TEST(RowPatterns, TakeNodesOfAnyNumberOfRowsWithTheSameColumns) {
+  Random random = this->random(2);
+  PlainCsr A{0, 300};
+  for (int node = 0; node < 200; ++node) {
+    const std::vector<int> columns = random.matrix({random.below(20)}, A.cols).columns;
+    for (int copies = 1 + random.below(7); copies > 0; --copies, ++A.rows) {
+      A.columns.insert(A.columns.end(), columns.begin(), columns.end());
+      A.offsets.push_back(std::ssize(A.columns));
+    }
+  }
+  A.values = random.wholes(A.columns.size());
+  const Numbers x = random.wholes(A.cols);
+  const Numbers y = random.wholes(A.rows);
+  const auto products = plan_products(this->matrix(A), Operation::none,
+                                      {{.variant = SpmvVariant::tiled, .format = Format::row_patterns},
+                                       {.variant = SpmvVariant::row_blocks, .format = Format::row_patterns}});
+  ASSERT_EQ(products.size(), 2U);
+  for (const auto& product : products) EXPECT_EQ(product(2, x, -1, y), multiply(2, A, x, -1, y)) << product.name;
+}
+
 TYPED_TEST(RowPatterns, AreChosenForAGridAndHoldAFewBytesARow) {
   using Scalar = typename TestFixture::Scalar;
   using Offset = typename TestFixture::Offset;

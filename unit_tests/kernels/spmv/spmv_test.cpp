@@ -133,8 +133,17 @@ TYPED_TEST(Spmv, BlocksOfEverySizeWholeAndRagged) {
 
 TYPED_TEST(Spmv, TilesWithPagesAroundTheLimitOfShortColumns) {
   auto random = this->random(14);
-  for (const int pages : {255, 256, 257, 900}) {
-    const PlainCsr A = random.matrix(std::vector<int>(60, 400), 256 * pages);
+  for (const int pages : {127, 128, 129, 130, 450}) {
+    const PlainCsr A = random.matrix(std::vector<int>(60, 400), 512 * pages);
+    this->expect_sequential(A, random,
+                            plan_products(this->matrix(A), Operation::none, {{.format = Format::short_csr}}));
+  }
+}
+
+TYPED_TEST(Spmv, TilesWhoseColumnsSpanAboutSixteenBits) {
+  auto random = this->random(16);
+  for (const int span : {65534, 65535, 65536, 200000}) {
+    const PlainCsr A{2, span + 8, {0, 2, 5}, {7, 300, 9, span + 6, span + 7}, random.wholes(5)};
     this->expect_sequential(A, random,
                             plan_products(this->matrix(A), Operation::none, {{.format = Format::short_csr}}));
   }
@@ -186,7 +195,7 @@ TYPED_TEST(Spmv, RandomShapes) {
 
 TYPED_TEST(Spmv, RowsAroundEveryLimitAtEveryAlignment) {
   std::vector<int> lengths;
-  for (const int limit : {16, 128, 256, 480, 576, 960, 1024, 1152, 2304, 4096, 8192}) {
+  for (const int limit : {16, 32, 64, 128, 256, 480, 512, 960, 1024, 2048, 4096, 8192}) {
     for (const int shift : {0, 1, 15, 31}) lengths.insert(lengths.end(), {shift, limit - 1, limit, limit + 1});
   }
   this->expect_sequential(lengths, 9000);

@@ -82,6 +82,14 @@ TYPED_TEST(SweepContract, ThreadsShareAGridButNotAChain) {
   }
 }
 
+TYPED_TEST(SweepContract, ASmallSymmetricSweepIsTwoLaunches) {
+  const auto grid = this->matrix(shared_by_threads());
+  const auto b = this->vector(Numbers(grid.rows(), 1));
+  const auto x = this->vector(Numbers(grid.rows()));
+  const GaussSeidel plan(this->exec, grid, {.variant = SweepVariant::polled});
+  EXPECT_EQ(record([&] { plan.sweep(this->exec, b, x); }).kernels, Breaches(2, "lacuna::sweep::polled"));
+}
+
 TYPED_TEST(SweepContract, AZeroGuessSparesAPassOverTheMatrix) {
   const auto b = this->vector(Numbers(this->A.rows(), 1));
   const auto x = this->vector(Numbers(this->A.rows()));
