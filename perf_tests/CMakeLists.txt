@@ -31,7 +31,7 @@ if(LACUNA_INSTALL)
   file(RELATIVE_PATH script "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/lacuna/report/report.py")
   file(CREATE_LINK "${script}" "${CMAKE_CURRENT_BINARY_DIR}/lacuna_perf_report" SYMBOLIC)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/lacuna_perf_report" TYPE BIN)
-  install(PROGRAMS slurm/qualify.sh DESTINATION "${CMAKE_INSTALL_DATADIR}/lacuna")
+  install(PROGRAMS slurm/qualify.sh systems/engineering.py DESTINATION "${CMAKE_INSTALL_DATADIR}/lacuna")
 endif()
 
 # A peer takes long enough to compile by itself.
@@ -72,6 +72,21 @@ if(Kokkos_ENABLE_CUDA)
                                            peers/cusparse_sweeps.cpp)
   target_link_libraries(lacuna_perf_tests PRIVATE CUDA::cublas CUDA::cusparse)
   target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_CUSPARSE)
+  # The call is experimental, and its arguments may change from toolkit to toolkit.
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_LIBRARIES CUDA::cusparse)
+  check_cxx_source_compiles([[
+    #define CUSPARSE_ENABLE_EXPERIMENTAL_API
+    #include <cusparse.h>
+    int main() {
+      return cusparseSpMVOp_bufferSize({}, {}, {}, {}, {}, {}, {}, CUSPARSE_SPMVOP_ALG2, {}) +
+             cusparseSpMVOp_createDescr({}, {}, {}, {}, {}, {}, {}, {}, {}, {}) +
+             cusparseSpMVOp_createPlan({}, {}, {}, {}, 0) + cusparseSpMVOp({}, {}, {}, {}, {}, {}, {});
+    }]] LACUNA_HAS_CUSPARSE_OP)
+  if(LACUNA_HAS_CUSPARSE_OP)
+    target_sources(lacuna_perf_tests PRIVATE peers/cusparse_spmv_op.cpp)
+    target_compile_definitions(lacuna_perf_tests PRIVATE LACUNA_PEER_CUSPARSE_OP)
+  endif()
 endif()
 
 add_subdirectory(hypre)

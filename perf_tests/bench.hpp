@@ -31,12 +31,8 @@ class Bench {
   explicit Bench(Options options) : options_(std::move(options)) {}
 
   void run(benchmark::State& state, const Workload& workload, const Implementation<Problem>& implementation) {
-    if (!case_ || workload_name_ != workload.name) {
-      implementation_name_.clear();
-      prepared_ = {};
-      case_.emplace(workload, options_);
-      workload_name_ = workload.name;
-    }
+    if (workload_name_ != workload.name) load_case(workload);
+    if (!case_) std::rethrow_exception(refusal_);
     if (implementation_name_ != implementation.kernel + implementation.name) prepare(*case_, implementation);
     if (!prepared_.apply) throw Skipped("this format would pad the matrix too much");
 
@@ -55,6 +51,17 @@ class Bench {
   }
 
  private:
+  void load_case(const Workload& workload) {
+    implementation_name_.clear();
+    prepared_ = {};
+    workload_name_ = workload.name;
+    try {
+      case_.emplace(workload, options_);
+    } catch (const std::exception&) {
+      refusal_ = std::current_exception();
+    }
+  }
+
   void prepare(const Case& loaded, const Implementation<Problem>& implementation) {
     const auto nothing = [] {};
     implementation_name_.clear();
@@ -72,6 +79,7 @@ class Bench {
   typename decltype(Problem::A)::execution_space exec_;
   std::string workload_name_;
   std::optional<Case> case_;
+  std::exception_ptr refusal_;  ///< Why there is no case.
 
   std::string implementation_name_;
   Prepared prepared_;
@@ -104,6 +112,9 @@ void register_benchmarks(const std::vector<Workload>& workloads, const std::vect
   const auto bench = std::make_shared<Bench<Case, Problem>>(options);
   for (const Workload& workload : workloads) {
     for (const auto& implementation : all) {
+      const std::string& name = implementation.name;
+      const bool is_pinned = name.starts_with("lacuna-") && !name.ends_with("-fixed") && !name.ends_with("-multicolor");
+      if (workload.in_set && is_pinned) continue;
       register_counting_failures(implementation.kernel + '/' + workload.name + '/' + implementation.name, failures,
                                  [=](benchmark::State& state) { bench->run(state, workload, implementation); });
     }

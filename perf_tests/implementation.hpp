@@ -19,6 +19,8 @@ struct Prepared {
   /// The order in which a sweep takes the rows, unless that is the natural one.
   std::function<std::vector<int>()> row_order = {};
   double traffic_bytes = 0;  ///< What a product moves in its format, if that is known.
+  /// Where `apply` keeps its vectors in an order of its own: the same, from and to those of the problem.
+  std::function<void()> apply_for_check = {};
 };
 
 /// The plan's own estimate, or 0 if it weighed no formats.

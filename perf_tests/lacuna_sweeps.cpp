@@ -2,13 +2,10 @@
 // values, each variant pinned, and multicolour order.
 #include "sweeps.hpp"
 
-#include <lacuna/copy.hpp>
 #include <lacuna/gauss_seidel.hpp>
 #include <lacuna/triangular_solve.hpp>
 
-#include <algorithm>
 #include <memory>
-#include <numeric>
 
 namespace lacuna::perf {
 namespace {
@@ -34,12 +31,23 @@ Prepared prepare_sweep(const SweepProblem<Scalar, Space>& problem, const GaussSe
   if (options.order == Order::natural) return prepared;
 
   prepared.label = std::to_string(plan->report().colors) + " colours";
-  prepared.row_order = [=] {
-    const auto colors = copy_to<Kokkos::HostSpace>(exec, plan->colors());
-    std::vector<int> order(colors.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [color = colors.data()](int row) { return color[row]; });
-    return order;
+  prepared.row_order = [=] { return rows_by_color(*plan); };
+  return prepared;
+}
+
+/// Eight copies of b in one call, of which the last is checked.
+template <class Layout, class Scalar, class Space>
+Prepared prepare_eight(const SweepProblem<Scalar, Space>& problem, const TriangularOptions& options) {
+  constexpr int count = 8;
+  const ExecutionSpaceOf<Space> exec;
+  const auto plan = std::make_shared<TriangularSolve<Scalar, Space>>(exec, problem.lower, options);
+  const Kokkos::View<Scalar**, Layout, Space> b("b", problem.b.size(), count);
+  const Kokkos::View<Scalar**, Layout, Space> x("x", problem.b.size(), count);
+  for (int k = 0; k < count; ++k) Kokkos::deep_copy(exec, Kokkos::subview(b, Kokkos::ALL, k), problem.b);
+  Prepared prepared = describe(plan, problem.lower, [=] { plan->apply(exec, b, x); });
+  prepared.apply_for_check = [=, solve = prepared.apply] {
+    solve();
+    Kokkos::deep_copy(exec, problem.x, Kokkos::subview(x, Kokkos::ALL, count - 1));
   };
   return prepared;
 }
@@ -67,6 +75,14 @@ SweepImplementations<Scalar, Space> lacuna_sweeps() {
   }
   all.push_back({"lacuna-fixed", solve({.fixed_values = true}), "trsv"});
   all.push_back({"lacuna-fixed", sweep({.fixed_values = true}), "symgs"});
+  for (const auto& [name, variant] :
+       {std::pair("lacuna", SweepVariant::automatic), {"lacuna-polled", SweepVariant::polled}}) {
+    const TriangularOptions options{.variant = variant};
+    all.push_back({name, [=](const Problem& on) { return prepare_eight<Kokkos::LayoutLeft>(on, options); },
+                   "trsv_eight_columns"});
+    all.push_back(
+        {name, [=](const Problem& on) { return prepare_eight<Kokkos::LayoutRight>(on, options); }, "trsv_eight_rows"});
+  }
   all.push_back({"lacuna-multicolor", sweep({.order = Order::multicolor}), "symgs"});
   all.push_back({"lacuna-multicolor-fixed", sweep({.order = Order::multicolor, .fixed_values = true}), "symgs"});
   return all;

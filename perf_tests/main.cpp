@@ -29,10 +29,15 @@ void register_all(const Options& options, int& failures) {
   if (options.config)
     return register_configured<Space>(name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);
   const auto workloads = name_workloads(options.matrices, options.repeat_to);
-  register_spmv<Scalar, Space>(workloads, options, failures);
+  const auto with_sets = [&, sets = set_workloads(options)](const std::vector<std::string>& matrices) {
+    auto all = name_workloads(matrices, options.repeat_to);
+    all.insert(all.end(), sets.begin(), sets.end());
+    return all;
+  };
+  register_spmv<Scalar, Space>(with_sets(options.matrices), options, failures);
   if (options.vectors > 1) return;
-  register_sweeps<Scalar, Space>(name_workloads(options.sweep_matrices, options.repeat_to), options, failures);
-  register_products<Scalar, Space>(name_workloads(options.product_matrices, options.repeat_to), options, failures);
+  register_sweeps<Scalar, Space>(with_sets(options.sweep_matrices), options, failures);
+  register_products<Scalar, Space>(with_sets(options.product_matrices), options, failures);
   if (options.single_precision) return;
   register_solves<Space>(workloads, name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);
   register_structure<Space>(workloads, options, failures);
@@ -42,8 +47,10 @@ template <class Space>
 void register_for([[maybe_unused]] const apps::Session& session, const Options& options, int& failures) {
 #ifdef LACUNA_ENABLE_MPI
   if (session.world) {
-    if (options.single_precision || options.vectors > 1 || options.repeat_to > 0 || options.config) {
-      throw std::runtime_error("--precision, --vectors, --repeat-to and --config do not apply under MPI");
+    const bool has_sets = !options.public_folder.empty() || !options.engineering_folder.empty();
+    if (options.single_precision || options.vectors > 1 || options.repeat_to > 0 || options.config || has_sets) {
+      throw std::runtime_error(
+          "--public, --engineering, --precision, --vectors, --repeat-to and --config do not apply under MPI");
     }
     return register_distributed<Space>(*session.world, name_workloads(options.matrices, 0),
                                        name_workloads(options.multigrid_matrices, 0), options.transfer, failures);

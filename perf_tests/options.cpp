@@ -24,6 +24,9 @@ void protect_inputs(const Options& options, std::vector<std::string> inputs, con
     if (flag.starts_with(prefix)) outputs.push_back(flag.substr(prefix.size()));
   }
   inputs.insert(inputs.end(), options.matrices.begin(), options.matrices.end());
+  for (const std::string& folder : {options.public_folder, options.engineering_folder}) {
+    std::ranges::move(matrix_files(folder), std::back_inserter(inputs));
+  }
   for (const std::string& output : outputs) {
     for (const std::string& input : inputs) {
       if (std::error_code missing; std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
@@ -35,6 +38,19 @@ void protect_inputs(const Options& options, std::vector<std::string> inputs, con
 }
 
 }  // namespace
+
+std::vector<std::string> matrix_files(const std::string& folder) {
+  if (folder.empty()) return {};
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    const bool is_vectors = name.ends_with(".rhs.mtx") || name.ends_with(".modes.mtx");
+    if ((name.ends_with(".mtx") || name.ends_with(".mtx.gz")) && !is_vectors) files.push_back(entry.path());
+  }
+  if (files.empty()) throw ArgumentError(folder + ": the folder has no matrix named NAME.mtx or NAME.mtx.gz");
+  std::ranges::sort(files);
+  return files;
+}
 
 std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status) {
   Options options;
@@ -57,6 +73,12 @@ std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks,
       ->check(CLI::IsMember({"columns", "rows"}));
   CLI::Option* const matrix =
       app.add_option("--matrix", options.matrices, "Files, or generators such as gen:mesh:100, in place of the suite");
+  app.add_option("--public", options.public_folder,
+                 "Also time the kernels on this folder's matrices, at their own size and repeated along the diagonal")
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--engineering", options.engineering_folder,
+                 "Also time the kernels on the systems that engineering.py --benchmark has written to this folder")
+      ->check(CLI::ExistingDirectory);
   app.add_flag("--unsymmetric", unsymmetric, "Give the suite unsymmetric values")->excludes(matrix);
   app.add_option("--fraction", fraction, "Run the suite at about this share of its size")
       ->check(CLI::Range(1e-6, 16.0))

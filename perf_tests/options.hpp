@@ -21,6 +21,10 @@ struct Options {
   std::vector<std::string> product_matrices;    ///< The same, except that the suite has smaller sizes for products.
   std::vector<std::string> multigrid_matrices;  ///< The same, except that the suite has Poisson problems.
 
+  /// The folders of the sets that the kernels run on after those.
+  std::string public_folder;
+  std::string engineering_folder;
+
   std::int64_t repeat_to = 0;
   distributed::Transfer transfer = distributed::Transfer::automatic;
   std::optional<Config> config;  ///< If there is one, the benchmarks are the solves that it describes.
@@ -30,6 +34,9 @@ struct Options {
   /// Google Benchmark writes here, so that a run that is cut short leaves an earlier `output` whole.
   std::string partial_output() const { return output + ".partial"; }
 };
+
+/// In the order of their names, without the vectors that engineering.py writes beside them. None for no folder.
+std::vector<std::string> matrix_files(const std::string& folder);
 
 /// Hands Google Benchmark its flags and returns the rest, or nothing, with `status` set, if the program should stop.
 std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status);

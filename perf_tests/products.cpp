@@ -32,6 +32,8 @@ class ProductCase {
     std::mt19937_64 random(A.rows());
     for (int j = 0; j < B.cols(); ++j) x(j) = std::uniform_real_distribution<Scalar>(0.5, 1.5)(random);
     x_ = copy_to<Space>(exec_, x);
+    for (int k = 0; k < A.nnz(); ++k) products_ += B.offsets()(A.columns()(k) + 1) - B.offsets()(A.columns()(k));
+    if (products_ > most_products) throw Skipped("the check of so many products would take minutes");
     find_expected(A, B, x);
     if (entries_ > INT32_MAX) throw Skipped("the product does not fit 32-bit offsets");
   }
@@ -61,9 +63,10 @@ class ProductCase {
   }
 
  private:
+  static constexpr std::int64_t most_products = std::int64_t{1} << 35;
+
   struct Row {
     int length = 0;
-    std::int64_t products = 0;
     double sum = 0;
     double magnitude = 0;
   };
@@ -81,7 +84,6 @@ class ProductCase {
           for (int e = B.offsets()(A.columns()(k)); e < B.offsets()(A.columns()(k) + 1); ++e) {
             const double term = double{A.values()(k)} * B.values()(e) * x(B.columns()(e));
             row.length += std::exchange(last_row[B.columns()(e)], i) != i ? 1 : 0;
-            ++row.products;
             row.sum += term;
             row.magnitude += std::abs(term);
           }
@@ -90,10 +92,7 @@ class ProductCase {
       }
     });
     host.fence();
-    for (const Row& row : rows_) {
-      entries_ += row.length;
-      products_ += row.products;
-    }
+    for (const Row& row : rows_) entries_ += row.length;
   }
 
   ExecutionSpaceOf<Space> exec_;

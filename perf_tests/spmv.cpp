@@ -20,6 +20,9 @@ std::vector<SpmvImplementation<Scalar, Space>> all_implementations(bool several)
 #ifdef LACUNA_PEER_CUSPARSE
   if constexpr (std::is_same_v<Space, DefaultSpace>) {
     for (auto& peer : cusparse_spmv<Scalar>(several)) all.push_back(std::move(peer));
+#ifdef LACUNA_PEER_CUSPARSE_OP
+    if (!several) std::ranges::move(cusparse_spmv_op<Scalar>(), std::back_inserter(all));
+#endif
   }
 #endif
 #ifdef LACUNA_PEER_MKL

@@ -37,6 +37,8 @@ template <class Scalar, class Space>
 std::vector<SpmvImplementation<Scalar, Space>> lacuna_spmv(bool several);
 template <class Scalar>
 std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv(bool several);
+template <class Scalar>
+std::vector<SpmvImplementation<Scalar, DefaultSpace>> cusparse_spmv_op();
 template <class Scalar, class Space>
 std::vector<SpmvImplementation<Scalar, Space>> kokkos_kernels_spmv(bool several);
 std::vector<SpmvImplementation<double, Kokkos::HostSpace>> mkl_spmv();

@@ -120,12 +120,7 @@ class SweepCase {
       b_(i) = draw(random) * diagonal(i);
       guess_(i) = draw(random);
     }
-    problem.A = copy_to<Space>(exec_, whole_);
-    problem.lower = copy_to<Space>(exec_, lower_);
-    problem.upper = copy_to<Space>(exec_, select(given, diagonal, {false, true, true}));
-    problem.strictly_upper = copy_to<Space>(exec_, select(given, diagonal, {false, false, true}));
-    problem.diagonal = copy_to<Space>(exec_, diagonal);
-    problem.pattern_symmetric = statistics(exec_, problem.A).pattern_symmetric;
+    problem = split_at_diagonal<Space>(whole_);
     problem.b = copy_to<Space>(exec_, b_);
     problem.x = Vector<Scalar, Space>("x", given.rows());
   }
@@ -142,7 +137,7 @@ class SweepCase {
 
     Kokkos::deep_copy(problem.x, guess_);
     if (!sweeps) Kokkos::deep_copy(problem.x, std::numeric_limits<Scalar>::quiet_NaN());
-    prepared.apply();
+    prepared.apply_for_check ? prepared.apply_for_check() : prepared.apply();
     const auto x = copy_to<HostSpace>(exec_, problem.x);
     for (std::size_t i = 0; i < x.size(); ++i) {
       if (!(std::abs(x(i) - expected[i]) <=
@@ -179,6 +174,24 @@ SweepImplementations<Scalar, HostSpace> sequential_sweeps() {
 
 }  // namespace
 
+template <class Space, class Scalar>
+SweepProblem<Scalar, Space> split_at_diagonal(const Csr<Scalar, HostSpace>& A) {
+  const ExecutionSpaceOf<Space> exec;
+  const Vector<Scalar, HostSpace> diagonal("diagonal", A.rows());
+  for_each_row(A.rows(), [&](int i) {
+    const int* const columns = A.columns().data();
+    diagonal(i) = A.values()(std::lower_bound(columns + A.offsets()(i), columns + A.offsets()(i + 1), i) - columns);
+  });
+  SweepProblem<Scalar, Space> problem;
+  problem.A = copy_to<Space>(exec, A);
+  problem.lower = copy_to<Space>(exec, select(A, diagonal, {true, true, false}));
+  problem.upper = copy_to<Space>(exec, select(A, diagonal, {false, true, true}));
+  problem.strictly_upper = copy_to<Space>(exec, select(A, diagonal, {false, false, true}));
+  problem.diagonal = copy_to<Space>(exec, diagonal);
+  problem.pattern_symmetric = statistics(exec, problem.A).pattern_symmetric;
+  return problem;
+}
+
 template <class Scalar, class Space>
 void register_sweeps(const std::vector<Workload>& workloads, const Options& options, int& failures) {
   auto all = lacuna_sweeps<Scalar, Space>();
@@ -198,7 +211,8 @@ void register_sweeps(const std::vector<Workload>& workloads, const Options& opti
   register_benchmarks<SweepCase<Scalar, Space>>(workloads, all, options, failures);
 }
 
-#define INSTANTIATE(Scalar, Space) \
+#define INSTANTIATE(Scalar, Space)                      \
+  LACUNA_INSTANTIATE(split_at_diagonal<Space, Scalar>); \
   template void register_sweeps<Scalar, Space>(const std::vector<Workload>&, const Options&, int&);
 LACUNA_IN_EACH_SPACE(LACUNA_PERF_SCALARS, INSTANTIATE)
 

@@ -6,7 +6,10 @@
 #include "options.hpp"
 #include "workload.hpp"
 
-#include <lacuna/csr.hpp>
+#include <lacuna/copy.hpp>
+
+#include <algorithm>
+#include <numeric>
 
 namespace lacuna::perf {
 
@@ -22,6 +25,21 @@ struct SweepProblem {
   Vector<Scalar, Space> b;
   Vector<Scalar, Space> x;
 };
+
+/// All but the vectors. Each row of A must have its diagonal entry.
+template <class Space, class Scalar>
+SweepProblem<Scalar, Space> split_at_diagonal(const Csr<Scalar, Kokkos::HostSpace>& A);
+
+/// The order in which a multicolour plan takes the rows.
+template <class Plan>
+std::vector<int> rows_by_color(const Plan& plan) {
+  const auto on_device = plan.colors();
+  const auto colors = copy_to<Kokkos::HostSpace>(typename decltype(on_device)::execution_space(), on_device);
+  std::vector<int> order(colors.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [color = colors.data()](int row) { return color[row]; });
+  return order;
+}
 
 template <class Scalar, class Space>
 using SweepImplementations = std::vector<Implementation<SweepProblem<Scalar, Space>>>;

@@ -59,6 +59,21 @@ std::vector<Workload> name_workloads(const std::vector<std::string>& sources, st
   return workloads;
 }
 
+std::vector<Workload> set_workloads(const Options& options) {
+  std::vector<Workload> all;
+  const auto add = [&](const char* set, const std::string& folder, std::int64_t repeat_to) {
+    for (const Workload& workload : name_workloads(matrix_files(folder), repeat_to)) {
+      if (FileReader(workload.source).header().field == FileField::complex) continue;
+      all.push_back({workload.source, repeat_to, set + workload.name, true});
+    }
+  };
+  constexpr std::int64_t repeated_entries = 10'000'000;
+  add("public:", options.public_folder, 0);
+  add("repeated:", options.public_folder, repeated_entries);
+  add("engineering:", options.engineering_folder, 0);
+  return all;
+}
+
 template <class Scalar, class Space>
 Csr<Scalar, Space> load(const Workload& workload) {
   const ExecutionSpaceOf<Space> exec;

@@ -20,15 +20,6 @@ Prepared prepare(const Call& call, Size buffer_size, Preprocess preprocess, bool
   return {[=] { call(multiply, workspace.data()); }, static_cast<std::int64_t>(bytes)};
 }
 
-/// The format counts a slice's offset in elements.
-Vector<int> element_offsets(const Vector<const std::int64_t>& slice_offsets, int height) {
-  const Vector<int> offsets("sell offsets", slice_offsets.size());
-  Kokkos::parallel_for(
-      "sell offsets", offsets.size(),
-      KOKKOS_LAMBDA(int s) { offsets(s) = static_cast<int>(slice_offsets(s) * height); });
-  return offsets;
-}
-
 template <class Scalar>
 struct Cusparse {
   using Problem = SpmvProblem<Scalar, DefaultSpace>;
@@ -65,17 +56,10 @@ struct Cusparse {
   }
 
   Prepared sell(const Problem& problem) const {
-    const auto A = to_sell(Kokkos::Cuda(), problem.A, {.padding_limit = 2, .sort_window = 1});
-    if (A.values().size() > INT32_MAX) return {};
-    const auto offsets = element_offsets(A.slice_offsets(), A.slice_height());
-    cusparseSpMatDescr_t matrix = nullptr;
-    require(cusparseCreateSlicedEll(&matrix, A.rows(), A.cols(), problem.A.nnz(), A.values().size(), A.slice_height(),
-                                    offsets.data(), const_cast<int*>(A.columns().data()), A.values().data(), index_type,
-                                    index_type, base, type));
-    // The deleter keeps the arrays alive.
-    const Matrix owner(matrix, [A, offsets](cusparseSpMatDescr_t done) { cusparseDestroySpMat(done); });
-    auto prepared = one_vector(owner, problem, CUSPARSE_SPMV_SELL_ALG1);
-    prepared.extra_bytes += A.bytes();
+    const Stored A = store(problem.A, true);
+    if (!A.matrix) return {};
+    auto prepared = one_vector(A.matrix, problem, CUSPARSE_SPMV_SELL_ALG1);
+    prepared.extra_bytes += A.bytes;
     return prepared;
   }
 

@@ -10,7 +10,7 @@ import plots
 from bandwidth import COUNTERS, bandwidth_shares
 from description import GROUPS, binding_warnings, fact, layout
 from markup import ABSENT, Block, Bullets, Code, Noted, Paragraph, Strong, Table, Text, fine_microseconds
-from pairings import every_pairing
+from pairings import every_pairing, ratios_by_set
 from results import ReportError, Run
 from run_tables import run_blocks
 from scaling import OPERATIONS, Point, points_of, series_of_any_size, speedups
@@ -102,9 +102,8 @@ def overview_drawing(runs: dict[str, Run]) -> str:
     rows = []
     for label, run in runs.items():
         run.require_right_results()
-        for title, pairs in every_pairing(run).items():
-            if ratios := [each.ratio for each in pairs if each.ratio]:
-                rows.append((f"{label}: {title}", ratios))
+        for title, sets in ratios_by_set(run).items():
+            rows += [(f"{label}: {title}" + (f", {key}" if key else ""), ratios) for key, ratios in sets.items()]
     if not rows:
         raise ReportError("no run has a peer")
     with plots.fixed_style():

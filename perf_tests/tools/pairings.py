@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 from dataclasses import dataclass
-from typing import Callable, Iterable
+from typing import Callable, Dict, Iterable, List
 
 from markup import ABSENT, Cell, Finding, Noted, Strong, Summary
 from results import DEFAULT_PLAN, Measurement, Run
@@ -22,6 +22,8 @@ WHOLE_SOLVES = {
 }
 
 Cost = Callable[[Measurement], float]
+# By kernel, and then by set.
+Ratios = Dict[str, Dict[str, List[float]]]
 
 
 def step_time(measured: Measurement) -> float:
@@ -96,6 +98,15 @@ def every_pairing(run: Run) -> dict[str, list[Pairing]]:
         "An iteration of CG with Jacobi": pairings(run, "cg"),
         **{f"{title}, set-up included": solve_pairings(run, kernel) for kernel, title in WHOLE_SOLVES.items()},
     }
+
+
+def ratios_by_set(run: Run, pair_all: Callable[[Run], dict[str, list[Pairing]]] = every_pairing) -> Ratios:
+    table: Ratios = {title: {} for title in pair_all(run)}
+    for key, part in run.by_set().items():
+        for title, pairs in pair_all(part).items():
+            if ratios := [each.ratio for each in pairs if each.ratio]:
+                table[title][key] = ratios
+    return {title: sets for title, sets in table.items() if sets}
 
 
 def mean_and_worst(lead: str, subject: str, ratios: list[float]) -> Finding:

@@ -15,6 +15,9 @@ MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 DEFAULT_PLAN = "lacuna"
 DISTRIBUTED = "mpi_"
 PARTS = ("local", "ghost")
+# The sets of matrices, by what their names start with. Any other matrix counts as the suite's.
+SUITE = ""
+SETS = {SUITE: "Suite", "repeated": "Public, repeated", "public": "Public, own size", "engineering": "Engineering"}
 
 
 class ReportError(Exception):
@@ -37,6 +40,11 @@ class Name(NamedTuple):
     def is_peer(self) -> bool:
         """Beside Lacuna's whole kernel, a distributed run times parts of it."""
         return not self.implementation.startswith((DEFAULT_PLAN, *(PARTS if self.distributed else ())))
+
+    @property
+    def matrix_set(self) -> str:
+        prefix, colon, _ = self.matrix.partition(":")
+        return prefix if colon and prefix in SETS else SUITE
 
     @property
     def operation(self) -> str:
@@ -86,6 +94,18 @@ class Run:
             if name.kernel == kernel:
                 table.setdefault(name.matrix, {})[name.implementation] = measurement
         return table
+
+    def by_set(self) -> dict[str, Run]:
+        """The part of the run on each set that it has."""
+        parts = {
+            key: replace(
+                self,
+                measured={name: each for name, each in self.measured.items() if name.matrix_set == key},
+                failed={name: each for name, each in self.failed.items() if name.matrix_set == key},
+            )
+            for key in SETS
+        }
+        return {key: part for key, part in parts.items() if part.measured or part.failed}
 
     def number(self, key: str) -> float | None:
         """A positive number of the context, if the file has it."""

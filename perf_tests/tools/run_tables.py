@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from description import copy_bandwidth, device
 from distributed_tables import distributed_blocks
-from markup import ABSENT, Block, Bullets, Cell, Code, Paragraph, Table, microseconds
+from markup import ABSENT, Block, Bullets, Cell, Code, Paragraph, Strong, Summary, Table, microseconds
+from overview_tables import overview_blocks
 from pairings import FIXED, WHOLE_SOLVES, Pairing, pairings, solve_pairings, summary, sweep_pairings
-from results import DEFAULT_PLAN, Measurement, ReportError, Run
+from results import DEFAULT_PLAN, SETS, SUITE, Measurement, ReportError, Run
 from spmv_tables import spmv_blocks
 
 
@@ -131,12 +132,26 @@ def structure_blocks(run: Run) -> list[Block]:
     return [Table(["Operation, ms", *matrices], rows)]
 
 
+def set_blocks(key: str, part: Run, *, formats: bool) -> list[Block]:
+    """Outside the suite, each table's name starts with that of its set."""
+    blocks = spmv_blocks(part, formats=formats and key == SUITE)
+    for more in (sweep_blocks, product_blocks, cg_blocks, solve_blocks, structure_blocks, distributed_blocks):
+        blocks += more(part)
+
+    def named(block: Block) -> Block:
+        if isinstance(block, Table):
+            return block._replace(header=[f"{key}: {block.header[0]}", *block.header[1:]])
+        return block._replace(title=f"{key}: {block.title}") if isinstance(block, Summary) else block
+
+    return blocks if key == SUITE else [Paragraph(Strong(SETS[key])), *map(named, blocks)]
+
+
 def run_blocks(run: Run, *, summary_only: bool, formats: bool) -> list[Block]:
     """Names the peers that failed, and so have no time. If Lacuna failed, there is no table."""
     run.require_right_results()
-    blocks = spmv_blocks(run, formats=formats)
-    for more in (sweep_blocks, product_blocks, cg_blocks, solve_blocks, structure_blocks, distributed_blocks):
-        blocks += more(run)
+    blocks = overview_blocks(run)
+    for key, part in run.by_set().items():
+        blocks += set_blocks(key, part, formats=formats)
     if summary_only:
         blocks = [each for each in blocks if not isinstance(each, Table) or each.in_summary]
     if not blocks:

@@ -26,6 +26,24 @@ class Program(ReportCase):
             self.assertIn("same file", result.stderr)
             self.assertEqual(matrix.read_text(), "1 1 1\n1 1 2\n")
 
+    def test_a_folder_is_a_set_at_two_sizes_without_its_vectors_and_complex_matrices(self):
+        banner = "%%MatrixMarket matrix coordinate {} general\n"
+        (self.folder / "a.mtx").write_text(banner.format("real") + "2 2 3\n1 1 2\n2 1 1\n2 2 3\n")
+        (self.folder / "a.rhs.mtx").write_text(banner.format("real") + "2 1 1\n1 1 2\n")
+        (self.folder / "z.mtx").write_text(banner.format("complex") + "1 1 1\n1 1 2 1\n")
+        command = [os.environ["LACUNA_PROGRAM"], "--fraction", "1e-5", "-o", self.folder / "run.json"]
+        command += ["--benchmark_repetitions=1", "--benchmark_min_time=0.001", "--benchmark_filter=^spmv/.*:.*/lacuna"]
+        subprocess.run([*command, "--public", self.folder, "--engineering", self.folder], capture_output=True, check=True)
+        results = json.loads((self.folder / "run.json").read_text())["benchmarks"]
+        sizes = {"public:a": 3, "repeated:a": 9999999, "engineering:a": 3}
+        expected = {f"spmv/{name}/lacuna{plan}": nnz for name, nnz in sizes.items() for plan in ("", "-fixed")}
+        self.assertEqual({each["name"]: each["nnz"] for each in results}, expected)
+
+        (self.folder / "empty").mkdir()
+        result = subprocess.run([*command, "--public", self.folder / "empty"], capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("has no matrix", result.stderr)
+
     def test_a_fraction_of_the_suite_shows_growth(self):
         for name, fraction in (("small.json", "1e-5"), ("large.json", "1e-4")):
             command = [os.environ["LACUNA_PROGRAM"], "--fraction", fraction, "-o", self.folder / name]

@@ -45,6 +45,15 @@ class Tables(ReportCase):
         found = re.findall(r"With fixed values: geometric mean \*\*([\d.]+)", self.tables())
         self.assertEqual(found, ["4.00", "5.00", "10.00", "20.00"])
 
+    def test_each_set_has_its_own_tables_and_a_column_of_the_first(self):
+        self.benchmarks = []
+        for matrix, peer in (("a", 200), ("public:a", 50), ("public:b", 800), ("repeated:a", 300), ("other:c", 800)):
+            self.benchmarks += runs(matrix, "lacuna", 100) + runs(matrix, "cusparse-sell", peer)
+        text = self.tables()
+        self.assertIn("| Kernel | Suite | Public, repeated | Public, own size |", text)
+        self.assertIn("| SpMV | 4.00 (2.00) | 3.00 (3.00) | 2.00 (0.50) |", text)
+        self.assertRegex(text, r"(?s)\*\*Public, own size\*\*.*public:b .*geometric mean \*\*2.00\*\*, worst 0.50")
+
     def test_a_sweep_is_set_against_peers_of_the_same_order(self):
         times = {"lacuna": 100, "lacuna-polled": 1, "cusparse-spsv": 300, "kk-exact": 900}
         times.update({"lacuna-multicolor": 10, "kk-multicolor": 80, "kk-multicolor-long-rows": 50})
