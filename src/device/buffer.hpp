@@ -10,7 +10,7 @@ namespace lacuna::detail {
 template <class Space>
 class Buffer {
  public:
-  /// Room for `count` uninitialised values. Allocates, which waits for the device, only if there is less.
+  /// Room for `count` uninitialised values. Allocates, and then may wait for the device, only if there is less.
   template <class Value>
   Value* hold(const ExecutionSpaceOf<Space>& exec, const char* label, std::int64_t count) {
     if (const auto wanted = count * static_cast<std::int64_t>(sizeof(Value)); wanted > bytes()) {

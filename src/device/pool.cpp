@@ -19,6 +19,7 @@ struct Pools {
   std::mutex mutex;
   std::list<Pool> all;
   std::optional<std::int64_t> limit;
+  bool closed = false;
 };
 
 /// It is never destroyed, since a static object of the application may finalise Kokkos later than that.
@@ -42,6 +43,14 @@ std::vector<Pool*> Pool::all() {
   std::vector<Pool*> listed;
   for (Pool& pool : pools().all) listed.push_back(&pool);
   return listed;
+}
+
+void Pool::close_all() {
+  {
+    const std::lock_guard lock(pools().mutex);
+    pools().closed = true;
+  }
+  release_pool();
 }
 
 std::optional<Block> Pool::take(std::int64_t bytes, PoolOrder order) {
@@ -109,7 +118,7 @@ std::int64_t Pool::idle_bytes() const {
 
 std::int64_t Pool::limit() const {
   const std::lock_guard lock(pools().mutex);
-  return pools().limit.value_or(default_limit_);
+  return pools().closed ? 0 : pools().limit.value_or(default_limit_);
 }
 
 }  // namespace detail

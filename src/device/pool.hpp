@@ -35,6 +35,8 @@ class Pool {
   /// The limit is asked for only the first time.
   static Pool& of(const Source& source, const std::function<std::int64_t()>& default_limit);
   static std::vector<Pool*> all();
+  /// For the end of Kokkos. Hooks of the application may free arrays later still, and those are not kept.
+  static void close_all();
 
   /// The smallest block that is large enough and wastes little. If there is none, it makes way for a new one, which
   /// the caller must allocate and `adopt`.

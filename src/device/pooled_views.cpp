@@ -53,7 +53,7 @@ static Pool& pool_for(const Exec& exec) {
   const auto device = static_cast<int>(on_host ? 0 : tools::identifier_from_devid(tools::device_id(exec)).device_id);
   const auto deallocate = [](const Block& block) { Space().deallocate(pool_label, block.data, block.bytes); };
   return Pool::of({Space::name(), device, on_host, deallocate}, [&] {
-    Kokkos::push_finalize_hook(release_pool);
+    Kokkos::push_finalize_hook(Pool::close_all);
     // A backend that cannot tell its free memory is taken to have this much.
     const std::int64_t free = on_host ? free_host_bytes() : unused_bytes(exec);
     const std::int64_t share = (free == INT64_MAX ? std::int64_t{16} << 30 : free) / 16;
@@ -143,8 +143,8 @@ Allocation allocate_bytes(const Exec& exec, const char* label, std::int64_t want
         block = Block{allocate_block<Space>(exec, label, bytes), bytes};
         pool.adopt(*block);
       } catch (const std::exception&) {
-        if (pool.idle_bytes() == 0) throw;
-        pool.shrink_to(0);
+        if (pool_bytes() == 0) throw;
+        release_pool();
       }
     }
     Allocation allocation{{}, block->data};

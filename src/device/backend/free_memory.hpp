@@ -8,6 +8,7 @@
 #include <lacuna/pool.hpp>
 #include <lacuna/types.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -37,12 +38,15 @@ std::int64_t free_bytes(const Exec& exec, double wanted) {
   return unused_bytes(exec);
 }
 
-/// Throws MemoryError unless the request fits the memory of `exec`.
+/// Throws MemoryError unless the request fits the memory of `exec`, of which `coming_free` bytes will be released
+/// first.
 template <class Exec>
-void require_memory(const Exec& exec, const MemoryRequest& request) {
+void require_memory(const Exec& exec, const MemoryRequest& request, std::int64_t coming_free = 0) {
   require_memory(request, Exec::memory_space::name(), [&] {
+    const double wanted = request.bytes - static_cast<double>(coming_free);
     const std::int64_t idle = idle_bytes(exec);
-    return static_cast<double>(idle) > request.bytes ? idle : free_bytes(exec, request.bytes);
+    const std::int64_t free = static_cast<double>(idle) > wanted ? idle : free_bytes(exec, wanted);
+    return std::min(free, INT64_MAX - coming_free) + coming_free;
   });
 }
 

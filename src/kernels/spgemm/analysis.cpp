@@ -32,6 +32,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
   List large_rows = {};
   List bitmap_rows = {};
   Vector<unsigned, Space> wide_bitmaps = {};
+  Vector<Index, Space> stash_memory = {};
+  Stash<Index> stash = {};
 
   std::int64_t bytes_with(std::int64_t entries) const {
     return (size.rows + 1) * std::int64_t{sizeof(Offset)} +
@@ -84,9 +86,10 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     const bool counting = C.columns == nullptr;
     const auto has = [&](Bin bin) { return result.census_[bin] > 0; };
     const auto leaders = [&](Bin bin, const List& listed = {}) { return result.rows_in(bin, listed, follows); };
+    const Stash<Index> kept = counting ? stash : Stash<Index>{};
     const auto hash = [&](Bin bin, const List& listed) {
       if (!has(bin)) return;
-      hash_pattern(exec, factors, leaders(bin, listed), C, limits.narrow_columns);
+      hash_pattern(exec, factors, leaders(bin, listed), C, kept, limits.narrow_columns);
       if (counting) result.census_ = take_census(exec, result.tags_.data(), size.rows, follows);
     };
     if (has(Bin::merge) && result.unwritten_columns_ == nullptr) merge_pattern(exec, factors, leaders(Bin::merge), C);
@@ -100,8 +103,9 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     hash(Bin::large_hash, large_rows);
     if (counting) bitmap_rows = list(Bin::bitmap, result.census_[Bin::bitmap], follows);
     if (has(Bin::bitmap))
-      bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C, wide_bitmaps.data(),
+      bitmap_pattern(exec, factors, leaders(Bin::bitmap, bitmap_rows), C, kept, wide_bitmaps.data(),
                      survey.longest_a_row.value);
+    if (!counting && stash.used != nullptr) unstash_rows(exec, factors.A.rows, result.tags_.data(), stash, C, follows);
     if (follows) copy_pattern(exec, factors, result.tags_.data(), C);
   }
 
@@ -111,7 +115,29 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
                                   " entries, which do not fit 32-bit offsets; use 64-bit offsets"));
     }
     const double bytes = static_cast<double>(entries) * static_cast<double>(sizeof(Index) + request.scalar_bytes);
-    require_memory(exec, MemoryRequest{request.call, message("a product of ", what, entries, " entries"), bytes});
+    require_memory(exec, MemoryRequest{request.call, message("a product of ", what, entries, " entries"), bytes},
+                   std::min<std::int64_t>(bytes_of(stash_memory), entries * request.scalar_bytes));
+  }
+
+  /// It is gone before C's values come, so only what it takes beyond those counts as workspace. Returns those bytes.
+  std::int64_t make_stash() {
+    if (survey.census[Bin::small_hash] + survey.census[Bin::bitmap] == 0 || !stashes(variant, is_gpu<Exec>)) return 0;
+    constexpr std::int64_t index_bytes = sizeof(Index);
+    constexpr std::int64_t counter = sizeof(std::int64_t) / index_bytes;
+    const auto value_bytes = static_cast<std::int64_t>(survey.least_entries * request.scalar_bytes);
+    const std::int64_t least_bytes = bytes_with(survey.least_entries);
+    const std::int64_t budget = stash_budget(bytes_with(size.a_entries) + least_bytes, allowance.held());
+    const std::int64_t spare = spare_bytes(std::min(budget, allowance.room()), least_bytes);
+    const std::int64_t entries =
+        std::min({(value_bytes + spare) / index_bytes - counter - size.rows,
+                  survey.products - (follows ? survey.repeated_products : 0), std::int64_t{INT32_MAX}});
+    if (entries <= 0) return 0;
+    stash_memory = allocate<Index>(exec, "lacuna::spgemm::stash", counter + size.rows + entries);
+    Index* const starts = stash_memory.data() + counter;
+    stash = {reinterpret_cast<std::int64_t*>(stash_memory.data()), starts, starts + size.rows,
+             static_cast<Index>(entries)};
+    clear_counter(exec, stash.used);
+    return std::max<std::int64_t>(bytes_of(stash_memory) - value_bytes, 0);
   }
 
   void find_pattern() {
@@ -121,6 +147,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
       wide_bitmaps =
           allowance.template offer<unsigned>(exec, "lacuna::spgemm::bitmaps", size.a_entries / entries_per_word);
     }
+    const std::int64_t stash_bytes = make_stash();
+    allowance.charge(stash_bytes, stash_bytes);
     run_pattern_kernels({offsets.data(), nullptr});
     const std::int64_t entries = counts_to_offsets(exec, offsets.data(), size.rows);
     require_room("", entries);
@@ -140,6 +168,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     allowance.release(large_rows);
     allowance.release(bitmap_rows);
     allowance.release(wide_bitmaps);
+    stash_memory = {};
+    allowance.charge(-stash_bytes, 0);
   }
 
   /// As many of the bytes `wanted` as leave the free memory room for C's values, and then as much again.

@@ -15,6 +15,12 @@ Census take_census(const Exec& exec, const RowTag* tags, std::int64_t rows, bool
       });
 }
 
+template <class Exec>
+void clear_counter(const Exec& exec, std::int64_t* counter) {
+  for_each_index(
+      "lacuna::spgemm::clear_counter", exec, 1, KOKKOS_LAMBDA(std::int64_t) { *counter = 0; });
+}
+
 /// Lists the rows of a bin in pieces, or whole if `cuts` has no capacity. The very long rows of A come first, lest they
 /// finish alone; otherwise the order is not fixed. The list has one spare element at its end. Only enqueues.
 template <class Exec, class Index, class Offset>
@@ -101,7 +107,7 @@ ValueBins bin_for_values(const Exec& exec, RowTag* tags, const RecordedRows<Inde
           bin = Bin::recorded;
         } else if (bin != Bin::dense && bin != Bin::searched && (bin != Bin::merge || !merges)) {
           tally.from_merge += bin == Bin::merge ? 1 : 0;
-          tally.from_bitmap += bin == Bin::bitmap ? 1 : 0;
+          tally.from_bitmap += bin == Bin::bitmap || bin == Bin::stashed_bitmap ? 1 : 0;
           const bool is_short =
               recorded.c_length(row) <= short_row_entries && recorded.A.length(row) <= short_row_terms;
           bin = is_short ? Bin::short_row : Bin::long_row;

@@ -12,6 +12,7 @@ struct BitmapPattern {
   Factors<Index, Offset> factors;
   BinRows<Index> rows;
   GrowingPattern<Index, Offset> C;
+  Stash<Index> stash;
   int words;
   int warps;
   unsigned* wide_bitmaps;
@@ -110,6 +111,12 @@ struct BitmapPattern {
       team.team_barrier();
       length += collect(team, bits, used, section.first, counts,
                         C.columns != nullptr ? C.columns + C.offsets[row] + length : nullptr);
+      if (section.last == left.last && done < 0 && stash.used != nullptr) {
+        Index start = -1;
+        Kokkos::single(
+            Kokkos::PerTeam(team), [&](Index& reserved) { reserved = stash.reserve(rows, row, length); }, start);
+        if (start >= 0) collect(team, bits, used, section.first, counts, stash.columns + start);
+      }
       if (section.last == left.last) return length;
       done = section.last;
     }
@@ -137,11 +144,12 @@ struct BitmapPattern {
 
 template <class Exec, class Index, class Offset>
 void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps, std::int64_t longest_a_row) {
+                    const GrowingPattern<Index, Offset>& C, const Stash<Index>& stash, unsigned* wide_bitmaps,
+                    std::int64_t longest_a_row) {
   constexpr int lanes = lanes_in_step<Exec>;
   const auto words = static_cast<int>(std::min<std::int64_t>(bitmap_words, factors.B.cols / 32 + 1));
-  const int warps = is_gpu<Exec> ? bitmap_warps(rows.items, longest_a_row, exec.concurrency()) : 1;
-  const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, words, warps, wide_bitmaps};
+  const int warps = is_gpu<Exec> ? bitmap_warps(rows.items, longest_a_row, words, exec.concurrency()) : 1;
+  const BitmapPattern<lanes, Index, Offset> kernel{factors, rows, C, stash, words, warps, wide_bitmaps};
   Kokkos::parallel_for("lacuna::spgemm::bitmap", warp_teams<40>(exec, rows.items, warps, kernel.scratch_bytes()),
                        kernel);
 }

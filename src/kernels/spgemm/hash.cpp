@@ -138,6 +138,7 @@ struct HashPattern {
   Factors<Index, Offset> factors;
   BinRows<Index> rows;
   GrowingPattern<Index, Offset> C;
+  Stash<Index> stash;
   HashTable shape;
   std::int64_t narrow_columns;
 
@@ -171,27 +172,31 @@ struct HashPattern {
         fits = batch.size() > 4U * shape.capacity ? batch.visit_columns(factors.B.columns, crowded)
                                                   : batch.visit_columns(factors.B.columns, plain);
       }
-      if (!fits) {
-        move_on(row);
-      } else if (C.columns != nullptr) {
-        table.write(C.columns + C.offsets[row]);
-      } else if (const int count = table.size(); lane_in_step() == 0) {
-        C.offsets[row] = count;
+      if (!fits) return move_on(row);
+      Index* columns = C.columns != nullptr ? C.columns + C.offsets[row] : nullptr;
+      if (columns == nullptr) {
+        const int count = table.size();
+        if (lane_in_step() == 0) C.offsets[row] = count;
+        const Index start =
+            from_lane(lane_in_step() == 0 && stash.used != nullptr ? stash.reserve(rows, row, count) : -1, 0);
+        if (start < 0) return;
+        columns = stash.columns + start;
       }
+      table.write(columns);
     });
   }
 };
 
 template <class Exec, class Index, class Offset>
 void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                  const GrowingPattern<Index, Offset>& C, std::int64_t narrow_columns) {
+                  const GrowingPattern<Index, Offset>& C, const Stash<Index>& stash, std::int64_t narrow_columns) {
   constexpr int lanes = lanes_in_step<Exec>;
   const bool small = rows.bin == Bin::small_hash;
   const HashTable shape = small ? small_hash_table : large_hash_table;
   for_each_share<40>(small ? "lacuna::spgemm::small_hash" : "lacuna::spgemm::large_hash", exec, rows.items,
                      is_gpu<Exec> ? 16 : 1024,
                      Batch<lanes, Offset>::scratch_bytes + WordTable<lanes>::scratch_bytes(shape),
-                     HashPattern<lanes, Index, Offset>{factors, rows, C, shape, narrow_columns});
+                     HashPattern<lanes, Index, Offset>{factors, rows, C, stash, shape, narrow_columns});
 }
 
 #define INSTANTIATE_PATTERN(Space, Index, Offset) \

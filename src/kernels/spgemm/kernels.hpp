@@ -3,6 +3,7 @@
 
 #include "kernels/spgemm/rows.hpp"
 #include "kernels/spgemm/rules.hpp"
+#include "kernels/spgemm/stash.hpp"
 
 namespace lacuna::detail {
 
@@ -15,12 +16,13 @@ void merge_pattern(const Exec& exec, const Factors<Index, Offset>& factors, cons
 /// While counting, it moves a row that overflows the table to a later bin.
 template <class Exec, class Index, class Offset>
 void hash_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                  const GrowingPattern<Index, Offset>& C, std::int64_t narrow_columns);
+                  const GrowingPattern<Index, Offset>& C, const Stash<Index>& stash, std::int64_t narrow_columns);
 
 /// `wide_bitmaps` is null, or has a word for each `entries_per_word` entries of A.
 template <class Exec, class Index, class Offset>
 void bitmap_pattern(const Exec& exec, const Factors<Index, Offset>& factors, const BinRows<Index>& rows,
-                    const GrowingPattern<Index, Offset>& C, unsigned* wide_bitmaps, std::int64_t longest_a_row);
+                    const GrowingPattern<Index, Offset>& C, const Stash<Index>& stash, unsigned* wide_bitmaps,
+                    std::int64_t longest_a_row);
 
 /// `memory` holds the windows.
 template <class Exec, class Index, class Offset>

@@ -58,9 +58,13 @@ struct LongRowValues {
     };
     crew.meet();
     const std::int64_t first = std::int64_t{factors.A.offsets[row]} + crew.rank() * Lanes;
+    const auto row_for = [&](std::int64_t k) { return k < end ? factors.row_for(k) : Stretch<Offset>{}; };
+    Stretch<Offset> next = row_for(first + lane_in_step());
     for (std::int64_t k = first + lane_in_step(); k - lane_in_step() < end; k += crew.size() * Lanes) {
       const Scalar weight = load_shared_if(k < end, product.a, k);
-      const Stretch<Offset> stretch = k < end ? factors.row_for(k) : Stretch<Offset>{};
+      const Stretch<Offset> stretch = next;
+      // The next rows of B are on their way while these are summed.
+      next = row_for(k + crew.size() * Lanes);
       batch.load(clips ? factors.clip(stretch, range) : stretch, Term{weight});
       add_products(product, batch, locate, sums);
     }

@@ -110,13 +110,17 @@ enum class Bin : std::uint8_t {
   small_hash,
   large_hash,
   bitmap,
+  stashed_hash,
+  stashed_bitmap,
   short_row,
   long_row,
   shared_row,
   recorded,
   searched
 };
-inline constexpr int bin_count = 10;
+inline constexpr int bin_count = 12;
+
+KOKKOS_FORCEINLINE_FUNCTION bool is_stashed(Bin bin) { return bin == Bin::stashed_hash || bin == Bin::stashed_bitmap; }
 
 struct alignas(2) RowTag {
   Bin bin;

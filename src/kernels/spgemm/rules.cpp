@@ -77,13 +77,22 @@ bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t 
   return repeated_products > (variant == SpgemmVariant::recorded ? 0 : products / 3);
 }
 
+bool stashes(SpgemmVariant variant, bool gpu) { return gpu || variant != SpgemmVariant::automatic; }
+
+std::int64_t stash_budget(std::int64_t matrix_bytes, std::int64_t other_bytes) {
+  // The lists of long rows come on top. The bound takes little from a C that nearly fills the memory.
+  return std::clamp<std::int64_t>(matrix_bytes / 5 - other_bytes, 0, 256 << 20);
+}
+
 bool wants_wide_bitmaps(std::int64_t longest_a_row, std::int64_t columns) {
   return std::min(longest_a_row / entries_per_word, columns / 32) > 2 * bitmap_words;
 }
 
-int bitmap_warps(std::int64_t rows, std::int64_t longest_a_row, int threads) {
-  // Eight keep most teams resident. More only shorten the wait for a very long row while the device has room.
-  return longest_a_row > 2048 && rows * most_bitmap_warps * Warp::lanes <= threads ? most_bitmap_warps : 8;
+int bitmap_warps(std::int64_t rows, std::int64_t longest_a_row, int words, int threads) {
+  // Eight keep most teams resident. More shorten the wait for a very long row while the device has room, and two such
+  // teams must still fit the threads and the scratch of the smallest multiprocessors.
+  constexpr int most = 512 / Warp::lanes;
+  return longest_a_row > 2048 && words <= bitmap_words / 2 && rows * most * Warp::lanes <= threads ? most : 8;
 }
 
 int staged_entries(std::int64_t rows, std::int64_t entries, int lanes, std::size_t scalar_bytes) {

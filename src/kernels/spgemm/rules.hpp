@@ -56,6 +56,11 @@ BinLimits bin_limits(const ProductSetting& setting, const ProductSize& size);
 /// Whether the rows that repeat a shape save enough to pay for the passes that copy it.
 bool follows_repeats(SpgemmVariant variant, std::int64_t products, std::int64_t repeated_products);
 
+/// Whether rows that are counted by a table or a bitmap keep their columns. A CPU has few such rows unless it is asked.
+bool stashes(SpgemmVariant variant, bool gpu);
+/// The workspace that this may take, given a lower bound on the bytes of A and C, and the bytes of the other workspace.
+std::int64_t stash_budget(std::int64_t matrix_bytes, std::int64_t other_bytes);
+
 /// A slot of a hash table holds 32 neighbouring columns.
 struct HashTable {
   int slot_bits;
@@ -69,8 +74,7 @@ inline constexpr HashTable large_hash_table = {11, 1024};
 /// The words of a bitmap's section: what a CPU's scratch holds.
 inline constexpr int bitmap_words = 7168;
 /// Of a GPU's team.
-inline constexpr int most_bitmap_warps = 24;
-int bitmap_warps(std::int64_t rows, std::int64_t longest_a_row, int threads);
+int bitmap_warps(std::int64_t rows, std::int64_t longest_a_row, int words, int threads);
 
 /// Each section reads all of A's row, so a very long one gets wider sections, in workspace with a word for this many
 /// entries of A. The row's work is then within a multiple of its width.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "device/backend/cache_hints.hpp"
-#include "kernels/spmv/split_rows.hpp"
 #include "device/sum_products.hpp"
+#include "kernels/spmv/split_rows.hpp"
 
 namespace lacuna::detail {
 

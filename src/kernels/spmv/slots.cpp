@@ -1,9 +1,9 @@
 // The product in the formats whose slots lie at equal distances: ELL, DIA, SELL and sliced DIA.
 #include "device/instantiate.hpp"
+#include "device/sum_products.hpp"
 #include "kernels/spmv/multiply.hpp"
 #include "kernels/spmv/row_per_thread.hpp"
 #include "kernels/spmv/slot_blocks.hpp"
-#include "device/sum_products.hpp"
 
 namespace lacuna::detail {
 

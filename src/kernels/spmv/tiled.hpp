@@ -163,7 +163,10 @@ struct Tiles {
     }
     Dots<Scalar> dots;
     GroupSum<Scalar> group;
-    const int shift = tile.has_wide_row != 0 ? 0 : tile.row_shift();
+    // The lanes of a GPU that has no exchanges among them cannot share a row.
+    using Exec = typename Team::execution_space;
+    constexpr bool shares_rows = !is_gpu<Exec> || lanes_in_step < Exec >> 1;
+    const int shift = shares_rows && tile.has_wide_row == 0 ? tile.row_shift() : 0;
     for_each_lane<lanes>(team, [&](int lane) {
       if (shift > 0) {
         const int row = Kokkos::min<int>(lane >> shift, tile.rows);

@@ -6,6 +6,7 @@
 #include "kernels/sweep/unknowns.hpp"
 #include "matrix/algebra/transposed.hpp"
 
+#include <lacuna/error.hpp>
 #include <lacuna/triangular_solve.hpp>
 
 #include <optional>
@@ -23,7 +24,8 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<
   detail::ScheduledPart<Scalar, Space, Index, Offset> triangle;
   /// In level order, for the solves with more vectors than `pipelined` suits. It is made when the first needs it.
   std::optional<detail::ScheduledPart<Scalar, Space, Index, Offset>> for_several;
-  TriangularOptions options;
+  bool may_poll_several = false;
+  bool fixed_values = false;
   detail::Buffer<Space> workspace;
   Vector<std::int32_t, Space> ticket;
   std::optional<detail::ValueWatch<Scalar, Space>> watch;  ///< If a copy must follow the values.
@@ -43,19 +45,23 @@ struct TriangularSolve<Scalar, Space, Index, Offset>::State : detail::PlanState<
   }
 
   const detail::Slices<Scalar, Space>& slices_for(const ExecutionSpaceOf<Space>& exec, std::int64_t vectors) {
-    const std::int64_t strips = std::ssize(triangle.slices.strips.first_slices) - 1;
-    if (options.variant != SweepVariant::automatic ||
-        !detail::polls_several(strips, vectors, detail::sweep_device(exec)))
+    if (!may_poll_several || !detail::polls_several(std::ssize(triangle.slices.strips.first_slices) - 1, vectors,
+                                                    detail::sweep_device(exec))) {
       return triangle.slices;
-    if (!for_several) {
+    }
+    if (for_several) return for_several->slices;
+    try {
       const detail::WorkspaceScope scope(exec);
       detail::ScheduledPart<Scalar, Space, Index, Offset> made;
       const detail::Part part[] = {triangle.slices.part};
       detail::schedule_triangles("TriangularSolve::apply", exec, operated, part, SweepVariant::polled,
-                                 detail::most_solves_per_pass, options.fixed_values, &made);
+                                 detail::most_solves_per_pass, fixed_values, &made);
       report.extra_bytes += for_several.emplace(std::move(made)).bytes();
+      return for_several->slices;
+    } catch (const MemoryError&) {
+      may_poll_several = false;
+      return triangle.slices;
     }
-    return for_several->slices;
   }
 
   Scalar* hold_vectors(const ExecutionSpaceOf<Space>& exec, std::int64_t count) {
@@ -90,7 +96,6 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   require_known(call, "operation", options.operation, Operation::conjugate_transpose);
   require_known(call, "variant", options.variant, SweepVariant::by_level);
   const WorkspaceScope scope(exec);
-  state.options = options;
   state.fingerprint = fingerprint(exec, checked_square(call, exec, A));
   state.operated = state.given = Split::of(exec, A, options.diagonal);
   state.given.check_pivots(call, exec, A);
@@ -105,6 +110,8 @@ TriangularSolve<Scalar, Space, Index, Offset>::TriangularSolve(const ExecutionSp
   const Part parts[] = {part};
   const SweepChoice choice = schedule_triangles(call, exec, state.operated, parts, options.variant,
                                                 most_solves_per_pass, options.fixed_values, &state.triangle);
+  state.may_poll_several = options.variant == SweepVariant::automatic && choice.variant == SweepVariant::pipelined;
+  state.fixed_values = options.fixed_values;
   state.report.variant = choice.variant;
   state.report.reason = choice.reason;
   state.report.levels = state.triangle.levels.levels;
