@@ -33,14 +33,18 @@ class Program(ReportCase):
         (self.folder / "z.mtx").write_text(banner.format("complex") + "1 1 1\n1 1 2 1\n")
         command = [os.environ["LACUNA_PROGRAM"], "--fraction", "1e-5", "-o", self.folder / "run.json"]
         command += ["--benchmark_repetitions=1", "--benchmark_min_time=0.001", "--benchmark_filter=^spmv/.*:.*/lacuna"]
-        subprocess.run([*command, "--public", self.folder, "--engineering", self.folder], capture_output=True, check=True)
+        subprocess.run(
+            [*command, "--public", self.folder, "--engineering", self.folder], capture_output=True, check=True
+        )
         results = json.loads((self.folder / "run.json").read_text())["benchmarks"]
         sizes = {"public:a": 3, "repeated:a": 9999999, "engineering:a": 3}
         expected = {f"spmv/{name}/lacuna{plan}": nnz for name, nnz in sizes.items() for plan in ("", "-fixed")}
         self.assertEqual({each["name"]: each["nnz"] for each in results}, expected)
 
         (self.folder / "empty").mkdir()
-        result = subprocess.run([*command, "--public", self.folder / "empty"], capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            [*command, "--public", self.folder / "empty"], capture_output=True, text=True, check=False
+        )
         self.assertEqual(result.returncode, 2)
         self.assertIn("has no matrix", result.stderr)
 
