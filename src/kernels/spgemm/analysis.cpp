@@ -183,8 +183,9 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     RecordedRows<Index, Offset> recorded = {factors.A, result.offsets_.data(), result.recording_.longest_row};
     const auto entries = static_cast<std::int64_t>(result.columns_.size());
     const std::int64_t starts_bytes = (size.rows + 1) * std::int64_t{sizeof(std::int64_t)};
-    const std::int64_t budget = recording_budget(variant, bytes_with(size.a_entries) + bytes_with(entries),
-                                                 allowance.held() + starts_bytes + entries / 16);
+    const std::int64_t budget =
+        recording_budget(variant, bytes_with(size.a_entries) + bytes_with(entries),
+                         allowance.held() + starts_bytes + entries * 32 / result.piece_entries_);
     const int width = result.places().width();
     std::int64_t room = std::min(budget, allowance.room() - starts_bytes) / width;
     if (recorded.longest == 0 || room <= 0) return recorded;
@@ -208,7 +209,8 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
       if (bytes >= room) return false;
       if (request.variant != SpgemmVariant::listed) {
         const std::int64_t matrix_bytes = bytes_with(size.a_entries) + bytes_with(C.nnz);
-        return std::max(matrix_bytes, Products::held_bytes(C.nnz, products)) <= most_unasked_list_bytes &&
+        return 2 * matrix_bytes <= most_unasked_list_bytes &&
+               Products::held_bytes(C.nnz, products) <= most_unasked_list_bytes &&
                spare_bytes(bytes, C.nnz * request.scalar_bytes) == bytes;
       }
       const std::string what = products == 0 ? "a list of products" : message("a list of ", products, " products");
@@ -233,9 +235,9 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
         saved_by_search(longest_b_row, 1) > 0) {
       find_searched_rows(exec, factors, result.pattern(factors), longest_b_row, result.tags_.data());
     }
-    const RecordedRows<Index, Offset> recorded = reserve_places();
     result.piece_entries_ =
         piece_entries(request.scalar_bytes, is_gpu<Exec>, size, survey.products, survey.longest_a_row.value);
+    const RecordedRows<Index, Offset> recorded = reserve_places();
     ValueBins bins = {survey.census};
     if (result.masked_ || recorded.longest > 0 || survey.census[Bin::merge] < size.rows) {
       bins = bin_for_values(exec, result.tags_.data(), recorded, merges, longest_unshared_row(survey.products),

@@ -155,7 +155,7 @@ bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows,
 /// A recorded row has one group of lanes to itself however long it is, which suits no product with hubs.
 bool has_hubs(const ProductSize& size, std::int64_t longest_a_row);
 
-/// A plan that was not asked for a list makes none that is larger, and none if A and C together are.
+/// A plan that was not asked for a list makes none that is larger, and none if A and C together take over half as much.
 inline constexpr std::int64_t most_unasked_list_bytes = 256 << 20;
 
 /// Whether a GPU repeats the product so much sooner from a list of its products that this repays the listing.

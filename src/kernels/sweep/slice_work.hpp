@@ -134,7 +134,8 @@ struct SliceWork {
   KOKKOS_FORCEINLINE_FUNCTION static Scalar multiply(const Entries<Depth>& entries, const Scalar (&known)[Depth]) {
     Scalar sums[2] = {Scalar(0), Scalar(0)};
     LACUNA_UNROLL
-    for (int step = 0; step < Depth; ++step) sums[step % 2] += entries.value[step] * known[step];
+    for (int step = 0; step < Depth; ++step)
+      sums[step % 2] = multiply_add(entries.value[step], known[step], sums[step % 2]);
     return sums[0] + sums[1];
   }
 
