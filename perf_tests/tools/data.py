@@ -29,7 +29,7 @@ def figure(table: str, row: str, column: str, cell: Cell) -> list[str]:
 
 
 def figures(block: Block) -> Iterator[list[str]]:
-    if isinstance(block, Table):
+    if isinstance(block, Table) and not block.restates:
         title, *columns = block.header
         for name, *cells in block.rows:
             yield from (figure(title, str(name), *each) for each in zip(columns, cells) if each[1] != ABSENT)

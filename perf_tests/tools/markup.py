@@ -71,6 +71,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     numeric: bool = True
     in_summary: bool = False
+    restates: bool = False  # Its figures stand in other blocks too, so a data file leaves it out.
 
 
 Block = Union[Paragraph, Bullets, Summary, Table]

@@ -31,4 +31,4 @@ def overview_blocks(run: Run) -> list[Block]:
     shares = [[share.value for share in bandwidth_shares(part)] for part in parts.values()]
     if any(shares):
         rows.append(["SpMV's share of the copy bandwidth", *(cell(each, ".0%") for each in shares)])
-    return [Table(["Kernel", *(SETS[key] for key in parts)], rows, in_summary=True)] if rows else []
+    return [Table(["Kernel", *(SETS[key] for key in parts)], rows, in_summary=True, restates=True)] if rows else []

@@ -102,6 +102,7 @@ class DataFile(ReportCase):
     def test_each_figure_has_a_row_with_its_origin_and_its_unit(self):
         benchmarks = runs("a", "lacuna", 1500) + runs("a", "lacuna-ell", 80) + runs("a", "kk-native", 3000)
         benchmarks += runs("b, c", "lacuna-add", 2500, kernel="structure")
+        benchmarks += runs("public:d", "lacuna", 10) + runs("public:d", "kk-native", 30)
         versions = {"lacuna_version": "0.1.0", "kokkos_version": "40799", "cuda_version": "12040"}
         rows = self.rows("mine", benchmarks, "--formats", **versions)
         origins = {tuple(row.values())[:4] for row in rows}
@@ -113,6 +114,7 @@ class DataFile(ReportCase):
             ("SpMV", "a", "Fastest peer"): ("3000", "µs", "kk-native"),
             ("SpMV", "a", "Extra memory"): ("1.0", "%", ""),
             ("SpMV summary", "default", "Geometric mean"): ("2.00", "", ""),
+            ("public: SpMV summary", "default", "Worst"): ("3.00", "", ""),
             ("Pinned", "a", "ell"): ("80.0", "µs", ""),
             ("Operation", "add", "b, c"): ("2.5", "ms", ""),
         }
@@ -120,6 +122,7 @@ class DataFile(ReportCase):
         self.assertEqual({key: figures.get(key) for key in expected}, expected)
         self.assertEqual(len(figures), len(rows))
         self.assertNotIn(("SpMV", "a", "Repaid after"), figures)
+        self.assertNotIn(("Kernel", "SpMV", "Suite"), figures)
 
     def test_growth_has_rows_too(self):
         small = self.write("small.json", runs("a", "lacuna", 10, nnz=100))
