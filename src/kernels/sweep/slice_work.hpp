@@ -78,7 +78,7 @@ struct SliceWork {
     Entries<Depth> entries;
     const int depth = lane < slice.lanes() ? slice.depth : 0;
     const int first = slice.piece * slice_entries + slice.member(lane);
-    const Scalar* const own = matrix_values + place.first + direction * first;
+    const Scalar* const own = matrix_values + (first < place.count ? place.first + direction * first : 0);
     LACUNA_UNROLL
     for (int step = 0; step < Depth; ++step) {
       entries.column[step] = load_once_if(step < depth, columns + slice.first_slot, step * slice.lanes() + lane, -1);
