@@ -220,8 +220,8 @@ struct SliceWork {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load_pivot(const Slice& slice, int lane, const RowPlace& place, Row& row) const {
-    row.pivot = load_shared_if(slice.ends_row(lane) && !unit_diagonal, matrix_values + place.first,
-                               direction * place.count, Scalar(1));
+    const bool stored = slice.ends_row(lane) && !unit_diagonal;
+    row.pivot = load_shared_if(stored, matrix_values + (stored ? place.first : 0), direction * place.count, Scalar(1));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION RowUpdate<Scalar> update_of(const Row& row) const {
