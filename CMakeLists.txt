@@ -13,6 +13,8 @@ set(LACUNA_ENABLE_MPI OFF CACHE STRING "Build the distributed matrices and produ
 set(LACUNA_ENABLE_METIS AUTO CACHE STRING "With MPI, partition a poorly numbered matrix with METIS: ON, OFF or AUTO")
 set(LACUNA_ENABLE_SUPERLU AUTO CACHE STRING "The direct solver and ILUT, from SuperLU: ON, OFF or AUTO")
 set(LACUNA_ENABLE_FORTRAN OFF CACHE STRING "Build the Fortran module: ON, OFF or AUTO")
+set(LACUNA_ENABLE_PETSC OFF CACHE STRING "With MPI, build the plug-in for PETSc: ON, OFF or AUTO")
+option(LACUNA_ENABLE_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(LACUNA_INSTALL "Let cmake --install install Lacuna" ${PROJECT_IS_TOP_LEVEL})
 option(LACUNA_ENABLE_HWLOC "Describe the host through HWLOC" ON)
 option(LACUNA_UNITY_BUILD "Compile several files at a time, which is faster" ON)

@@ -3,7 +3,14 @@
 # A parent project may have Kokkos in its own tree, where the package's variables are not set.
 if(NOT TARGET Kokkos::kokkos OR Kokkos_DIR)
   # Kokkos's version file accepts one major version only, so the floor is checked here.
-  find_package(Kokkos REQUIRED)
+  find_package(Kokkos)
+  if(NOT Kokkos_FOUND)
+    message(FATAL_ERROR "Lacuna needs an installed Kokkos 4.7 or later, and found none. Set the environment variable "
+                        "Kokkos_ROOT to its prefix. To get one:\n"
+                        "  spack install kokkos@4.7: +openmp +pic cxxstd=20\n"
+                        "  export Kokkos_ROOT=$(spack location -i kokkos)\n"
+                        "On Debian, scripts/run and scripts/python of a checkout bring one by themselves.")
+  endif()
   if(Kokkos_VERSION VERSION_LESS 4.7)
     message(FATAL_ERROR "Lacuna needs Kokkos 4.7 or later, but ${Kokkos_DIR} holds ${Kokkos_VERSION}. "
                         "Set Kokkos_ROOT to a newer installation.")
@@ -37,6 +44,10 @@ if(LACUNA_ENABLE_MPI)
     find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
   endif()
   set(LACUNA_ENABLE_MPI ${MPI_CXX_FOUND})
+endif()
+
+if(LACUNA_ENABLE_PETSC)
+  include("${CMAKE_CURRENT_LIST_DIR}/Petsc.cmake")
 endif()
 
 find_package(ZLIB REQUIRED)

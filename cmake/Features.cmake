@@ -22,7 +22,7 @@ if(NOT LACUNA_WARP_LANES STREQUAL "32" AND (Kokkos_ENABLE_CUDA OR NOT LACUNA_WAR
 endif()
 
 set(lacuna_features "")
-foreach(feature IN ITEMS CUDA OPENMP FORTRAN HWLOC KOKKOS_KERNELS METIS MPI SUPERLU)
+foreach(feature IN ITEMS CUDA OPENMP FORTRAN HWLOC KOKKOS_KERNELS METIS MPI PETSC PYTHON SUPERLU)
   if(LACUNA_ENABLE_${feature})
     string(TOLOWER ${feature} feature)
     list(APPEND lacuna_features ${feature})

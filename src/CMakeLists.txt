@@ -1,5 +1,5 @@
 # A new source needs no line here, unless it can do without Kokkos and is not matched below.
-file(GLOB_RECURSE plain CONFIGURE_DEPENDS base/*.cpp io/text/*.cpp */*rules.cpp
+file(GLOB_RECURSE plain CONFIGURE_DEPENDS base/*.cpp io/text/*.cpp io/binary/*.cpp */*rules.cpp
      device/backend/host_memory.cpp device/memory_limits.cpp device/pool.cpp
      device/topology/placement.cpp device/topology/topology.cpp
      distributed/neighbors.cpp distributed/partition.cpp solve/catalog.cpp solve/krylov/progress.cpp solve/*/report.cpp
@@ -49,6 +49,12 @@ endif()
 add_subdirectory(bindings/c)
 if(LACUNA_ENABLE_FORTRAN)
   add_subdirectory(bindings/fortran)
+endif()
+if(LACUNA_ENABLE_PETSC)
+  add_subdirectory(bindings/petsc)
+endif()
+if(LACUNA_ENABLE_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 
 if(LACUNA_BUILD_CLI OR LACUNA_BUILD_PERF_TESTS)

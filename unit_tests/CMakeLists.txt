@@ -37,6 +37,14 @@ function(lacuna_add_python_test name script)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
+# Open MPI 4 and 5 would refuse to start as root, or with more ranks than cores, on which those that wait must yield.
+set(launch_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+                    OMPI_MCA_hwloc_base_binding_policy=none)
+# MPI leaks by design, and one test asks for more memory than there is.
+list(APPEND launch_settings "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")
+string(JOIN "|" launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+
 list(JOIN lacuna_features "," features)
 if("core" IN_LIST LACUNA_TEST_SUITES)
   include(Core.cmake)

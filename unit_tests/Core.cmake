@@ -17,6 +17,7 @@ lacuna_add_test_program(lacuna_unit_tests
   matrix/formats_test.cpp
   matrix/parts_test.cpp
   io/dialects_test.cpp
+  io/petsc_binary_test.cpp
   io/public_files_test.cpp
   io/read_test.cpp
   io/write_test.cpp
@@ -36,6 +37,7 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/saddle_point_test.cpp
   solve/several_solves_test.cpp
   solve/solver_contract_test.cpp
+  solve/solver_parts_test.cpp
   solve/solver_test.cpp
   kernels/spgemm/fused_triple_test.cpp
   kernels/spgemm/hubs_test.cpp

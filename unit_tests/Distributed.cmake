@@ -8,12 +8,6 @@ lacuna_configure_test_program(lacuna_mpi_tests)
 target_include_directories(lacuna_mpi_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_mpi_tests PRIVATE Lacuna::mpi Lacuna::c_mpi ZLIB::ZLIB)
 
-# Open MPI 4 and 5 would refuse to start as root, or with more ranks than cores, on which those that wait must yield.
-set(launch_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
-                    OMPI_MCA_hwloc_base_binding_policy=none)
-# MPI leaks by design, and one test asks for more memory than there is.
-list(APPEND launch_settings "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")
 foreach(ranks RANGE 1 4)
   add_test(NAME distributed_on_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                                                 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:lacuna_mpi_tests>)
@@ -31,7 +25,6 @@ if(MPI_Fortran_FOUND AND MPI_Fortran_HAVE_F90_MODULE)
   set_tests_properties(distributed_fortran PROPERTIES ENVIRONMENT "${launch_settings}" PROCESSORS 3)
 endif()
 
-string(JOIN "|" launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 list(JOIN LACUNA_TYPES "," types)
 list(APPEND launch_settings "LACUNA_MPIEXEC=${launcher}" "LACUNA_TYPES=${types}" "LACUNA_FEATURES=${features}")
 if(LACUNA_BUILD_CLI)

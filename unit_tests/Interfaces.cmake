@@ -1,6 +1,7 @@
-# The suite `interfaces`: the C API, and where they are built, the Fortran module and Kokkos Kernels.
+# The suite `interfaces`: the C API, and where they are built, the Fortran module, PETSc, Python and Kokkos Kernels.
 
-lacuna_add_test_program(lacuna_c_tests bindings/c/errors_test.cpp bindings/c/options_test.cpp bindings/c/results_test.cpp)
+lacuna_add_test_program(lacuna_c_tests bindings/c/errors_test.cpp bindings/c/options_test.cpp bindings/c/results_test.cpp
+                        bindings/c/operators_test.cpp)
 target_link_libraries(lacuna_c_tests PRIVATE Lacuna::c)
 add_test(NAME c_api COMMAND lacuna_c_tests)
 
@@ -44,6 +45,36 @@ if(LACUNA_BUILD_CLI)
     list(APPEND programs "LACUNA_FROM_BENCHMARKS=$<TARGET_FILE:lacuna_perf_tests>")
   endif()
   lacuna_add_python_test(same_tree bindings/same_tree/test_same_tree.py ${programs})
+endif()
+
+set(with_runtime "${PROJECT_SOURCE_DIR}/scripts/with-runtime")
+if(LACUNA_ENABLE_PETSC)
+  # It stands for an application, so it knows nothing of Lacuna.
+  add_executable(lacuna_petsc_application bindings/petsc/application.c)
+  target_link_libraries(lacuna_petsc_application PRIVATE PkgConfig::LacunaPetsc MPI::MPI_CXX m)
+  set(settings ${launch_settings} "LACUNA_MPIEXEC=${launcher}" "LACUNA_WITH_RUNTIME=${with_runtime}"
+               "LACUNA_APPLICATION=$<TARGET_FILE:lacuna_petsc_application>" "LACUNA_PLUG_IN=$<TARGET_FILE:lacuna_petsc>")
+  if(LACUNA_BUILD_CLI)
+    list(APPEND settings "LACUNA_PROGRAM=$<TARGET_FILE:lacuna_cli>")
+  endif()
+  lacuna_add_python_test(petsc bindings/petsc/test_plug_in.py ${settings})
+  if(LACUNA_INSTALL)
+    list(TRANSFORM LacunaPetsc_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE flags)
+    list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_flags)
+    string(JOIN "|" flags ${flags} ${mpi_flags} ${LacunaPetsc_LDFLAGS} ${MPI_CXX_LIBRARIES} -lm
+           "-Wl,-rpath,${LacunaPetsc_LIBDIR}")
+    lacuna_add_python_test(petsc_tutorials bindings/petsc/test_tutorials.py ${settings} "CC=${CMAKE_C_COMPILER}"
+                           "LACUNA_PETSC_FLAGS=${flags}" "LACUNA_PETSC_PREFIX=${LacunaPetsc_PREFIX}"
+                           "CMAKE=${CMAKE_COMMAND}" "LACUNA_BUILD=${PROJECT_BINARY_DIR}")
+    set_tests_properties(petsc_tutorials PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endif()
+
+if(LACUNA_ENABLE_PYTHON)
+  add_test(NAME python COMMAND "${with_runtime}" "${Python_EXECUTABLE}" -B -m pytest -p no:cacheprovider -q -rs
+                               "${CMAKE_CURRENT_SOURCE_DIR}/bindings/python")
+  list(JOIN LACUNA_TYPES "," types)
+  set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;LACUNA_TYPES=${types}")
 endif()
 
 if(LACUNA_ENABLE_KOKKOS_KERNELS)

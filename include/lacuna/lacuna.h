@@ -1,8 +1,9 @@
 // The C API, for programs that do not use Kokkos. It needs C99 and the CMake target Lacuna::c.
 //
-// A call has finished its work when it returns, and keeps no pointer to the caller's arrays. One that is refused leaves
-// its outputs untouched. A plan or solver follows its matrix: it takes up new values when it is next used, and the two
-// may be destroyed in either order. Calls that share an object must not run at the same time.
+// A call has finished its work when it returns, and none but `lacuna_matrix_wrap` keeps a pointer to the caller's
+// arrays. One that is refused leaves its outputs untouched. A plan or solver follows its matrix: it takes up new values
+// when it is next used, and the two may be destroyed in either order. Calls that share an object must not run at the
+// same time.
 #pragma once
 
 #include <lacuna/config.h>
@@ -171,7 +172,15 @@ typedef struct lacuna_matrix lacuna_matrix;
 /// may come in any order, and entries at one position add up. The type of `values` is that of all vectors.
 lacuna_status lacuna_matrix_create(int64_t rows, int64_t cols, int base, lacuna_array offsets, lacuna_array columns,
                                    lacuna_array values, lacuna_space space, lacuna_matrix** matrix);
-/// New values for the same pattern, in the order of those that the matrix was created with.
+/// The same without a copy, in the space of `values`. Every call computes with the values that are in that array when
+/// it runs. The indices are shared too if they lie there, count from 0 and the columns have 32 bits; otherwise they are
+/// converted. Each row's columns must ascend, and complex values be aligned to their whole size. The arrays must
+/// outlast the matrix and its plans, and the indices must not change.
+lacuna_status lacuna_matrix_wrap(int64_t rows, int64_t cols, int base, lacuna_array offsets, lacuna_array columns,
+                                 lacuna_array values, lacuna_matrix** matrix);
+/// New values for the same pattern, in the order of those that the matrix was created with. A matrix that wraps an
+/// array copies them into that. Given that very array, it only makes the factorisations, which lag behind it, start
+/// afresh.
 lacuna_status lacuna_matrix_update_values(lacuna_matrix* matrix, lacuna_array values);
 /// Like every function of its kind, it ignores a null pointer.
 void lacuna_matrix_destroy(lacuna_matrix* matrix);
@@ -323,6 +332,24 @@ lacuna_status lacuna_solver_create(const lacuna_matrix* A, lacuna_method method,
 /// chosen from the matrix, and so is everything if it is null or empty.
 lacuna_status lacuna_solver_create_from_config(const lacuna_matrix* A, const char* config,
                                                const lacuna_solver_options* options, lacuna_solver** solver);
+
+/// A square matrix that is known only by its products.
+typedef struct lacuna_operator {
+  int64_t rows;  ///< Over MPI, those of this rank.
+  lacuna_type type;
+  lacuna_space space;  ///< Where the solver runs, and so where x and y lie.
+  /// Must finish y = A * x and return 0. Anything else ends the solve with LACUNA_ERROR_OTHER. It may make any call
+  /// that does not use the solver.
+  int (*apply)(void* context, lacuna_array x, lacuna_array y);
+  void* context;
+} lacuna_operator;
+
+/// A solver for A whose method is chosen, and whose preconditioner is built, from P. That approximates A, has its type
+/// and space, and over MPI says how the rows are spread. If P is null there is no preconditioner, and the method is
+/// GMRES unless `config` names another.
+lacuna_status lacuna_solver_create_matrix_free(const lacuna_operator* A, const lacuna_matrix* P, const char* config,
+                                               const lacuna_solver_options* options, lacuna_solver** solver);
+
 /// The configuration that replays the latest solve, and why it was chosen. Each text is valid until the same call is
 /// made again or the solver is destroyed, and is empty for a null solver.
 const char* lacuna_solver_config(lacuna_solver* solver);
@@ -335,6 +362,17 @@ lacuna_status lacuna_solver_solve(lacuna_solver* solver, lacuna_array b, lacuna_
 lacuna_status lacuna_solver_solve_several(lacuna_solver* solver, int count, lacuna_array b, lacuna_array x,
                                           lacuna_solve_result* results);
 void lacuna_solver_destroy(lacuna_solver* solver);
+
+typedef struct lacuna_preconditioner_plan lacuna_preconditioner_plan;
+
+/// For a solver of the caller's. `config` is the JSON text or the name of a preconditioner. If it is null or empty,
+/// that is chosen from the matrix. The options that are not a preconditioner's are ignored.
+lacuna_status lacuna_preconditioner_plan_create(const lacuna_matrix* A, const char* config,
+                                                const lacuna_solver_options* options,
+                                                lacuna_preconditioner_plan** plan);
+/// Applies it once to b, such as by one cycle of multigrid. x is never read.
+lacuna_status lacuna_preconditioner_plan_apply(lacuna_preconditioner_plan* plan, lacuna_array b, lacuna_array x);
+void lacuna_preconditioner_plan_destroy(lacuna_preconditioner_plan* plan);
 
 /// @}
 

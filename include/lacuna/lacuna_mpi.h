@@ -1,7 +1,7 @@
 // Matrices over the ranks of MPI, for the C API. It needs the CMake target Lacuna::c_mpi, and the caller's own MPI.
 //
-// Such a matrix is a lacuna_matrix, and serves `lacuna_matrix_update_values`, `lacuna_spmv_plan_create` and both kinds
-// of `lacuna_solver_create`. Their vectors are this rank's parts, and so are the sizes of `lacuna_matrix_get_info`.
+// Such a matrix is a lacuna_matrix, and serves `lacuna_matrix_update_values`, `lacuna_spmv_plan_create`, the solvers
+// and the preconditioners. Their vectors are this rank's parts, and so are the sizes of `lacuna_matrix_get_info`.
 // Every rank makes the same calls in the same order, and all get the same status, unless a handle is null. The other
 // calls that take a matrix refuse it.
 #pragma once

@@ -25,6 +25,9 @@ struct FileHeader {
   std::int64_t cols = 0;
   std::int64_t entries = 0;  ///< The lines of entries that it declares, before any mirroring; 0 for a list.
   bool has_banner = true;
+  /// Then a sparse matrix counts as `coordinate`, and a dense one or vectors as `array`.
+  bool is_petsc_binary = false;
+  bool has_vector_after = false;  ///< In such a file: the matrix is followed by a vector, mostly its right-hand side.
 };
 
 /// The keywords as a banner spells them.

@@ -1,4 +1,4 @@
-// Reading matrices and vectors from text files. docs/files.md says what is accepted.
+// Reading matrices and vectors from files. docs/files.md says what is accepted.
 #pragma once
 
 #include <lacuna/convert.hpp>
@@ -16,7 +16,8 @@ namespace lacuna {
 
 namespace detail {
 struct OpenFile;
-}
+class PetscFile;
+}  // namespace detail
 
 struct ReadOptions {
   /// Called now and then, on the calling thread, with the entries read so far and those declared (0 for a list).
@@ -27,14 +28,17 @@ struct ReadOptions {
   std::optional<FileSymmetry> symmetry = {};
   /// What an error calls the contents, such as "b".
   std::string label = {};
+  /// Whether to pass over the matrices in a file of PETSc's that also holds a vector. `lacuna::read_vector` does.
+  bool prefers_vectors = false;
 };
 
 /// A file whose header has been read, so that the caller can choose types before reading its entries, once.
 ///
 /// Text is parsed by all threads of Kokkos's default host execution space, whatever the locale. The result is in the
 /// memory space of `exec` and is complete when the call returns. It does not depend on the thread count.
-/// Throws FileError if the file cannot be read, and ParseError, with the line and the cause, if its text is wrong.
-/// That includes a value too large for the scalar, and a vector, row or column whose nonzero values are all too small.
+/// Throws FileError if the file cannot be read or is a faulty binary one, and ParseError, with the line and the cause,
+/// if its text is wrong. That includes a value too large for the scalar, and a vector, row or column whose nonzero
+/// values are all too small.
 class FileReader {
  public:
   /// Opens a plain or gzip file, or standard input for "-".
@@ -86,7 +90,8 @@ template <class Scalar, class Exec>
 }
 
 template <class Scalar, class Exec>
-[[nodiscard]] auto read_vector(const Exec& exec, const std::string& path, const ReadOptions& options = {}) {
+[[nodiscard]] auto read_vector(const Exec& exec, const std::string& path, ReadOptions options = {}) {
+  options.prefers_vectors = true;
   return FileReader(path, options).read_vector<Scalar>(exec);
 }
 

@@ -8,6 +8,10 @@
 #include <lacuna/multigrid_options.hpp>
 
 namespace lacuna {
+namespace detail {
+template <class Scalar, class Space>
+struct Attempt;
+}
 
 /// What a Solver takes that has no place in a tree.
 template <class Scalar, class Space = DefaultSpace>
@@ -20,6 +24,9 @@ struct SolverInputs {
   /// For schur: the field of each of this process's rows, from 0. The first is one block, and the rest the other, whose
   /// own preconditioner may split them again. They are copied.
   InputVector<std::int32_t, Space> fields = {};
+  /// Unless it is empty, the operator of the system, as for one that is matrix-free. The matrix then only stands for it
+  /// in the choice and in the preconditioner, and says how the rows are spread.
+  Operator<Scalar, Space> product = {};
 };
 
 /// Of the choice that was built, or that gave x in the latest solve.
@@ -57,13 +64,45 @@ class Solver : public IterativeSolver<Scalar, Space> {
   Solver(const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A, const Config& config = {},
          const SolverInputs<Scalar, Space>& inputs = {});
 
+  /// Sets those keys of the tree for later solves, and builds nothing again. Throws ArgumentError for a bad value.
+  void set_tolerances(double relative_tolerance, double absolute_tolerance, std::int64_t max_iterations);
+
   const SolverReport& report() const;
   const Config& config() const { return report().config; }
 };
+
+/// Any preconditioner that a tree names, for a solver of the caller's. With none named it is the one that a Solver
+/// would start with, which is symmetric if A is symmetric and looks definite.
+template <class Scalar, class Space = DefaultSpace>
+class Preconditioner : public ApproximateInverse<Scalar, Space> {
+ public:
+  /// The tree is one that could stand under the key "preconditioner", so one that names a solver makes a whole solve in
+  /// each application. A solver's tree that names no method stands for its preconditioner. Throws as Solver does.
+  Preconditioner(const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A,
+                 const Config& config = {}, const SolverInputs<Scalar, Space>& inputs = {});
+
+  /// With nothing left open.
+  const Config& config() const { return config_; }
+  /// Null unless it is multigrid, or a solver with that. It lasts as long as the preconditioner.
+  const MultigridReport* multigrid() const { return multigrid_; }
+
+ private:
+  explicit Preconditioner(const detail::Attempt<Scalar, Space>& built);
+
+  Config config_;
+  const MultigridReport* multigrid_;
+};
+
+/// The tree of a Solver whose preconditioner is the one that `Preconditioner` would make of `config`.
+Config as_preconditioner(const Config& config);
 
 template <class Exec, template <class, class, class, class> class Matrix, class Scalar, class Space, class Index,
           class Offset>
 Solver(const Exec&, const Matrix<Scalar, Space, Index, Offset>&, const Config& = {},
        const std::type_identity_t<SolverInputs<Scalar, Space>>& = {}) -> Solver<Scalar, Space>;
+template <class Exec, template <class, class, class, class> class Matrix, class Scalar, class Space, class Index,
+          class Offset>
+Preconditioner(const Exec&, const Matrix<Scalar, Space, Index, Offset>&, const Config& = {},
+               const std::type_identity_t<SolverInputs<Scalar, Space>>& = {}) -> Preconditioner<Scalar, Space>;
 
 }  // namespace lacuna

@@ -1,4 +1,5 @@
-// Writing Matrix Market files.
+// Writing Matrix Market files, or PETSc's binary format to a path that ends in ".petsc", or for a PETSc with 64-bit
+// indices in ".petsc64". That format takes no options, and holds the columns of a View as one vector each.
 //
 // Numbers get the fewest digits that read back to the same bits, whatever the locale. A path that ends in ".gz" is
 // compressed, and "-" is standard output. The text goes to a temporary file that is renamed when complete, so a

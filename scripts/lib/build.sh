@@ -21,12 +21,16 @@ take_turn() { flock "$1" 2>/dev/null || true; }
 source "$root/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/kokkos.sh
 source "$root/scripts/lib/kokkos.sh"
+# shellcheck source=scripts/lib/python.sh
+source "$root/scripts/lib/python.sh"
 
-# Configures $build_dir, afresh if the Kokkos, the compiler, MPI or the arguments differ from last time.
+# Configures $build_dir, afresh if the Kokkos, the compiler, MPI, PETSc or the arguments differ from last time.
 configure() {
   local stamp=$build_dir/configured-with extra wanted
   read -ra extra <<<"${LACUNA_CMAKE_ARGS:-}"
+  ! has_python || extra=(-DLACUNA_ENABLE_PYTHON=ON "-DPython_EXECUTABLE=$python" "${extra[@]}")
   wanted="$root ${Kokkos_ROOT:-} ${Kokkos_DIR:-} ${KokkosKernels_ROOT:-} ${extra[*]} $*"
+  wanted+=" ${PETSC_DIR:-} ${PETSC_ARCH:-} $(pkg-config --modversion PETSc 2>/dev/null || true)"
   wanted+=" ${CMAKE_PREFIX_PATH:-} ${CXX:-} $(command -v mpicxx || true) $(cat "$root"/CMake*Presets.json | cksum)"
   if [[ -f $stamp && -f $build_dir/build.ninja && $(head -n 1 "$stamp") == "$wanted" ]] &&
     [[ -e $(tail -n 1 "$stamp") ]]; then

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/message.hpp"
+#include "io/binary/petsc_file.hpp"
+#include "io/binary/petsc_format.hpp"
 #include "io/host.hpp"
 #include "io/text/body_parser.hpp"
 #include "io/text/numbers.hpp"
@@ -16,12 +18,16 @@ namespace lacuna::detail {
 /// The checks throw ParseError.
 struct OpenFile {
   InputFile input;
+  std::unique_ptr<PetscFile> petsc;  ///< If it is in that format, and then `input` serves only for errors.
   ParsedHeader header;
   ReadOptions options;
 
   OpenFile(const std::string& path, ReadOptions read_options)
       : input(path, 4 * BodyParser<double>::piece_bytes * HostExec().concurrency()),
-        header(parse_header(input, read_options.symmetry)),
+        petsc(petsc_index_bytes_of_start(input.start()) > 0
+                  ? std::make_unique<PetscFile>(path, read_options.prefers_vectors)
+                  : nullptr),
+        header(petsc ? ParsedHeader{petsc->header()} : parse_header(input, read_options.symmetry)),
         options(std::move(read_options)) {}
 
   void require_field_fits(bool complex_scalar) const {
@@ -50,6 +56,15 @@ struct OpenFile {
   void require_cleared(const TinyValues& tiny) const {
     tiny.require_cleared(input, header, options.label, precision_name<RealOf<Scalar>>);
   }
+};
+
+/// What a file lists, in its order. Only a coordinate file has rows and columns.
+template <class Scalar>
+struct Listed {
+  Vector<std::int32_t, Kokkos::HostSpace> rows;
+  Vector<std::int32_t, Kokkos::HostSpace> columns;
+  Vector<Scalar, Kokkos::HostSpace> values;
+  TinyValues tiny = {};
 };
 
 template <class Scalar>

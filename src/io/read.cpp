@@ -2,7 +2,7 @@
 #include "device/parallel.hpp"
 #include "device/scalar.hpp"
 #include "device/scan.hpp"
-#include "io/open_file.hpp"
+#include "io/own_rows.hpp"
 
 #include <lacuna/read.hpp>
 
@@ -15,15 +15,6 @@ namespace detail {
 using Kokkos::HostSpace;
 
 namespace {
-
-/// What a file lists, in its order. Only a coordinate file has rows and columns.
-template <class Scalar>
-struct Listed {
-  Vector<std::int32_t, HostSpace> rows;
-  Vector<std::int32_t, HostSpace> columns;
-  Vector<Scalar, HostSpace> values;
-  TinyValues tiny = {};
-};
 
 /// Keeps the first `used` elements. Room beyond them takes no physical memory until it is touched.
 template <class Value>
@@ -49,7 +40,6 @@ void touch_pages(const HostExec& host, const Vector<Value, HostSpace>& array, st
 
 template <class Scalar>
 Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
-  file.require_field_fits(is_complex<Scalar>);
   Listed<Scalar> listed;
   std::int64_t used = 0;
   std::int64_t touched = 0;
@@ -94,7 +84,11 @@ Listed<Scalar> parse_body(const HostExec& host, OpenFile& file) {
 
 template <class Scalar>
 Listed<Scalar> read_listed(const HostExec& host, OpenFile& file) {
-  return guard_buffers("reading a file", [&] { return parse_body<Scalar>(host, file); });
+  file.require_field_fits(is_complex<Scalar>);
+  return guard_buffers("reading a file", [&] {
+    return file.petsc ? read_own_rows<Scalar>(*file.petsc, Partition(file.header.rows))
+                      : parse_body<Scalar>(host, file);
+  });
 }
 
 /// The elements of an array file, found in the values that it lists.

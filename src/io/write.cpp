@@ -2,6 +2,7 @@
 #include "device/instantiate.hpp"
 #include "device/scalar.hpp"
 #include "io/host.hpp"
+#include "io/petsc_writer.hpp"
 #include "io/text/header_parser.hpp"
 #include "io/text/line_writer.hpp"
 #include "io/text/output_file.hpp"
@@ -176,6 +177,7 @@ void write_elements(const ExecutionSpaceOf<Space>& exec, const Scalar* data, std
   const std::int64_t span = rows * cols == 0 ? 0 : (rows - 1) * row_stride + (cols - 1) * column_stride + 1;
   const auto elements = in_space<Kokkos::HostSpace>(exec, Vector<const Scalar, Space>(data, span));
   const auto at = [&](std::int64_t i, std::int64_t j) { return elements.data() + i * row_stride + j * column_stride; };
+  if (asks_for_petsc(path, options)) return write_petsc_vectors<Scalar>(rows, cols, at, path);
   write_source(host_instance(exec), header, DenseSource<Scalar, decltype(at)>{rows, cols, at}, path);
 }
 
@@ -189,6 +191,7 @@ void write_matrix(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, 
   const FileHeader header = detail::checked_header<Scalar>(A.rows(), A.cols(), FileLayout::coordinate, options);
   detail::check_pattern("write", exec, A);
   const auto on_host = detail::in_space<Kokkos::HostSpace>(exec, A);
+  if (detail::asks_for_petsc(path, options)) return detail::write_petsc_matrix(on_host, path);
   const detail::SparseSource<Scalar, Index, Offset> sparse{detail::pattern_of(on_host), on_host.values().data()};
   if (header.layout == FileLayout::coordinate) {
     detail::write_source(detail::host_instance(exec), header, sparse, path);

@@ -8,15 +8,15 @@
 namespace lacuna::detail {
 
 template <class Scalar, class Space>
-std::shared_ptr<KrylovModel<Scalar, Space>> build_krylov(Setup<Scalar, Space>& setup, const Partition& all_rows,
-                                                         const Config& tree,
+std::shared_ptr<KrylovModel<Scalar, Space>> build_krylov(Setup<Scalar, Space>& setup,
+                                                         const Ingredients<Scalar, Space>& given, const Config& tree,
                                                          std::shared_ptr<MultigridModel<Scalar, Space>>& hierarchy) {
   KrylovOptions options;
   read_options(tree, options.declared());
   Operator<Scalar, Space> A;
   Operator<Scalar, Space> M;
   if (find_method(options.preconditioner, MethodRole::preconditioner).role == MethodRole::solver) {
-    const auto inner = build_krylov(setup, all_rows, options.preconditioner, hierarchy);
+    const auto inner = build_krylov(setup, given, options.preconditioner, hierarchy);
     A = inner->A;
     M = OperatorAccess::from_model(inner, A);
   } else {
@@ -27,8 +27,8 @@ std::shared_ptr<KrylovModel<Scalar, Space>> build_krylov(Setup<Scalar, Space>& s
         rows.ranks().together([&] { return build_preconditioner(setup, options.preconditioner); }, {}, rows.first());
     hierarchy = std::dynamic_pointer_cast<MultigridModel<Scalar, Space>>(built);
     M = OperatorAccess::from_model(built, M);
-    A = rows.ranks().together([&] { return setup.product(); }, {}, rows.first());
-    if (!setup.matrix.spread()) A.set_partitions(all_rows, all_rows);
+    A = given.product ? given.product : rows.ranks().together([&] { return setup.product(); }, {}, rows.first());
+    if (given.product || !setup.matrix.spread()) A.set_partitions(given.rows, given.rows);
   }
   return KrylovModel<Scalar, Space>::make(setup.exec, method_of(tree), A, M, options);
 }
@@ -50,7 +50,7 @@ Attempt<Scalar, Space> build_shifted(const ExecutionSpaceOf<Space>& exec, const 
   setup.near_null_space = given.near_null_space;
   setup.transfer = given.transfer;
   setup.fields = given.fields;
-  attempt.solver = build_krylov(setup, given.rows, attempt.report.config, attempt.hierarchy);
+  attempt.solver = build_krylov(setup, given, attempt.report.config, attempt.hierarchy);
   if (attempt.hierarchy) attempt.report.multigrid = attempt.hierarchy->report;
   attempt.solver->budget = choice.budget;
   attempt.solver->options.monitor = given.monitor;

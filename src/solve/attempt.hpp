@@ -27,11 +27,17 @@ struct Ingredients {
   std::function<void(const SolveProgress&)> monitor = {};
   Dense<Scalar, Space> near_null_space = {};
   std::optional<Vector<const std::int32_t, Space>> fields = {};
+  Operator<Scalar, Space> product = {};
 };
 
 /// All ranks make this call, which throws on all what the methods' constructors throw.
 template <class Scalar, class Space>
 Attempt<Scalar, Space> build_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
                                      const SolveChoice& choice, const Ingredients<Scalar, Space>& given);
+
+/// What a Solver of these arguments would start with.
+template <class Scalar, class Space>
+Attempt<Scalar, Space> first_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                     const Config& config, const SolverInputs<Scalar, Space>& inputs);
 
 }  // namespace lacuna::detail

@@ -50,11 +50,14 @@ class Chooser final : public SolverModel<Scalar, Space> {
           Setup<Scalar, Space> checked("Solver", exec, A, false);
           if (inputs.near_null_space.count > 0) checked.set_near_null_space("Solver", inputs.near_null_space);
           given_.near_null_space = checked.near_null_space;
+          if (const auto& product = given_.product = inputs.product)
+            require_size("Solver", "the operator", product.rows(), product.cols(), A.rows(), A.rows());
           checked.matrix.visit([&](const auto& block) { matrix_ = {block, A.spread()}; });
           is_open_ = leaves_open(config);
           if (is_open_) guess_ = allocate<Scalar>(exec, "lacuna::solver::guess", A.rows());
         },
-        settings_of(whole, inputs.near_null_space.count) + (inputs.fixed_values ? " and fixed values" : ""));
+        settings_of(whole, inputs.near_null_space.count) + (inputs.fixed_values ? " and fixed values" : "") +
+            (inputs.product ? " and an operator" : ""));
     if (given_.rows.ranks().sum(together([&] { return std::int64_t(inputs.fields.view().size()); })) > 0)
       given_.fields = together([&] { return checked_fields(exec, inputs.fields.view(), rows()); });
     if (inputs.monitor) {
@@ -68,6 +71,22 @@ class Chooser final : public SolverModel<Scalar, Space> {
   }
 
   const SolverReport& report() const { return report_; }
+  const Candidate& current() const { return current_; }
+
+  void set_tolerances(double relative, double absolute, std::int64_t iterations) {
+    const auto set = [&](Config& tree) {
+      tree.set("relative_tolerance", relative).set("absolute_tolerance", absolute).set("max_iterations", iterations);
+    };
+    Config asked = asked_;
+    together([&] { set(asked), validate(asked); }, message("tolerances ", relative, ", ", absolute, ", ", iterations));
+    for (Config* const tree : {&asked_, &first_built_, &current_.choice.config, &current_.report.config}) set(*tree);
+    for (Refusal& each : refused_) set(each.config);
+    for (SolverOptions* const options : {&current_.solver->options, &current_.report.options}) {
+      options->relative_tolerance = relative;
+      options->absolute_tolerance = absolute;
+      options->max_iterations = iterations;
+    }
+  }
 
   SolveResult solve(const Exec& exec, const InputVector<Scalar, Space>& b, const OutputVector<Scalar, Space>& x,
                     bool as_operator) override {
@@ -335,6 +354,12 @@ class Chooser final : public SolverModel<Scalar, Space> {
   std::shared_ptr<Krylov> held_;
 };
 
+template <class Scalar, class Space>
+Attempt<Scalar, Space> first_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                     const Config& config, const SolverInputs<Scalar, Space>& inputs) {
+  return Chooser<Scalar, Space>(exec, A, config, inputs).current();
+}
+
 }  // namespace detail
 
 std::string to_string(const SolverReport& report) {
@@ -355,7 +380,16 @@ const SolverReport& Solver<Scalar, Space>::report() const {
   return this->template model<detail::Chooser<Scalar, Space>>().report();
 }
 
-#define INSTANTIATE(Scalar, Space, ...) template class Solver<Scalar, Space>;
+template <class Scalar, class Space>
+void Solver<Scalar, Space>::set_tolerances(double relative_tolerance, double absolute_tolerance,
+                                           std::int64_t max_iterations) {
+  this->template model<detail::Chooser<Scalar, Space>>().set_tolerances(relative_tolerance, absolute_tolerance,
+                                                                        max_iterations);
+}
+
+#define INSTANTIATE(Scalar, Space, ...) \
+  template class Solver<Scalar, Space>; \
+  LACUNA_INSTANTIATE(detail::first_attempt<Scalar, Space>);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace lacuna

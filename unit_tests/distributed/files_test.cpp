@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 #include "distributed/ranks.hpp"
+#include "support/petsc_bytes.hpp"
 #include "support/public_files.hpp"
 
 #include <lacuna/jacobi.hpp>
@@ -66,6 +67,46 @@ struct SpreadPublicFiles : SpreadFiles<Matrix> {
   std::string data;
 };
 TYPED_TEST_SUITE(SpreadPublicFiles, DoubleMatrices, MatrixName);
+
+TYPED_TEST(SpreadFiles, EachRankReadsItsOwnRowsOfPetscsFiles) {
+  using Scalar = typename TypeParam::scalar_type;
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    const PetscWidths widths{seed % 2 == 0 ? 4 : 8, 8, is_complex<Scalar>};
+    Random random = this->random(seed);
+    const PlainCsr A = random.any_matrix();
+    const Numbers b = random.wholes(A.rows);
+    const Numbers c = random.wholes(A.rows);
+    const auto rows = cut(this->world, A.rows, cuts[seed % cuts.size()]);
+    const auto write = [&](const std::string& bytes) {
+      // The ranks are done with the earlier file, and then this one is complete.
+      this->world.agree(nullptr);
+      return seed < 4 ? this->folder.write(bytes) : this->folder.write_gzip(bytes);
+    };
+    const std::string path = write(widths.matrix(A) + widths.vector(b));
+    const auto read = distributed::FileReader(this->world, path)
+                          .read_matrix<Scalar, int, typename TypeParam::offset_type>(
+                              this->exec, rows, cut(this->world, A.cols, Cut::even));
+    EXPECT_EQ(this->own_rows(read), rows_of(A, rows));
+    EXPECT_EQ(download(distributed::read_vector<Scalar>(this->exec, rows, path)), part_of(b, rows));
+    EXPECT_TRUE(throws<ShapeError>(
+        [&] { return distributed::read_vector<Scalar>(this->exec, cut(this->world, A.rows + 1, Cut::even), path); },
+        {"but needs"}));
+    const auto both = distributed::FileReader(this->world, write(widths.vector(b) + widths.vector(c)))
+                          .read_dense<Scalar>(this->exec, rows);
+    EXPECT_EQ(download(Kokkos::subview(both, Kokkos::ALL, 1)), part_of(c, rows));
+
+    const std::string written = this->folder.path(widths.index == 4 ? "b.petsc" : "b.petsc64");
+    distributed::write_vector(this->exec, rows, this->vector(part_of(b, rows)), written);
+    EXPECT_TRUE(this->world.rank() > 0 || contents(written) == widths.vector(b));
+    // A tiny last row, a column that another rank's row saves, a bad column, and a dense matrix.
+    for (const std::string& bytes : {widths.matrix({4, 2, {0, 1, 2, 2, 3}, {0, 1, 1}, {1, 1, 1e-60}}),
+                                     widths.matrix({4, 2, {0, 1, 1, 1, 3}, {1, 0, 1}, {1, 1, 1e-60}}),
+                                     widths.matrix({4, 2, {0, 1, 1, 1, 1}, {2}, {1}}),
+                                     widths.indices({1211216, 3, 2, -1}) + widths.values({1, 0, 2, 3, 0, 4})}) {
+      this->expect_read_as_by_one_process(write(bytes), Cut::even);
+    }
+  }
+}
 
 TYPED_TEST(SpreadFiles, AreReadOrRefusedAsByOneProcess) {
   const std::string start = "%%MatrixMarket matrix ";

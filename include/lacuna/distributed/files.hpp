@@ -1,5 +1,6 @@
-// Reading and writing the files of <lacuna/read.hpp> and <lacuna/write.hpp> on several ranks. Rank 0 alone opens a
-// file, and passes on or takes in a few megabytes at a time, so no rank holds the whole.
+// Reading and writing the files of <lacuna/read.hpp> and <lacuna/write.hpp> on several ranks. No rank holds the whole.
+// Each reads its own rows of a file in PETSc's binary format, so all must see that. Otherwise rank 0 alone opens a
+// file, and passes on or takes in a few megabytes at a time.
 #pragma once
 
 #include <lacuna/distributed/matrix.hpp>
@@ -49,6 +50,7 @@ class FileReader {
 
   Communicator comm_;
   std::unique_ptr<detail::OpenFile> file_;  ///< On rank 0.
+  std::unique_ptr<detail::PetscFile> petsc_;
   FileHeader header_;
 };
 
@@ -61,7 +63,8 @@ template <class Scalar, class Index = std::int32_t, class Offset = std::int32_t,
 
 template <class Scalar, class Exec>
 [[nodiscard]] auto read_vector(const Exec& exec, const Partition& elements, const std::string& path,
-                               const ReadOptions& options = {}) {
+                               ReadOptions options = {}) {
+  options.prefers_vectors = true;
   return FileReader(elements.communicator(), path, options).read_vector<Scalar>(exec, elements);
 }
 

@@ -245,8 +245,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   app.set_version_flag("--version", "lacuna " LACUNA_VERSION_STRING);
   app.require_subcommand(0, 1);
   app.footer(
-      "A matrix is a Matrix Market file (plain or gzip), - for standard input, or gen:FAMILY:SIZE with a FAMILY of\n"
-      "stencil7, stencil27, fem3, mesh, rmat, chains, circuit, poisson7 or poisson27.\n"
+      "A matrix is a Matrix Market or PETSc binary file (plain or gzip), - for standard input, or gen:FAMILY:SIZE\n"
+      "with a FAMILY of stencil7, stencil27, fem3, mesh, rmat, chains, circuit, poisson7 or poisson27.\n"
       "Under mpirun or srun, spmv and solve spread the rows over the ranks.\n"
       "Exit status: 0 done, 1 a failed --check, 2 bad input or usage, 3 not converged or overflowed.");
 
@@ -276,8 +276,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
   add_conversion_options(info, arguments.plan.conversion);
   add_plan_options(info, arguments.plan);
 
-  CLI::App* const convert =
-      add_command(Command::convert, "convert", "Write a matrix as general coordinate Matrix Market");
+  CLI::App* const convert = add_command(
+      Command::convert, "convert", "Write a matrix as general coordinate Matrix Market, or to NAME.petsc for PETSc");
   add_file(convert, "-o,--output", arguments.output, "Where to write; .gz compresses, - is standard output")
       ->required();
   add_parsed(convert, "--via", arguments.via, parse_format, "Convert to this format and back first")

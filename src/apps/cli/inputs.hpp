@@ -54,9 +54,12 @@ struct Inputs {
         types.note_matrix(input->file.emplace(comm..., *input->name, for_matrices).header());
       }
     }
+    if (arguments.command == Command::solve && !b.name && matrix.file && matrix.file->header().has_vector_after)
+      b.name = matrix.name;
     for (Input<Reader>* const input : {&x, &b, &null_space, &near_null, &coordinates, &fields}) {
       if (!input->name) continue;
-      types.note_vector(input->file.emplace(comm..., *input->name, ReadOptions{.label = input->label}).header());
+      const ReadOptions for_vectors{.label = input->label, .prefers_vectors = true};
+      types.note_vector(input->file.emplace(comm..., *input->name, for_vectors).header());
     }
   }
 

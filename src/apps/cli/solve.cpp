@@ -178,6 +178,7 @@ void solve_system(const Arguments& arguments, const System& system, Report& repo
                      std::to_string(system.cols.global_size()) + " but must be square");
   }
   const auto host_b = read_side(system, system.inputs.b, 1, 1);
+  if (system.inputs.b.name && !arguments.b) report.add("b", std::string("the vector that follows the matrix"));
   const std::size_t count = host_b.extent(1);
   const auto guess = read_side(system, system.inputs.x, 0, count);
   if (guess.extent(1) != count) {

@@ -1,5 +1,5 @@
-add_library(lacuna_c arrays.cpp constants.cpp errors.cpp matrix.cpp pattern.cpp runtime.cpp solver.cpp spgemm.cpp
-                     spmv.cpp sweeps.cpp)
+add_library(lacuna_c arrays.cpp constants.cpp errors.cpp matrix.cpp pattern.cpp preconditioner.cpp runtime.cpp
+                     solver.cpp solver_options.cpp spgemm.cpp spmv.cpp sweeps.cpp)
 lacuna_compile_together(lacuna_c INSTANTIATE INSTANTIATE_SPACE)
 lacuna_configure_target(lacuna_c)
 lacuna_publish_library(lacuna_c c "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")

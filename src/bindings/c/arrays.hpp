@@ -45,12 +45,12 @@ class Staging {
     if (!serves_itself(array)) copy_array(array, array_of(buffer_));
   }
 
- private:
   // Kokkos aligns a complex number to its whole size, and C and Fortran to half of it.
   static bool serves_itself(const lacuna_array& array) {
     return lies_in<Space>(array.space) && reinterpret_cast<std::uintptr_t>(array.data) % alignof(Value) == 0;
   }
 
+ private:
   Vector<Value, Space> buffer_;
 };
 

@@ -30,6 +30,7 @@ struct Stored {
   /// Over MPI: the rest of the matrix, and what takes the caller's values in place of the maps.
   std::shared_ptr<const detail::SpreadMatrix<Scalar, Space>> spread = {};
   std::function<void(const Vector<Scalar, Space>&)> assemble = {};
+  bool is_wrapped = false;  ///< Whether the values are the caller's, and so may change at any time.
 
   detail::AnyMatrix<Scalar, Space> whole() const { return {csr, spread}; }
 
@@ -66,6 +67,12 @@ struct GivenMatrix {
 /// Checks all but `rows_as`.
 void check_entries(const GivenMatrix& A);
 
+/// With `wrap` a matrix shares the arrays that it can, and is a copy if it cannot share the values.
+enum class Storage { copy, wrap };
+
+/// A matrix of one process, with offsets of this type if the build and the entries allow.
+AnyStored check_and_store(const GivenMatrix& A, lacuna_type offsets, Storage storage);
+
 /// `Store::function` for the type of A's values, with the offsets that are asked for unless only the others have been
 /// compiled. Throws unless the build can hold that many entries.
 template <class Store>
@@ -84,8 +91,8 @@ typename Store::Pointer choose_types(const GivenMatrix& A, lacuna_type offsets, 
                       "; its CMake variable LACUNA_TYPES is " LACUNA_TYPES_STRING));
 }
 
-/// A plan that is brought up to date with its matrix before each use, and the way of its two vectors. Nothing else can
-/// change the values, so it may be promised `fixed_values`.
+/// A plan that is brought up to date with its matrix before each use, and the way of its two vectors. Unless the
+/// matrix is wrapped, nothing else can change the values, so the plan may be promised `fixed_values`.
 template <class Matrix, class Plan>
 class Follower {
  public:

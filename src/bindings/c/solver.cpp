@@ -1,9 +1,4 @@
-#include "base/message.hpp"
-#include "bindings/c/matrix.hpp"
-#include "distributed/neighbors.hpp"
-
-#include <lacuna/nodes.hpp>
-#include <lacuna/solver.hpp>
+#include "bindings/c/solver_options.hpp"
 
 struct lacuna_solver : lacuna::c::Handle {
   virtual lacuna::SolveResult solve(const lacuna_array& b, const lacuna_array& x) = 0;
@@ -18,116 +13,61 @@ struct lacuna_solver : lacuna::c::Handle {
 namespace lacuna::c {
 namespace {
 
-/// The tree that the constants stand for.
-Config config_of(lacuna_method method, lacuna_preconditioner preconditioner, const lacuna_solver_options& given) {
-  require_one_of("method", method,
-                 {LACUNA_CONSTANT(LACUNA_CG), LACUNA_CONSTANT(LACUNA_BICGSTAB), LACUNA_CONSTANT(LACUNA_GMRES)});
-  require_one_of("preconditioner", preconditioner,
-                 {LACUNA_CONSTANT(LACUNA_NO_PRECONDITIONER), LACUNA_CONSTANT(LACUNA_JACOBI),
-                  LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL), LACUNA_CONSTANT(LACUNA_ILU),
-                  LACUNA_CONSTANT(LACUNA_IC), LACUNA_CONSTANT(LACUNA_MULTIGRID)});
-  if (preconditioner == LACUNA_IC && given.fill_level != 0)
-    throw ArgumentError("fill_level must be 0 for LACUNA_IC, which has no fill");
-#ifndef LACUNA_ENABLE_KOKKOS_KERNELS
-  if (preconditioner == LACUNA_ILU && given.fill_level > 0) {
-    throw StatusError(LACUNA_ERROR_NOT_BUILT, "a fill_level above 0 needs a build with LACUNA_ENABLE_KOKKOS_KERNELS");
-  }
-#endif
-  const char* const types[] = {"none", "jacobi",   "chebyshev", "gauss_seidel", given.fill_level == 0 ? "ilu0" : "iluk",
-                               "ic0",  "multigrid"};
-  return Config(KrylovMethod(method - LACUNA_CG))
-      .set("restart", SolverOptions().restart)
-      .set("preconditioner", types[preconditioner - LACUNA_NO_PRECONDITIONER]);
-}
-
-/// Each member that is not 0 is short for a key of the tree, and is ignored by a method that has no such option.
-Config with_members(Config tree, const lacuna_solver_options& given) {
-  if (given.smoother != 0 && has_option(tree, "preconditioner.smoother")) {
-    require_one_of(
-        "smoother", given.smoother,
-        {LACUNA_CONSTANT(LACUNA_CHEBYSHEV), LACUNA_CONSTANT(LACUNA_JACOBI), LACUNA_CONSTANT(LACUNA_GAUSS_SEIDEL)});
-    tree.set("preconditioner.smoother",
-             std::array{"jacobi", "chebyshev", "gauss_seidel"}[given.smoother - LACUNA_JACOBI]);
-  }
-  for (const char* const path : {"preconditioner.order", "preconditioner.smoother.order"}) {
-    if (given.order != 0 && has_option(tree, path)) tree.set(path, to_string(order_of(given.order)));
-  }
-  const std::pair<const char*, double> numbers[] = {{"relative_tolerance", given.relative_tolerance},
-                                                    {"absolute_tolerance", given.absolute_tolerance},
-                                                    {"max_iterations", given.max_iterations},
-                                                    {"restart", given.restart},
-                                                    {"preconditioner.sweeps", given.sweeps},
-                                                    {"preconditioner.degree", given.degree},
-                                                    {"preconditioner.fill_level", given.fill_level},
-                                                    {"preconditioner.shift", given.shift},
-                                                    {"preconditioner.relative_shift", given.relative_shift},
-                                                    {"preconditioner.unknowns_per_node", given.unknowns_per_node}};
-  for (const auto& [path, value] : numbers) {
-    if (value != 0 && has_option(tree, path)) tree.set(path, value);
-  }
-  return tree;
-}
-
-/// None without coordinates.
-template <class Scalar, class Space>
-Dense<Scalar, Space> motions_of(const lacuna_solver_options& given, std::int64_t rows, bool has_near_null_space) {
-  if (given.dimensions == 0 && given.coordinates.size == 0) return {};
-  if (has_near_null_space) throw ArgumentError("coordinates and near_null_space exclude each other");
-  if ((given.dimensions != 2 && given.dimensions != 3) || rows % given.dimensions != 0)
-    throw ArgumentError(detail::message("dimensions is ", given.dimensions, " but must be 2 or 3, and divide the ",
-                                        rows, " rows of A"));
-  using Real = RealOf<Scalar>;
-  if (rows > 0) check_array("coordinates", given.coordinates, type_of<Real>, rows, "one for each row of A");
-  const auto points = rows > 0 ? Staging<Real, Space>().open(given.coordinates) : Vector<Real, Space>();
-  return rigid_motions<Scalar>(
-      ExecutionSpaceOf<Space>(),
-      Kokkos::View<Real**, Kokkos::LayoutRight, Space>(points.data(), rows / given.dimensions, given.dimensions));
-}
-
 template <class Matrix>
 using SolverFor = Solver<typename Matrix::scalar_type, typename Matrix::memory_space>;
 
-template <class Scalar, class Space, class Index, class Offset>
-Solver<Scalar, Space> make_solver(const Stored<Csr<Scalar, Space, Index, Offset>>& stored, const Config& tree,
-                                  const lacuna_solver_options& given) {
-  const auto& A = stored.csr;
-  Staging<Scalar, Space> staging;
-  // An array holds its vectors one after another.
-  const auto columns_of = [&](const char* name, const lacuna_array& vectors) {
-    std::int64_t count = vectors.size == 0 ? 0 : std::max<std::int64_t>(1, vectors.size / std::max(1, A.rows()));
-    // A rank with no rows cannot say how many vectors there are.
-    if (stored.spread)
-      count =
-          static_cast<std::int64_t>(detail::in_step(stored.spread->row_partition()).max(static_cast<double>(count)));
-    if (count == 0 || (vectors.size == 0 && A.rows() == 0))
-      return Dense<Scalar, Space>(static_cast<Scalar*>(nullptr), 0, count);
-    check_array(name, vectors, type_of<Scalar>, count * A.rows(), "or another multiple of the rows of A");
-    return Dense<Scalar, Space>(staging.open(vectors).data(), A.rows(), count);
-  };
-  SolverInputs<Scalar, Space> inputs{.fixed_values = true};
-  inputs.near_null_space = columns_of("near_null_space", given.near_null_space);
-  const auto motions = motions_of<Scalar, Space>(given, A.rows(), inputs.near_null_space.count > 0);
-  if (motions.extent(1) > 0) inputs.near_null_space = motions;
-  if (given.fields.size != 0) {
-    check_array("fields", given.fields, LACUNA_INT32, A.rows(), "one for each row of A");
-    inputs.fields = Staging<std::int32_t, Space>().open(given.fields);
+template <class Scalar, class Space>
+Operator<Scalar, Space> product_of(const lacuna_operator& A) {
+  if (A.apply == nullptr) throw ArgumentError("the operator's function apply is null");
+  if (A.type != type_of<Scalar>) {
+    throw ArgumentError(
+        detail::message("the operator has the type ", name_of_type(A.type), ", but P ", name_of_type(type_of<Scalar>)));
   }
-  if (given.monitor != nullptr) {
-    inputs.monitor = [monitor = given.monitor, context = given.monitor_context](const SolveProgress& now) {
-      monitor(context, now.iteration, now.relative_residual);
-    };
-  }
-  Solver<Scalar, Space> solver({}, stored.whole(), with_members(tree, given), inputs);
-  if (const auto null = columns_of("null_space", given.null_space); null.extent(1) > 0) solver.set_null_space({}, null);
+  require_space("the operator's space", A.space);
+  if (!lies_in<Space>(A.space)) throw ArgumentError("the operator and P lie in different spaces");
+  return {A.rows, A.rows, [A](const ExecutionSpaceOf<Space>& exec, const auto& x, const auto& y) {
+            exec.fence("lacuna::c::operator");
+            const int status = A.apply(A.context, {const_cast<Scalar*>(x.data()), A.rows, A.type, A.space},
+                                       {y.data(), A.rows, A.type, A.space});
+            if (status != 0) throw Error(detail::message("the operator's function apply has returned ", status));
+          }};
+}
+
+template <class Matrix>
+SolverFor<Matrix> make_solver(const Stored<Matrix>& A, const Config& tree, const lacuna_solver_options& given,
+                              const lacuna_operator* matrix_free) {
+  StagedInputs<Matrix> staged(A, given);
+  if (matrix_free != nullptr)
+    staged.inputs.product = product_of<typename Matrix::scalar_type, typename Matrix::memory_space>(*matrix_free);
+  SolverFor<Matrix> solver({}, A.whole(), with_members(tree, given), staged.inputs);
+  if (const auto null = staged.columns_of("null_space", given.null_space); null.extent(1) > 0)
+    solver.set_null_space({}, null);
   return solver;
+}
+
+/// Stands in for a P that is not given.
+AnyStored without_entries(const lacuna_operator& A) {
+  detail::require_dimensions("the operator", A.rows, A.rows);
+  const std::vector<std::int32_t> zeros(A.rows + 1);
+  return check_and_store({A.rows, A.rows, 0, lacuna_host_array(LACUNA_INT32, zeros.data(), A.rows + 1),
+                          lacuna_host_array(LACUNA_INT32, nullptr, 0), lacuna_host_array(A.type, nullptr, 0), A.space},
+                         LACUNA_INT32, Storage::copy);
+}
+
+Config without_preconditioner(Config tree) {
+  const auto is_open = [](const Config& part) { return part.type() == "automatic" || part.type() == "auto"; };
+  if (const Config child = tree.get("preconditioner").value_or(""); !is_open(child) && child.type() != "none")
+    throw ArgumentError("P is null, so there is no matrix to build the preconditioner " + child.type() + " from");
+  if (is_open(tree)) tree.set("type", "gmres");
+  return tree.set("preconditioner", "none");
 }
 
 template <class Matrix>
 class TypedSolver final : public lacuna_solver {
  public:
   TypedSolver(const std::shared_ptr<Stored<Matrix>>& A, const std::function<Config()>& tree,
-              const lacuna_solver_options& given)
-      : follower_(A, make_solver(*A, tree(), given)) {}
+              const lacuna_solver_options& given, const lacuna_operator* matrix_free = nullptr)
+      : follower_(A, make_solver(*A, tree(), given, matrix_free)) {}
 
   const SolverReport& report() const override { return follower_.plan().report(); }
 
@@ -211,6 +151,17 @@ lacuna_status lacuna_solver_create_from_config(const lacuna_matrix* A, const cha
   return guarded(__func__, base_of(A), [&] {
     create_for<TypedSolver>(
         A, required("solver", solver), [&] { return lacuna::Config(config); }, or_defaults(options));
+  });
+}
+
+lacuna_status lacuna_solver_create_matrix_free(const lacuna_operator* A, const lacuna_matrix* P, const char* config,
+                                               const lacuna_solver_options* options, lacuna_solver** solver) {
+  return guarded(__func__, base_of(P), [&] {
+    const lacuna_operator& product = required("A", A);
+    std::optional<lacuna_matrix> empty;
+    if (P == nullptr) empty.emplace(without_entries(product), 0, product.space);
+    const auto tree = [&] { return empty ? without_preconditioner(config) : lacuna::Config(config); };
+    create_for<TypedSolver>(empty ? &*empty : P, required("solver", solver), tree, or_defaults(options), &product);
   });
 }
 

@@ -45,7 +45,7 @@ class TypedSpmv final : public lacuna_spmv_plan {
 
  private:
   static Product plan_for(const Stored<Matrix>& A, const lacuna_spmv_options& given) {
-    SpmvOptions chosen{.operation = operation_of("operation", given.operation), .fixed_values = true};
+    SpmvOptions chosen{.operation = operation_of("operation", given.operation), .fixed_values = !A.is_wrapped};
     chosen.expected_products = or_default(given.expected_products, chosen.expected_products);
     detail::ProductFacts facts;
     return detail::plan_product({}, A.whole(), chosen, distributed::Transfer::automatic, facts);

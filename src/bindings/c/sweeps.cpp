@@ -14,11 +14,17 @@ struct lacuna_triangular_plan : lacuna::c::Handle {
 namespace lacuna::c {
 namespace {
 
+template <class Options, class Matrix>
+Options with_promise(Options options, const Stored<Matrix>& A) {
+  options.fixed_values = !A.is_wrapped;
+  return options;
+}
+
 template <class Matrix>
 class TypedSweeps final : public lacuna_gauss_seidel_plan {
  public:
   TypedSweeps(const std::shared_ptr<Stored<Matrix>>& A, const GaussSeidelOptions& options)
-      : follower_(A, {{}, A->alone(), options}) {}
+      : follower_(A, {{}, A->alone(), with_promise(options, *A)}) {}
 
   void apply(const lacuna_array& b, const lacuna_array& x) override {
     follower_.check("b", b);
@@ -35,7 +41,7 @@ template <class Matrix>
 class TypedTriangular final : public lacuna_triangular_plan {
  public:
   TypedTriangular(const std::shared_ptr<Stored<Matrix>>& A, const TriangularOptions& options)
-      : follower_(A, {{}, A->alone(), options}) {}
+      : follower_(A, {{}, A->alone(), with_promise(options, *A)}) {}
 
   void apply(const lacuna_array& b, const lacuna_array& x) override {
     follower_.check("b", b);
@@ -52,7 +58,7 @@ GaussSeidelOptions options_of(const lacuna_gauss_seidel_options& given) {
   require_one_of("direction", or_default(given.direction, LACUNA_SYMMETRIC_SWEEP),
                  {LACUNA_CONSTANT(LACUNA_SYMMETRIC_SWEEP), LACUNA_CONSTANT(LACUNA_FORWARD_SWEEP),
                   LACUNA_CONSTANT(LACUNA_BACKWARD_SWEEP)});
-  GaussSeidelOptions options{.fixed_values = true};
+  GaussSeidelOptions options;
   options.order = order_of(given.order);
   if (given.direction == LACUNA_FORWARD_SWEEP) options.direction = Direction::forward;
   if (given.direction == LACUNA_BACKWARD_SWEEP) options.direction = Direction::backward;
@@ -67,7 +73,7 @@ TriangularOptions options_of(lacuna_triangle triangle, const lacuna_triangular_o
                  {LACUNA_CONSTANT(LACUNA_STORED_DIAGONAL), LACUNA_CONSTANT(LACUNA_UNIT_DIAGONAL)});
   return {triangle == LACUNA_LOWER ? Triangle::lower : Triangle::upper,
           given.diagonal == LACUNA_UNIT_DIAGONAL ? Diagonal::unit : Diagonal::stored,
-          operation_of("operation", given.operation), SweepVariant::automatic, true};
+          operation_of("operation", given.operation)};
 }
 
 }  // namespace

@@ -27,6 +27,13 @@ module lacuna_bindings
       type(c_ptr), value :: handle
       type(lacuna_array), value :: first, second
     end function
+    integer(c_int) function from_config(a, config, options, handle) bind(c)
+      import
+      type(c_ptr), value :: a
+      character(kind=c_char), intent(in) :: config(*)
+      type(lacuna_solver_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: handle
+    end function
     subroutine destructor(handle) bind(c)
       import
       type(c_ptr), value :: handle
@@ -42,6 +49,10 @@ module lacuna_bindings
   procedure(with_two_arrays), bind(c, name='lacuna_matrix_get_pattern') :: c_matrix_get_pattern
   procedure(with_two_arrays), bind(c, name='lacuna_gauss_seidel_plan_sweep') :: c_gauss_seidel_plan_sweep
   procedure(with_two_arrays), bind(c, name='lacuna_triangular_plan_apply') :: c_triangular_plan_apply
+  procedure(with_two_arrays), bind(c, name='lacuna_preconditioner_plan_apply') :: c_preconditioner_plan_apply
+  procedure(from_config), bind(c, name='lacuna_solver_create_from_config') :: c_solver_create_from_config
+  procedure(from_config), bind(c, name='lacuna_preconditioner_plan_create') :: c_preconditioner_plan_create
+  procedure(destructor), bind(c, name='lacuna_preconditioner_plan_destroy') :: c_preconditioner_plan_destroy
   procedure(destructor), bind(c, name='lacuna_matrix_destroy') :: c_matrix_destroy
   procedure(destructor), bind(c, name='lacuna_spmv_plan_destroy') :: c_spmv_plan_destroy
   procedure(destructor), bind(c, name='lacuna_gauss_seidel_plan_destroy') :: c_gauss_seidel_plan_destroy
@@ -75,6 +86,14 @@ module lacuna_bindings
       import
       integer(c_int64_t), value :: rows, cols
       integer(c_int), value :: base, space
+      type(lacuna_array), value :: offsets, columns, values
+      type(c_ptr), intent(inout) :: matrix
+    end function
+    integer(c_int) function c_matrix_wrap(rows, cols, base, offsets, columns, values, matrix) &
+        bind(c, name='lacuna_matrix_wrap')
+      import
+      integer(c_int64_t), value :: rows, cols
+      integer(c_int), value :: base
       type(lacuna_array), value :: offsets, columns, values
       type(c_ptr), intent(inout) :: matrix
     end function
@@ -140,10 +159,11 @@ module lacuna_bindings
       type(lacuna_solver_options), intent(in) :: options
       type(c_ptr), intent(inout) :: solver
     end function
-    integer(c_int) function c_solver_create_from_config(a, config, options, solver) &
-        bind(c, name='lacuna_solver_create_from_config')
+    integer(c_int) function c_solver_create_matrix_free(a, p, config, options, solver) &
+        bind(c, name='lacuna_solver_create_matrix_free')
       import
-      type(c_ptr), value :: a
+      type(lacuna_operator), intent(in) :: a
+      type(c_ptr), value :: p
       character(kind=c_char), intent(in) :: config(*)
       type(lacuna_solver_options), intent(in) :: options
       type(c_ptr), intent(inout) :: solver

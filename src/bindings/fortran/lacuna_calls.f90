@@ -7,13 +7,14 @@ module lacuna_calls
   public :: lacuna_error_message, lacuna_error_row, lacuna_version_number, lacuna_version_string
   public :: lacuna_initialize, lacuna_finalize, lacuna_host_array, lacuna_device_array, lacuna_destroy
   public :: lacuna_release_pool, lacuna_set_pool_limit
-  public :: lacuna_matrix_create, lacuna_matrix_update_values
+  public :: lacuna_matrix_create, lacuna_matrix_wrap, lacuna_matrix_update_values
   public :: lacuna_matrix_get_info, lacuna_matrix_get_pattern, lacuna_matrix_get_values
   public :: lacuna_spmv_plan_create, lacuna_spmv_plan_apply, lacuna_gauss_seidel_plan_create, lacuna_gauss_seidel_plan_sweep
   public :: lacuna_triangular_plan_create, lacuna_triangular_plan_apply
   public :: lacuna_spgemm, lacuna_spgemm_plan_create, lacuna_spgemm_plan_update_values
   public :: lacuna_solver_create, lacuna_solver_create_from_config, lacuna_solver_solve, lacuna_solver_solve_several
-  public :: lacuna_solver_config, lacuna_solver_explanation
+  public :: lacuna_solver_create_matrix_free, lacuna_solver_config, lacuna_solver_explanation
+  public :: lacuna_preconditioner_plan_create, lacuna_preconditioner_plan_apply
 
   ! These take a lacuna_array here. The modules of the scalar types add the forms that take Fortran's arrays.
   interface lacuna_host_array
@@ -45,6 +46,9 @@ module lacuna_calls
   end interface
   interface lacuna_solver_solve_several
     module procedure solve_several
+  end interface
+  interface lacuna_preconditioner_plan_apply
+    module procedure precondition
   end interface
 
 contains
@@ -106,6 +110,15 @@ contains
     integer(c_int), intent(in), optional :: base, space
     status = c_matrix_create(widened(rows), widened(cols), given_or(base, 1), offsets, columns, values, &
                              given_or(space, LACUNA_DEVICE), matrix%handle)
+  end function
+
+  ! It takes no Fortran arrays, of which the compiler might pass a copy.
+  integer function lacuna_matrix_wrap(rows, cols, offsets, columns, values, matrix, base) result(status)
+    class(*), intent(in) :: rows, cols
+    type(lacuna_array), intent(in) :: offsets, columns, values
+    type(lacuna_matrix), intent(inout) :: matrix
+    integer(c_int), intent(in), optional :: base
+    status = c_matrix_wrap(widened(rows), widened(cols), given_or(base, 1), offsets, columns, values, matrix%handle)
   end function
 
   integer function set_values(matrix, values) result(status)
@@ -252,6 +265,34 @@ contains
     status = c_solver_create_from_config(a%handle, config // c_null_char, chosen, solver%handle)
   end function
 
+  ! A matrix p that was never created stands for none.
+  integer function lacuna_solver_create_matrix_free(a, p, config, solver, options) result(status)
+    type(lacuna_operator), intent(in) :: a
+    type(lacuna_matrix), intent(in) :: p
+    character(*), intent(in) :: config
+    type(lacuna_solver), intent(inout) :: solver
+    type(lacuna_solver_options), intent(in), optional :: options
+    type(lacuna_solver_options) :: chosen
+    if (present(options)) chosen = options
+    status = c_solver_create_matrix_free(a, p%handle, config // c_null_char, chosen, solver%handle)
+  end function
+
+  integer function lacuna_preconditioner_plan_create(a, config, plan, options) result(status)
+    type(lacuna_matrix), intent(in) :: a
+    character(*), intent(in) :: config
+    type(lacuna_preconditioner_plan), intent(inout) :: plan
+    type(lacuna_solver_options), intent(in), optional :: options
+    type(lacuna_solver_options) :: chosen
+    if (present(options)) chosen = options
+    status = c_preconditioner_plan_create(a%handle, config // c_null_char, chosen, plan%handle)
+  end function
+
+  integer function precondition(plan, b, x) result(status)
+    type(lacuna_preconditioner_plan), intent(in) :: plan
+    type(lacuna_array), intent(in) :: b, x
+    status = c_preconditioner_plan_apply(plan%handle, b, x)
+  end function
+
   function lacuna_solver_config(solver) result(text)
     type(lacuna_solver), intent(in) :: solver
     character(:), allocatable :: text
@@ -300,6 +341,8 @@ contains
       call c_spgemm_plan_destroy(object%handle)
     type is (lacuna_solver)
       call c_solver_destroy(object%handle)
+    type is (lacuna_preconditioner_plan)
+      call c_preconditioner_plan_destroy(object%handle)
     end select
     object%handle = c_null_ptr
   end subroutine

@@ -5,9 +5,6 @@
 #include "device/scalar.hpp"
 #include "io/open_file.hpp"
 
-#include <memory>
-#include <utility>
-
 namespace lacuna::detail {
 
 template <class Scalar>
@@ -23,12 +20,10 @@ class EntryStream {
  public:
   using Real = RealOf<Scalar>;
 
-  EntryStream(const HostExec& host, std::unique_ptr<OpenFile> file)
-      : host_(host), file_(std::move(file)), parser_(file_->input, file_->header, is_complex<Scalar>) {
-    file_->require_field_fits(is_complex<Scalar>);
-  }
+  /// The file's field must fit the scalar.
+  EntryStream(const HostExec& host, OpenFile& file)
+      : host_(host), file_(&file), parser_(file.input, file.header, is_complex<Scalar>) {}
 
-  const OpenFile& file() const { return *file_; }
   const BodyParser<Real>& parser() const { return parser_; }
 
   /// Calls `take(entry)` for those of the next block, or returns false at the end of the file. Throws its first fault.
@@ -70,7 +65,7 @@ class EntryStream {
   }
 
   HostExec host_;
-  std::unique_ptr<OpenFile> file_;
+  OpenFile* file_;
   BodyParser<Real> parser_;
   /// Of the next element of an array or a list.
   std::int64_t row_ = first_listed_row(file_->header.symmetry, 0);

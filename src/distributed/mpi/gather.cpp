@@ -1,6 +1,7 @@
 // From all ranks to rank 0: into its memory, or into a file.
 #include "device/instantiate.hpp"
 #include "distributed/mpi/messages.hpp"
+#include "io/binary/petsc_format.hpp"
 #include "io/host.hpp"
 #include "io/text/line_writer.hpp"
 #include "io/text/output_file.hpp"
@@ -54,18 +55,24 @@ void write_parts(const ExecutionSpaceOf<Space>& exec, const distributed::Partiti
                           .field = is_complex<Scalar> ? FileField::complex : FileField::real,
                           .rows = elements.global_size(),
                           .cols = 1};
+  PetscBytes petsc{petsc_index_bytes_of_name(broadcast_text(comm.get(), 0, path)), is_complex<Scalar>};
+  const bool is_binary = petsc.index_bytes > 0;
   std::string text;
   std::optional<OutputFile> file;
   comm.together([&] {
     if (comm.rank() == 0) {
+      if (petsc.index_bytes == 4) require_offsets_hold("write_vector to .petsc", header.rows, 4);
       file.emplace(path);
-      text = header_lines(header);
+      is_binary ? petsc.start_vector(header.rows) : void(text = header_lines(header));
     }
     for (std::int64_t i = 0; i < elements.local_size(); ++i) {
-      append_line<RealOf<Scalar>>(text, header, elements.first() + i, 0, Kokkos::real(part(i)), Kokkos::imag(part(i)));
+      const RealOf<Scalar> real = Kokkos::real(part(i));
+      const RealOf<Scalar> imaginary = Kokkos::imag(part(i));
+      is_binary ? petsc.add_value(real, imaginary)
+                : append_line(text, header, elements.first() + i, 0, real, imaginary);
     }
   });
-  collect_bytes(comm, text, [&](std::string_view lines) { file.value().write(lines); });
+  collect_bytes(comm, is_binary ? petsc.bytes : text, [&](std::string_view bytes) { file.value().write(bytes); });
   comm.together([&] {
     if (file) file->commit();
   });

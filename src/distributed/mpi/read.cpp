@@ -2,6 +2,7 @@
 #include "distributed/mpi/entry_stream.hpp"
 #include "distributed/mpi/messages.hpp"
 #include "distributed/parts.hpp"
+#include "io/own_rows.hpp"
 
 #include <lacuna/distributed/files.hpp>
 
@@ -25,6 +26,11 @@ class Dealer {
 
   /// Rank 0 opens it.
   std::optional<EntryStream<Scalar>> stream;
+
+  /// On rank 0, once all is dealt.
+  TinyValues tiny_values() const {
+    return rows_.ranks().together([&] { return stream ? stream->parser().tiny_values() : TinyValues(); });
+  }
 
   /// Rank 0 calls `admit(entry)`, which may change an entry, and returns whether it is wanted. Each rank calls
   /// `keep(entries)` with its share of each block, in the file's order.
@@ -109,11 +115,11 @@ void check_triangles(const distributed::Communicator& comm, const Dealer<Scalar>
   });
 }
 
-/// Refuses a row, column or vector whose values are all too small. `note_own(tiny)` shows it this rank's values.
+/// Refuses a row, column or vector whose values are all too small. Rank 0 has the file and the suspects, and
+/// `note_own(tiny)` shows them this rank's values.
 template <class Scalar, class NoteOwn>
-void check_range(const distributed::Communicator& comm, const Dealer<Scalar>& dealer, const NoteOwn& note_own) {
-  TinyValues tiny =
-      comm.together([&] { return comm.rank() == 0 ? dealer.stream->parser().tiny_values() : TinyValues(); });
+void check_range(const distributed::Communicator& comm, const OpenFile* file, TinyValues tiny,
+                 const NoteOwn& note_own) {
   const std::int64_t count = comm.sum(std::int64_t{std::ssize(tiny.suspects)});
   if (count == 0) return;
   comm.together([&] { tiny.suspects.resize(count); });
@@ -124,16 +130,36 @@ void check_range(const distributed::Communicator& comm, const Dealer<Scalar>& de
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, tiny.suspects.data(), numbers, MPI_INT64_T, MPI_MIN, comm.get()),
             "MPI_Allreduce");
   comm.together([&] {
-    if (comm.rank() == 0) dealer.stream->file().template require_cleared<Scalar>(tiny);
+    if (comm.rank() == 0) file->require_cleared<Scalar>(tiny);
   });
 }
 
-/// On rank 0. `first` is the vector's first element.
-template <class Scalar>
-void require_length(const EntryStream<Scalar>& stream, bool single, double first, std::int64_t wanted) {
-  const OpenFile& file = stream.file();
+/// Calls `take(entry)` for this rank's rows of a binary file, and returns on rank 0 the suspects of all ranks.
+template <class Scalar, class Take>
+TinyValues take_own_rows(PetscFile& file, const distributed::Partition& rows, const Take& take) {
+  const auto& comm = rows.communicator();
+  const Listed<Scalar> own = read_own_rows<Scalar>(file, rows);
+  comm.together([&] {
+    for (std::int64_t k = 0; k < std::ssize(own.values); ++k) {
+      const auto [row, column] = position_of(own, k, rows);
+      take(FileEntry<Scalar>{row, static_cast<std::int32_t>(column), false, own.values(k)});
+    }
+  });
+  std::string bytes;
+  collect_bytes(comm, as_bytes(own.tiny.suspects.data(), own.tiny.suspects.size()),
+                [&](std::string_view piece) { bytes += piece; });
+  return comm.together([&] {
+    TinyValues all{std::vector<TinyValues::Suspect>(bytes.size() / sizeof(TinyValues::Suspect))};
+    bytes.copy(reinterpret_cast<char*>(all.suspects.data()), bytes.size());
+    all.sort();
+    return all;
+  });
+}
+
+/// On rank 0. A list has `listed` elements, and `first` is the vector's first.
+inline void require_length(const OpenFile& file, std::int64_t listed, bool single, double first, std::int64_t wanted) {
   const bool is_list = file.header.layout == FileLayout::list;
-  const std::int64_t length = is_list ? stream.parser().entries() : file.header.rows * (single ? file.header.cols : 1);
+  const std::int64_t length = is_list ? listed : file.header.rows * (single ? file.header.cols : 1);
   if (length == wanted) return;
   const bool could_have_header = is_list && length == wanted + 1 && first == std::trunc(first);
   throw ShapeError(
@@ -170,10 +196,19 @@ namespace distributed {
 FileReader::FileReader(const Communicator& comm, const std::string& path, ReadOptions options) : comm_(comm) {
   comm.together([&] {
     if (comm.rank() != 0) return;
-    file_ = std::make_unique<detail::OpenFile>(path, std::move(options));
+    file_ = std::make_unique<detail::OpenFile>(path, options);
     header_ = static_cast<const FileHeader&>(file_->header);
   });
   detail::check_mpi(MPI_Bcast(&header_, sizeof(header_), MPI_BYTE, 0, comm.get()), "MPI_Bcast");
+  if (!header_.is_petsc_binary) return;
+  const std::string first_path = detail::broadcast_text(comm.get(), 0, path);
+  const bool prefers_vectors = comm.sum(std::int64_t{comm.rank() == 0 && options.prefers_vectors}) > 0;
+  comm.together([&] {
+    petsc_ = file_ ? std::move(file_->petsc) : std::make_unique<detail::PetscFile>(first_path, prefers_vectors);
+    const FileHeader& own = petsc_->header();
+    if (own.rows != header_.rows || own.cols != header_.cols || own.entries != header_.entries)
+      petsc_->fail("this rank sees another file of that name than rank 0 does");
+  });
 }
 
 FileReader::FileReader(FileReader&&) noexcept = default;
@@ -184,20 +219,31 @@ template <class Scalar, class Index, class Offset, class Exec>
 Matrix<Scalar, MemorySpaceOf<Exec>, Index, Offset> FileReader::read_matrix(const Exec& exec, const Partition& rows,
                                                                            const Partition& cols) {
   using namespace detail;
+  std::unique_ptr<OpenFile> file;
   Dealer<Scalar> dealer(rows);
   comm_.together([&] {
     require_same_ranks("FileReader", comm_, rows.communicator());
     if (comm_.rank() != 0) return;
     if (file_) file_->require_matrix();
     require_size("FileReader", "the partition", rows.global_size(), cols.global_size(), header_.rows, header_.cols);
-    dealer.stream.emplace(host_instance(exec), take_file(file_));
+    file = take_file(file_);
+    file->require_field_fits(is_complex<Scalar>);
+    if (!petsc_) dealer.stream.emplace(host_instance(exec), *file);
   });
-  std::vector<std::vector<FileEntry<Scalar>>> blocks;
+  std::vector<std::vector<FileEntry<Scalar>>> blocks(1);
   const bool keeps_zeros = header_.layout == FileLayout::coordinate;
-  dealer.deal([&](const FileEntry<Scalar>& entry) { return keeps_zeros || entry.value != Scalar(0); },
-              [&](std::vector<FileEntry<Scalar>>&& block) { blocks.push_back(std::move(block)); });
-  check_triangles(comm_, dealer, blocks);
-  check_range(comm_, dealer, [&](TinyValues& tiny) {
+  const auto admit = [&](const FileEntry<Scalar>& entry) { return keeps_zeros || entry.value != Scalar(0); };
+  TinyValues suspects;
+  if (petsc_) {
+    suspects = take_own_rows<Scalar>(*petsc_, rows, [&](const FileEntry<Scalar>& entry) {
+      if (admit(entry)) blocks[0].push_back(entry);
+    });
+  } else {
+    dealer.deal(admit, [&](std::vector<FileEntry<Scalar>>&& block) { blocks.push_back(std::move(block)); });
+    check_triangles(comm_, dealer, blocks);
+    suspects = dealer.tiny_values();
+  }
+  check_range<Scalar>(comm_, file.get(), suspects, [&](TinyValues& tiny) {
     for (const auto& block : blocks) {
       for (const auto& entry : block) note_value(tiny, entry.row, entry.column, entry.value);
     }
@@ -216,38 +262,46 @@ Vector<Scalar, MemorySpaceOf<Exec>> FileReader::read_columns(const Exec& exec, c
   using namespace detail;
   const std::int64_t length = rows.local_size();
   const std::int64_t count = single ? 1 : header_.cols;
+  std::unique_ptr<OpenFile> file;
   Dealer<Scalar> dealer(rows);
   Vector<Scalar, Kokkos::HostSpace> part;
   comm_.together([&] {
     require_same_ranks("FileReader", comm_, rows.communicator());
+    if (comm_.rank() == 0) {
+      if (file_ && single) file_->require_vector();
+      file = take_file(file_);
+      file->require_field_fits(is_complex<Scalar>);
+      if (petsc_) {
+        // The ranks read by the file's rows, so a single vector cannot lie along one.
+        for (const bool as_one : {false, single}) require_length(*file, 0, as_one, 0, rows.global_size());
+      } else {
+        dealer.stream.emplace(host_instance(exec), *file);
+      }
+    }
     part = allocate_on_host<Scalar>("lacuna::read::elements", length * count);
     std::fill_n(part.data(), part.size(), Scalar(0));
-    if (comm_.rank() != 0) return;
-    if (file_ && single) file_->require_vector();
-    dealer.stream.emplace(host_instance(exec), take_file(file_));
   });
   const bool sums = header_.layout == FileLayout::coordinate;
+  const auto store = [&](const FileEntry<Scalar>& entry) {
+    Scalar& element = part(entry.row - rows.first() + entry.column * length);
+    element = sums ? element + entry.value : entry.value;
+  };
   double first = 0;
-  dealer.deal(
-      [&](FileEntry<Scalar>& entry) {
-        if (entry.row == 0) first = Kokkos::real(entry.value);
-        if (single) entry.row += std::exchange(entry.column, 0);
-        return entry.row < rows.global_size();
-      },
-      [&](const std::vector<FileEntry<Scalar>>& block) {
-        for (const auto& entry : block) {
-          Scalar& element = part(entry.row - rows.first() + entry.column * length);
-          element = sums ? element + entry.value : entry.value;
-        }
-      });
-  check_range(comm_, dealer, [&](TinyValues& tiny) {
+  const auto admit = [&](FileEntry<Scalar>& entry) {
+    if (entry.row == 0) first = Kokkos::real(entry.value);
+    if (single) entry.row += std::exchange(entry.column, 0);
+    return entry.row < rows.global_size();
+  };
+  if (!petsc_) dealer.deal(admit, [&](const auto& block) { std::ranges::for_each(block, store); });
+  const TinyValues suspects = petsc_ ? take_own_rows<Scalar>(*petsc_, rows, store) : dealer.tiny_values();
+  check_range<Scalar>(comm_, file.get(), suspects, [&](TinyValues& tiny) {
     // Vectors side by side may all decay to nothing in the same row.
     for (std::int64_t i = 0; count > 1 && i < length; ++i) tiny.clear(TinyValues::row_key(rows.first() + i));
     // The first element lies in a single vector's one row or column, and so stands for all.
     for (std::int64_t k = 0; k < length * count; ++k) note_value(tiny, 0, k / length, part(k));
   });
   return comm_.together([&] {
-    if (comm_.rank() == 0) require_length(*dealer.stream, single, first, rows.global_size());
+    if (dealer.stream) require_length(*file, dealer.stream->parser().entries(), single, first, rows.global_size());
     return in_space<MemorySpaceOf<Exec>>(exec, part);
   });
 }

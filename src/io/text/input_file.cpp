@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "io/text/limits.hpp"
 #include "io/text/numbers.hpp"
+#include "io/text/other_formats.hpp"
 
 #include <lacuna/error.hpp>
 
@@ -51,24 +52,9 @@ InputFile::InputFile(const std::string& path, std::size_t block_bytes)
 
 void InputFile::inspect_start() {
   using namespace std::string_view_literals;
-  constexpr std::pair<std::string_view, std::string_view> signatures[] = {
-      {"BZh"sv, "compressed with bzip2; unpack it, or compress it with gzip"sv},
-      {"\xfd"
-       "7zXZ"sv,
-       "compressed with xz; unpack it, or compress it with gzip"sv},
-      {"\x28\xb5\x2f\xfd"sv, "compressed with zstd; unpack it, or compress it with gzip"sv},
-      {"PK\x03\x04"sv, "a zip archive; unpack it"sv},
-      {"\xff\xfe"sv, "UTF-16 text; save it as UTF-8"sv},
-      {"\xfe\xff"sv, "UTF-16 text; save it as UTF-8"sv}};
-  const std::string_view start = unread_.empty() ? partial_line_ : unread_;
-  for (const auto& [signature, kind] : signatures) {
-    if (start.starts_with(signature)) fail(1, message("the file is ", kind));
-  }
-  constexpr std::size_t tar_signature_at = 257;
-  if (start.size() > tar_signature_at && start.substr(tar_signature_at).starts_with("ustar") &&
-      start[tar_signature_at - 1] == '\0') {
-    fail(1, "the file is a tar archive; unpack it and give the .mtx file inside");
-  }
+  constexpr std::size_t telling_bytes = 1024;
+  start_.assign(buffers_[0].get(), std::min(unread_.size() + partial_line_.size(), telling_bytes));
+  if (const std::string kind = describe_other_format(start_); !kind.empty()) fail(1, "the file is " + kind);
   if (constexpr auto byte_order_mark = "\xef\xbb\xbf"sv; unread_.starts_with(byte_order_mark)) {
     unread_.remove_prefix(byte_order_mark.size());
   }

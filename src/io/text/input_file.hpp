@@ -22,6 +22,9 @@ class InputFile {
   /// As errors spell it.
   const std::string& name() const { return name_; }
 
+  /// The first bytes, once decompressed, which tell the format.
+  std::string_view start() const { return start_; }
+
   /// A generous guess at the length of the text, or 0 if there is none to go by.
   std::int64_t size_guess() const { return size_guess_; }
 
@@ -59,6 +62,7 @@ class InputFile {
   void inspect_start();
 
   std::string name_;
+  std::string start_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   int seekable_ = -1;  ///< The descriptor of a plain, regular file, which is read without zlib.
   std::int64_t position_ = 0;

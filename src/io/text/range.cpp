@@ -8,6 +8,19 @@
 
 namespace lacuna::detail {
 
+std::vector<std::int64_t> TinyValues::keys_of(const FileHeader& header, std::int64_t row, std::int64_t column) {
+  std::vector<std::int64_t> keys;
+  if (header.cols > 1) keys.push_back(row_key(row));
+  if (header.cols == 1 || header.rows > 1) keys.push_back(column_key(column));
+  return keys;
+}
+
+void TinyValues::sort() {
+  std::ranges::sort(suspects, {}, &Suspect::key);
+  const auto same_key = [](const Suspect& a, const Suspect& b) { return a.key == b.key; };
+  suspects.erase(std::unique(suspects.begin(), suspects.end(), same_key), suspects.end());
+}
+
 void TinyValues::clear(std::int64_t key) {
   const auto found = std::lower_bound(suspects.begin(), suspects.end(), key,
                                       [](const Suspect& suspect, std::int64_t wanted) { return suspect.key < wanted; });
@@ -59,11 +72,9 @@ auto RangeWatch<Real>::position_in_array(const FileHeader& header, std::int64_t 
   return {first_listed_row(header.symmetry, array_column_) + number - before(array_column_), array_column_};
 }
 
-/// A vector is judged as a whole, and not element by element.
 template <class Real>
 void RangeWatch<Real>::suspect(const FileHeader& header, std::int64_t row, std::int64_t column, std::int64_t line) {
-  if (header.cols > 1) first_tiny_lines_.try_emplace(TinyValues::row_key(row), line);
-  if (header.cols == 1 || header.rows > 1) first_tiny_lines_.try_emplace(TinyValues::column_key(column), line);
+  for (const std::int64_t key : TinyValues::keys_of(header, row, column)) first_tiny_lines_.try_emplace(key, line);
 }
 
 template <class Real>

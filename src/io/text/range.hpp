@@ -55,6 +55,9 @@ struct TinyValues {
 
   std::vector<Suspect> suspects;  ///< By ascending key.
 
+  /// The row and the column of a tiny value. A vector is judged as a whole, and not element by element.
+  static std::vector<std::int64_t> keys_of(const FileHeader& header, std::int64_t row, std::int64_t column);
+
   /// Takes note of a value of the file. The positions may come in any order.
   template <class Real>
   void note(std::int64_t row, std::int64_t column, Real real, Real imaginary) {
@@ -64,6 +67,8 @@ struct TinyValues {
     clear(column_key(column));
   }
   void clear(std::int64_t key);
+  /// For suspects that were added in any order, or twice.
+  void sort();
 
   /// Throws a ParseError for the first suspect that is left. `label` is that of ReadOptions.
   void require_cleared(const InputFile& file, const FileHeader& header, const std::string& label,

@@ -47,6 +47,31 @@ struct SpreadFromC : RanksTest<Csr<double>> {
   }
 };
 
+TEST_F(SpreadFromC, AnOperatorAndAPreconditionerSpanTheRanks) {
+  const Numbers exact = random(1).wholes(whole.rows);
+  const std::vector<double> b = real_parts(part_of(multiply(whole, exact), rows));
+  lacuna_spmv_plan* product = nullptr;
+  lacuna_preconditioner_plan* cycle = nullptr;
+  EXPECT_EQ(create(), LACUNA_SUCCESS);
+  EXPECT_EQ(lacuna_spmv_plan_create(A, nullptr, &product), LACUNA_SUCCESS);
+  const auto halve = [](void* context, lacuna_array x, lacuna_array y) {
+    return lacuna_spmv_plan_apply(static_cast<lacuna_spmv_plan*>(context), 0.5, x, 0, y);
+  };
+  const lacuna_operator half{count, LACUNA_DOUBLE, LACUNA_DEVICE, halve, product};
+  std::vector<double> x(count);
+  EXPECT_EQ(lacuna_solver_create_matrix_free(&half, A, nullptr, nullptr, &solver), LACUNA_SUCCESS);
+  EXPECT_EQ(lacuna_solver_solve(solver, array(b), array(x), nullptr), LACUNA_SUCCESS);
+  for (std::int64_t i = 0; i < count; ++i) EXPECT_NEAR(x[i], 2 * exact[rows.first() + i].real(), 1e-5);
+
+  EXPECT_EQ(lacuna_preconditioner_plan_create(A, nullptr, nullptr, &cycle), LACUNA_SUCCESS);
+  EXPECT_EQ(lacuna_preconditioner_plan_apply(cycle, array(b), array(x)), LACUNA_SUCCESS);
+  double squares = 0;
+  for (std::int64_t i = 0; i < count; ++i) squares += std::norm(x[i] - exact[rows.first() + i]);
+  EXPECT_LT(std::sqrt(world.sum(squares)), 0.4 * norm_of(exact));
+  lacuna_preconditioner_plan_destroy(cycle);
+  lacuna_spmv_plan_destroy(product);
+}
+
 TEST_F(SpreadFromC, SolvesAsCxxDoesAndFollowsNewValues) {
   const Numbers exact = random(1).wholes(whole.rows);
   const Numbers b = part_of(multiply(whole, exact), rows);

@@ -41,6 +41,39 @@ contains
     call expect(all(abs(found - expected) < 1e-6), what)
   end subroutine
 
+  ! The matrix above, without its entries.
+  integer(c_int) function multiply_freely(context, x, y) bind(c)
+    type(c_ptr), value :: context
+    type(lacuna_array), value :: x, y
+    real(c_double), pointer :: from(:), to(:), diagonal
+    call c_f_pointer(context, diagonal)
+    call c_f_pointer(x%data, from, [x%size])
+    call c_f_pointer(y%data, to, [y%size])
+    to = diagonal*from + eoshift(from, 1)
+    multiply_freely = 0
+  end function
+
+  subroutine check_own_parts()
+    integer, target :: starts(4) = offsets, ascending(5) = [1, 2, 2, 3, 3]
+    real(c_double), target :: entries(5) = [2, 1, 2, 1, 2], diagonal = 2
+    real(c_double) :: x(3)
+    type(lacuna_matrix) :: a, none
+    type(lacuna_preconditioner_plan) :: plan
+    type(lacuna_solver) :: solver
+    call must(lacuna_matrix_wrap(3, 3, lacuna_host_array(starts), lacuna_host_array(ascending), lacuna_host_array(entries), a))
+    call must(lacuna_preconditioner_plan_create(a, 'jacobi', plan))
+    entries = 2*entries
+    call must(lacuna_preconditioner_plan_apply(plan, b, x))
+    call expect_near(x, [0.75, 0.75, 0.5], 'a preconditioner of a wrapped matrix')
+    call must(lacuna_solver_create_matrix_free(lacuna_operator(3, LACUNA_DOUBLE, LACUNA_HOST, c_funloc(multiply_freely), &
+                                                               c_loc(diagonal)), none, '', solver))
+    call must(lacuna_solver_solve(solver, b, x))
+    call expect_near(x, [1.0, 1.0, 1.0], 'a matrix-free solve')
+    call lacuna_destroy(solver)
+    call lacuna_destroy(plan)
+    call lacuna_destroy(a)
+  end subroutine
+
   subroutine count_calls(context, iteration, residual) bind(c)
     type(c_ptr), value :: context
     integer(c_int64_t), value :: iteration
@@ -249,6 +282,7 @@ program module_test
   call check_products(a)
   call check_solver(a)
   call lacuna_destroy(a)
+  call check_own_parts()
   call check_other_types()
   call must(lacuna_set_pool_limit(2_c_int64_t**32))
   call must(lacuna_release_pool())

@@ -1,0 +1,83 @@
+// -pc_type lacuna
+#include "bindings/petsc/method.hpp"
+
+#include <petsc/private/pcimpl.h>
+
+namespace lacuna::petsc {
+namespace {
+
+using PcData = Method<Preconditioner<Scalar, Space>>;
+
+PcData& data_of(PC pc) { return *static_cast<PcData*>(pc->data); }
+
+/// The matrix is copied, since an application may keep a preconditioner while it changes or destroys the matrix.
+void follow_matrix(PC pc) {
+  PcData& data = data_of(pc);
+  data.follow(pc->pmat, as_preconditioner(data.settings.tree), c::Storage::copy);
+}
+
+PetscErrorCode set_up(PC pc) {
+  return guarded("PCSetUp_Lacuna", pc, [&] { follow_matrix(pc); });
+}
+
+PetscErrorCode apply(PC pc, Vec b, Vec x) {
+  return guarded("PCApply_Lacuna", pc, [&] {
+    PcData& data = data_of(pc);
+    if (!data.built) follow_matrix(pc);
+    data.vectors.run(b, x, false,
+                     [&](const auto& input, const auto& output) { data.built->apply(Exec(), input, output); });
+  });
+}
+
+PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt points, PetscReal* coordinates) {
+  return guarded("PCSetCoordinates_Lacuna", pc, [&] {
+    Settings& settings = data_of(pc).settings;
+    if (dimensions < 1 || dimensions > 3) throw ArgumentError("coordinates must have 1 to 3 dimensions");
+    const bool is_withdrawn = data_of(pc).comm.sum(std::int64_t{coordinates != nullptr}) == 0;
+    settings.dimensions = is_withdrawn ? 0 : static_cast<int>(dimensions);
+    settings.coordinates.assign(coordinates, coordinates + (coordinates != nullptr ? dimensions * points : 0));
+  });
+}
+
+PetscErrorCode view(PC pc, PetscViewer viewer) {
+  return guarded("PCView_Lacuna", pc, [&] {
+    const PcData& data = data_of(pc);
+    const MultigridReport* const levels = data.built ? data.built->multigrid() : nullptr;
+    data.view(viewer, "configuration: " + (data.built ? data.built->config() : data.settings.tree).to_json() + '\n' +
+                          (levels != nullptr ? to_string(*levels) : ""));
+  });
+}
+
+}  // namespace
+
+const Settings& settings_of(PC pc) { return data_of(pc).settings; }
+
+PetscErrorCode create_pc(PC pc) {
+  return guarded("PCCreate_Lacuna", pc, [&] {
+    pc->data = new PcData(PetscObjectComm(as_object(pc)));
+    pc->ops->setup = set_up;
+    pc->ops->apply = apply;
+    pc->ops->view = view;
+    pc->ops->setfromoptions = [](PC self, auto items) {
+      return guarded("PCSetFromOptions_Lacuna", self, [&] {
+        PcData& data = data_of(self);
+        const Config earlier = data.settings.tree;
+        data.settings.read_options(data.comm, "-pc_lacuna", items);
+        as_preconditioner(data.settings.tree);
+        if (data.settings.tree != earlier) data.reset();
+      });
+    };
+    pc->ops->reset = [](PC self) {
+      return guarded("PCReset_Lacuna", self, [&] {
+        if (!Kokkos::is_finalized()) data_of(self).reset();
+      });
+    };
+    pc->ops->destroy = [](PC self) {
+      destroy<PcData>(self->data);
+      return PetscObjectComposeFunction(as_object(self), "PCSetCoordinates_C", nullptr);
+    };
+    check(PetscObjectComposeFunction(as_object(pc), "PCSetCoordinates_C", set_coordinates));
+  });
+}
+
+}  // namespace lacuna::petsc
