@@ -72,15 +72,20 @@ class Solver : public IterativeSolver<Scalar, Space> {
 };
 
 /// Any preconditioner that a tree names, for a solver of the caller's. With none named it is the one that a Solver
-/// would start with, which is symmetric if A is symmetric and looks definite.
+/// would start with. Where that often fails, as on an unsymmetric system of several fields, the set-up tries it in a
+/// solve, and goes on to another as a Solver does. New values keep the choice.
 template <class Scalar, class Space = DefaultSpace>
 class Preconditioner : public ApproximateInverse<Scalar, Space> {
  public:
   /// The tree is one that could stand under the key "preconditioner", so one that names a solver makes a whole solve in
-  /// each application. A solver's tree that names no method stands for its preconditioner. Throws as Solver does.
+  /// each application. A solver's tree that names no method stands for its preconditioner. `method` is the caller's:
+  /// for CG and MINRES the choice is symmetric even if A is not quite. Throws as Solver does.
   Preconditioner(const ExecutionSpaceOf<Space>& exec, const detail::AnyMatrix<Scalar, Space>& A,
-                 const Config& config = {}, const SolverInputs<Scalar, Space>& inputs = {});
+                 const Config& config = {}, const SolverInputs<Scalar, Space>& inputs = {},
+                 std::optional<KrylovMethod> method = {});
 
+  /// That it was built for.
+  KrylovMethod method() const { return method_; }
   /// With nothing left open.
   const Config& config() const { return config_; }
   /// Null unless it is multigrid, or a solver with that. It lasts as long as the preconditioner.
@@ -89,6 +94,7 @@ class Preconditioner : public ApproximateInverse<Scalar, Space> {
  private:
   explicit Preconditioner(const detail::Attempt<Scalar, Space>& built);
 
+  KrylovMethod method_;
   Config config_;
   const MultigridReport* multigrid_;
 };
@@ -103,6 +109,7 @@ Solver(const Exec&, const Matrix<Scalar, Space, Index, Offset>&, const Config& =
 template <class Exec, template <class, class, class, class> class Matrix, class Scalar, class Space, class Index,
           class Offset>
 Preconditioner(const Exec&, const Matrix<Scalar, Space, Index, Offset>&, const Config& = {},
-               const std::type_identity_t<SolverInputs<Scalar, Space>>& = {}) -> Preconditioner<Scalar, Space>;
+               const std::type_identity_t<SolverInputs<Scalar, Space>>& = {}, std::optional<KrylovMethod> = {})
+    -> Preconditioner<Scalar, Space>;
 
 }  // namespace lacuna

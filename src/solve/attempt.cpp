@@ -1,5 +1,7 @@
 #include "solve/attempt.hpp"
 
+#include "device/hash.hpp"
+#include "device/parallel.hpp"
 #include "solve/registry.hpp"
 
 #include <lacuna/copy.hpp>
@@ -78,7 +80,24 @@ Attempt<Scalar, Space> build_attempt(const ExecutionSpaceOf<Space>& exec, const 
   }
 }
 
-#define INSTANTIATE(Scalar, Space, ...) LACUNA_INSTANTIATE(build_attempt<Scalar, Space>);
+template <class Scalar, class Space>
+Vector<Scalar, Space> trial_right_hand_side(const ExecutionSpaceOf<Space>& exec, const Operator<Scalar, Space>& A) {
+  const Partition rows = A.row_partition();
+  const auto room = [&] { return allocate<Scalar>(exec, "lacuna::solver::trial", A.rows()); };
+  const auto x = rows.ranks().together(room);
+  auto b = rows.ranks().together(room);
+  const std::int64_t first = rows.first();
+  for_each_index(
+      "lacuna::solver::trial", exec, A.rows(),
+      KOKKOS_LAMBDA(std::int64_t i) { x(i) = static_cast<RealOf<Scalar>>(uniform(first + i)); });
+  A.apply(exec, x, b);
+  exec.fence("lacuna::solver");
+  return b;
+}
+
+#define INSTANTIATE(Scalar, Space, ...)             \
+  LACUNA_INSTANTIATE(build_attempt<Scalar, Space>); \
+  LACUNA_INSTANTIATE(trial_right_hand_side<Scalar, Space>);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace lacuna::detail

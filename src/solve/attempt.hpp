@@ -35,9 +35,13 @@ template <class Scalar, class Space>
 Attempt<Scalar, Space> build_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
                                      const SolveChoice& choice, const Ingredients<Scalar, Space>& given);
 
-/// What a Solver of these arguments would start with.
+/// A * x for an x without a pattern, so that it has a solution even if A is singular. All ranks make this call.
 template <class Scalar, class Space>
-Attempt<Scalar, Space> first_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
-                                     const Config& config, const SolverInputs<Scalar, Space>& inputs);
+Vector<Scalar, Space> trial_right_hand_side(const ExecutionSpaceOf<Space>& exec, const Operator<Scalar, Space>& A);
+
+/// What a Solver of these arguments would start with, or if that is doubtful, would have after a solve.
+template <class Scalar, class Space>
+Attempt<Scalar, Space> proven_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                      const Config& config, const SolverInputs<Scalar, Space>& inputs);
 
 }  // namespace lacuna::detail

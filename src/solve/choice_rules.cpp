@@ -1,6 +1,7 @@
 #include "solve/choice_rules.hpp"
 
 #include "base/message.hpp"
+#include "solve/krylov/progress.hpp"
 
 #include <lacuna/config.h>
 
@@ -180,6 +181,12 @@ bool is_final(const SolveChoice& choice, const SolveResult& result) {
   return result.converged() || result.status == SolveStatus::inconsistent ||
          (result.status == SolveStatus::iteration_limit && choice.shift_path.empty() &&
           choice.turn != ChoiceTurn::resumes);
+}
+
+/// Multigrid seldom fails on a definite matrix or on a scalar problem.
+bool needs_trial(const Config& asked, const SolveChoice& choice, const std::optional<MultigridReport>& hierarchy) {
+  const bool is_scalar = hierarchy && hierarchy->unknowns_per_node == 1;
+  return child_of(asked).type == "automatic" && !needs_symmetry(method_of(choice.config)) && !is_scalar;
 }
 
 void Findings::note(const SolveChoice& choice, const SolveResult& result) {

@@ -48,6 +48,10 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
 /// Whether no other choice is likely to do better.
 bool is_final(const SolveChoice& choice, const SolveResult& result);
 
+/// Whether a preconditioner that was chosen for a caller's solver, and has this hierarchy, must first prove itself.
+bool needs_trial(const Config& asked, const SolveChoice& choice, const std::optional<MultigridReport>& hierarchy);
+inline constexpr std::int64_t most_trial_iterations = 1000;
+
 /// Whether a choice is one that a Solver may start with.
 inline bool may_come_first(const SolveChoice& choice) { return choice.turn <= ChoiceTurn::unless_definite; }
 

@@ -1,4 +1,4 @@
-// Preconditioner: the one of a Solver's first choice, without the Krylov method around it.
+// Preconditioner: that of a Solver's choice, without the Krylov method around it.
 #include "device/overlap.hpp"
 #include "solve/attempt.hpp"
 
@@ -22,6 +22,18 @@ Operator<Scalar, Space> preconditioner_in(const KrylovModel<Scalar, Space>& solv
   return M;
 }
 
+template <class Scalar, class Space>
+Attempt<Scalar, Space> attempt_for(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                   const Config& config, SolverInputs<Scalar, Space> inputs,
+                                   std::optional<KrylovMethod> method) {
+  const Config tree = A.row_partition().ranks().together([&] {
+    // The shortest restart keeps a workspace small that is mostly freed unused.
+    return as_preconditioner(config).set("type", method ? to_string(*method) : "automatic").set("restart", 1);
+  });
+  inputs.monitor = {};
+  return proven_attempt(exec, A, tree, inputs);
+}
+
 }  // namespace detail
 
 Config as_preconditioner(const Config& config) {
@@ -34,15 +46,14 @@ Config as_preconditioner(const Config& config) {
 template <class Scalar, class Space>
 Preconditioner<Scalar, Space>::Preconditioner(const ExecutionSpaceOf<Space>& exec,
                                               const detail::AnyMatrix<Scalar, Space>& A, const Config& config,
-                                              const SolverInputs<Scalar, Space>& inputs)
-    // The shortest restart keeps the workspace small, which is freed unused.
-    : Preconditioner(detail::first_attempt(
-          exec, A, A.row_partition().ranks().together([&] { return as_preconditioner(config).set("restart", 1); }),
-          inputs)) {}
+                                              const SolverInputs<Scalar, Space>& inputs,
+                                              std::optional<KrylovMethod> method)
+    : Preconditioner(detail::attempt_for(exec, A, config, inputs, method)) {}
 
 template <class Scalar, class Space>
 Preconditioner<Scalar, Space>::Preconditioner(const detail::Attempt<Scalar, Space>& built)
     : ApproximateInverse<Scalar, Space>("Preconditioner", detail::preconditioner_in(*built.solver)),
+      method_(built.report.method),
       config_(built.report.config.get("preconditioner").value_or("")),
       multigrid_(built.hierarchy ? &built.hierarchy->report : nullptr) {}
 

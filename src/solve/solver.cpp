@@ -71,7 +71,23 @@ class Chooser final : public SolverModel<Scalar, Space> {
   }
 
   const SolverReport& report() const { return report_; }
-  const Candidate& current() const { return current_; }
+
+  /// The present choice, after a trial solve unless it can be trusted.
+  Candidate proven(const Exec& exec) {
+    if (!is_open_ || !needs_trial(asked_, current_.choice, current_.report.multigrid)) return current_;
+    SolverOptions options = current_.solver->options;
+    options.restart = SolverOptions().restart;
+    options.max_iterations = most_trial_iterations;
+    change_trees(
+        [&](Config& tree) { tree.set("restart", options.restart).set("max_iterations", options.max_iterations); });
+    const std::shared_ptr<Krylov> narrow = current_.solver;
+    current_.solver = Krylov::make(exec, narrow->method, narrow->A, narrow->M, options);
+    current_.solver->budget = narrow->budget;
+    const auto x = together([&] { return allocate<Scalar>(exec, "lacuna::solver::trial", rows()); });
+    Kokkos::deep_copy(exec, x, Scalar(0));
+    solve(exec, trial_right_hand_side(exec, narrow->A), x, false);
+    return current_;
+  }
 
   void set_tolerances(double relative, double absolute, std::int64_t iterations) {
     const auto set = [&](Config& tree) {
@@ -79,8 +95,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
     };
     Config asked = asked_;
     together([&] { set(asked), validate(asked); }, message("tolerances ", relative, ", ", absolute, ", ", iterations));
-    for (Config* const tree : {&asked_, &first_built_, &current_.choice.config, &current_.report.config}) set(*tree);
-    for (Refusal& each : refused_) set(each.config);
+    change_trees(set);
     for (SolverOptions* const options : {&current_.solver->options, &current_.report.options}) {
       options->relative_tolerance = relative;
       options->absolute_tolerance = absolute;
@@ -170,6 +185,13 @@ class Chooser final : public SolverModel<Scalar, Space> {
   template <class Work>
   auto together(const Work& work, const std::string& settings = {}) const {
     return given_.rows.ranks().together(work, settings, given_.rows.first());
+  }
+
+  /// Choices are told apart by their trees, so all must change alike.
+  template <class Change>
+  void change_trees(const Change& change) {
+    for (Config* const tree : {&asked_, &first_built_, &current_.choice.config, &current_.report.config}) change(*tree);
+    for (Refusal& each : refused_) change(each.config);
   }
 
   void copy(const Exec& exec, const Vector<Scalar, Space>& from, const Vector<Scalar, Space>& to) const {
@@ -355,9 +377,9 @@ class Chooser final : public SolverModel<Scalar, Space> {
 };
 
 template <class Scalar, class Space>
-Attempt<Scalar, Space> first_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
-                                     const Config& config, const SolverInputs<Scalar, Space>& inputs) {
-  return Chooser<Scalar, Space>(exec, A, config, inputs).current();
+Attempt<Scalar, Space> proven_attempt(const ExecutionSpaceOf<Space>& exec, const AnyMatrix<Scalar, Space>& A,
+                                      const Config& config, const SolverInputs<Scalar, Space>& inputs) {
+  return Chooser<Scalar, Space>(exec, A, config, inputs).proven(exec);
 }
 
 }  // namespace detail
@@ -389,7 +411,7 @@ void Solver<Scalar, Space>::set_tolerances(double relative_tolerance, double abs
 
 #define INSTANTIATE(Scalar, Space, ...) \
   template class Solver<Scalar, Space>; \
-  LACUNA_INSTANTIATE(detail::first_attempt<Scalar, Space>);
+  LACUNA_INSTANTIATE(detail::proven_attempt<Scalar, Space>);
 LACUNA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace lacuna

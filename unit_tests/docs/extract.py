@@ -14,6 +14,7 @@ int32_t n, nnz, *offsets, *columns;
 double *values, *b, *x;
 lacuna_matrix* A;
 lacuna_solver* solver;
+int apply_stencil(void* context, lacuna_array from, lacuna_array to) { return context != from.data && to.size > 0; }
 int main(void) { return 0; }
 """
 FORTRAN_START = """module given

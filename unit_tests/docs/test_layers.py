@@ -63,7 +63,7 @@ class Layers(unittest.TestCase):
             self.assertNotRegex(text, '#include "|nlohmann', path)
 
     def test_the_plain_sources_never_reach_kokkos(self):
-        for path, text in sources("src/base", "src/io/text"):
+        for path, text in sources("src/base", "src/io/text", "src/io/binary"):
             self.assertEqual([name for name in reached(text, set()) if "Kokkos" in name], [], path)
 
     def test_a_kernel_lambda_that_several_sources_see_is_in_a_static_function(self):

@@ -94,7 +94,7 @@ void follow_operators(KSP ksp, KspData& data) {
   check(KSPGetReusePreconditioner(ksp, &reuses));
   // A matrix that is also the operator cannot lag.
   const bool lags = reuses == PETSC_TRUE && A != P && data.built && data.has_product();
-  if (!lags && (A == P ? data.follow(P, tree_of(data), c::Storage::wrap)
+  if (!lags && (A == P ? data.follow(P, tree_of(data), c::Storage::wrap, {})
                        : data.follow(P, tree_of(data), c::Storage::copy, product_of(ksp, rows)))) {
     data.tolerances.reset();
     data.null_space = 0;

@@ -26,8 +26,10 @@ class Method {
   VecPair vectors;
   std::function<void(const SolveProgress&)> monitor;
 
-  /// `tree` is that of a solver. Returns whether it has built anew.
-  bool follow(Mat A, const Config& tree, c::Storage storage, const Operator<Scalar, Space>& product = {}) {
+  /// `tree` is that of a solver, and `more` goes to the constructor. Returns whether it has built anew.
+  template <class... More>
+  bool follow(Mat A, const Config& tree, c::Storage storage, const Operator<Scalar, Space>& product,
+              const More&... more) {
     start_kokkos();
     MatNullSpace near_null_space = nullptr;
     check(MatGetNearNullSpace(A, &near_null_space));
@@ -41,7 +43,8 @@ class Method {
       const Dense<Scalar, Space> modes = settings.near_null_space(comm, A);
       built.emplace(Exec(), mirror_.matrix(), Settings::with_block_size(tree, A),
                     SolverInputs<Scalar, Space>{
-                        .near_null_space = modes, .fixed_values = true, .monitor = monitor, .product = product});
+                        .near_null_space = modes, .fixed_values = true, .monitor = monitor, .product = product},
+                    more...);
     } catch (...) {
       reset();
       throw;

@@ -6,18 +6,60 @@
 namespace lacuna::petsc {
 namespace {
 
-using PcData = Method<Preconditioner<Scalar, Space>>;
+struct PcData : Method<Preconditioner<Scalar, Space>> {
+  using Method::Method;
+
+  std::optional<KrylovMethod> symmetric_method;  ///< If the KSP is one.
+  bool has_failed = false;                       ///< In the latest solve.
+};
 
 PcData& data_of(PC pc) { return *static_cast<PcData*>(pc->data); }
 
 /// The matrix is copied, since an application may keep a preconditioner while it changes or destroys the matrix.
 void follow_matrix(PC pc) {
   PcData& data = data_of(pc);
-  data.follow(pc->pmat, as_preconditioner(data.settings.tree), c::Storage::copy);
+  data.follow(pc->pmat, as_preconditioner(data.settings.tree), c::Storage::copy, {}, data.symmetric_method);
 }
 
 PetscErrorCode set_up(PC pc) {
-  return guarded("PCSetUp_Lacuna", pc, [&] { follow_matrix(pc); });
+  return guarded("PCSetUp_Lacuna", pc, [&] {
+    // Another choice may suit the new values.
+    if (PcData& data = data_of(pc); std::exchange(data.has_failed, false)) data.reset();
+    follow_matrix(pc);
+  });
+}
+
+/// Only here does a PC learn of its KSP. By then a saddle point has a triangular preconditioner, which MINRES cannot
+/// use.
+PetscErrorCode before_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
+  return guarded("PCPreSolve_Lacuna", pc, [&] {
+    PcData& data = data_of(pc);
+    PetscBool is_cg = PETSC_FALSE;
+    PetscBool is_minres = PETSC_FALSE;
+    check(PetscObjectTypeCompareAny(as_object(ksp), &is_cg, KSPCG, KSPPIPECG, KSPPIPECGRR, KSPPIPELCG, KSPPIPEPRCG,
+                                    KSPGROPPCG, KSPNASH, KSPSTCG, KSPGLTR, ""));
+    check(PetscObjectTypeCompareAny(as_object(ksp), &is_minres, KSPMINRES, KSPSYMMLQ, KSPCR, KSPPIPECR, ""));
+    data.symmetric_method.reset();
+    if (is_cg == PETSC_FALSE && is_minres == PETSC_FALSE) return;
+    data.symmetric_method = is_cg == PETSC_TRUE ? KrylovMethod::cg : KrylovMethod::minres;
+    if (!data.built || data.built->method() != KrylovMethod::gmres) return;
+    const MultigridReport* const levels = data.built->multigrid();
+    if (is_cg == PETSC_TRUE && levels != nullptr && levels->coarsening == MultigridCoarsening::aggregation) return;
+    data.reset();
+    follow_matrix(pc);
+  });
+}
+
+PetscErrorCode after_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
+  return guarded("PCPostSolve_Lacuna", pc, [&] {
+    KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+    PetscInt iterations = 0;
+    check(KSPGetConvergedReason(ksp, &reason));
+    check(KSPGetIterationNumber(ksp, &iterations));
+    // An inner solve may be meant to end at a small limit.
+    constexpr PetscInt most_of_a_good_choice = 300;
+    data_of(pc).has_failed = iterations > most_of_a_good_choice || (reason < 0 && reason != KSP_DIVERGED_ITS);
+  });
 }
 
 PetscErrorCode apply(PC pc, Vec b, Vec x) {
@@ -57,6 +99,8 @@ PetscErrorCode create_pc(PC pc) {
     pc->data = new PcData(PetscObjectComm(as_object(pc)));
     pc->ops->setup = set_up;
     pc->ops->apply = apply;
+    pc->ops->presolve = before_solve;
+    pc->ops->postsolve = after_solve;
     pc->ops->view = view;
     pc->ops->setfromoptions = [](PC self, auto items) {
       return guarded("PCSetFromOptions_Lacuna", self, [&] {

@@ -36,11 +36,13 @@ static PetscErrorCode assemble(PetscInt reach, Mat* A) {
   PetscCall(MatGetOwnershipRange(*A, &first, &end));
   for (PetscInt row = first; row < end; ++row) {
     const PetscInt node = row / unknowns;
+    const PetscReal weight = row % unknowns == 1 && is_set("-saddle_point") ? -0.5 : 1;
     for (PetscInt step = 1; step <= reach && node % side + step < side; ++step)
-      PetscCall(couple(*A, row, row + step * unknowns, 1));
-    if (node + side < side * side) PetscCall(couple(*A, row, row + side * unknowns, 1));
+      PetscCall(couple(*A, row, row + step * unknowns, weight));
+    if (node + side < side * side) PetscCall(couple(*A, row, row + side * unknowns, weight));
     if (row % unknowns == 0) PetscCall(couple(*A, row, row + 1, 0.25));
-    if (node < side && !is_set("-singular")) PetscCall(MatSetValue(*A, row, row, 1, ADD_VALUES));
+    if (weight < 0) PetscCall(MatSetValue(*A, row, row, -1, ADD_VALUES));
+    if (node < side && !is_set("-singular")) PetscCall(MatSetValue(*A, row, row, weight, ADD_VALUES));
   }
   PetscCall(MatAssemblyBegin(*A, MAT_FINAL_ASSEMBLY));
   PetscCall(MatAssemblyEnd(*A, MAT_FINAL_ASSEMBLY));

@@ -58,6 +58,10 @@ class PlugIn(InAFolder):
                 with self.subTest(method=method, options=options):
                     self.solves(ranks, f"{method} {options}", most_iterations=250 if "free" in options else 70)
 
+    def test_minres_gets_a_definite_preconditioner_for_a_saddle_point(self):
+        out, _ = self.solves(2, "-ksp_type minres -pc_type lacuna -saddle_point -ksp_view", most_iterations=200)
+        self.assertIn('"type":"schur"', out)
+
     def test_a_tree_and_its_keys_reach_both(self):
         (self.work / "pc.json").write_text('{"type": "multigrid", "coarse_rows": 7}')
         (self.work / "ksp.json").write_text('{"type": "bicgstab", "relative_tolerance": 1e-12}')

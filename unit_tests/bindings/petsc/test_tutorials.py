@@ -59,6 +59,12 @@ class Tutorials(InAFolder):
                         self.assertLess(math.dist(x, expected), 1e-6 * math.hypot(*expected))
                         self.assertTrue(0 < iterations <= 1.5 * theirs, f"{iterations} against {theirs}")
 
+    def test_another_preconditioner_is_chosen_where_multigrid_fails(self):
+        source, options = "snes/tutorials/ex19", "-da_refine 4 -lidvelocity 100 -grashof 1e3 -snes_rtol 1e-11"
+        _, expected = self.solved(source, 1, options + " -pc_type lu")
+        _, x = self.solved(source, 1, options + " -pc_type lacuna")
+        self.assertLess(math.dist(x, expected), 1e-6 * math.hypot(*expected))
+
 
 if __name__ == "__main__":
     if not all((EXAMPLES / "src" / f"{source}.c").exists() for source in TUTORIALS):

@@ -7,6 +7,7 @@ from spack.package import (
     cache_extra_test_sources,
     conflicts,
     depends_on,
+    extends,
     filter_file,
     get_cmake_prefix_path,
     license,
@@ -42,6 +43,8 @@ class Lacuna(CMakePackage, CudaPackage):
     variant("complex", default=True, description="Compile the complex scalars as well as float and double")
     variant("offsets64", default=True, description="Compile 64-bit offsets as well as 32-bit ones")
     variant("fortran", default=False, description="Build the Fortran module")
+    variant("petsc", default=False, description="Build the plug-in that gives PETSc -pc_type lacuna")
+    variant("python", default=False, description="Build the Python package")
     variant("cli", default=True, description="Build the programs lacuna and lacuna_hpcg")
     variant("perf_tests", default=False, description="Build the benchmarks, lacuna_perf_tests")
     variant("plots", default=False, when="+perf_tests", description="Let lacuna_perf_report draw, with matplotlib")
@@ -55,7 +58,6 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("mpi@3:", when="+mpi")
     depends_on("metis@5:", when="+metis")
     depends_on("superlu@5.3:", when="+superlu")
-    depends_on("superlu +pic", when="+superlu +shared")
     depends_on("hwloc", when="+hwloc")
     depends_on("cli11@2:", type="build", when="+cli")
     depends_on("nlohmann-json@3.9:", type="build")
@@ -63,6 +65,16 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("benchmark", when="+perf_tests")
     depends_on("python@3.8:", type="run", when="+perf_tests")
     depends_on("py-matplotlib", type="run", when="+plots")
+
+    requires("+mpi", when="+petsc", msg="the plug-in for PETSc needs +mpi")
+    depends_on("petsc@3.18: +mpi +shared", when="+petsc")
+    depends_on("petsc ~complex", when="+petsc ~complex")
+    depends_on("pkgconfig", type="build", when="+petsc")
+    extends("python", when="+python")
+    depends_on("python@3.10:", type=("build", "link", "run"), when="+python")
+    depends_on("py-nanobind@2.10:", type="build", when="+python")
+    depends_on("py-numpy@1.24:", type="run", when="+python")
+    depends_on("py-scipy@1.10:", type="run", when="+python")
 
     # Lacuna runs on Kokkos's default spaces, so its backends must be those of Kokkos, no more and no fewer.
     depends_on("kokkos@4.7: ~rocm ~sycl ~threads")
@@ -78,9 +90,11 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("cuda@12.4:", when="+cuda +perf_tests")
     conflicts("^kokkos cxxstd=17", msg="Lacuna is C++20, and Kokkos must be too")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, as in cuda_arch=90")
-    requires(
-        "^kokkos +shared", "^kokkos +pic", policy="any_of", when="+shared", msg="+shared needs a relocatable Kokkos"
-    )
+    for shared in ("+shared", "+petsc", "+python"):
+        requires(
+            "^kokkos +shared", "^kokkos +pic", policy="any_of", when=shared, msg=f"{shared} needs a relocatable Kokkos"
+        )
+        depends_on("superlu +pic", when=f"+superlu {shared}")
 
     # Its own package holds it to the version of Kokkos. ILU(k) calls an inner function of it, which may move.
     depends_on("kokkos-kernels@4.7:5.0", when="+kokkos-kernels")
@@ -109,6 +123,8 @@ class Lacuna(CMakePackage, CudaPackage):
             self.define_from_variant("LACUNA_ENABLE_SUPERLU", "superlu"),
             self.define_from_variant("LACUNA_ENABLE_HWLOC", "hwloc"),
             self.define_from_variant("LACUNA_ENABLE_FORTRAN", "fortran"),
+            self.define_from_variant("LACUNA_ENABLE_PETSC", "petsc"),
+            self.define_from_variant("LACUNA_ENABLE_PYTHON", "python"),
             self.define_from_variant("LACUNA_BUILD_CLI", "cli"),
             self.define_from_variant("LACUNA_BUILD_PERF_TESTS", "perf_tests"),
         ]
@@ -118,6 +134,12 @@ class Lacuna(CMakePackage, CudaPackage):
             arguments.append(self.define("HYPRE_LIBRARY", False))
         if "+mpi" in self.spec:
             arguments.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
+        if "+petsc" in self.spec:
+            arguments += [self.define("PETSC_DIR", self.spec["petsc"].prefix), self.define("PETSC_ARCH", "")]
+        if "+python" in self.spec:
+            python = self.spec["python"]
+            arguments.append(self.define("Python_EXECUTABLE", python.command.path))
+            arguments.append(self.define("LACUNA_PYTHON_INSTALL_DIR", python.package.platlib))
         if "+kokkos-kernels" in self.spec:
             arguments.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
         if "+metis" in self.spec:
@@ -178,6 +200,17 @@ class Lacuna(CMakePackage, CudaPackage):
         if "+cli" not in self.spec:
             raise SkipTest("needs +cli")
         which(self.prefix.bin.lacuna, required=True)("solve", "gen:poisson7:24", "--check")
+
+    def test_python(self) -> None:
+        """solve a system of SciPy's"""
+        if "+python" not in self.spec:
+            raise SkipTest("needs +python")
+        self.spec["python"].command(
+            "-c",
+            "import lacuna, numpy, scipy.sparse;"
+            "A = scipy.sparse.diags([-1.0, 3.0, -1.0], [-1, 0, 1], shape=(999, 999));"
+            "assert numpy.allclose(lacuna.solve(A, A @ numpy.ones(999))[0], 1)",
+        )
 
     def test_perf_tests(self) -> None:
         """run the SpMV benchmark on a small matrix, and report on it"""
