@@ -133,8 +133,9 @@ Mirror::Change Mirror::follow_alone(Mat A, c::Storage storage) {
   }
   const auto earlier = std::pair(pattern_, shared_);
   std::visit(
-      [&]<class Csr>(const std::shared_ptr<c::Stored<Csr>>& stored) {
-        if constexpr (std::is_same_v<decltype(stored->whole()), decltype(matrix_)>) {
+      [&]<class Sparse>(const std::shared_ptr<c::Stored<Sparse>>& stored) {
+        if constexpr (std::is_same_v<typename Sparse::scalar_type, Scalar> &&
+                      std::is_same_v<typename Sparse::memory_space, Space>) {
           matrix_ = stored->whole();
           pattern_ = detail::fingerprint(Exec(), stored->csr).hash + detail::scramble(rows) + cols;
           shared_ = {};

@@ -74,15 +74,19 @@ void Array::require(const char* name, lacuna_type type, bool on_gpu, std::size_t
     throw ArgumentError(detail::message(name, " is not aligned to the size of an element; pass a copy"));
 }
 
-nb::object export_array(const lacuna_array& array, const std::shared_ptr<const void>& owner) {
+nb::object export_array(const std::string& library, const lacuna_array& array,
+                        const std::shared_ptr<const void>& owner) {
   using Owner = std::shared_ptr<const void>;
   const nb::capsule keeper(new Owner(owner), [](void* held) noexcept { delete static_cast<Owner*>(held); });
   const bool on_gpu = array.space == LACUNA_DEVICE;
-  return nb::ndarray<nb::array_api>(array.data, {static_cast<std::size_t>(array.size)}, keeper, {},
-                                    std::ranges::find(element_types, array.type, &ElementType::type)->dtype,
-                                    on_gpu ? nb::device::cuda::value : nb::device::cpu::value,
-                                    on_gpu ? Kokkos::device_id() : 0)
-      .cast();
+  const auto as = [&](auto framework) -> nb::object {
+    return nb::ndarray<decltype(framework)>(array.data, {static_cast<std::size_t>(array.size)}, keeper, {},
+                                            std::ranges::find(element_types, array.type, &ElementType::type)->dtype,
+                                            on_gpu ? nb::device::cuda::value : nb::device::cpu::value,
+                                            on_gpu ? Kokkos::device_id() : 0)
+        .cast();
+  };
+  return library == "torch" ? as(nb::pytorch()) : library == "cupy" ? as(nb::cupy()) : as(nb::numpy());
 }
 
 }  // namespace lacuna::python

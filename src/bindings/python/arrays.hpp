@@ -40,7 +40,8 @@ struct Array {
 /// As NumPy calls it.
 const char* dtype_name(lacuna_type type);
 
-/// An object of DLPack and of the buffer protocol that shares the memory, and holds `owner`.
-nb::object export_array(const lacuna_array& array, const std::shared_ptr<const void>& owner);
+/// An array of "numpy", "cupy" or "torch" that shares the memory, and holds `owner`.
+nb::object export_array(const std::string& library, const lacuna_array& array,
+                        const std::shared_ptr<const void>& owner);
 
 }  // namespace lacuna::python

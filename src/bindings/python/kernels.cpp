@@ -32,10 +32,10 @@ Operation operation_named(const std::string& name) {
   throw ArgumentError("operation is " + detail::quote(name) + " but must be none, transpose or conjugate_transpose");
 }
 
-template <class Csr>
-struct Product final : TypedPlan<Csr, detail::PlanFor<SpmvPlan, Csr>> {
+template <class Sparse>
+struct Product final : TypedPlan<Sparse, detail::PlanFor<SpmvPlan, Sparse>> {
   using Product::TypedPlan::TypedPlan;
-  using Scalar = typename Csr::scalar_type;
+  using Scalar = typename Sparse::scalar_type;
 
   void apply(const Stream* stream, const Array& x, const Array& y, Factor alpha, Factor beta) override {
     this->with_vectors(stream, x, y, [&](const auto& exec, const auto& input, const auto& output) {
@@ -47,8 +47,8 @@ struct Product final : TypedPlan<Csr, detail::PlanFor<SpmvPlan, Csr>> {
   }
 };
 
-template <class Csr>
-struct Triangular final : TypedPlan<Csr, detail::PlanFor<TriangularSolve, Csr>> {
+template <class Sparse>
+struct Triangular final : TypedPlan<Sparse, detail::PlanFor<TriangularSolve, Sparse>> {
   using Triangular::TypedPlan::TypedPlan;
 
   void apply(const Stream* stream, const Array& b, const Array& x, Factor /*alpha*/, Factor /*beta*/) override {
@@ -61,8 +61,8 @@ struct Triangular final : TypedPlan<Csr, detail::PlanFor<TriangularSolve, Csr>> 
   }
 };
 
-template <class Csr>
-struct Sweeps final : TypedPlan<Csr, detail::PlanFor<GaussSeidel, Csr>> {
+template <class Sparse>
+struct Sweeps final : TypedPlan<Sparse, detail::PlanFor<GaussSeidel, Sparse>> {
   using Sweeps::TypedPlan::TypedPlan;
 
   void apply(const Stream* stream, const Array& b, const Array& x, Factor /*alpha*/, Factor beta) override {
@@ -77,8 +77,8 @@ struct Sweeps final : TypedPlan<Csr, detail::PlanFor<GaussSeidel, Csr>> {
 
 template <template <class> class Typed, class Options>
 Held plan_of(const Stream* stream, const Matrix& A, const Options& options) {
-  return Held::build(stream, A, [&]<class Csr>(const auto& exec, const Csr& csr) {
-    return std::make_unique<Typed<Csr>>(exec, csr, options);
+  return Held::build(stream, A, [&]<class Sparse>(const auto& exec, const Sparse& csr) {
+    return std::make_unique<Typed<Sparse>>(exec, csr, options);
   });
 }
 
@@ -113,18 +113,18 @@ void apply(Held& held, const Stream* stream, const Input& x, const Output& y, Fa
 
 }  // namespace
 
-void bind_kernels(nb::module_& module) {
+void bind_kernels(nb::module_& core) {
   const auto stream = nb::arg("stream").none();
-  nb::class_<Held>(module, "Plan")
+  nb::class_<Held>(core, "Plan")
       .def("apply", apply, stream, nb::arg("x").noconvert(), nb::arg("y").noconvert(), nb::arg("alpha"),
            nb::arg("beta"))
       .def("update_values", &Held::update_values, stream, nb::arg("A"))
       .def("explanation", [](Held& held) { return held.use(std::mem_fn(&AnyPlan::explanation)); });
-  module.def("plan_product", plan_product, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("operation"),
-             nb::arg("expected_products"));
-  module.def("plan_triangular", plan_triangular, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("operation"),
-             nb::arg("lower"), nb::arg("unit_diagonal"));
-  module.def("plan_sweeps", plan_sweeps, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("options"));
+  core.def("plan_product", plan_product, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("operation"),
+           nb::arg("expected_products"));
+  core.def("plan_triangular", plan_triangular, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("operation"),
+           nb::arg("lower"), nb::arg("unit_diagonal"));
+  core.def("plan_sweeps", plan_sweeps, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("options"));
 }
 
 }  // namespace lacuna::python

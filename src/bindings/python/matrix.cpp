@@ -2,19 +2,22 @@
 
 #include <lacuna/spgemm.hpp>
 
+#include <nanobind/stl/string.h>
+
 namespace lacuna::python {
 namespace {
 
 /// The offsets, columns and values of A * B.
-nb::tuple multiply(const Stream* stream, const Matrix& A, const Matrix& B) {
-  return A.visit(stream, [&]<class Csr>(const auto& exec, const Csr& left) {
-    const Csr& right = B.like("spgemm", left);
+nb::tuple multiply(const Stream* stream, const Matrix& A, const Matrix& B, const std::string& library) {
+  return A.visit(stream, [&]<class Sparse>(const auto& exec, const Sparse& left) {
+    const Sparse& right = B.like("spgemm", left);
     const auto C = [&] {
       const Working working;
-      return within_kokkos(std::make_unique<Csr>(spgemm(exec, left, right)));
+      return within_kokkos(std::make_unique<Sparse>(spgemm(exec, left, right)));
     }();
-    return nb::make_tuple(export_array(c::array_of(C->offsets()), C), export_array(c::array_of(C->columns()), C),
-                          export_array(c::array_of(C->values()), C));
+    return nb::make_tuple(export_array(library, c::array_of(C->offsets()), C),
+                          export_array(library, c::array_of(C->columns()), C),
+                          export_array(library, c::array_of(C->values()), C));
   });
 }
 
@@ -48,15 +51,15 @@ void Matrix::refuse_unlike(const char* call, const lacuna_array& values) const {
   throw ArgumentError(detail::message(call, ": one matrix has ", describe(values), ", but the other ", own));
 }
 
-void bind_matrix(nb::module_& module) {
-  nb::class_<Matrix>(module, "Matrix")
+void bind_matrix(nb::module_& core) {
+  nb::class_<Matrix>(core, "Matrix")
       .def(nb::init<const Stream*, std::int64_t, std::int64_t, const Input&, const Input&, const Input&, bool>(),
            nb::arg("stream").none(), nb::arg("rows"), nb::arg("cols"), nb::arg("offsets"), nb::arg("columns"),
            nb::arg("values"), nb::arg("wide"))
       .def_prop_ro("shares_values", [](const Matrix& A) {
         return std::visit([](const auto& stored) { return stored->is_wrapped; }, *A.stored);
       });
-  module.def("spgemm", multiply, nb::arg("stream").none(), nb::arg("A"), nb::arg("B"));
+  core.def("spgemm", multiply, nb::arg("stream").none(), nb::arg("A"), nb::arg("B"), nb::arg("library"));
 }
 
 }  // namespace lacuna::python

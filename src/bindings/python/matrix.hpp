@@ -19,16 +19,16 @@ struct Matrix {
   template <class Work>
   auto visit(const Stream* stream, const Work& work) const {
     return std::visit(
-        [&]<class Csr>(const std::shared_ptr<c::Stored<Csr>>& A) {
-          return work(Stream::instance<typename Csr::execution_space>(stream), A->csr);
+        [&]<class Sparse>(const std::shared_ptr<c::Stored<Sparse>>& A) {
+          return work(Stream::instance<typename Sparse::execution_space>(stream), A->csr);
         },
         *stored);
   }
 
   /// Throws an ArgumentError that starts with `call` unless it has the dtype and the device of `other`.
-  template <class Csr>
-  const Csr& like(const char* call, const Csr& other) const {
-    if (const auto* const same = std::get_if<std::shared_ptr<c::Stored<Csr>>>(stored.get())) return (*same)->csr;
+  template <class Sparse>
+  const Sparse& like(const char* call, const Sparse& other) const {
+    if (const auto* const same = std::get_if<std::shared_ptr<c::Stored<Sparse>>>(stored.get())) return (*same)->csr;
     refuse_unlike(call, c::array_of(other.values()));
   }
 
@@ -36,6 +36,6 @@ struct Matrix {
   [[noreturn]] void refuse_unlike(const char* call, const lacuna_array& values) const;
 };
 
-void bind_matrix(nb::module_& module);
+void bind_matrix(nb::module_& core);
 
 }  // namespace lacuna::python

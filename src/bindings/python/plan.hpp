@@ -24,23 +24,23 @@ struct LinearMap : AnyPlan {
 };
 
 /// `Plan` always has the indices of the first matrix, so that no other's need to be kept.
-template <class Csr, class Plan, class Base = LinearMap>
+template <class Sparse, class Plan, class Base = LinearMap>
 class TypedPlan : public Base {
  public:
-  using Scalar = typename Csr::scalar_type;
-  using Space = typename Csr::memory_space;
-  using Exec = typename Csr::execution_space;
+  using Scalar = typename Sparse::scalar_type;
+  using Space = typename Sparse::memory_space;
+  using Exec = typename Sparse::execution_space;
 
   template <class... Arguments>
-  TypedPlan(const Exec& exec, const Csr& A, const Arguments&... arguments)
+  TypedPlan(const Exec& exec, const Sparse& A, const Arguments&... arguments)
       : first_(detail::identified(exec, A)), plan_(exec, A, arguments...) {}
 
   void update_values(const Stream* stream, const Matrix& A) final {
     constexpr const char* call = "update_values";
     const Exec exec = Stream::instance<Exec>(stream);
-    const Csr& given = A.like(call, first_);
+    const Sparse& given = A.like(call, first_);
     detail::require_same_pattern(call, detail::fingerprint(exec, given), detail::fingerprint(exec, first_));
-    plan_.update_values(exec, Csr(first_.rows(), first_.cols(), first_.offsets(), first_.columns(), given.values()));
+    plan_.update_values(exec, Sparse(first_.rows(), first_.cols(), first_.offsets(), first_.columns(), given.values()));
   }
 
  protected:
@@ -64,7 +64,7 @@ class TypedPlan : public Base {
     for (std::int64_t k = 0; k < x.count; ++k) work(Stream::instance<Exec>(stream), input.column(k), output.column(k));
   }
 
-  Csr first_;
+  Sparse first_;
   Plan plan_;
 };
 
@@ -105,7 +105,7 @@ class Held {
   bool is_in_use_ = false;
 };
 
-void bind_kernels(nb::module_& module);
-void bind_solvers(nb::module_& module);
+void bind_kernels(nb::module_& core);
+void bind_solvers(nb::module_& core);
 
 }  // namespace lacuna::python

@@ -119,18 +119,18 @@ Stream::~Stream() {
   if (Kokkos::is_finalized()) std::ignore = instance_.release();
 }
 
-void bind_runtime(nb::module_& module) {
+void bind_runtime(nb::module_& core) {
   nb::register_exception_translator(translate);
   // Daemon threads and cycles rightly keep objects to the end.
   nb::set_leak_warnings(false);
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(wait_for_other_threads));
 
-  module.attr("version") = lacuna_version_string();
-  module.attr("has_cuda") = detail::takes_cuda_streams;
-  module.def("start", start_kokkos);
-  nb::class_<Stream>(module, "Stream").def(nb::init<std::uintptr_t, nb::object>());
-  module.def("release_pool", release_pool);
-  module.def("set_pool_limit", set_pool_limit, nb::arg("limit").none());
+  core.attr("version") = lacuna_version_string();
+  core.attr("has_cuda") = detail::takes_cuda_streams;
+  core.def("start", start_kokkos);
+  nb::class_<Stream>(core, "Stream").def(nb::init<std::uintptr_t, nb::object>());
+  core.def("release_pool", release_pool);
+  core.def("set_pool_limit", set_pool_limit, nb::arg("limit").none());
 }
 
 }  // namespace lacuna::python

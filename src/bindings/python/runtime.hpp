@@ -74,6 +74,6 @@ std::shared_ptr<Value> within_kokkos(std::unique_ptr<Value> value) {
           }};
 }
 
-void bind_runtime(nb::module_& module);
+void bind_runtime(nb::module_& core);
 
 }  // namespace lacuna::python

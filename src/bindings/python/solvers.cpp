@@ -38,11 +38,11 @@ auto vectors_in(const char* name, const Input& array) {
 }
 
 /// Returns `make(inputs)`.
-template <class Csr, class Make>
-auto with_inputs(const typename Csr::execution_space& exec, const Csr& A, const Extras& given, bool fixed_values,
+template <class Sparse, class Make>
+auto with_inputs(const typename Sparse::execution_space& exec, const Sparse& A, const Extras& given, bool fixed_values,
                  const Make& make) {
-  using Scalar = typename Csr::scalar_type;
-  using Space = typename Csr::memory_space;
+  using Scalar = typename Sparse::scalar_type;
+  using Space = typename Sparse::memory_space;
   SolverInputs<Scalar, Space> inputs{.fixed_values = fixed_values};
   if (given.near_null_space)
     inputs.near_null_space = vectors_in<Scalar, Space>("near_null_space", *given.near_null_space);
@@ -74,11 +74,11 @@ std::string explain(const SolverReport& report) {
   return with_hierarchy(to_string(report), report.multigrid ? &*report.multigrid : nullptr);
 }
 
-template <template <class, class> class Method, class Csr, class Base>
-using MethodFor = TypedPlan<Csr, Method<typename Csr::scalar_type, typename Csr::memory_space>, Base>;
+template <template <class, class> class Method, class Sparse, class Base>
+using MethodFor = TypedPlan<Sparse, Method<typename Sparse::scalar_type, typename Sparse::memory_space>, Base>;
 
-template <class Csr>
-struct TypedPreconditioner final : MethodFor<Preconditioner, Csr, LinearMap>, Configured {
+template <class Sparse>
+struct TypedPreconditioner final : MethodFor<Preconditioner, Sparse, LinearMap>, Configured {
   using TypedPreconditioner::TypedPlan::TypedPlan;
 
   void apply(const Stream* stream, const Array& b, const Array& x, std::complex<double> /*alpha*/,
@@ -89,14 +89,14 @@ struct TypedPreconditioner final : MethodFor<Preconditioner, Csr, LinearMap>, Co
   std::string explanation() const override { return with_hierarchy(config().type() + '\n', this->plan_.multigrid()); }
 };
 
-template <class Csr>
-class TypedSolver final : public MethodFor<Solver, Csr, AnySolver> {
-  using Scalar = typename Csr::scalar_type;
-  using Space = typename Csr::memory_space;
+template <class Sparse>
+class TypedSolver final : public MethodFor<Solver, Sparse, AnySolver> {
+  using Scalar = typename Sparse::scalar_type;
+  using Space = typename Sparse::memory_space;
   using Inputs = SolverInputs<Scalar, Space>;
 
  public:
-  TypedSolver(const typename Csr::execution_space& exec, const Csr& A, const Config& config, const Inputs& inputs,
+  TypedSolver(const typename Sparse::execution_space& exec, const Sparse& A, const Config& config, const Inputs& inputs,
               const std::optional<Input>& null_space,
               const std::shared_ptr<Monitor>& monitor = std::make_shared<Monitor>())
       : TypedSolver::TypedPlan(exec, A, config, monitored(inputs, monitor)), monitor_(monitor) {
@@ -124,18 +124,18 @@ class TypedSolver final : public MethodFor<Solver, Csr, AnySolver> {
 
 Held plan_solver(const Stream* stream, const Matrix& A, bool fixed_values, const std::string& config,
                  const Extras& extras, const std::optional<Input>& null_space) {
-  return Held::build(stream, A, [&]<class Csr>(const auto& exec, const Csr& csr) {
+  return Held::build(stream, A, [&]<class Sparse>(const auto& exec, const Sparse& csr) {
     return with_inputs(exec, csr, extras, fixed_values, [&](const auto& inputs) {
-      return std::make_unique<TypedSolver<Csr>>(exec, csr, config, inputs, null_space);
+      return std::make_unique<TypedSolver<Sparse>>(exec, csr, config, inputs, null_space);
     });
   });
 }
 
 Held plan_preconditioner(const Stream* stream, const Matrix& A, bool fixed_values, const std::string& config,
                          const Extras& extras) {
-  return Held::build(stream, A, [&]<class Csr>(const auto& exec, const Csr& csr) {
+  return Held::build(stream, A, [&]<class Sparse>(const auto& exec, const Sparse& csr) {
     return with_inputs(exec, csr, extras, fixed_values, [&](const auto& inputs) {
-      return std::make_unique<TypedPreconditioner<Csr>>(exec, csr, Config(config), inputs);
+      return std::make_unique<TypedPreconditioner<Sparse>>(exec, csr, Config(config), inputs);
     });
   });
 }
@@ -165,31 +165,31 @@ auto solve(Held& held, const Stream* stream, const Input& b, const Output& x, co
 
 }  // namespace
 
-void bind_solvers(nb::module_& module) {
+void bind_solvers(nb::module_& core) {
   using Optional = const std::optional<Input>&;
   const auto stream = nb::arg("stream").none();
-  nb::class_<Extras>(module, "Extras")
+  nb::class_<Extras>(core, "Extras")
       .def(nb::init<Optional, Optional, Optional>(), nb::arg("near_null_space").none(), nb::arg("coordinates").none(),
            nb::arg("fields").none());
-  nb::class_<SolveResult>(module, "Outcome")
+  nb::class_<SolveResult>(core, "Outcome")
       .def_prop_ro("status", [](const SolveResult& result) { return to_string(result.status); })
       .def_ro("iterations", &SolveResult::iterations)
       .def_ro("residual_norm", &SolveResult::residual_norm)
       .def_ro("relative_residual", &SolveResult::relative_residual)
       .def_ro("scaled_residual", &SolveResult::scaled_residual);
-  nb::class_<SolverReport>(module, "Report")
+  nb::class_<SolverReport>(core, "Report")
       .def("config", [](const SolverReport& report) { return report.config.to_json(); })
       .def("explanation", explain);
-  module.def("plan_solver", plan_solver, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("config"),
-             nb::arg("extras"), nb::arg("null_space").none());
-  module.def("plan_preconditioner", plan_preconditioner, stream, nb::arg("A"), nb::arg("fixed_values"),
-             nb::arg("config"), nb::arg("extras"));
-  module.def("solve", solve, nb::arg("plan"), stream, nb::arg("b").noconvert(), nb::arg("x").noconvert(),
-             nb::arg("monitor").none());
-  module.def("config_of", [](Held& held) {
+  core.def("plan_solver", plan_solver, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("config"),
+           nb::arg("extras"), nb::arg("null_space").none());
+  core.def("plan_preconditioner", plan_preconditioner, stream, nb::arg("A"), nb::arg("fixed_values"), nb::arg("config"),
+           nb::arg("extras"));
+  core.def("solve", solve, nb::arg("plan"), stream, nb::arg("b").noconvert(), nb::arg("x").noconvert(),
+           nb::arg("monitor").none());
+  core.def("config_of", [](Held& held) {
     return held.use([](AnyPlan& plan) { return dynamic_cast<Configured&>(plan).config().to_json(); });
   });
-  module.def("read_config", [](const nb::bytes& path) { return Config::read(path.c_str()).to_json(); });
+  core.def("read_config", [](const nb::bytes& path) { return Config::read(path.c_str()).to_json(); });
 }
 
 }  // namespace lacuna::python

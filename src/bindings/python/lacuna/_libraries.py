@@ -28,6 +28,8 @@ class CsrArrays(NamedTuple):
 class Library(ABC):
     """Its functions take arrays of its own. A dtype is given by its name."""
 
+    name: str
+
     @abstractmethod
     def is_sparse(self, A: Array) -> bool: ...
 
@@ -43,7 +45,7 @@ class Library(ABC):
         """The array through which A can be changed in place, if there is one."""
 
     @abstractmethod
-    def make_csr(self, like: Sparse, shape: tuple[int, int], exported: CsrArrays) -> Sparse: ...
+    def make_csr(self, like: Sparse, shape: tuple[int, int], arrays: CsrArrays) -> Sparse: ...
 
     @abstractmethod
     def dtype_of(self, x: Array) -> str: ...
@@ -97,6 +99,7 @@ def _stream_of(device: int, handle: int, owner: object) -> _core.Stream:
 
 class _NumPy(Library):
     def __init__(self, dense: Any = np) -> None:
+        self.name = dense.__name__
         self.dense = dense
         self.names = {np.dtype(name): name for name in (*SCALARS, "int32", "int64")}
 
@@ -114,8 +117,8 @@ class _NumPy(Library):
     def stored_values(self, A: Sparse) -> Array | None:
         return None if A.format in ("lil", "dok") else A.data
 
-    def make_csr(self, like: Sparse, shape: tuple[int, int], exported: CsrArrays) -> Sparse:
-        offsets, columns, values = map(np.asarray if self.dense is np else self.dense.from_dlpack, exported)
+    def make_csr(self, like: Sparse, shape: tuple[int, int], arrays: CsrArrays) -> Sparse:
+        offsets, columns, values = arrays
         kind = type(like) if self.is_csr(like) else type(type(like)((1, 1), dtype=values.dtype).tocsr())
         product = kind((values, columns, offsets), shape=shape)
         product.has_canonical_format = True
@@ -177,6 +180,8 @@ class _CuPy(_NumPy):
 
 
 class _PyTorch(Library):
+    name = "torch"
+
     def __init__(self) -> None:
         self.torch = importlib.import_module("torch")
         self.to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
@@ -201,8 +206,8 @@ class _PyTorch(Library):
     def is_same(self, x: Array, y: Array) -> bool:
         return bool(x.data_ptr() == y.data_ptr() and x.shape == y.shape)
 
-    def make_csr(self, like: Sparse, shape: tuple[int, int], exported: CsrArrays) -> Sparse:
-        offsets, columns, values = map(self.torch.from_dlpack, exported)
+    def make_csr(self, like: Sparse, shape: tuple[int, int], arrays: CsrArrays) -> Sparse:
+        offsets, columns, values = arrays
         is_narrow = self.is_csr(like) and like.crow_indices().dtype == offsets.dtype
         index = offsets.dtype if is_narrow else self.torch.int64
         return self.torch.sparse_csr_tensor(offsets.to(index), columns.to(index), values, shape, check_invariants=False)

@@ -72,7 +72,7 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("pkgconfig", type="build", when="+petsc")
     extends("python", when="+python")
     depends_on("python@3.10:", type=("build", "link", "run"), when="+python")
-    depends_on("py-nanobind@2.10:", type="build", when="+python")
+    depends_on("py-nanobind@2.8:", type="build", when="+python")
     depends_on("py-numpy@1.24:", type="run", when="+python")
     depends_on("py-scipy@1.10:", type="run", when="+python")
 
