@@ -2,12 +2,11 @@
 
 import argparse
 
+import lacuna
 import numpy as np
 import skfem
 from matplotlib.figure import Figure
 from skfem.models import laplace, unit_load
-
-import lacuna
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--refinements", type=int, default=7, help="each gives four times the unknowns")

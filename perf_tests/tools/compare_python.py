@@ -13,14 +13,13 @@ import time
 import timeit
 from typing import Any, Callable
 
+import lacuna
 import numpy as np
 import pyamg
 import scipy.sparse
 import scipy.sparse.linalg
 import skfem
 from skfem.models import laplace, unit_load
-
-import lacuna
 
 TOLERANCE = 1e-8
 Solve = Callable[[], "tuple[object, int]"]

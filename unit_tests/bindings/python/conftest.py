@@ -3,11 +3,10 @@
 import os
 import warnings
 
+import lacuna
 import numpy as np
 import pytest
 import scipy.sparse as sp
-
-import lacuna
 
 NAMES = {"float": "float32", "double": "float64", "complex_float": "complex64", "complex_double": "complex128"}
 TYPES = os.environ.get("LACUNA_TYPES", ",".join(NAMES)).replace(";", ",").split(",")

@@ -27,7 +27,9 @@ def dominant(random, rows, dtype="float64"):
 
 def unsorted(A):
     """The same matrix with each row backwards, and each entry in two halves."""
-    order = np.concatenate([np.arange(end - 1, start - 1, -1) for start, end in zip(A.indptr, A.indptr[1:], strict=False)])
+    order = np.concatenate(
+        [np.arange(end - 1, start - 1, -1) for start, end in zip(A.indptr, A.indptr[1:], strict=False)]
+    )
     return sp.csr_array((np.repeat(A.data[order] / 2, 2), np.repeat(A.indices[order], 2), 2 * A.indptr), shape=A.shape)
 
 

@@ -8,11 +8,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import lacuna
 import numpy as np
 import pytest
 from problems import error, poisson, wholes
-
-import lacuna
 
 HERE = Path(__file__).parent
 START = """
@@ -30,7 +29,9 @@ endless = {"type": "cg", "preconditioner": "none", "max_iterations": 10**9}
 def started(code, before=""):
     command = [HERE.parents[2] / "scripts/with-runtime", sys.executable, "-B", "-c", before + START + code]
     environment = dict(os.environ, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive")
-    return subprocess.Popen(command, cwd=HERE, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command, cwd=HERE, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
 
 
 def outcome(process):
@@ -61,9 +62,11 @@ except KeyboardInterrupt:
     "code",
     [
         "kept = lacuna.Solver(A), lacuna.SpmvPlan(A), lacuna.spgemm(A, A), lacuna.solve(A, b)",
-        "cycle = [lacuna.Preconditioner(A)]; cycle.append(cycle); import ctypes; ctypes.pythonapi.Py_IncRef(ctypes.py_object(cycle))",
+        "cycle = [lacuna.Preconditioner(A)]; cycle.append(cycle); import ctypes;"
+        "ctypes.pythonapi.Py_IncRef(ctypes.py_object(cycle))",
         "threading.Thread(target=lacuna.solve, args=(A, b, endless), daemon=True).start(); time.sleep(0.5)",
-        "plan = lacuna.SpmvPlan(A); threading.Thread(target=lambda: all((plan @ b).size for _ in iter(int, 1)), daemon=True).start()",
+        "plan = lacuna.SpmvPlan(A);"
+        "threading.Thread(target=lambda: all((plan @ b).size for _ in iter(int, 1)), daemon=True).start()",
     ],
 )
 def test_the_interpreter_exits_cleanly(code):

@@ -2,14 +2,13 @@
 
 import gc
 
+import lacuna
 import numpy as np
 import pytest
 import scipy.linalg
 import scipy.sparse as sp
 from conftest import DTYPES, CuPy, PyTorch
 from problems import FORMS, dominant, error, poisson, scattered, wholes
-
-import lacuna
 
 OPERATIONS = {"none": lambda A: A, "transpose": lambda A: A.T, "conjugate_transpose": lambda A: A.conj().T}
 
@@ -106,7 +105,9 @@ def test_sparse_products_are_exact_and_of_the_callers_kind(kind, dtype, random, 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 3), (3, 0), (2, 3)])
 def test_matrices_without_entries(kind, shape):
     A = sp.csr_array(shape)
-    np.testing.assert_array_equal(kind.host(lacuna.SpmvPlan(kind.matrix(A)) @ kind.array(np.ones(shape[1]))), np.zeros(shape[0]))
+    np.testing.assert_array_equal(
+        kind.host(lacuna.SpmvPlan(kind.matrix(A)) @ kind.array(np.ones(shape[1]))), np.zeros(shape[0])
+    )
     C = kind.host_matrix(lacuna.spgemm(kind.matrix(A), kind.matrix(sp.csr_array(A.T))))
     assert (C.shape, C.nnz) == ((shape[0], shape[0]), 0)
 
@@ -199,7 +200,11 @@ def test_work_is_ordered_on_the_callers_stream(library):
     kind = CuPy() if library == "cupy" else PyTorch("cuda")
     A = poisson(2000)
     plan = lacuna.SpmvPlan(kind.matrix(A))
-    with kind.cupy.cuda.Stream(non_blocking=True) if library == "cupy" else kind.torch.cuda.stream(kind.torch.cuda.Stream()):
+    with (
+        kind.cupy.cuda.Stream(non_blocking=True)
+        if library == "cupy"
+        else kind.torch.cuda.stream(kind.torch.cuda.Stream())
+    ):
         x = kind.array(np.zeros(A.shape[0]))
         total = 0 * x
         for _ in range(100):

@@ -7,13 +7,12 @@ import runpy
 import sys
 from pathlib import Path
 
+import lacuna
 import numpy as np
 import pytest
 import scipy.sparse as sp
 from conftest import DTYPES, CuPy, PyTorch
 from problems import FORMS, error, poisson, wholes
-
-import lacuna
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -109,7 +108,9 @@ def test_coordinates_and_modes_help_with_elasticity(kind, random):
     kept = np.flatnonzero(np.repeat(free, 2))
     A, points = sp.csr_array(models.linear_elasticity().assemble(basis)[kept][:, kept]), mesh.p.T[free]
     exact = wholes(random, len(kept))
-    modes = np.stack([np.tile([1, 0], len(points)), np.tile([0, 1], len(points)), (points[:, ::-1] * [-1, 1]).ravel()], 1)
+    modes = np.stack(
+        [np.tile([1, 0], len(points)), np.tile([0, 1], len(points)), (points[:, ::-1] * [-1, 1]).ravel()], 1
+    )
     steps = []
     for given in ({}, {"coordinates": points}, {"near_null_space": kind.array(modes)}):
         x, result = lacuna.solve(kind.matrix(A), kind.array(A @ exact), {"relative_tolerance": 1e-12}, **given)
@@ -158,7 +159,9 @@ def test_a_preconditioner_serves_the_solvers_of_scipy_and_cupy(kind, random, nam
 def test_a_preconditioner_is_applied_once(kind, random):
     A, b = poisson(6), wholes(random, (36, 2))
     for config, expected in [("jacobi", b / 4), ({"preconditioner": "jacobi"}, b / 4), ("none", b)]:
-        np.testing.assert_array_equal(kind.host(lacuna.Preconditioner(kind.matrix(A), config) @ kind.array(b)), expected)
+        np.testing.assert_array_equal(
+            kind.host(lacuna.Preconditioner(kind.matrix(A), config) @ kind.array(b)), expected
+        )
     if "float32" in DTYPES:
         single = lacuna.Preconditioner(kind.matrix(A.astype("float32")), "jacobi")
         np.testing.assert_array_equal(kind.host(single @ kind.array(b)), b / 4)

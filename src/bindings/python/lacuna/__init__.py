@@ -14,7 +14,7 @@ except ImportError as error:
     ) from error
 
 from ._kernels import GaussSeidel, SpmvPlan, TriangularSolve, spgemm
-from ._solvers import Preconditioner, SolveResult, Solver, solve
+from ._solvers import Preconditioner, Solver, SolveResult, solve
 from .errors import (
     ArgumentError,
     ConvergenceError,

@@ -79,7 +79,9 @@ class GaussSeidel(LinearPlan):
     ) -> None:
         options = {"direction": direction, "sweeps": sweeps, "relaxation": relaxation, "order": order}
         text = json.dumps(options, default=lambda number: number.item())
-        super().__init__(A, fixed_values, lambda each: _core.plan_sweeps(each.stream, each.compiled, fixed_values, text))
+        super().__init__(
+            A, fixed_values, lambda each: _core.plan_sweeps(each.stream, each.compiled, fixed_values, text)
+        )
 
     def sweep(self, b: Array, x: Array) -> Array:
         """Improve x in place, and return it. It must be contiguous and have the plan's dtype."""

@@ -1,10 +1,10 @@
-"""What differs between NumPy with SciPy, CuPy and PyTorch. None but NumPy is imported before one of its arrays is seen."""
+"""What differs between NumPy with SciPy, CuPy and PyTorch. Each is imported only once an array of it is seen."""
 
 from __future__ import annotations
 
-import functools
 import importlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -257,14 +257,23 @@ class _PyTorch(Library):
             raise TypeError("Lacuna records no gradients; detach() the tensor, or work under torch.no_grad()")
 
 
-_LIBRARIES = {"numpy": _NumPy, "scipy": _NumPy, "cupy": _CuPy, "cupyx": _CuPy, "torch": _PyTorch}
+_BY_MODULE: dict[str, Callable[[], Library]] = {
+    "numpy": _NumPy,
+    "scipy": _NumPy,
+    "cupy": _CuPy,
+    "cupyx": _CuPy,
+    "torch": _PyTorch,
+}
+_by_type: dict[type, Library] = {}
 
 
-@functools.cache
-def library_of(kind: type) -> Library | None:
-    """That of a type of array, dense or sparse, or of its subclass."""
-    for base in kind.__mro__:
-        made = _LIBRARIES.get(base.__module__.partition(".")[0])
-        if made is not None:
-            return made()
-    return None
+def library_of(x: object) -> Library | None:
+    """That of an array, dense or sparse, which may be of a subclass."""
+    kind = type(x)
+    if kind not in _by_type:
+        modules = [base.__module__.partition(".")[0] for base in kind.__mro__]
+        known = [_BY_MODULE[name] for name in modules if name in _BY_MODULE]
+        if not known:
+            return None
+        _by_type[kind] = known[0]()
+    return _by_type[kind]

@@ -18,7 +18,7 @@ def common_dtype(*dtypes: str) -> str:
 
 
 def library_of_matrix(A: Sparse) -> Library:
-    library = library_of(type(A))
+    library = library_of(A)
     if library is None or not library.is_sparse(A):
         raise TypeError(
             f"the matrix is of the type {type(A).__name__}, but must be a sparse one of SciPy, CuPy or PyTorch, "

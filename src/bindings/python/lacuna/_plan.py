@@ -68,7 +68,7 @@ class Plan:
 
     def _vectors(self, name: str, x: Array) -> tuple[Library, Array]:
         """x in the plan's dtype and in a layout that it takes."""
-        library = library_of(type(x))
+        library = library_of(x)
         if library is None:
             library = self._matrix.library
             x = library.from_host(x, self._matrix.values)
@@ -111,7 +111,7 @@ class LinearPlan(Plan):
         if out is None:
             out = library.empty(x, self.shape[0])
         elif type(out) is not type(x):
-            found = library_of(type(out))
+            found = library_of(out)
             if found is None:
                 raise TypeError(f"the output is of the type {type(out).__name__}, but must be an array")
             of_out = found

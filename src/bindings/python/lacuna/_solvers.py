@@ -40,7 +40,7 @@ def _exported(matrix: Matrix, name: str, x: Array | None, dtype: str) -> object:
     if x is None:
         return None
     library = matrix.library
-    if type(library_of(type(x))) is not type(library):
+    if type(library_of(x)) is not type(library):
         x = library.from_host(x, matrix.values)
     given = library.dtype_of(x)
     if given.startswith("complex") > dtype.startswith("complex") or ("int" in dtype and "float" in given):
@@ -110,7 +110,9 @@ class SolveResult:
         return self.converged
 
     def __repr__(self) -> str:
-        return f"<{self.status} after {self.iterations} iterations, at the relative residual {self.relative_residual:.3g}>"
+        return (
+            f"<{self.status} after {self.iterations} iterations, at the relative residual {self.relative_residual:.3g}>"
+        )
 
     def __getstate__(self) -> tuple[None, dict[str, object]]:
         state = {name: getattr(self, name) for name in self.__slots__}
@@ -252,7 +254,7 @@ def solve(
     Raises ConvergenceError if it does not converge.
     """
     of_A = library_of_matrix(A)
-    of_b = library_of(type(b))
+    of_b = library_of(b)
     if of_b is None:
         b = of_A.from_host(b, of_A.csr_arrays(A).values)
     dtype = common_dtype(common_dtype(of_A.dtype_of(A)), (of_b or of_A).dtype_of(b))
