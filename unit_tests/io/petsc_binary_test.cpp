@@ -77,8 +77,9 @@ TYPED_TEST(PetscFiles, DenseMatricesOtherObjectsAndCountsBeyond32BitsAreUndersto
             (Numbers{1, 4, 2, 5, 3, 6}));
   EXPECT_EQ(this->read(usual.matrix(this->small) + usual.indices({1211218, 1, 7})), this->small);
   EXPECT_EQ(this->read(usual.matrix(this->small).replace(12, 4, usual.indices({INT32_MAX}))), this->small);
-  // In double precision the matrix alone would fill this file.
   const PetscWidths single{4, 4};
+  EXPECT_EQ(this->read(usual.matrix(this->small) + usual.vector({1, 2}) + single.vector({1, 2, 3})), this->small);
+  // In double precision the matrix alone would fill this file.
   EXPECT_EQ(this->read(single.matrix(this->small) + single.vector({1})), this->small);
 }
 
@@ -111,8 +112,11 @@ TYPED_TEST(PetscFiles, ScalarsOfTheSameWidthAreToldFromDoublePrecision) {
     EXPECT_EQ(FileReader(this->folder.write(PetscWidths{4, 8, true}.matrix(A))).header().field, FileField::complex);
     EXPECT_EQ(FileReader(this->folder.write(this->usual.matrix(A))).header().field, FileField::real);
   }
+  PlainCsr round = this->small;
+  round.values = {4, {-1, 1}, -1};
+  EXPECT_TRUE(this->fails(PetscWidths{4, 4, true}.matrix(round), "complex numbers of single precision"));
   std::string quadruple = this->usual.matrix(this->small).substr(0, 36);
-  for (const std::uint64_t high : {0x4001ULL, 0xbfffULL, 0x4000ULL})
+  for (const std::uint64_t high : {0x4001ULL, 0xbfffULL, 0xbfffULL})
     quadruple += PetscWidths::big_endian(high << 48U) + std::string(8, '\0');
   EXPECT_TRUE(this->fails(quadruple, "quadruple precision"));
 }

@@ -1,5 +1,6 @@
 // -ksp_type lacuna: the whole solve, preconditioner included.
 #include "bindings/petsc/method.hpp"
+#include "bindings/petsc/probe.hpp"
 
 #include <petsc/private/kspimpl.h>
 
@@ -11,7 +12,8 @@ namespace {
 struct KspData : Method<Solver<Scalar, Space>> {
   using Method::Method;
 
-  std::optional<Config> tree_of_pc;  ///< If the PC was of the type lacuna.
+  Config tree_of_pc;
+  Probe probe;
   PetscObjectId null_space = 0;
   std::optional<std::tuple<double, double, std::int64_t>> tolerances;  ///< That the solver has.
 };
@@ -20,16 +22,13 @@ KspData& data_of(KSP ksp) { return *static_cast<KspData*>(ksp->data); }
 
 /// PETSc's own product with the operator that the KSP has at each call.
 Operator<Scalar, Space> product_of(KSP ksp, std::int64_t rows) {
-  using Pair = std::array<Vec, 2>;
-  const std::shared_ptr<Pair> work(new Pair{}, [](Pair* pair) {
-    for (Vec& each : *pair) std::ignore = VecDestroy(&each);
-    delete pair;
-  });
+  const auto work = std::make_shared<std::array<OwnedVec, 2>>();
   return {rows, rows, [ksp, work](const Exec& exec, const auto& x, const auto& y) {
             Mat A = nullptr;
-            auto& [input, output] = *work;
             check(KSPGetOperators(ksp, &A, nullptr));
-            if (input == nullptr) check(MatCreateVecs(A, &input, &output));
+            if (!work->front()) *work = {vector_for(A), vector_for(A)};
+            Vec input = work->front().get();
+            Vec output = work->back().get();
             exec.fence("lacuna::petsc::product");
             c::copy_array(OpenVec(input, OpenVec::Access::write).array(), c::array_of(x));
             check(MatMult(A, input, output));
@@ -37,27 +36,20 @@ Operator<Scalar, Space> product_of(KSP ksp, std::int64_t rows) {
           }};
 }
 
-/// PETSc would set the PC up for nothing. One of the type lacuna first hands over its settings.
-PetscErrorCode retire_pc(KSP ksp) {
-  return guarded("KSPSetUp_Lacuna", ksp, [&] {
-    KspData& data = data_of(ksp);
-    PC pc = nullptr;
-    PetscBool is_ours = PETSC_FALSE;
-    check(KSPGetPC(ksp, &pc));
-    check(PetscObjectTypeCompare(as_object(pc), "lacuna", &is_ours));
-    if (is_ours == PETSC_TRUE) {
-      const Settings& given = settings_of(pc);
-      data.tree_of_pc = given.tree;
-      if (given.dimensions > 0) data.settings = {data.settings.tree, given.dimensions, given.coordinates};
-    }
-    check(PCSetType(pc, PCNONE));
-  });
+/// PETSc would set any other PC up for nothing. This one also receives options and coordinates.
+void take_over_pc(KSP ksp) {
+  KspData& data = data_of(ksp);
+  PC pc = nullptr;
+  check(KSPGetPC(ksp, &pc));
+  const Settings& given = make_idle(pc);
+  data.tree_of_pc = given.tree;
+  data.settings = {data.settings.tree, given.dimensions, given.coordinates};
 }
 
 Config tree_of(const KspData& data) {
   Config tree = data.settings.tree;
-  if (data.tree_of_pc && !tree.get("preconditioner"))
-    tree.set("preconditioner", as_preconditioner(*data.tree_of_pc).get("preconditioner").value());
+  if (data.tree_of_pc != Config() && !tree.get("preconditioner"))
+    tree.set("preconditioner", as_preconditioner(data.tree_of_pc).get("preconditioner").value());
   return tree;
 }
 
@@ -92,6 +84,8 @@ void follow_operators(KSP ksp, KspData& data) {
   check(KSPGetOperators(ksp, &A, &P));
   check(MatGetLocalSize(A, &rows, nullptr));
   check(KSPGetReusePreconditioner(ksp, &reuses));
+  take_over_pc(ksp);
+  if (A == P && data.probe.has_changed(A)) data.distrust_matrix();
   // A matrix that is also the operator cannot lag.
   const bool lags = reuses == PETSC_TRUE && A != P && data.built && data.has_product();
   if (!lags && (A == P ? data.follow(P, tree_of(data), c::Storage::wrap, {})
@@ -172,7 +166,8 @@ PetscErrorCode create_ksp(KSP ksp) {
     check(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_RIGHT, 2));
     check(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_LEFT, 1));
     ksp->setupnewmatrix = PETSC_TRUE;
-    ksp->ops->setup = retire_pc;
+    take_over_pc(ksp);
+    ksp->ops->setup = [](KSP self) { return guarded("KSPSetUp_Lacuna", self, [&] { take_over_pc(self); }); };
     ksp->ops->solve = solve;
     ksp->ops->view = view;
     ksp->ops->buildsolution = build_solution;
@@ -187,6 +182,7 @@ PetscErrorCode create_ksp(KSP ksp) {
     ksp->ops->reset = [](KSP self) {
       return guarded("KSPReset_Lacuna", self, [&] {
         if (!Kokkos::is_finalized()) data_of(self).reset();
+        data_of(self).probe = {};
       });
     };
     ksp->ops->destroy = [](KSP self) {

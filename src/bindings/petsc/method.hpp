@@ -54,6 +54,7 @@ class Method {
     return true;
   }
 
+  void distrust_matrix() { mirror_.distrust(); }
   bool has_product() const { return std::get<bool>(built_from_); }
 
   void reset() {

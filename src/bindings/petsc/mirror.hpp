@@ -17,6 +17,9 @@ class Mirror {
   /// used without a call of this before.
   Change follow(const distributed::Communicator& comm, Mat A, c::Storage storage);
 
+  /// For a change that the state of the matrix does not show.
+  void distrust() { id_ = 0; }
+
   const detail::AnyMatrix<Scalar, Space>& matrix() const { return matrix_; }
   bool shares_values() const { return shared_[2] != nullptr; }
 

@@ -1,5 +1,6 @@
 // -pc_type lacuna
 #include "bindings/petsc/method.hpp"
+#include "bindings/petsc/probe.hpp"
 
 #include <petsc/private/pcimpl.h>
 
@@ -11,6 +12,7 @@ struct PcData : Method<Preconditioner<Scalar, Space>> {
 
   std::optional<KrylovMethod> symmetric_method;  ///< If the KSP is one.
   bool has_failed = false;                       ///< In the latest solve.
+  bool is_idle = false;                          ///< Under a KSP of the type lacuna.
 };
 
 PcData& data_of(PC pc) { return *static_cast<PcData*>(pc->data); }
@@ -23,8 +25,13 @@ void follow_matrix(PC pc) {
 
 PetscErrorCode set_up(PC pc) {
   return guarded("PCSetUp_Lacuna", pc, [&] {
-    // Another choice may suit the new values.
-    if (PcData& data = data_of(pc); std::exchange(data.has_failed, false)) data.reset();
+    PcData& data = data_of(pc);
+    if (data.is_idle) return;
+    // Another choice may suit the new values. A flow that starts from rest is symmetric in its first step alone.
+    const bool relies_on_symmetry = data.built && data.built->method() == KrylovMethod::cg && !data.symmetric_method &&
+                                    data.built->multigrid() != nullptr;
+    if (std::exchange(data.has_failed, false) || (relies_on_symmetry && !Probe::looks_symmetric(pc->pmat)))
+      data.reset();
     follow_matrix(pc);
   });
 }
@@ -65,6 +72,7 @@ PetscErrorCode after_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
 PetscErrorCode apply(PC pc, Vec b, Vec x) {
   return guarded("PCApply_Lacuna", pc, [&] {
     PcData& data = data_of(pc);
+    data.is_idle = false;
     if (!data.built) follow_matrix(pc);
     data.vectors.run(b, x, false,
                      [&](const auto& input, const auto& output) { data.built->apply(Exec(), input, output); });
@@ -84,6 +92,7 @@ PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt points, Pets
 PetscErrorCode view(PC pc, PetscViewer viewer) {
   return guarded("PCView_Lacuna", pc, [&] {
     const PcData& data = data_of(pc);
+    if (data.is_idle) return;
     const MultigridReport* const levels = data.built ? data.built->multigrid() : nullptr;
     data.view(viewer, "configuration: " + (data.built ? data.built->config() : data.settings.tree).to_json() + '\n' +
                           (levels != nullptr ? to_string(*levels) : ""));
@@ -92,7 +101,12 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
 
 }  // namespace
 
-const Settings& settings_of(PC pc) { return data_of(pc).settings; }
+const Settings& make_idle(PC pc) {
+  check(PCSetType(pc, "lacuna"));
+  PcData& data = data_of(pc);
+  if (!std::exchange(data.is_idle, true)) data.reset();
+  return data.settings;
+}
 
 PetscErrorCode create_pc(PC pc) {
   return guarded("PCCreate_Lacuna", pc, [&] {
@@ -114,6 +128,7 @@ PetscErrorCode create_pc(PC pc) {
     pc->ops->reset = [](PC self) {
       return guarded("PCReset_Lacuna", self, [&] {
         if (!Kokkos::is_finalized()) data_of(self).reset();
+        data_of(self).settings = {data_of(self).settings.tree};
       });
     };
     pc->ops->destroy = [](PC self) {

@@ -47,7 +47,7 @@ struct Settings {
   void read_tree(const distributed::Communicator& comm, const std::string& path);
 };
 
-/// Those of a PC of the type lacuna.
-const Settings& settings_of(PC pc);
+/// Makes a PC one of the type lacuna that builds nothing until it is applied, and returns its settings.
+const Settings& make_idle(PC pc);
 
 }  // namespace lacuna::petsc

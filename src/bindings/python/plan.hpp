@@ -60,6 +60,7 @@ class TypedPlan : public Base {
     const auto input = x.vectors<const Scalar, Space>("the vector");
     const auto output = y.vectors<Scalar, Space>("out");
     detail::require_size("apply", "out", y.length, y.count, y.length, x.count);
+    if (x.elements.data != y.elements.data) c::require_apart("the vector", x.elements, "out", y.elements);
     if (x.by_rows || y.by_rows) throw ArgumentError("an array of several vectors must be in Fortran's order here");
     for (std::int64_t k = 0; k < x.count; ++k) work(Stream::instance<Exec>(stream), input.column(k), output.column(k));
   }

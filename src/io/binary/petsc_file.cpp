@@ -124,7 +124,10 @@ auto PetscFile::list_objects(int value_bytes) -> std::vector<Object> {
     const std::size_t got = read_some(position, bytes.data(), index_bytes_);
     const std::int64_t kind = std::cmp_equal(got, index_bytes_) ? from_big_endian(bytes.data(), index_bytes_) : 0;
     const bool is_known = kind == petsc_vector_class || kind == petsc_matrix_class;
-    if (got == 0 || (!is_known && is_petsc_class(kind))) return objects;
+    // What follows a system is never read, and may have values of another width.
+    const bool has_system =
+        !objects.empty() && objects.front().kind != Kind::vector && objects.back().kind == Kind::vector;
+    if (got == 0 || (is_petsc_class(kind) && (has_system || !is_known))) return objects;
     const auto object = is_known ? object_at(position + index_bytes_, kind) : std::nullopt;
     if (!object) return {};
     if (objects.size() == most_objects) fail(message("the file passes the limit of ", most_objects, " objects"));
@@ -153,7 +156,11 @@ void PetscFile::refuse_other_scalars() {
       if (const std::int64_t low = from_big_endian(bytes + 4, 4) & INT32_MAX; low != 0)
         (ratio > 0x1p-12F && ratio < 0x1p12F ? near : far).insert(low);
     });
-    if (near.size() >= 6 && near.size() > 4 * far.size()) refuse("complex numbers of single precision");
+    // A double that was a float ends in 29 zeros, and a round imaginary part in fewer.
+    const bool has_round = std::ranges::any_of(
+        near, [](std::uint64_t low) { return std::countr_zero(low) >= 16 && std::countr_zero(low) < 29; });
+    if ((near.size() >= 6 && near.size() > 4 * far.size()) || (has_round && far.empty()))
+      refuse("complex numbers of single precision");
   } else if (value_bytes_ == 16) {
     // The wider exponent maps all from 2^-240 to 2^256 into this narrow range, and the low half is zero or random.
     std::set<double> high;
@@ -166,7 +173,7 @@ void PetscFile::refuse_other_scalars() {
       has_random_bits = has_random_bits || second > 1e100;
       fits = fits && (first == 0 || (first > 0x1p-15 && first < 0x1p17));
     });
-    const bool is_narrow = high.size() >= 3 && *high.begin() > 1 && *high.rbegin() < 3;
+    const bool is_narrow = high.size() >= 2 && *high.begin() > 1.5 && *high.rbegin() < 3;
     if (fits && (has_random_bits || (is_narrow && object.kind == Kind::sparse)))
       refuse("real numbers of quadruple precision");
   }

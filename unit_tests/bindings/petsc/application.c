@@ -154,6 +154,26 @@ int main(int argc, char** argv) {
   } else {
     PetscCall(solve(ksp, A, "first"));
   }
+  if (is_set("-unannounced")) {
+    PetscCall(MatSetOption(A, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+    PetscCall(MatStoreValues(A));
+    PetscCall(MatScale(A, 3));
+    PetscCall(solve(ksp, A, "scaled"));
+    PetscCall(MatRetrieveValues(A));
+    PetscCall(solve(ksp, A, "restored"));
+  }
+  if (is_set("-convected")) {
+    PetscInt first = 0;
+    PetscInt end = 0;
+    PetscCall(MatGetOwnershipRange(A, &first, &end));
+    for (PetscInt row = first; row < end; ++row) {
+      PetscCall(MatSetValue(A, row, row, 50, ADD_VALUES));
+      if (row / unknowns % side > 0) PetscCall(MatSetValue(A, row, row - unknowns, -50, ADD_VALUES));
+    }
+    PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+    PetscCall(solve(ksp, A, "convected"));
+  }
   if (is_set("-changes")) {
     PetscCall(MatScale(A, 3));
     PetscCall(solve(ksp, A, "scaled"));

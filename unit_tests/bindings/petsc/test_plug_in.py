@@ -19,7 +19,8 @@ class PlugIn(InAFolder):
         """Returns the output, and the iterations of each step."""
         out = self.run_with(ranks, options)
         steps = re.findall(r"^step (\w+) (\w+) (\d+) (\S+)$", out, re.MULTILINE)
-        self.assertEqual(len(steps), 5 if "-changes" in options else 1, out)
+        more = {"-changes": 4, "-unannounced": 2, "-convected": 1}
+        self.assertEqual(len(steps), 1 + sum(more.get(word, 0) for word in options.split()), out)
         for step, reason, iterations, error in steps:
             self.assertEqual(reason, "CONVERGED_RTOL", out)
             self.assertLess(float(error), 1 if step == "rough" else 1e-7, out)
@@ -47,6 +48,14 @@ class PlugIn(InAFolder):
     def test_the_ksp_shares_a_sequential_matrix_and_never_solves_with_an_old_one(self):
         out, _ = self.solves(1, f"{KSP} -changes -ksp_reuse_preconditioner -ksp_view")
         self.assertIn("with PETSc's own values" if "on Cuda" not in out else "with a copy", out)
+
+    def test_the_ksp_sees_a_change_that_the_state_of_the_matrix_does_not_show(self):
+        for ranks in (1, 2):
+            self.solves(ranks, f"{KSP} -unannounced")
+
+    def test_the_pc_chooses_again_once_the_matrix_is_no_longer_symmetric(self):
+        out, _ = self.solves(2, "-ksp_type gmres -pc_type lacuna -convected -ksp_view", most_iterations=60)
+        self.assertIn("set-ups: 2", out)
 
     def test_a_preconditioner_may_outlive_its_matrix(self):
         out, _ = self.solves(1, f"{PC} -changes -ksp_reuse_preconditioner -ksp_view", most_iterations=70)

@@ -49,7 +49,7 @@ class Tutorials(InAFolder):
             # ex56 runs only on a cube of ranks.
             for ranks in (1, 8 if "ex56" in source else 4):
                 theirs, expected = self.solved(source, ranks, f"{options} {of_petsc}")
-                ours = ["-pc_type lacuna", "-ksp_type lacuna -pc_type lacuna"]
+                ours = ["-pc_type lacuna", "-ksp_type lacuna"]
                 if "ex56" in source:
                     ours.append("-pc_type lacuna -use_mat_nearnullspace")
                 for method in ours:

@@ -62,6 +62,34 @@ def test_scipy_may_replace_or_sort_its_arrays_under_a_plan(random):
         plan @ x
 
 
+@pytest.mark.parametrize("fixed_values", [False, True])
+def test_a_matrix_that_was_replaced_may_be_changed_at_will(random, fixed_values):
+    x = wholes(random, 900)
+    for earlier in (False, True):
+        first = poisson(30)
+        plan = lacuna.SpmvPlan(first, fixed_values=fixed_values, expected_products=1)
+        if earlier:
+            plan.update_values(2 * poisson(30))
+        first.data[:800] = 0
+        first.eliminate_zeros()
+        if not earlier:
+            with pytest.raises(lacuna.StructureError):
+                plan @ x
+            plan.update_values(2 * poisson(30))
+        np.testing.assert_array_equal(plan @ x, 2 * poisson(30) @ x)
+
+
+def test_a_transposition_in_place_is_not_missed(kind, random):
+    A, x = sp.coo_array(poisson(4) + sp.eye(16, k=1).multiply(poisson(4))), wholes(random, 16)
+    given = kind.matrix(A)
+    plan = lacuna.SpmvPlan(given)
+    if isinstance(kind, PyTorch):
+        given.t_()
+    else:
+        given.row, given.col = given.col, given.row
+    np.testing.assert_array_equal(kind.host(plan @ kind.array(x)), A.T @ x)
+
+
 def test_sorted_csr_is_not_copied(kind):
     for form in ("csr", "wide"):
         given = kind.matrix(FORMS[form](poisson(5)))
@@ -143,6 +171,7 @@ def test_sweeps_give_the_sequential_loop(kind, dtype, random, direction):
 def test_bad_input_is_refused_by_name(kind):
     A = poisson(3)
     plan, x = lacuna.SpmvPlan(kind.matrix(A)), kind.array(np.ones(9))
+    three = kind.array(np.ones((9, 3), order="F"))
     outside = A.copy()
     outside.indices[-1] = 9
     gap = sp.csr_array(np.diag([1.0, 0, 1]))
@@ -154,6 +183,7 @@ def test_bad_input_is_refused_by_name(kind):
         (lacuna.ShapeError, "8", lambda: plan @ x[:8]),
         (lacuna.ShapeError, r"\(1, 3, 3\)", lambda: plan @ x.reshape(1, 3, 3)),
         (lacuna.ShapeError, "overlap", lambda: plan.apply(x, x)),
+        (lacuna.ShapeError, "overlap", lambda: lacuna.GaussSeidel(kind.matrix(A)).apply(three[:, :2], three[:, 1:])),
         (lacuna.ShapeError, "9", lambda: lacuna.spgemm(kind.matrix(A), kind.matrix(gap))),
         (lacuna.ArgumentError, "float32", lambda: plan.apply(x, kind.array(np.ones(9, "float32")))),
         (lacuna.ArgumentError, "contiguous", lambda: plan.apply(x, kind.array(np.ones(18))[::2])),

@@ -101,7 +101,7 @@ def spgemm(A: Sparse, B: Sparse) -> Sparse:
         left = Matrix(A, dtype, wide=wide)
         right = left if B is A else Matrix(B, dtype, wide=wide)
         arrays = CsrArrays(*_core.spgemm(left.stream, left.compiled, right.compiled, left.library.name))
-        return left.library.make_csr(A, (left.shape[0], right.shape[1]), arrays)
+        return left.library.make_csr(left.csr, (left.shape[0], right.shape[1]), arrays)
 
     try:
         return multiply(wide=False)

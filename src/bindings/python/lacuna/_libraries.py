@@ -34,15 +34,15 @@ class Library(ABC):
     def is_sparse(self, A: Array) -> bool: ...
 
     @abstractmethod
-    def is_csr(self, A: Sparse) -> bool: ...
+    def to_csr(self, A: Sparse) -> Sparse:
+        """A itself if it is in CSR."""
 
     @abstractmethod
-    def csr_arrays(self, A: Sparse) -> CsrArrays:
-        """Those of A itself if it is in CSR."""
+    def csr_arrays(self, csr: Sparse) -> CsrArrays: ...
 
     @abstractmethod
-    def stored_values(self, A: Sparse) -> Array | None:
-        """The array through which A can be changed in place, if there is one."""
+    def stored_arrays(self, A: Sparse) -> tuple[Array, ...]:
+        """Those through which A can be changed in place, the values first."""
 
     @abstractmethod
     def make_csr(self, like: Sparse, shape: tuple[int, int], arrays: CsrArrays) -> Sparse: ...
@@ -75,9 +75,9 @@ class Library(ABC):
     def stream(self, x: Array) -> _core.Stream | None:
         """The current one of the array's device."""
 
+    @abstractmethod
     def is_same(self, x: Array, y: Array) -> bool:
-        """Whether two results of `stored_values` are one array."""
-        return x is y
+        """Whether two of the `stored_arrays` are one array."""
 
     def linear_operator_type(self) -> Any:
         return importlib.import_module("scipy.sparse.linalg").LinearOperator
@@ -106,21 +106,25 @@ class _NumPy(Library):
     def is_sparse(self, A: Array) -> bool:
         return hasattr(A, "tocsr")
 
-    def is_csr(self, A: Sparse) -> bool:
-        return bool(A.format == "csr")
+    def to_csr(self, A: Sparse) -> Sparse:
+        return A.tocsr()
 
-    def csr_arrays(self, A: Sparse) -> CsrArrays:
-        csr = A.tocsr()
+    def csr_arrays(self, csr: Sparse) -> CsrArrays:
         entries = csr.nnz
         return CsrArrays(csr.indptr, csr.indices[:entries], csr.data[:entries])
 
-    def stored_values(self, A: Sparse) -> Array | None:
-        return None if A.format in ("lil", "dok") else A.data
+    def stored_arrays(self, A: Sparse) -> tuple[Array, ...]:
+        kind = A.format
+        if kind in ("csr", "csc", "bsr"):
+            return A.data, A.indices, A.indptr
+        return (A.data, A.row, A.col) if kind == "coo" else (A.data, A.offsets) if kind == "dia" else ()
+
+    def is_same(self, x: Array, y: Array) -> bool:
+        return x is y
 
     def make_csr(self, like: Sparse, shape: tuple[int, int], arrays: CsrArrays) -> Sparse:
         offsets, columns, values = arrays
-        kind = type(like) if self.is_csr(like) else type(type(like)((1, 1), dtype=values.dtype).tocsr())
-        product = kind((values, columns, offsets), shape=shape)
+        product = type(like)((values, columns, offsets), shape=shape)
         product.has_canonical_format = True
         return product
 
@@ -190,25 +194,24 @@ class _PyTorch(Library):
     def is_sparse(self, A: Array) -> bool:
         return A.layout is not self.torch.strided
 
-    def is_csr(self, A: Sparse) -> bool:
-        return A.layout is self.torch.sparse_csr
-
-    def csr_arrays(self, A: Sparse) -> CsrArrays:
+    def to_csr(self, A: Sparse) -> Sparse:
         if A.dense_dim() > 0:
             raise TypeError("the matrix has a dense dimension, but must be sparse in both")
         self._require_no_gradient(A)
-        csr = A if self.is_csr(A) else A.to_sparse_coo().to_sparse_csr()
+        return A if A.layout is self.torch.sparse_csr else A.to_sparse_coo().to_sparse_csr()
+
+    def csr_arrays(self, csr: Sparse) -> CsrArrays:
         return CsrArrays(csr.crow_indices(), csr.col_indices(), csr.values())
 
-    def stored_values(self, A: Sparse) -> Array | None:
-        return A._values() if A.layout == self.torch.sparse_coo else A.values()
+    def stored_arrays(self, A: Sparse) -> tuple[Array, ...]:
+        return (A._values(), A._indices()) if A.is_sparse else (A.values(),)
 
     def is_same(self, x: Array, y: Array) -> bool:
         return bool(x.data_ptr() == y.data_ptr() and x.shape == y.shape)
 
     def make_csr(self, like: Sparse, shape: tuple[int, int], arrays: CsrArrays) -> Sparse:
         offsets, columns, values = arrays
-        is_narrow = self.is_csr(like) and like.crow_indices().dtype == offsets.dtype
+        is_narrow = like.crow_indices().dtype == offsets.dtype
         index = offsets.dtype if is_narrow else self.torch.int64
         return self.torch.sparse_csr_tensor(offsets.to(index), columns.to(index), values, shape, check_invariants=False)
 

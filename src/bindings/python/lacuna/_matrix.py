@@ -39,22 +39,26 @@ class Matrix:
         if self.dtype not in SCALARS or common_dtype(self.dtype, library.dtype_of(A)) != self.dtype:
             raise TypeError(f"a matrix of {library.dtype_of(A)} cannot be worked on in {self.dtype}")
         self.shape = (int(A.shape[0]), int(A.shape[1]))
-        offsets, columns, given = library.csr_arrays(A)
+        self.csr = library.to_csr(A)
+        offsets, columns, given = library.csr_arrays(self.csr)
         self.values = library.contiguous(given, self.dtype)
         arrays = [library.contiguous(each, library.dtype_of(each)) for each in (offsets, columns)] + [self.values]
         self.stream = library.stream(self.values)
         offsets, columns, values = map(library.export, arrays)
         self.compiled = _core.Matrix(self.stream, *self.shape, offsets, columns, values, wide)
 
-        self._watched = library.stored_values(A) if watched else None
-        is_shared = library.is_csr(A) and self.values is given and self.compiled.shares_values
-        self._snapshot = None if is_shared or self._watched is None else library.copy(self._watched)
+        self._arrays = library.stored_arrays(A)
+        is_shared = self.csr is A and self.values is given and self.compiled.shares_values
+        self._snapshots = [library.copy(each) for each in self._arrays] if watched and not is_shared else []
+
+    def has_other_indices(self) -> bool:
+        """Whether the caller's matrix has replaced its indices, as SciPy does after it has written to them."""
+        now = self.library.stored_arrays(self.source)
+        return not all(map(self.library.is_same, now[1:], self._arrays[1:]))
 
     def is_stale(self) -> bool:
-        """Whether the caller's matrix has other values than the compiled one."""
-        if self._watched is None:
-            return False
-        now = self.library.stored_values(self.source)
-        if not self.library.is_same(now, self._watched):
+        """Whether the caller's matrix may differ from the compiled one."""
+        now = self.library.stored_arrays(self.source)
+        if not all(map(self.library.is_same, now, self._arrays)) or self.source.shape != self.shape:
             return True
-        return self._snapshot is not None and not self.library.are_equal(now, self._snapshot)
+        return bool(self._snapshots) and not all(map(self.library.are_equal, now, self._snapshots))

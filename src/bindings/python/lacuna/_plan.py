@@ -30,7 +30,9 @@ class Plan:
         self, A: Sparse, fixed_values: bool, build: Callable[[Matrix], _core.Plan], dtype: str | None = None
     ) -> None:
         self._is_fixed = fixed_values
-        self._matrix = Matrix(A, dtype, watched=not fixed_values)
+        self._build = build
+        # The compiled plan keeps to the indices of the matrix that it was built from.
+        self._first = self._matrix = Matrix(A, dtype, watched=not fixed_values)
         self._plan = build(self._matrix)
         self._turn = threading.RLock()
         self.shape = self._matrix.shape
@@ -53,11 +55,17 @@ class Plan:
         """
         with self._turn:
             matrix = Matrix(A, self._matrix.dtype, watched=not self._is_fixed)
-            self._plan.update_values(matrix.stream, matrix.compiled)
+            if matrix.shape == self._first.shape and self._has_lost_indices(A):
+                self._plan, self._first = self._build(matrix), matrix
+            else:
+                self._plan.update_values(matrix.stream, matrix.compiled)
             self._matrix = matrix
 
+    def _has_lost_indices(self, A: Sparse) -> bool:
+        return A is not self._first.source and self._first.has_other_indices()
+
     def _follow(self) -> None:
-        if self._matrix.is_stale():
+        if self._matrix.is_stale() or self._has_lost_indices(self._matrix.source):
             self.update_values(self._matrix.source)
 
     def _require_fits(self, name: str, dtype: str) -> None:

@@ -207,6 +207,8 @@ class Preconditioner(LinearPlan):
 
     `config` is the tree of a preconditioner, or its name, such as "multigrid" or "ilu0". Without it, it is the one that
     a Solver would start with. The other arguments are as in Solver. One in single precision takes vectors in double.
+
+    Factors and coarse levels may lag behind values that change in place, until `update_values` is called.
     """
 
     _by_columns = True
@@ -256,7 +258,7 @@ def solve(
     of_A = library_of_matrix(A)
     of_b = library_of(b)
     if of_b is None:
-        b = of_A.from_host(b, of_A.csr_arrays(A).values)
+        b = of_A.from_host(b, of_A.csr_arrays(of_A.to_csr(A)).values)
     dtype = common_dtype(common_dtype(of_A.dtype_of(A)), (of_b or of_A).dtype_of(b))
     solver = Solver(
         A,
