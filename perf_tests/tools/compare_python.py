@@ -30,6 +30,14 @@ def by_lacuna(A: object, b: object) -> tuple[object, int]:
     return x, result.iterations
 
 
+def by_splu(A: object, b: object) -> tuple[object, int]:
+    # SuperLU's settings for a symmetric matrix, which are faster here than those of spsolve.
+    factors = scipy.sparse.linalg.splu(
+        scipy.sparse.csc_matrix(A), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    )
+    return factors.solve(b), 0
+
+
 def by_cg(cg: Callable[..., tuple[object, int]], A: object, b: object, M: object) -> tuple[object, int]:
     steps: list[None] = []
     x, _ = cg(A, b, rtol=TOLERANCE, maxiter=100_000, M=M, callback=lambda _: steps.append(None))
@@ -60,7 +68,7 @@ def main() -> None:
     jacobi = scipy.sparse.diags(1 / A.diagonal(), format="csr")
 
     solves: dict[str, Solve] = {
-        "SciPy `spsolve`": lambda: (scipy.sparse.linalg.spsolve(A, b, permc_spec="MMD_AT_PLUS_A"), 0),
+        "SciPy `splu`": lambda: by_splu(A, b),
         "`lacuna.solve`": lambda: by_lacuna(A, b),
         "SciPy `cg` with `lacuna.Preconditioner`": lambda: by_cg(cg, A, b, lacuna.Preconditioner(A)),
         "PyAMG, Ruge-Stüben with CG": lambda: by_pyamg("ruge_stuben_solver", A, b),
