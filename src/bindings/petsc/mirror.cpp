@@ -173,8 +173,11 @@ Mirror::Change Mirror::follow_spread(const distributed::Communicator& comm, Mat 
     take_values_ = [whole](const Vector<Scalar, Space>& given) mutable { whole.update_values(Exec(), given); };
   };
   using Wide = detail::WidestOffset<Scalar, std::int32_t>;
-  using Narrow = std::conditional_t<is_compiled<Scalar>, std::int32_t, Wide>;
-  comm.max(static_cast<double>(own.offsets.back())) > INT32_MAX / 2 ? spread(Wide()) : spread(Narrow());
+  if constexpr (is_compiled<Scalar> && sizeof(Wide) > sizeof(std::int32_t)) {
+    comm.max(static_cast<double>(own.offsets.back())) > INT32_MAX / 2 ? spread(Wide()) : spread(std::int32_t{});
+  } else {
+    spread(Wide());
+  }
   pattern_ = pattern;
   return Change::pattern;
 }

@@ -1,4 +1,5 @@
 // -pc_type lacuna
+#include "bindings/petsc/dirichlet_rows.hpp"
 #include "bindings/petsc/method.hpp"
 #include "bindings/petsc/probe.hpp"
 
@@ -11,6 +12,8 @@ struct PcData : Method<Preconditioner<Scalar, Space>> {
   using Method::Method;
 
   std::optional<KrylovMethod> symmetric_method;  ///< If the KSP is one.
+  std::optional<DirichletRows> dirichlet_rows;   ///< Found in the first solve of such a KSP after a set-up.
+  bool has_lent_guess = false;                   ///< To a KSP that starts from zero.
   bool has_failed = false;                       ///< In the latest solve.
   bool is_idle = false;                          ///< Under a KSP of the type lacuna.
 };
@@ -20,7 +23,8 @@ PcData& data_of(PC pc) { return *static_cast<PcData*>(pc->data); }
 /// The matrix is copied, since an application may keep a preconditioner while it changes or destroys the matrix.
 void follow_matrix(PC pc) {
   PcData& data = data_of(pc);
-  data.follow(pc->pmat, as_preconditioner(data.settings.tree), c::Storage::copy, {}, data.symmetric_method);
+  if (data.follow(pc->pmat, as_preconditioner(data.settings.tree), c::Storage::copy, {}, data.symmetric_method))
+    data.dirichlet_rows.reset();
 }
 
 PetscErrorCode set_up(PC pc) {
@@ -36,9 +40,26 @@ PetscErrorCode set_up(PC pc) {
   });
 }
 
+void start_from_dirichlet_values(PC pc, KSP ksp, Vec b, Vec x) {
+  PcData& data = data_of(pc);
+  PetscBool has_diagonal = PETSC_FALSE;
+  check(MatHasOperation(pc->mat, MATOP_GET_DIAGONAL, &has_diagonal));
+  if (pc->mat != pc->pmat || has_diagonal == PETSC_FALSE) return;
+  if (!data.dirichlet_rows) data.dirichlet_rows.emplace(pc->mat);
+  if (!data.dirichlet_rows->spoil_symmetry()) return;
+  PetscBool has_guess = PETSC_FALSE;
+  check(KSPGetInitialGuessNonzero(ksp, &has_guess));
+  if (has_guess == PETSC_FALSE || data.has_lent_guess) {
+    check(VecSet(x, 0));
+    check(KSPSetInitialGuessNonzero(ksp, PETSC_TRUE));
+    data.has_lent_guess = true;
+  }
+  data.dirichlet_rows->satisfy(pc->mat, b, x);
+}
+
 /// Only here does a PC learn of its KSP. By then a saddle point has a triangular preconditioner, which MINRES cannot
 /// use.
-PetscErrorCode before_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
+PetscErrorCode before_solve(PC pc, KSP ksp, Vec b, Vec x) {
   return guarded("PCPreSolve_Lacuna", pc, [&] {
     PcData& data = data_of(pc);
     PetscBool is_cg = PETSC_FALSE;
@@ -49,16 +70,19 @@ PetscErrorCode before_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
     data.symmetric_method.reset();
     if (is_cg == PETSC_FALSE && is_minres == PETSC_FALSE) return;
     data.symmetric_method = is_cg == PETSC_TRUE ? KrylovMethod::cg : KrylovMethod::minres;
-    if (!data.built || data.built->method() != KrylovMethod::gmres) return;
-    const MultigridReport* const levels = data.built->multigrid();
-    if (is_cg == PETSC_TRUE && levels != nullptr && levels->coarsening == MultigridCoarsening::aggregation) return;
-    data.reset();
-    follow_matrix(pc);
+    const MultigridReport* const levels = data.built ? data.built->multigrid() : nullptr;
+    const bool suits_cg = levels != nullptr && levels->coarsening == MultigridCoarsening::aggregation;
+    if (data.built && data.built->method() == KrylovMethod::gmres && !(is_cg == PETSC_TRUE && suits_cg)) {
+      data.reset();
+      follow_matrix(pc);
+    }
+    start_from_dirichlet_values(pc, ksp, b, x);
   });
 }
 
 PetscErrorCode after_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
   return guarded("PCPostSolve_Lacuna", pc, [&] {
+    if (std::exchange(data_of(pc).has_lent_guess, false)) check(KSPSetInitialGuessNonzero(ksp, PETSC_FALSE));
     KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
     PetscInt iterations = 0;
     check(KSPGetConvergedReason(ksp, &reason));
@@ -128,6 +152,7 @@ PetscErrorCode create_pc(PC pc) {
     pc->ops->reset = [](PC self) {
       return guarded("PCReset_Lacuna", self, [&] {
         if (!Kokkos::is_finalized()) data_of(self).reset();
+        data_of(self).dirichlet_rows.reset();
         data_of(self).settings = {data_of(self).settings.tree};
       });
     };

@@ -46,6 +46,10 @@ static PetscErrorCode assemble(PetscInt reach, Mat* A) {
   }
   PetscCall(MatAssemblyBegin(*A, MAT_FINAL_ASSEMBLY));
   PetscCall(MatAssemblyEnd(*A, MAT_FINAL_ASSEMBLY));
+  for (PetscInt row = 0; is_set("-dirichlet_rows") && row < size; row += side * unknowns) {
+    const PetscInt node[] = {row, row + 1};
+    PetscCall(MatZeroRows(*A, rank == 0 ? unknowns : 0, node, 1, NULL, NULL));
+  }
   return 0;
 }
 
@@ -96,7 +100,13 @@ static PetscErrorCode solve(KSP ksp, Mat A, const char* step) {
   if (null_space != NULL) PetscCall(MatNullSpaceRemove(null_space, exact));
   PetscCall(MatMult(product, exact, b));
   PetscCall(KSPSetOperators(ksp, product, is_set("-without_entries") ? product : A));
+  PetscBool had_guess = PETSC_FALSE;
+  PetscBool has_guess = PETSC_FALSE;
+  PetscCall(KSPGetInitialGuessNonzero(ksp, &had_guess));
+  PetscCall(VecSet(x, had_guess ? 1 : 1e30));
   PetscCall(is_set("-transpose") ? KSPSolveTranspose(ksp, b, x) : KSPSolve(ksp, b, x));
+  PetscCall(KSPGetInitialGuessNonzero(ksp, &has_guess));
+  PetscCheck(has_guess == had_guess, PETSC_COMM_WORLD, PETSC_ERR_PLIB, "the solve has changed the KSP");
 
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   PetscInt iterations = 0;

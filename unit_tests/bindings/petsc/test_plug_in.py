@@ -67,6 +67,11 @@ class PlugIn(InAFolder):
                 with self.subTest(method=method, options=options):
                     self.solves(ranks, f"{method} {options}", most_iterations=250 if "free" in options else 70)
 
+    def test_dirichlet_rows_that_keep_their_columns_do_not_stall_cg_or_minres(self):
+        for ranks, options in [(1, PC), (3, f"{PC} -ksp_initial_guess_nonzero"), (2, f"{PC} -ksp_type minres")]:
+            with self.subTest(options=options):
+                self.solves(ranks, f"{options} -dirichlet_rows -changes")
+
     def test_minres_gets_a_definite_preconditioner_for_a_saddle_point(self):
         out, _ = self.solves(2, "-ksp_type minres -pc_type lacuna -saddle_point -ksp_view", most_iterations=200)
         self.assertIn('"type":"schur"', out)
@@ -101,7 +106,8 @@ class PlugIn(InAFolder):
             (1, f"{KSP} -ksp_monitor_true_residual", "cannot be seen"),
         ]:
             with self.subTest(options=options):
-                self.assertRegex(self.run_with(ranks, options, fails=True), "PETSC ERROR: Lacuna: .*" + words)
+                # The launcher's words on the abort may land between PETSc's prefix and the message.
+                self.assertRegex(self.run_with(ranks, options, fails=True), r"PETSC ERROR: [\s\S]*Lacuna: .*" + words)
 
     @unittest.skipUnless("LACUNA_PROGRAM" in os.environ, "built without the program")
     def test_a_dumped_system_is_solved_and_petsc_reads_the_answer(self):

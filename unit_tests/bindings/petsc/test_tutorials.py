@@ -52,6 +52,8 @@ class Tutorials(InAFolder):
                 ours = ["-pc_type lacuna", "-ksp_type lacuna"]
                 if "ex56" in source:
                     ours.append("-pc_type lacuna -use_mat_nearnullspace")
+                if "ex45" in source:
+                    ours.append("-pc_type lacuna -ksp_type cg")
                 for method in ours:
                     with self.subTest(source=source, ranks=ranks, method=method):
                         iterations, x = self.solved(source, ranks, f"{options} {method}")
