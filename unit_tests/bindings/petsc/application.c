@@ -97,6 +97,7 @@ static PetscErrorCode solve(KSP ksp, Mat A, const char* step) {
     PetscCall(MatShellSetOperation(product, MATOP_MULT, (void (*)(void))multiply_shifted));
   }
   PetscCall(fill(exact, PETSC_FALSE));
+  if (is_set("-dirichlet_rows")) PetscCall(VecShift(exact, 100));
   if (null_space != NULL) PetscCall(MatNullSpaceRemove(null_space, exact));
   PetscCall(MatMult(product, exact, b));
   PetscCall(KSPSetOperators(ksp, product, is_set("-without_entries") ? product : A));

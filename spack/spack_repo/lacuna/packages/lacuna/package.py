@@ -9,7 +9,6 @@ from spack.package import (
     depends_on,
     extends,
     filter_file,
-    get_cmake_prefix_path,
     license,
     requires,
     run_after,
@@ -171,13 +170,10 @@ class Lacuna(CMakePackage, CudaPackage):
         build = str(source / "build")
         tools = self.spec["cmake"].prefix.bin
         cmake = which(tools.cmake, required=True)
-        cmake(
-            "-S",
-            str(source),
-            "-B",
-            build,
-            self.define("CMAKE_PREFIX_PATH", [self.prefix, *get_cmake_prefix_path(self)]),
-        )
+        # get_cmake_prefix_path would ask py-nanobind too, which can answer only in a build. What lies in /usr is found
+        # anyway, and must not hide the others.
+        linked = sorted(self.spec.traverse(deptype="link"), key=lambda spec: (spec.external, spec.prefix == "/usr"))
+        cmake("-S", str(source), "-B", build, self.define("CMAKE_PREFIX_PATH", [spec.prefix for spec in linked]))
         cmake("--build", build)
         which(tools.ctest, required=True)("--test-dir", build, "--output-on-failure", "--no-tests=error")
 
