@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include "matrix_files.hpp"
+
 #include <lacuna/error.hpp>
 
 #include <benchmark/benchmark.h>
@@ -38,19 +40,6 @@ void protect_inputs(const Options& options, std::vector<std::string> inputs, con
 }
 
 }  // namespace
-
-std::vector<std::string> matrix_files(const std::string& folder) {
-  if (folder.empty()) return {};
-  std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    const bool is_vectors = name.ends_with(".rhs.mtx") || name.ends_with(".modes.mtx");
-    if ((name.ends_with(".mtx") || name.ends_with(".mtx.gz")) && !is_vectors) files.push_back(entry.path());
-  }
-  if (files.empty()) throw ArgumentError(folder + ": the folder has no matrix named NAME.mtx or NAME.mtx.gz");
-  std::ranges::sort(files);
-  return files;
-}
 
 std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status) {
   Options options;

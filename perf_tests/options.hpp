@@ -35,9 +35,6 @@ struct Options {
   std::string partial_output() const { return output + ".partial"; }
 };
 
-/// In the order of their names, without the vectors that engineering.py writes beside them. None for no folder.
-std::vector<std::string> matrix_files(const std::string& folder);
-
 /// Hands Google Benchmark its flags and returns the rest, or nothing, with `status` set, if the program should stop.
 std::optional<Options> parse_options(int argc, char** argv, int rank, int ranks, int& status);
 

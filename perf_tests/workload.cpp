@@ -1,5 +1,7 @@
 #include "workload.hpp"
 
+#include "matrix_files.hpp"
+
 #include <lacuna/copy.hpp>
 #include <lacuna/generate.hpp>
 #include <lacuna/read.hpp>
