@@ -1,29 +1,18 @@
 // A libFuzzer target for all that parses text: files, plain or gzip, and the names of generators. Any input must be
 // read within its declared size or refused with a line, and must read alike wherever the blocks of the file end.
-#include "base/message.hpp"
+#include "harness.hpp"
 #include "io/text/body_parser.hpp"
 
 #include <lacuna/error.hpp>
 #include <lacuna/generator.hpp>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <iostream>
 
 namespace lacuna::detail {
 namespace {
 
 constexpr std::size_t block_bytes = std::size_t{2} << 20U;
-
-void require(bool holds, const char* what) {
-  if (holds) return;
-  std::cerr << "violated: " << what << '\n';
-  std::abort();
-}
 
 struct Outcome {
   bool accepted = false;
@@ -67,11 +56,8 @@ Outcome read_entries(InputFile& file, std::optional<FileSymmetry> symmetry) {
 
 template <class Real>
 Outcome read_text(std::string_view text, std::optional<FileSymmetry> symmetry = {}) {
-  static const int descriptor = memfd_create("input", 0);
-  require(ftruncate(descriptor, 0) == 0 && pwrite(descriptor, text.data(), text.size(), 0) == std::ssize(text),
-          "set-up");
   try {
-    InputFile file(message("/proc/self/fd/", descriptor), block_bytes);
+    InputFile file(file_with(text), block_bytes);
     return read_entries<Real>(file, symmetry);
   } catch (const ParseError& error) {
     const std::string_view what = error.what();
