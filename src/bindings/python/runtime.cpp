@@ -116,7 +116,8 @@ Stream::Stream(std::uintptr_t handle, nb::object owner)
       instance_(std::make_unique<Kokkos::DefaultExecutionSpace>(detail::instance_on_stream(handle))) {}
 
 Stream::~Stream() {
-  if (Kokkos::is_finalized()) std::ignore = instance_.release();
+  // A forked process frees what its parent's other threads held, and has no GPU to give that back to.
+  if (Kokkos::is_finalized() || was_forked) std::ignore = instance_.release();
 }
 
 void bind_runtime(nb::module_& core) {

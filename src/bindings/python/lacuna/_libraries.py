@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
@@ -83,17 +84,25 @@ class Library(ABC):
         return importlib.import_module("scipy.sparse.linalg").LinearOperator
 
 
-_streams: dict[int, _core.Stream] = {}
+class _OfThread(threading.local):
+    """Threads cannot share an instance of Kokkos on a GPU, whose reductions all leave their results in one place."""
+
+    def __init__(self) -> None:
+        self.streams: dict[int, _core.Stream] = {}
+
+
+_of_thread = _OfThread()
 
 
 def _stream_of(device: int, handle: int, owner: object) -> _core.Stream:
     """An instance of Kokkos is costly to make, so the latest few are kept."""
-    found = _streams.get(handle)
+    streams = _of_thread.streams
+    found = streams.get(handle)
     if found is None:
         _core.start(device)
-        for old in list(_streams)[:-31]:
-            _streams.pop(old, None)
-        found = _streams[handle] = _core.Stream(handle, owner)
+        for old in list(streams)[:-31]:
+            del streams[old]
+        found = streams[handle] = _core.Stream(handle, owner)
     return found
 
 
