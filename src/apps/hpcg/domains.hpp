@@ -12,6 +12,9 @@
 
 namespace lacuna::hpcg {
 
+/// The benchmark's rules allow no format that saves columns or values because the matrix is regular or symmetric.
+inline const SpmvOptions general_storage{.format = Format::sell, .conversion = {.sort_window = 1}};
+
 template <class SpaceType, class Offset>
 struct OneProcess {
   using Space = SpaceType;
@@ -26,7 +29,7 @@ struct OneProcess {
     return {sample.count(), sample.box.grid.points(), rows.offsets, rows.columns, rows.values};
   }
   static const auto& block(const Matrix& A) { return A; }
-  Plan plan(const Matrix& A) const { return {exec, A, {.fixed_values = true}}; }
+  Plan plan(const Matrix& A) const { return {exec, A, general_storage}; }
 };
 
 #ifdef LACUNA_ENABLE_MPI
@@ -46,7 +49,7 @@ struct SeveralProcesses {
   }
   static const auto& block(const Matrix& A) { return A.local_block(); }
   /// The benchmark's only reductions are those of CG.
-  Plan plan(const Matrix& A) const { return {exec, A, {.fixed_values = true}, {.agree_on_arguments = false}}; }
+  Plan plan(const Matrix& A) const { return {exec, A, general_storage, {.agree_on_arguments = false}}; }
 };
 #endif
 

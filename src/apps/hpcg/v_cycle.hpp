@@ -2,8 +2,7 @@
 #pragma once
 
 #include "domains.hpp"
-
-#include <lacuna/gauss_seidel.hpp>
+#include "smoother.hpp"
 
 #include <memory>
 #include <optional>
@@ -18,9 +17,8 @@ class VCycle {
   using Exec = ExecutionSpaceOf<Space>;
 
   VCycle(const Domain& domain, const Box& box, const typename Domain::Matrix& A, Order order, int depth = levels)
-      : even_{box, 2}, smoother_(domain.ranks.together([&] {
-          return Smoother(domain.exec, domain.block(A), {.order = order, .fixed_values = true});
-        })) {
+      : even_{box, 2},
+        smoother_(domain.ranks.together([&] { return BlockSmoother(domain.exec, domain.block(A), order); })) {
     if (depth == 1) return;
     // Injection reads the residual at an eighth of the points, so only those rows are multiplied.
     even_rows_ = domain.plan(domain.matrix(even_));
@@ -57,10 +55,10 @@ class VCycle {
   }
 
  private:
-  using Smoother = GaussSeidel<double, Space, int, typename Domain::Matrix::offset_type>;
+  using BlockSmoother = Smoother<Space, typename Domain::Matrix::offset_type>;
 
   Sample even_;
-  Smoother smoother_;
+  BlockSmoother smoother_;
   std::optional<typename Domain::Plan> even_rows_;
   std::optional<typename Domain::Plan> ghosts_;
   Vector<double, Space> own_b_;  ///< b less the terms of the other ranks' points.
