@@ -36,6 +36,7 @@ lacuna_add_test_program(lacuna_unit_tests
   solve/row_units_test.cpp
   solve/saddle_point_test.cpp
   solve/several_solves_test.cpp
+  solve/single_cycle_test.cpp
   solve/solver_contract_test.cpp
   solve/solver_parts_test.cpp
   solve/solver_test.cpp
@@ -65,6 +66,7 @@ lacuna_add_test_program(lacuna_unit_tests
   kernels/sweep/sweep_contract_test.cpp
   kernels/sweep/triangular_solve_test.cpp
   kernels/sweep/waiting_test.cpp
+  matrix/sort_rows_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
 target_include_directories(lacuna_unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -37,6 +37,7 @@ struct MultigridOptions {
   bool fixed_values = false;
   MultigridCoarsening coarsening = MultigridCoarsening::automatic;
   bool rebuild = true;
+  std::optional<bool> single_precision = {};
 
   detail::Options declared() {
     return {{"smoother", detail::Subtree{&smoother, MethodRole::smoother}, "What damps the error on each level"},
@@ -65,7 +66,10 @@ struct MultigridOptions {
             {"coarsening", &coarsening,
              "The automatic one is classical for a scalar problem that is not symmetric, except under cg and minres"},
             {"rebuild", &rebuild,
-             "Whether new values that the coarsening no longer fits bring a new one, for which a refresh allocates"}};
+             "Whether new values that the coarsening no longer fits bring a new one, for which a refresh allocates"},
+            {"single_precision", &single_precision,
+             "Whether cg and gmres get their cycles in single precision where that is safe. Unless it is "
+             "set, they do on a GPU."}};
   }
 };
 
@@ -94,7 +98,8 @@ struct MultigridReport {
   double operator_complexity = 1;  ///< The same for entries.
   MultigridCoarsening coarsening = MultigridCoarsening::aggregation;
   int unknowns_per_node = 1;
-  int rebuilds = 0;  ///< How often new values have brought a new coarsening.
+  int rebuilds = 0;               ///< How often new values have brought a new coarsening.
+  bool single_precision = false;  ///< Whether CG and GMRES get their cycles in that.
 };
 
 /// A table of the levels for people, in whole lines.

@@ -19,7 +19,7 @@ struct ChebyshevOptions {
         {"eigenvalue_ratio", &eigenvalue_ratio, "The greatest over the least of the eigenvalues that are damped", {1}},
         {"largest_eigenvalue",
          &largest_eigenvalue,
-         "A bound on the eigenvalues. Unless it is set, 1.1 times an estimate from 10 Lanczos steps.",
+         "A bound on the eigenvalues. Unless it is set, 1.1 times an estimate from up to 10 Lanczos steps.",
          {.least = 0, .open = true}},
         {"fixed_values", &fixed_values, "A promise that the values change only through update_values"}};
   }

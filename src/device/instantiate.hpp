@@ -41,3 +41,6 @@ using PlanFor = Plan<typename Matrix::scalar_type, typename Matrix::memory_space
 #define LACUNA_FOR_EACH_COO_PRODUCT(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_COO_PRODUCTS, APPLY)
 /// APPLY(Scalar, Space), for the vectors of those products.
 #define LACUNA_FOR_EACH_VECTOR(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_VECTOR_TYPES, APPLY)
+/// Those two lists with the products of multigrid's cycle in single precision.
+#define LACUNA_FOR_EACH_CSR_KERNEL(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_CSR_KERNELS, APPLY)
+#define LACUNA_FOR_EACH_KERNEL_VECTOR(APPLY) LACUNA_IN_EACH_SPACE(LACUNA_DETAIL_KERNEL_VECTORS, APPLY)

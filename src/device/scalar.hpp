@@ -12,6 +12,9 @@
 namespace lacuna::detail {
 
 template <class Scalar>
+using SingleOf = std::conditional_t<is_complex<Scalar>, Kokkos::complex<float>, float>;
+
+template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION Scalar conjugate(const Scalar& value) {
   return value;
 }

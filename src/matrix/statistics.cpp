@@ -1,5 +1,7 @@
+#include "device/backend/polling.hpp"
 #include "device/instantiate.hpp"
 #include "device/scalar.hpp"
+#include "matrix/asymmetry.hpp"
 #include "matrix/formats/check_pattern.hpp"
 #include "matrix/row_summary.hpp"
 
@@ -31,6 +33,40 @@ struct ValueTally {
   }
 };
 
+/// That of one entry of a square matrix.
+template <class Scalar, class Index, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION double asymmetry_at(const Pattern<Index, Offset>& pattern, const Scalar* values, Index row,
+                                                Index column, const Scalar& value, const Scalar& mirror) {
+  const auto root_of_diagonal = [&](Index i) -> double {
+    const Offset place = pattern.find(i, i);
+    return place < 0 ? 0 : Kokkos::sqrt(Kokkos::abs(values[place]));
+  };
+  const double difference = Kokkos::abs(value - conjugate(mirror));
+  if (!(difference > 0)) return difference;
+  return difference / Kokkos::fmax(static_cast<double>(Kokkos::fmax(Kokkos::abs(value), Kokkos::abs(mirror))),
+                                   root_of_diagonal(row) * root_of_diagonal(column));
+}
+
+/// A reduction would give each team a stretch of its own, far from the others', and the mirror images would miss the
+/// cache. Positive numbers are in the order of their bits.
+template <class Scalar, class Space, class Index, class Offset>
+double find_asymmetry(const ExecutionSpaceOf<Space>& exec, const Csr<Scalar, Space, Index, Offset>& A) {
+  const auto pattern = pattern_of(A);
+  const Scalar* const values = A.values().data();
+  const auto greatest = allocate_zeros<std::int64_t, Space>(exec, "lacuna::statistics::asymmetry", 1);
+  for_each_entry(
+      "lacuna::statistics::asymmetry", exec, pattern, KOKKOS_LAMBDA(Index row, std::int64_t k) {
+        const Index column = pattern.columns[k];
+        if (column == row && !is_complex<Scalar>) return;
+        const Offset mirror = pattern.find(column, row);
+        const double found =
+            asymmetry_at(pattern, values, row, column, values[k], mirror < 0 ? Scalar(0) : values[mirror]);
+        const auto bits = static_cast<std::int64_t>(bits_of(found));
+        if (found > 0 && bits > load_fresh(greatest.data())) Kokkos::atomic_max(greatest.data(), bits);
+      });
+  return Kokkos::bit_cast<double>(fetch(exec, greatest.data()));
+}
+
 template <class Exec, class Scalar, class Index, class Offset>
 ValueTally tally_values(const Exec& exec, const Pattern<Index, Offset>& pattern, const Scalar* values) {
   return tally_entries<ValueTally>(
@@ -40,15 +76,8 @@ ValueTally tally_values(const Exec& exec, const Pattern<Index, Offset>& pattern,
         const Offset mirror_entry = pattern.rows == pattern.cols ? pattern.find(column, row) : -1;
         const Scalar mirror = mirror_entry < 0 ? Scalar(0) : values[mirror_entry];
         const bool zero = value == Scalar(0);
-        const auto root_of_diagonal = [&](Index i) -> double {
-          const Offset place = pattern.find(i, i);
-          return place < 0 ? 0 : Kokkos::sqrt(Kokkos::abs(values[place]));
-        };
-        double asymmetry = pattern.rows == pattern.cols ? Kokkos::abs(value - conjugate(mirror)) : 0;
-        if (asymmetry > 0) {
-          asymmetry /= Kokkos::fmax(static_cast<double>(Kokkos::fmax(Kokkos::abs(value), Kokkos::abs(mirror))),
-                                    root_of_diagonal(row) * root_of_diagonal(column));
-        }
+        const double asymmetry =
+            pattern.rows == pattern.cols ? asymmetry_at(pattern, values, row, column, value, mirror) : 0;
         tally.merge({zero ? 1 : 0, row == column && !zero ? 1 : 0, mirror_entry >= 0, value == mirror, value == -mirror,
                      value == conjugate(mirror), asymmetry});
       });
@@ -86,7 +115,9 @@ MatrixStatistics statistics(const ExecutionSpaceOf<Space>& exec, const Csr<Scala
           .asymmetry = square ? values.asymmetry : HUGE_VAL};
 }
 
-#define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(statistics<Scalar, Space, Index, Offset>);
+#define INSTANTIATE(Scalar, Space, Index, Offset)               \
+  LACUNA_INSTANTIATE(statistics<Scalar, Space, Index, Offset>); \
+  LACUNA_INSTANTIATE(detail::find_asymmetry<Scalar, Space, Index, Offset>);
 LACUNA_FOR_EACH_CSR(INSTANTIATE)
 
 }  // namespace lacuna

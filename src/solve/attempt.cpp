@@ -2,6 +2,7 @@
 
 #include "device/hash.hpp"
 #include "device/parallel.hpp"
+#include "solve/krylov/progress.hpp"
 #include "solve/registry.hpp"
 
 #include <lacuna/copy.hpp>
@@ -23,6 +24,7 @@ std::shared_ptr<KrylovModel<Scalar, Space>> build_krylov(Setup<Scalar, Space>& s
     M = OperatorAccess::from_model(inner, A);
   } else {
     setup.keeps_symmetry = needs_symmetry(method_of(tree));
+    setup.is_applied_roughly = is_flexible(method_of(tree), options);
     // A later matrix may have another duplicate of the communicator than the first, and the set-up runs on that.
     const Partition rows = setup.matrix.row_partition();
     const auto built =

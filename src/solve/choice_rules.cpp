@@ -83,7 +83,7 @@ class ChoiceList {
     return {"gmres"};
   }
 
-  void choose_preconditioners() {
+  void choose_preconditioners(bool first_only) {
     if (method_ == "direct") return add(method_, "lu");
     const bool full_diagonal = matrix_.zeros_on_diagonal == 0;
     const bool keeps_symmetry = method_ == "cg" || method_ == "minres";
@@ -95,6 +95,10 @@ class ChoiceList {
     const bool blocks_first = blocks && (matrix_.has_fields || !full_diagonal || is_symmetric(matrix_));
     if (blocks_first) add(general, "schur");
     if (full_diagonal) add(definite && !keeps_symmetry ? "cg" : general, handed_on(child_, "multigrid"));
+    if (first_only && !all.empty()) {
+      all.front().budget = trial_budget(all.front().config);
+      return all.resize(1);
+    }
     if (blocks && !blocks_first) add(general, "schur");
     if (definite) add(keeps_symmetry ? method_ : "cg", full_diagonal ? "jacobi" : "none");
     if (definite && !keeps_symmetry && full_diagonal) {
@@ -153,7 +157,7 @@ bool leaves_open(const Config& asked) {
          (child.role == MethodRole::solver && leaves_open(asked.get("preconditioner").value_or("")));
 }
 
-std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& matrix) {
+std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& matrix, bool first_only) {
   ChoiceList list(asked, matrix);
   const Config child = asked.get("preconditioner").value_or("");
   if (child_of(asked).role == MethodRole::solver) {
@@ -161,7 +165,7 @@ std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& ma
       if (may_come_first(inner)) list.add(list.methods(true).front(), inner.config, inner.shift_path);
     }
   } else if (const std::string& type = child_of(asked).type; type == "automatic") {
-    list.choose_preconditioners();
+    list.choose_preconditioners(first_only);
   } else {
     for (const std::string& method : list.methods(type == "ilut" || type == "schur")) list.add(method, child);
   }

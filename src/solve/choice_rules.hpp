@@ -43,7 +43,8 @@ Config handed_on(const Config& automatic, const char* type);
 bool leaves_open(const Config& asked);
 
 /// In order. The next is tried after a bad pivot, or a result that is not final.
-std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& matrix);
+/// With `first_only` it may leave out the others, which take longer to spell out than a small system does to solve.
+std::vector<SolveChoice> choices_for(const Config& asked, const MatrixTraits& matrix, bool first_only = false);
 
 /// Whether no other choice is likely to do better.
 bool is_final(const SolveChoice& choice, const SolveResult& result);

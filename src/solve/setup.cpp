@@ -27,6 +27,7 @@ template <class Scalar, class Space>
 auto Setup<Scalar, Space>::derived(const AnyMatrix<Scalar, Space>& A) const -> Setup {
   Setup other("a derived matrix", exec, A, true);
   other.transfer = transfer;
+  other.is_applied_roughly = false;
   return other;
 }
 
@@ -75,7 +76,7 @@ void Setup<Scalar, Space>::set_near_null_space(const char* call, const AnyVector
 template <class Scalar, class Space>
 const Operator<Scalar, Space>& Setup<Scalar, Space>::product(SpmvOptions options) {
   if (product_) return product_;
-  options.fixed_values = fixed_values;
+  options.fixed_values = options.fixed_values && fixed_values;
   return product_ = plan_product(exec, matrix, options, transfer, facts);
 }
 

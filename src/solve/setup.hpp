@@ -26,21 +26,24 @@ class Setup {
   std::optional<Vector<const std::int32_t, Space>> fields = {};  ///< Of each row, if the caller has given them.
   std::optional<int> sweeps = {};                                ///< What multigrid asks of a smoother.
   bool is_smoother = false;
-  bool keeps_symmetry = false;  ///< Whether the method must be symmetric if the matrix is, as for CG.
+  bool is_applied_roughly = true;  ///< False if the method is known to get no call of `apply_roughly`.
+  bool keeps_symmetry = false;     ///< Whether the method must be symmetric if the matrix is, as for CG.
   distributed::Transfer transfer = distributed::Transfer::automatic;
   ProductFacts facts = {};  ///< Of the product, once there is one.
 
   /// Copies the vectors. Throws an Error that starts with `call` unless they suit the matrix.
   void set_near_null_space(const char* call, const AnyVectors<const Scalar, Space>& vectors);
 
-  /// The matrix's SpmvPlan. The first call chooses the options, apart from the promise.
-  const Operator<Scalar, Space>& product(SpmvOptions options = {});
+  /// The matrix's SpmvPlan. The first call chooses the options, in which `fixed_values` holds only with the promise.
+  const Operator<Scalar, Space>& product(SpmvOptions options = {.fixed_values = true});
   /// The matrix over its diagonal. It does not look for changes if `fixed` or the promise says so.
-  std::shared_ptr<ScaledMatrix<Scalar, Space>> scaled(const char* call, bool fixed, const SpmvOptions& options = {});
+  std::shared_ptr<ScaledMatrix<Scalar, Space>> scaled(const char* call, bool fixed,
+                                                      const SpmvOptions& options = {.fixed_values = true});
   /// For a method that must not share the workspace of `scaled`.
   Setup apart() const {
     Setup other = *this;
     other.scaled_.reset();
+    other.is_applied_roughly = false;
     return other;
   }
   /// For a matrix that the library has derived from this one, and refreshes itself.

@@ -1,5 +1,6 @@
 // Solver: going on to the next choice when one fails.
 #include "base/message.hpp"
+#include "matrix/asymmetry.hpp"
 #include "matrix/value_watch.hpp"
 #include "solve/attempt.hpp"
 #include "solve/columns.hpp"
@@ -8,7 +9,6 @@
 #include <lacuna/copy.hpp>
 #include <lacuna/error.hpp>
 #include <lacuna/solver.hpp>
-#include <lacuna/statistics.hpp>
 
 namespace lacuna {
 namespace detail {
@@ -200,9 +200,10 @@ class Chooser final : public SolverModel<Scalar, Space> {
 
   MatrixTraits traits(const Exec& exec, const AnyMatrix<Scalar, Space>& A) const {
     if (!is_open_) return {given_.rows.global_size()};
-    const auto own = together([&] { return A.visit([&](const auto& block) { return statistics(exec, block); }); });
+    const double own =
+        together([&] { return A.visit([&](const auto& block) { return find_asymmetry(exec, block); }); });
     const Ranks& ranks = given_.rows.ranks();
-    const double asymmetry = ranks.max(std::isnan(own.asymmetry) ? HUGE_VAL : own.asymmetry);
+    const double asymmetry = ranks.max(own);
     const DiagonalSigns signs = count_diagonal_signs(exec, A);
     return {given_.rows.global_size(),
             signs.zeros,
@@ -334,7 +335,10 @@ class Chooser final : public SolverModel<Scalar, Space> {
   void choose(const Exec& exec, const AnyMatrix<Scalar, Space>& A, bool retries = false) {
     std::vector<Refusal> refused;
     std::exception_ptr failure;
-    for (const SolveChoice& choice : choices_for(asked_, traits(exec, A))) {
+    const MatrixTraits matrix = traits(exec, A);
+    std::vector<SolveChoice> choices = choices_for(asked_, matrix, true);
+    for (std::size_t k = 0; k < choices.size(); ++k) {
+      const SolveChoice choice = choices[k];
       if (!may_come_first(choice)) break;
       if (!refused.empty()) refused_values_ = hash_values(exec, A);
       if (retries && choice.config == first_built_) return;
@@ -345,6 +349,7 @@ class Chooser final : public SolverModel<Scalar, Space> {
         // A solve that fails asks again for factors that are too large, and so learns that it may ask for larger.
         if (dynamic_cast<const PivotError*>(&error) != nullptr) refused.push_back({choice.config, error.what()});
         failure = std::current_exception();
+        if (k == 0) choices = choices_for(asked_, matrix);
         continue;
       }
       first_built_ = choice.config;

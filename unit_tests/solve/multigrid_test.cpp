@@ -129,6 +129,18 @@ TYPED_TEST(Multigrids, AreSymmetricAndReproducibleWithEverySmoother) {
   }
 }
 
+TYPED_TEST(Multigrids, BoundTheSpectrumOfALargeGridThroughEveryRefresh) {
+  if (or_briefly(false, true)) GTEST_SKIP() << "the matrix must be large";
+  constexpr int rows = 500000;
+  Multigrid M(this->exec, this->matrix(tridiagonal(rows, -1, 2, -1)), {.max_levels = 1});
+  // The largest eigenvalue of D^-1 * A is 1 + 2 / diagonal, to within 1e-10.
+  for (const double diagonal : {2.0, 2.0, 2.05, 8.0, 2.0, 1.5, 2.0}) {
+    M.update_values(this->exec, this->matrix(tridiagonal(rows, -1, diagonal, -1)));
+    EXPECT_LE(M.report().levels[0].largest_eigenvalue, 1 + 2 / diagonal + 1e-12) << diagonal;
+    EXPECT_GE(M.report().levels[0].largest_eigenvalue * 1.1, 1 + 2 / diagonal) << diagonal;
+  }
+}
+
 TYPED_TEST(Multigrids, NeedFewIterationsWhateverTheSizeOrTheAnisotropy) {
   const std::int64_t small = this->iterations(generated("poisson7:12"));
   EXPECT_LE(small, 11);

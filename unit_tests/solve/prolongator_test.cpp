@@ -15,12 +15,17 @@ struct Prolongators : SolveTest<Matrix> {
   static constexpr double omega = 0.5;
 
   /// T has the constants if there are no `vectors`. The rows in `unsmoothed` must be those of T.
-  void expect_smoothed(PlainCsr A, const PlainCsr& T, int vectors, const std::vector<std::uint8_t>& strengths,
+  void expect_smoothed(const PlainCsr& A, const PlainCsr& T, int vectors, const std::vector<std::uint8_t>& strengths,
                        const std::set<int>& unsmoothed = {}) const {
+    for (const bool gathers : {false, true}) expect_smoothed_by(gathers, A, T, vectors, strengths, unsmoothed);
+  }
+
+  void expect_smoothed_by(bool gathers, PlainCsr A, const PlainCsr& T, int vectors,
+                          const std::vector<std::uint8_t>& strengths, const std::set<int>& unsmoothed) const {
     Random random = this->random(9);
     detail::SmoothedProlongator<Scalar, Space, int, typename Matrix::offset_type> P(
         this->exec, detail::as_rows(this->matrix(A)), detail::as_rows(this->matrix(T)),
-        {1, Dense<Scalar, Space>("vectors", A.rows, vectors)}, upload<std::uint8_t, Space>(strengths));
+        {1, Dense<Scalar, Space>("vectors", A.rows, vectors)}, upload<std::uint8_t, Space>(strengths), gathers);
     for (int turn = 0; turn < 2; ++turn, A.values = random.wholes(A.values.size())) {
       const Numbers inverse = random.wholes(A.rows);
       const PlainCsr S = by_rows(A.rows, A.rows, [&](int row) {

@@ -105,7 +105,8 @@ TYPED_TEST(SeveralSides, MatchSingleOnesForEveryPreconditioner) {
 
 TYPED_TEST(SeveralSides, ReadTheHierarchyOnceForAllAndThenAllocateNothing) {
   const PlainCsr A = generated("poisson7:12");
-  const auto solver = this->chosen(A);
+  // In single precision, the products of one right-hand side would share their launches.
+  const auto solver = this->chosen(A, Config().set("preconditioner.single_precision", false));
   const std::vector<Numbers> b(8, Numbers(A.rows, 1));
   const auto products = [](const Events& events) {
     return std::ranges::count_if(events.kernels,

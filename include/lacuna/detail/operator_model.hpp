@@ -88,6 +88,12 @@ class OperatorModel {
   virtual std::int64_t cols() const { return rows(); }
   virtual void apply(const Exec& exec, const Input& x, const Output& y) = 0;
 
+  /// For a flexible method, which goes on from whatever y it is given. That may then have the rounding of a lower
+  /// precision.
+  virtual void apply_roughly(const Exec& exec, const Input& x, const Output& y) { apply(exec, x, y); }
+  /// Makes that the same as `apply` until there are new values. Returns false if it was so already.
+  virtual bool raise_precision() { return false; }
+
   /// Does y = alpha * A * x + beta * y with the fusion and returns true, or does nothing.
   virtual bool apply_fused(const Exec&, Scalar, const Input&, Scalar, const Output&, const Fusion&) { return false; }
   /// The same for several vectors of any layout.

@@ -156,9 +156,12 @@ struct ProductAnalysis<Space, Index, Offset>::Builder {
     result.offsets_ = offsets;
     result.columns_ = columns;
 
+    const bool is_wasted = has_hubs(size, survey.longest_a_row.value) ||
+                           merging_suffices(request.expected_updates, size.rows, survey.census[Bin::merge],
+                                            survey.products, survey.repeated_products);
     const bool may_record =
         records(variant, request.for_plan, lanes_in_step<Exec>, size.rows, survey.products, survey.repeated_products) &&
-        (variant == SpgemmVariant::recorded || !has_hubs(size, survey.longest_a_row.value));
+        (variant == SpgemmVariant::recorded || !is_wasted);
     if (may_record) {
       const std::int64_t longest = longest_row(exec, result.pattern(factors));
       result.recording_ = shape_recording(size, survey.products, longest, lanes_in_step<Exec>, request.scalar_bytes);

@@ -41,6 +41,6 @@ void sum_dots(const Exec& exec, const Dots<Scalar>* slots, std::int64_t count, S
 #define INSTANTIATE(Scalar, Space)                \
   LACUNA_INSTANTIATE(finish_rows<Scalar, Space>); \
   LACUNA_INSTANTIATE(sum_dots<ExecutionSpaceOf<Space>, Scalar>);
-LACUNA_FOR_EACH_VECTOR(INSTANTIATE)
+LACUNA_FOR_EACH_KERNEL_VECTOR(INSTANTIATE)
 
 }  // namespace lacuna::detail

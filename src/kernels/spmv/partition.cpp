@@ -9,12 +9,10 @@ namespace lacuna::detail {
 // rows), and one thread fills the tiles of a stretch. Only the last tile of each is left part empty.
 template <class Index, class Offset>
 struct Stretches {
-  static constexpr std::int64_t tiles_per_stretch = 32;
-
   Pattern<Index, Offset> pattern;
   TileShape shape;
 
-  KOKKOS_FUNCTION std::int64_t work() const { return tiles_per_stretch * shape.entries; }
+  KOKKOS_FUNCTION std::int64_t work() const { return std::int64_t{shape.stretch} * shape.entries; }
   KOKKOS_FUNCTION std::int64_t count() const { return divide_up(std::int64_t{pattern.nnz} + pattern.rows, work()); }
   KOKKOS_FUNCTION std::int64_t aligned(std::int64_t entry) const { return entry & -std::int64_t{shape.alignment}; }
 
@@ -104,7 +102,7 @@ TilePartition<Space, Index, Offset> partition_rows(const ExecutionSpaceOf<Space>
 
   const std::int64_t tile_total = counts_to_offsets(exec, tiles_before, count);
   const std::int64_t split_total = counts_to_offsets(exec, splits_before, count);
-  const std::int64_t piece_total = counts_to_offsets(exec, pieces_before, count);
+  const std::int64_t piece_total = split_total == 0 ? 0 : counts_to_offsets(exec, pieces_before, count);
   const auto tiles = allocate<Tile<Index, Offset>>(exec, "lacuna::spmv::tiles", tile_total);
   const auto split_rows = allocate<SplitRow<Index>>(exec, "lacuna::spmv::split_rows", split_total);
   for_each_index(

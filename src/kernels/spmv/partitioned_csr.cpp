@@ -8,38 +8,39 @@
 namespace lacuna::detail {
 
 template <class Value, class Scalar, class Space, class Index, class Offset>
-void multiply(const ExecutionSpaceOf<Space>& exec, const PartitionedCsr<Value, Space, Index, Offset>& A,
-              const Product<Scalar, Space>& product) {
+void multiply_values(const ExecutionSpaceOf<Space>& exec, const CsrWork<Space, Index, Offset>& work,
+                     const Pattern<Index, Offset>& pattern, const Value* values,
+                     const Product<Scalar, Space>& product) {
   using Operands = CsrOperands<Value, Scalar, Index, Offset>;
-  const auto& partition = A.partition;
+  const auto& partition = work.partition;
   const auto tiles = static_cast<std::int64_t>(partition.tiles.size());
   const auto pieces = static_cast<std::int64_t>(partition.pieces.size());
   const SplitRows<Scalar, Index> splits{partition.split_rows.data(),
                                         static_cast<std::int64_t>(partition.split_rows.size()),
-                                        A.template hold_piece_sums<Scalar>(exec), tiles};
+                                        work.template hold_piece_sums<Scalar>(exec), tiles};
 
   product.run(exec, tiles + splits.count, [&](const Finish<Scalar>& finish) {
-    const Operands operands{pattern_of(A.matrix), A.matrix.values().data(), product.x, finish};
-    if (A.schedule.variant == SpmvVariant::row_blocks) {
-      launch_row_blocks(exec, operands, partition, splits.piece_sums, A.schedule.streams_from_memory);
+    const Operands operands{pattern, values, product.x, finish};
+    if (work.schedule.variant == SpmvVariant::row_blocks) {
+      launch_row_blocks(exec, operands, partition, splits.piece_sums, work.schedule.streams_from_memory);
     } else {
       TiledProduct<Operands> kernel{operands,
-                                    {partition.tiles.data(), A.short_columns.view()},
-                                    {partition.pieces.data(), pieces, splits, A.arrivals.data()},
+                                    {partition.tiles.data(), work.short_columns.view()},
+                                    {partition.pieces.data(), pieces, splits, work.arrivals.data()},
                                     product.order};
       const std::int64_t piece_teams = divide_up(pieces, TiledProduct<Operands>::pieces_per_team);
-      const bool apart = sums_pieces_apart(A.schedule, A.matrix.cols() * sizeof(Scalar), bytes_of(A.matrix.values()),
+      const bool apart = sums_pieces_apart(work.schedule, pattern.cols * sizeof(Scalar), pattern.nnz * sizeof(Value),
                                            tiles, piece_teams);
       kernel.launch(exec, tiles, apart ? 0 : piece_teams);
       if (apart) kernel.launch(exec, 0, piece_teams);
     }
-    if (A.arrivals.size() == 0) finish_split_rows(exec, splits, finish);
+    if (work.arrivals.size() == 0) finish_split_rows(exec, splits, finish);
   });
 }
 
-#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                                     \
-  template void multiply(const ExecutionSpaceOf<Space>&, const PartitionedCsr<Value, Space, Index, Offset>&, \
-                         const Product<Scalar, Space>&);
-LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE)
+#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                              \
+  template void multiply_values(const ExecutionSpaceOf<Space>&, const CsrWork<Space, Index, Offset>&, \
+                                const Pattern<Index, Offset>&, const Value*, const Product<Scalar, Space>&);
+LACUNA_FOR_EACH_CSR_KERNEL(INSTANTIATE)
 
 }  // namespace lacuna::detail

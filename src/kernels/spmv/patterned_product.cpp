@@ -207,17 +207,15 @@ struct PatternedRows {
 };
 
 template <class Value, class Scalar, class Space, class Index, class Offset>
-void multiply(const ExecutionSpaceOf<Space>& exec, const PatternedCsr<Value, Space, Index, Offset>& A,
-              const Product<Scalar, Space>& product) {
+void multiply_values(const ExecutionSpaceOf<Space>& exec, const RowPatterns<Space>& patterns,
+                     const Pattern<Index, Offset>& pattern, const Value* values,
+                     const Product<Scalar, Space>& product) {
   using Operands = CsrOperands<Value, Scalar, Index, Offset>;
   static const std::string label = "lacuna::spmv::row_patterns";
-  const auto& [tiles, codes, distances] = A.patterns;
+  const auto& [tiles, codes, distances] = patterns;
   const PatternedOperands<Operands, Space> operands{
-      {pattern_of(A.matrix), A.matrix.values().data(), product.x, product.finish},
-      codes.data(),
-      distances.data(),
-      tiles};
-  const std::int64_t count = divide_up(A.matrix.rows(), tiles.rows);
+      {pattern, values, product.x, product.finish}, codes.data(), distances.data(), tiles};
+  const std::int64_t count = divide_up(pattern.rows, tiles.rows);
   const bool by_rows = product.variant == SpmvVariant::row_blocks;
   const int slots_per_tile = is_gpu<ExecutionSpaceOf<Space>> && !by_rows ? (tiles.rows - 1) / Warp::lanes + 1 : 1;
   product.run(exec, count * slots_per_tile, [&](const Finish<Scalar>& finish) {
@@ -233,9 +231,9 @@ void multiply(const ExecutionSpaceOf<Space>& exec, const PatternedCsr<Value, Spa
   });
 }
 
-#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                                   \
-  template void multiply(const ExecutionSpaceOf<Space>&, const PatternedCsr<Value, Space, Index, Offset>&, \
-                         const Product<Scalar, Space>&);
-LACUNA_FOR_EACH_CSR_PRODUCT(INSTANTIATE)
+#define INSTANTIATE(Value, Scalar, Space, Index, Offset)                                   \
+  template void multiply_values(const ExecutionSpaceOf<Space>&, const RowPatterns<Space>&, \
+                                const Pattern<Index, Offset>&, const Value*, const Product<Scalar, Space>&);
+LACUNA_FOR_EACH_CSR_KERNEL(INSTANTIATE)
 
 }  // namespace lacuna::detail

@@ -4,6 +4,7 @@
 #include "kernels/spmv/format_rules.hpp"
 #include "kernels/spmv/fusion.hpp"
 #include "kernels/spmv/several_vectors.hpp"
+#include "kernels/spmv/single_product.hpp"
 #include "kernels/spmv/storage.hpp"
 #include "matrix/algebra/transposed.hpp"
 #include "matrix/formats/check_pattern.hpp"
@@ -69,10 +70,30 @@ void multiply_stored(const ExecutionSpaceOf<Space>& exec, const Storage<Value, S
   std::visit([&](const auto& A) { multiply(exec, A, product); }, storage.layout);
 }
 
+/// The storage must leave the values in place. `A` may move to other arrays.
+template <class Scalar, class Space, class Index, class Offset>
+SingleProduct<Scalar, Space> in_single_precision(const Storage<Scalar, Space, Index, Offset>& storage,
+                                                 const Csr<Scalar, Space, Index, Offset>& A) {
+  const auto with = [&](const auto& analysis) -> SingleProduct<Scalar, Space> {
+    return [analysis, &A, variant = storage.report.variant, order = TileOrder()](
+               const ExecutionSpaceOf<Space>& exec, const SingleOf<Scalar>* values,
+               Product<SingleOf<Scalar>, Space> product) mutable {
+      product.variant = variant;
+      product.order = order.turn(is_gpu<ExecutionSpaceOf<Space>>);
+      multiply_values(exec, analysis, pattern_of(A), values, product);
+    };
+  };
+  if (const auto* const patterned = std::get_if<PatternedCsr<Scalar, Space, Index, Offset>>(&storage.layout))
+    return with(patterned->patterns);
+  const CsrWork<Space, Index, Offset>& work = std::get<PartitionedCsr<Scalar, Space, Index, Offset>>(storage.layout);
+  return with(work);
+}
+
 }  // namespace detail
 
 template <class Scalar, class Space, class Index, class Offset>
-struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> {
+struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space>,
+                                                       detail::AnalysedPattern<Scalar, Space> {
   Csr<Scalar, Space, Index, Offset> given;
   detail::Fingerprint fingerprint;
   std::optional<detail::Transpose<Scalar, Space, Index, Offset>> transpose;
@@ -90,6 +111,11 @@ struct SpmvPlan<Scalar, Space, Index, Offset>::State : detail::PlanState<Space> 
   void follow_values(const ExecutionSpaceOf<Space>& exec) override {
     if (watch && !this->held()) transpose->refill(exec, given.values().data(), watch->look(exec, given.values()));
   }
+
+  detail::SingleProduct<Scalar, Space> single_product() const override {
+    return detail::in_single_precision(storage, matrix());
+  }
+  bool has_short_rows() const override { return storage.report.split_rows == 0; }
 
   template <class Element>
   void multiply(const ExecutionSpaceOf<Space>& exec, detail::Product<Element, Space> product) {

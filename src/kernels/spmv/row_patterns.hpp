@@ -43,7 +43,13 @@ struct PatternedCsr {
 };
 
 template <class Value, class Scalar, class Space, class Index, class Offset>
+void multiply_values(const ExecutionSpaceOf<Space>& exec, const RowPatterns<Space>& patterns,
+                     const Pattern<Index, Offset>& pattern, const Value* values, const Product<Scalar, Space>& product);
+
+template <class Value, class Scalar, class Space, class Index, class Offset>
 void multiply(const ExecutionSpaceOf<Space>& exec, const PatternedCsr<Value, Space, Index, Offset>& A,
-              const Product<Scalar, Space>& product);
+              const Product<Scalar, Space>& product) {
+  multiply_values(exec, A.patterns, pattern_of(A.matrix), A.matrix.values().data(), product);
+}
 
 }  // namespace lacuna::detail

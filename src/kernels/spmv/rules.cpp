@@ -6,6 +6,7 @@
 #include <lacuna/error.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace lacuna::detail {
 namespace {
@@ -54,6 +55,13 @@ CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant) {
           streams_from_memory(problem)};
 }
 
+int tiles_per_stretch(const SpmvProblem& problem, std::int64_t products) {
+  if (!problem.gpu) return TileShape().stretch;
+  // Each tile of a stretch adds about 10 microseconds to the set-up, and half a tile of each is left empty.
+  const double microseconds = 5e-6 * static_cast<double>(problem.nnz) * static_cast<double>(products);
+  return static_cast<int>(std::clamp<double>(std::sqrt(microseconds / 20), 2, TileShape().stretch));
+}
+
 PatternTiles pattern_tiles(std::int64_t longest_row, bool complex) {
   const int depth = PatternTiles::depth_for(complex);
   const auto longest = static_cast<int>(longest_row);
@@ -74,6 +82,19 @@ int lanes_per_row(std::int64_t rows, std::int64_t nnz) {
   int lanes = 1;
   while (lanes < Warp::lanes && nnz > rows * lanes * 6) lanes *= 2;
   return lanes;
+}
+
+int chain_shift(std::int64_t rows, std::int64_t nnz) {
+  // An average row takes one batch, or half of one while there are lanes to spare.
+  int shift = 0;
+  while (shift < Warp::shift && nnz > (rows << shift) * (rows << shift < 1 << 14 ? 4 : ChainSizes::batch)) ++shift;
+  return shift;
+}
+
+bool joins_chain(std::int64_t rows, std::int64_t cols, std::int64_t nnz, bool has_short_rows) {
+  // The teams of two products should be resident together, and no lane may have many batches.
+  const int shift = chain_shift(rows, nnz);
+  return rows << shift <= 1 << 16 && nnz <= 1 << 19 && (has_short_rows || cols <= 256 << shift);
 }
 
 SpmvVariant slots_variant(SpmvVariant asked, bool gpu) {

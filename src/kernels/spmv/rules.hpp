@@ -24,11 +24,12 @@ struct SpmvProblem {
 
 /// How rows are grouped into tiles and long rows are cut into pieces.
 struct TileShape {
-  int entries;    ///< A tile spans at most this many entries, counted from the aligned entry at or before its first.
-  int rows;       ///< It holds at most this many rows.
-  int alignment;  ///< A power of two.
-  int long_row;   ///< A longer row that would start a tile is cut into pieces instead.
-  int piece;      ///< The entries of a piece, counted as those of a tile are.
+  int entries;       ///< A tile spans at most this many entries, counted from the aligned entry at or before its first.
+  int rows;          ///< It holds at most this many rows.
+  int alignment;     ///< A power of two.
+  int long_row;      ///< A longer row that would start a tile is cut into pieces instead.
+  int piece;         ///< The entries of a piece, counted as those of a tile are.
+  int stretch = 32;  ///< The tiles that one thread fills in turn while the plan is built.
 };
 
 /// The sizes that the `tiled` kernel is compiled with.
@@ -58,7 +59,9 @@ struct PatternTiles {
   static constexpr int depth_for(bool complex) { return TiledSizes::entries_per_lane(complex); }
   static constexpr int lanes_for(bool complex) { return entries / depth_for(complex); }
   /// As many as fit without spilling registers, by the size of the vectors' scalar.
-  static constexpr int resident_lanes(std::size_t bytes) { return bytes > sizeof(double) ? 1024 : 1280; }
+  static constexpr int resident_lanes(std::size_t bytes) {
+    return bytes > sizeof(double) ? 1024 : (bytes > sizeof(float) ? 1280 : 1536);
+  }
 
   int longest_row;
   int lanes_per_row;
@@ -85,12 +88,26 @@ bool streams_from_memory(const SpmvProblem& problem);
 /// The variant is `automatic`, `tiled` or `row_blocks`.
 CsrSchedule schedule_csr(const SpmvProblem& problem, SpmvVariant variant);
 
+/// `TileShape::stretch`, for a plan that will make this many products.
+int tiles_per_stretch(const SpmvProblem& problem, std::int64_t products);
+
 /// Whether the `tiled` variant sums the pieces of split rows in a launch of their own.
 bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t value_bytes,
                        std::int64_t tile_teams, std::int64_t piece_teams);
 
 /// The lanes that share a row in the one-shot product on CSR.
 int lanes_per_row(std::int64_t rows, std::int64_t nnz);
+
+/// The sizes that a chain of small products is compiled with.
+struct ChainSizes {
+  static constexpr int lanes = 256;
+  static constexpr int batch = 8;  ///< The entries that a lane loads at a time.
+};
+
+/// In a chain, 2^shift lanes share a row.
+int chain_shift(std::int64_t rows, std::int64_t nnz);
+/// Whether a product is so small that a launch of its own would take longer than its work.
+bool joins_chain(std::int64_t rows, std::int64_t cols, std::int64_t nnz, bool has_short_rows);
 
 /// For the formats whose slots lie at equal distances.
 SpmvVariant slots_variant(SpmvVariant asked, bool gpu);

@@ -23,7 +23,9 @@ struct StorageMaker {
 
   Result partitioned(Format format, const Converter<Value, Space, Index, Offset>& convert) const {
     const SpmvVariant variant = format == Format::short_csr ? SpmvVariant::tiled : options.variant;
-    typename Result::Partitioned layout(exec, A, schedule_csr(problem, variant));
+    CsrSchedule schedule = schedule_csr(problem, variant);
+    schedule.shape.stretch = tiles_per_stretch(problem, options.expected_products);
+    typename Result::Partitioned layout(exec, A, schedule);
     const auto tiles = static_cast<std::int64_t>(layout.partition.tiles.size());
     if (format == Format::short_csr) {
       convert.admit(format, layout.bytes() + ShortColumns<Space, Index>::bytes_for(A.rows(), A.nnz(), tiles));

@@ -64,7 +64,7 @@ Transpose<Scalar, Space, Index, Offset>::Transpose(const char* call, const Execu
                    MemoryRequest{call, "sorting the transpose", static_cast<double>(sorting_bytes_), max_peak_bytes});
     auto assembly = Assembly<Space, Index, Offset>::from_unsorted(
         exec, {A.cols(), A.rows(), A.nnz(), pattern.columns, expand_rows(exec, pattern).data()});
-    assembly.sort_and_merge(exec);
+    sort_rows(exec, A.cols(), A.nnz(), assembly.offsets.data(), assembly.columns.data(), assembly.sources.data());
     sources_ = assembly.sources;
     matrix_ = {A.cols(), A.rows(), assembly.offsets, assembly.columns, allocate_values()};
   }

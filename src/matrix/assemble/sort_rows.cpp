@@ -1,16 +1,20 @@
-// A bottom-up merge sort whose work item is a chunk of one row. The first pass sorts each chunk by insertion. In each
+// On a GPU a warp sorts a row of middling length in scratch, by a bitonic network. Other rows take a bottom-up merge
+// sort whose work item is a chunk of one row. The first pass sorts each chunk by insertion. In each
 // later pass an item produces its own chunk of a merged run, finding where to start by bisection, so one huge row
 // occupies as many threads as many small ones do.
 #include "matrix/assemble/sort_rows.hpp"
 
 #include "device/instantiate.hpp"
-#include "device/parallel.hpp"
 #include "device/scan.hpp"
+#include "device/warps.hpp"
 
 namespace lacuna::detail {
 
 constexpr std::int64_t chunk_length = 32;
 constexpr int sort_grain = 256;
+/// A warp takes the rows that are longer than the first of these, up to the second.
+constexpr std::int64_t longest_for_lane = 8;
+constexpr std::int64_t longest_for_warp = 2048;
 
 template <class Index, class Offset>
 struct SortKeys {
@@ -42,6 +46,44 @@ struct SortKeys {
       for (; k > begin && !precedes(k - 1, column, source); --k) assign(k, *this, k - 1);
       columns[k] = column;
       sources[k] = source;
+    }
+  }
+};
+
+template <int Lanes, class Index, class Offset>
+struct SortInScratch {
+  SortKeys<Index, Offset> keys;
+  const Offset* offsets;
+  int capacity;
+
+  /// Every comparison puts the lesser pair first, so a length that is no power of two needs no padding.
+  KOKKOS_FORCEINLINE_FUNCTION static void compare(const SortKeys<Index, Offset>& held, int length, int half, int mask) {
+    for (int pair = lane_in_step();; pair += Lanes) {
+      const int low = 2 * pair - (pair & (half - 1));
+      if (low >= length) break;
+      const int high = low ^ mask;
+      if (high >= length || held.precedes(low, high)) continue;
+      Kokkos::kokkos_swap(held.columns[low], held.columns[high]);
+      Kokkos::kokkos_swap(held.sources[low], held.sources[high]);
+    }
+    sync_lanes();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Share& share, ScratchArrays scratch) const {
+    Index* const columns = scratch.take<Index>(capacity);
+    const SortKeys<Index, Offset> held{columns, scratch.take<Offset>(capacity)};
+    for (unsigned row = share.first; row < share.end; row += share.step) {
+      const std::int64_t begin = offsets[row];
+      const auto length = static_cast<int>(Kokkos::min<std::int64_t>(offsets[row + 1] - begin, capacity + 1));
+      if (length <= longest_for_lane || length > capacity) continue;
+      for (int k = lane_in_step(); k < length; k += Lanes) held.assign(k, keys, begin + k);
+      sync_lanes();
+      for (int half = 1; half < length; half *= 2) {
+        compare(held, length, half, 2 * half - 1);
+        for (int distance = half / 2; distance > 0; distance /= 2) compare(held, length, distance, distance);
+      }
+      for (int k = lane_in_step(); k < length; k += Lanes) keys.assign(begin + k, held, k);
+      sync_lanes();
     }
   }
 };
@@ -79,12 +121,13 @@ KOKKOS_FUNCTION void merge_chunk(const Chunk<Offset>& chunk, std::int64_t width,
 }
 
 template <class Exec, class Index, class Offset>
-Vector<Chunk<Offset>, typename Exec::memory_space> list_chunks(const Exec& exec, Index rows, const Offset* offsets) {
+Vector<Chunk<Offset>, typename Exec::memory_space> list_chunks(const Exec& exec, Index rows, const Offset* offsets,
+                                                               std::int64_t longest_sorted) {
   const auto first_chunk = allocate<Offset>(exec, "lacuna::sort_rows::first_chunk", rows + 1);
   for_each_index(
       "lacuna::sort_rows::count_chunks", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
         const std::int64_t length = offsets[row + 1] - offsets[row];
-        first_chunk(row) = static_cast<Offset>(length > chunk_length ? divide_up(length, chunk_length) : 0);
+        first_chunk(row) = static_cast<Offset>(length > longest_sorted ? divide_up(length, chunk_length) : 0);
       });
   const std::int64_t count = counts_to_offsets(exec, first_chunk.data(), rows);
   const auto chunks = allocate<Chunk<Offset>>(exec, "lacuna::sort_rows::chunks", count);
@@ -103,15 +146,25 @@ void sort_rows(const Exec& exec, Index rows, Offset nnz, const Offset* offsets, 
   const SortKeys<Index, Offset> keys{columns, sources};
   // Entries that one CPU thread has grouped are often in order already.
   const std::int64_t inspected = is_gpu<Exec> ? 0 : 4096;
+  constexpr int lanes = lanes_in_step<Exec>;
+  const std::int64_t longest_inserted = lanes > 1 ? longest_for_lane : chunk_length;
+  const std::int64_t longest_sorted = lanes > 1 ? longest_for_warp : chunk_length;
   const auto longest = tally_indices<Greatest>(
       "lacuna::sort_rows::short_rows", exec, rows, KOKKOS_LAMBDA(std::int64_t row, Greatest & tally) {
         const std::int64_t length = offsets[row + 1] - offsets[row];
-        if (length <= chunk_length) return keys.insertion_sort(offsets[row], offsets[row + 1]);
+        if (length <= longest_inserted) return keys.insertion_sort(offsets[row], offsets[row + 1]);
         if (length > inspected || !keys.ascend(offsets[row], offsets[row + 1])) tally.merge({length});
       });
-  if (longest.value <= chunk_length) return;
+  if (lanes > 1 && longest.value > 0) {
+    const auto capacity = static_cast<int>(std::min(longest.value, longest_sorted));
+    for_each_share<40>("lacuna::sort_rows::in_scratch", exec, rows, 32,
+                       ScratchArrays::bytes<Index>(capacity) + ScratchArrays::bytes<Offset>(capacity),
+                       SortInScratch<lanes, Index, Offset>{keys, offsets, capacity});
+    exec.fence("lacuna::sort_rows");
+  }
+  if (longest.value <= longest_sorted) return;
 
-  const auto chunks = list_chunks(exec, rows, offsets);
+  const auto chunks = list_chunks(exec, rows, offsets, longest_sorted);
   const auto count = static_cast<std::int64_t>(chunks.size());
   for_each_uneven(
       "lacuna::sort_rows::chunks", exec, count, sort_grain,

@@ -6,6 +6,7 @@
 #include <lacuna/coo.hpp>
 #include <lacuna/csr.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace lacuna::detail {
@@ -78,6 +79,13 @@ Coordinates<Index> coordinates_of(const Coo<Scalar, Space, Index>& A) {
 template <class Exec>
 inline constexpr std::int64_t entry_run_length = is_gpu<Exec> ? 8 : 1024;
 
+/// Shorter, if a GPU would otherwise have lanes to spare.
+template <class Exec>
+std::int64_t run_length_for(const Exec& exec, std::int64_t entries) {
+  if (!is_gpu<Exec>) return entry_run_length<Exec>;
+  return std::clamp<std::int64_t>(entries / exec.concurrency(), 1, entry_run_length<Exec>);
+}
+
 template <class Index, class Offset, class Body>
 struct EntryRuns {
   Pattern<Index, Offset> pattern;
@@ -96,16 +104,17 @@ struct EntryRuns {
 template <class Exec, class Index, class Offset, class Body>
 void for_each_entry(const std::string& label, const Exec& exec, const Pattern<Index, Offset>& pattern,
                     const Body& body) {
-  for_each_index(label, exec, divide_up(pattern.nnz, entry_run_length<Exec>),
-                 EntryRuns<Index, Offset, Body>{pattern, entry_run_length<Exec>, body});
+  const std::int64_t length = run_length_for(exec, pattern.nnz);
+  for_each_index(label, exec, divide_up(pattern.nnz, length), EntryRuns<Index, Offset, Body>{pattern, length, body});
 }
 
 /// The same as a reduction, with `body(row, entry, tally)`.
 template <class Tally, class Exec, class Index, class Offset, class Body>
 Tally tally_entries(const std::string& label, const Exec& exec, const Pattern<Index, Offset>& pattern,
                     const Body& body) {
-  return tally_indices<Tally>(label, exec, divide_up(pattern.nnz, entry_run_length<Exec>),
-                              EntryRuns<Index, Offset, Body>{pattern, entry_run_length<Exec>, body});
+  const std::int64_t length = run_length_for(exec, pattern.nnz);
+  return tally_indices<Tally>(label, exec, divide_up(pattern.nnz, length),
+                              EntryRuns<Index, Offset, Body>{pattern, length, body});
 }
 
 }  // namespace lacuna::detail

@@ -31,6 +31,13 @@ struct CgScalars {
     if (alpha == 0 || !is_finite(alpha) || (last != 0 && (last < 0) != (alpha < 0))) return {0, posted_breakdown};
     return {alpha, 0};
   }
+
+  /// Once r has been updated. Returns whether the iteration can be completed, and posts unless `mailbox` is null.
+  KOKKOS_FUNCTION bool conclude(const Step& taken, double* mailbox) const {
+    if (mailbox != nullptr && taken.failure != 0) store_fresh(mailbox, taken.failure);
+    if (mailbox != nullptr && taken.failure == 0) post_norm(mailbox, Kokkos::real(after[1]));
+    return taken.failure == 0 && is_finite(after[1]);
+  }
 };
 
 /// The sums (r, weights .* z) and (r, r).
@@ -69,6 +76,12 @@ void cg_descend(const Passes<Exec>& passes, const CgScalars<Scalar>& scalars, co
       Heading::down);
 }
 
+template <class Exec, class Scalar>
+void cg_post(const Exec& exec, const CgScalars<Scalar>& scalars, double* mailbox) {
+  Passes(exec, 0).update(
+      "lacuna::cg::post", KOKKOS_LAMBDA(const StripeOf<Exec>&) { scalars.conclude(scalars.step(), mailbox); });
+}
+
 /// x += alpha * p and p = weights .* z + beta * p.
 template <class Exec, class Scalar>
 void cg_advance(const Passes<Exec>& passes, const CgScalars<Scalar>& scalars, const Scalar* weights, const Scalar* z,
@@ -76,14 +89,8 @@ void cg_advance(const Passes<Exec>& passes, const CgScalars<Scalar>& scalars, co
   passes.update(
       "lacuna::cg::advance", KOKKOS_LAMBDA(const StripeOf<Exec>& stripe) {
         const auto step = scalars.step();
-        if (step.failure != 0 || !is_finite(scalars.after[1])) {
-          if (stripe.leads) store_fresh(mailbox, step.failure != 0 ? step.failure : double{posted_not_finite});
-          return;
-        }
-        if (stripe.leads) {
-          scalars.after[2] = step.alpha;
-          post_norm(mailbox, Kokkos::real(scalars.after[1]));
-        }
+        if (!scalars.conclude(step, stripe.leads ? mailbox : nullptr)) return;
+        if (stripe.leads) scalars.after[2] = step.alpha;
         const auto beta = Kokkos::real(scalars.after[0]) / Kokkos::real(scalars.before[0]);
         stripe.each(
             [&](std::int64_t i, Scalar direction, Scalar solution, Scalar weight, Scalar value) {
@@ -111,6 +118,9 @@ void run_cg(Lockstep<Scalar, Space>& columns) {
   const Scalar* const weights = any.M ? OperatorAccess::model(any.M)->weights() : by_default;
   const bool stores_z = any.M && weights == nullptr;
   const int z = stores_z ? q : r;
+  // The norm is known before the preconditioner runs. If it is posted then, the host has it without waiting and
+  // enqueues the next iteration meanwhile. Over ranks that would take one more reduction.
+  const bool posts_early = is_gpu<ExecutionSpaceOf<Space>> && stores_z && !any.A.dot_hook();
 
   if (stores_z) columns.precondition(r, q, q);
   for (const auto* const each : columns) {
@@ -122,6 +132,9 @@ void run_cg(Lockstep<Scalar, Space>& columns) {
   do {
     columns.product_and_dot(p, q, p, curvature);
     for (const auto* const each : columns) cg_descend(passes, scalars(each), at(each, q), weights, at(each, r));
+    for (auto* const each : columns) {
+      if (posts_early) cg_post(passes.exec(), scalars(each), each->workspace.mailbox.open());
+    }
     if (stores_z) {
       columns.precondition(r, q, q);
       for (const auto* const each : columns) cg_measure(passes, at(each, r), weights, at(each, z), scalars(each).after);
@@ -129,7 +142,7 @@ void run_cg(Lockstep<Scalar, Space>& columns) {
     columns.combine(after, 2);
     for (auto* const each : columns) {
       cg_advance(passes, scalars(each), weights, at(each, z), 1 / each->scale, at(each, p), each->x,
-                 each->workspace.mailbox.open());
+                 posts_early ? nullptr : each->workspace.mailbox.open());
     }
     std::swap(before, after);
   } while (columns.goes_on());

@@ -17,7 +17,7 @@ void remove_weights(const Passes<Exec>& passes, const Scalar* weights, const Sca
 /// While enough go on to share a product, those that have ended are multiplied with them, which costs less than moving
 /// the vectors would.
 template <class Scalar, class Space>
-void Lockstep<Scalar, Space>::apply(const Operator<Scalar, Space>& map, int from, int to) {
+void Lockstep<Scalar, Space>::apply(const Operator<Scalar, Space>& map, int from, int to, bool roughly) {
   Column& leader = *going_.front();
   auto& model = *OperatorAccess::model(map);
   const auto block = [&](int place) {
@@ -26,8 +26,9 @@ void Lockstep<Scalar, Space>::apply(const Operator<Scalar, Space>& map, int from
                                      all_[1]->vector(place).data() - first);
   };
   if (columns_together(std::ssize(going_)) == 1) {
+    const auto call = roughly ? &OperatorModel<Scalar, Space>::apply_roughly : &OperatorModel<Scalar, Space>::apply;
     for (Column* const each : going_)
-      each->keep_in_step([&] { model.apply(each->passes.exec(), each->vector(from), each->vector(to)); });
+      each->keep_in_step([&] { (model.*call)(each->passes.exec(), each->vector(from), each->vector(to)); });
   } else {
     leader.keep_in_step([&] { model.apply_several(leader.passes.exec(), block(from), block(to)); });
     for (Column* const column : going_) column->failure = column->failure ? column->failure : leader.failure;
@@ -43,13 +44,13 @@ int Lockstep<Scalar, Space>::precondition(int from, int to, int spare) {
     remove_weights(column->passes, column->workspace.weights().data(), column->vector(from).data(),
                    column->vector(spare).data());
   }
-  apply(any().M, equilibrates ? spare : from, to);
+  apply(any().M, equilibrates ? spare : from, to, any().flexible);
   return to;
 }
 
 template <class Scalar, class Space>
 void Lockstep<Scalar, Space>::product(int from, int to) {
-  apply(any().A, from, to);
+  apply(any().A, from, to, false);
   for (const Column* const column : going_) {
     Scalar* const result = column->vector(to).data();
     if (column->equilibrates) scale_vector(column->passes, 1, column->workspace.weights().data(), result, result);

@@ -38,6 +38,7 @@ class Cycle : public System<Scalar, Space> {
   bool badly_scaled = false;
   /// Whether the method then works on the weighted rows. CG and MINRES cannot, since those are not symmetric.
   bool equilibrates = false;
+  bool flexible = false;  ///< Whether M may be applied roughly.
 
   Scalar* scalars() const { return this->workspace.scalars.data(); }
 
@@ -90,7 +91,7 @@ class Lockstep {
   }
 
  private:
-  void apply(const Operator<Scalar, Space>& map, int from, int to);
+  void apply(const Operator<Scalar, Space>& map, int from, int to, bool roughly);
 
   std::span<Column* const> all_;
   std::vector<Column*> going_;

@@ -94,7 +94,7 @@ bool CycleWatch::stagnates_at(const Norms& residual) {
     gained = true;
   }
   idle_cycles_ = gained ? 0 : idle_cycles_ + 1;
-  return idle_cycles_ == 10;
+  return idle_cycles_ >= 10;
 }
 
 RateWatch::RateWatch(KrylovMethod method, std::int64_t budget)

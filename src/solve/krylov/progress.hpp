@@ -118,6 +118,13 @@ inline std::int64_t columns_together(std::int64_t left) {
 
 inline bool needs_symmetry(KrylovMethod method) { return method == KrylovMethod::cg || method == KrylovMethod::minres; }
 
+/// Whether the method keeps its residual true to x whatever the preconditioner returns, and bears its rounding.
+/// BiCGStab does only the first: on an elastic beam it takes three times the iterations with a cycle in single
+/// precision.
+inline bool is_flexible(KrylovMethod method, const SolverOptions& options) {
+  return method == KrylovMethod::gmres || (method == KrylovMethod::cg && !options.single_reduction);
+}
+
 /// The `cg_asymmetry` that is blamed for a failure.
 double notable_asymmetry(double epsilon);
 

@@ -40,6 +40,9 @@ class Solve final : public Cycle<Scalar, Space> {
         null_space_(request.null_space),
         rate_(request.method, request.budget) {
     this->restart = request.options.restart;
+    // The processes behind a hook could differ in their precisions, and must not differ in their steps. Columns that go
+    // together have the full precision, and keep it when the others have ended.
+    this->flexible = is_flexible(request.method, request.options) && !system.A.dot_hook() && request.x.count == 1;
   }
 
   std::optional<SolveResult> start() {
@@ -76,7 +79,7 @@ class Solve final : public Cycle<Scalar, Space> {
     estimates_ = {asked_.method, survey_.rows, norm, Limits::epsilon()};
     this->earlier_iterations = this->iterations;
     earlier_best_ = best_.scaled;
-    is_measured_ = false;
+    is_measured_ = was_rough_ = false;
     trouble_.reset();
   }
 
@@ -116,6 +119,7 @@ class Solve final : public Cycle<Scalar, Space> {
       trouble_ = SolveStatus::not_symmetric;
     }
     if (trouble_) return false;
+    if (estimates_.is_slow()) raise_precision();
     return (estimate > goal_ && !estimates_.wants_check()) || passes_check(estimate);
   }
 
@@ -124,6 +128,12 @@ class Solve final : public Cycle<Scalar, Space> {
   Vector<Scalar, Space> residual() const { return this->workspace.vector(1); }
   /// The norm that the method estimates.
   double own(const Norms& norms) const { return this->equilibrates ? norms.scaled : norms.plain; }
+
+  /// Returns whether the preconditioner has had a lower one during this cycle.
+  bool raise_precision() {
+    was_rough_ = was_rough_ || (this->flexible && this->M && OperatorAccess::model(this->M)->raise_precision());
+    return was_rough_;
+  }
 
   void tell_monitor(double norm) {
     const auto& monitor = asked_.options.monitor;
@@ -241,13 +251,14 @@ class Solve final : public Cycle<Scalar, Space> {
     if (tolerance_.is_met(now_, rounding)) return SolveStatus::converged;
     x_is_best_ = keep_if_best(rounding) || x_is_best_;
     if (only_null_part_is_left() && tolerance_.is_met(reducible_, rounding)) return SolveStatus::inconsistent;
-    if (trouble_ && !may_recover()) return trouble_;
+    const bool is_stuck = trouble_ && !may_recover();
+    if (is_stuck && (trouble_ == SolveStatus::not_symmetric || !raise_precision())) return trouble_;
     if (this->iterations >= asked_.options.max_iterations) return SolveStatus::iteration_limit;
-    if (reducible_.plain == 0 || cycles_.stagnates_at(reducible_)) {
+    if (reducible_.plain == 0 || (cycles_.stagnates_at(reducible_) && !raise_precision())) {
       if (only_null_part_is_left()) return SolveStatus::inconsistent;
       return now_.scaled > 10 * guess_.scaled ? SolveStatus::diverged : SolveStatus::stagnated;
     }
-    if (trouble_ && !x_is_best_ && best_.scaled < earlier_best_) {
+    if (trouble_ && !x_is_best_ && (is_stuck || best_.scaled < earlier_best_)) {
       this->copy(this->workspace.best_x(), x_);
       measure();
     }
@@ -303,6 +314,7 @@ class Solve final : public Cycle<Scalar, Space> {
   double goal_ = 0;
   double plain_over_own_ = 1;
   bool is_measured_ = false;
+  bool was_rough_ = false;
   Status trouble_;
 };
 

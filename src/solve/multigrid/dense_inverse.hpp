@@ -10,6 +10,7 @@ namespace lacuna::detail {
 /// All ranks make each call. Each that owns rows inverts the whole, and multiplies by its own rows of that.
 template <class Scalar, class Space>
 struct ExactSolve {
+  AnyMatrix<Scalar, Space> own_rows;  ///< Of the inverse.
   Operator<Scalar, Space> plan;
 
   virtual ~ExactSolve() = default;

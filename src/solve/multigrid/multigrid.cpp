@@ -1,10 +1,12 @@
 // The hierarchy of levels, and the cycle through it.
 #include "base/message.hpp"
 #include "device/pool.hpp"
+#include "kernels/spmv/format_rules.hpp"
 #include "solve/multigrid/coarsening.hpp"
 #include "solve/multigrid/dense_inverse.hpp"
 #include "solve/multigrid/profile.hpp"
 #include "solve/multigrid/samples.hpp"
+#include "solve/multigrid/single_cycle.hpp"
 #include "solve/precondition/smoothing.hpp"
 #include "solve/registry.hpp"
 
@@ -47,7 +49,10 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
 
  public:
   Hierarchy(Setup<Scalar, Space>& finest, const MultigridOptions& options)
-      : MultigridModel<Scalar, Space>(finest.matrix), options_(options), finest_(with_shared_plans(finest, options)) {
+      : MultigridModel<Scalar, Space>(finest.matrix),
+        options_(options),
+        wants_single_(wants_single(finest, options)),
+        finest_(with_shared_plans(finest, options)) {
     this->finest_product = finest.product();
     build(finest.exec, finest.matrix);
   }
@@ -56,6 +61,11 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
     levels_.front().A->prepare("Multigrid::apply", exec, b, x, this->held());
     cycle(exec, 0, as_vectors(b), as_vectors(x), true);
   }
+
+  void apply_roughly(const Exec& exec, const Input& b, const Output& x) override {
+    this->report.single_precision ? single_->apply(exec, b.data(), x.data()) : apply(exec, b, x);
+  }
+  bool raise_precision() override { return std::exchange(this->report.single_precision, false); }
 
   void apply_several(const Exec& exec, const Inputs& b, const Outputs& x) override {
     if (x.count == 1) return apply(exec, b.column(0), x.column(0));
@@ -66,18 +76,23 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
 
   void take_values(Refresh<Scalar, Space>& refresh) override {
     Refresh<Scalar, Space> back{refresh.call, refresh.exec, levels_.front().A->diagonal.matrix};
+    raise_precision();
     try {
       this->together([&] { refresh_level(refresh, 0); });
     } catch (const PivotError&) {
       // A smoother may refuse values that the product, which a solver shares, has taken.
       const bool moved = back.matrix.values().data() != levels_.front().A->diagonal.matrix.values().data();
       if (this->partition().ranks().sum(std::int64_t{moved}) > 0) refresh_level(back, 0);
+      round_values(refresh.exec);
       throw;
     }
     const auto has_moved = [&](const Level& level) {
       return level.smoother && level.couplings.have_moved(refresh.exec, level.A->diagonal.matrix);
     };
-    if (!options_.rebuild || std::ranges::none_of(levels_, has_moved)) return describe(refresh.exec);
+    if (!options_.rebuild || std::ranges::none_of(levels_, has_moved)) {
+      describe(refresh.exec);
+      return round_values(refresh.exec);
+    }
     build(refresh.exec, refresh.matrix);
     ++this->report.rebuilds;
   }
@@ -92,9 +107,18 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
  private:
+  /// Its plans then leave the values in place, so that the rounded ones can share their analysis.
+  static bool wants_single(const Setup<Scalar, Space>& finest, const MultigridOptions& options) {
+    const CatalogEntry& smoother = find_method(options.smoother, MethodRole::smoother);
+    const bool is_polynomial = smoother.role == MethodRole::smoother && smoother.type != MulticolorSmoother::names.type;
+    return options.single_precision.value_or(is_gpu<Exec>) && is_polynomial && finest.is_applied_roughly &&
+           !finest.matrix.spread() && !std::is_same_v<Scalar, SingleOf<Scalar>>;
+  }
+
   /// The plans of the finest level last through every rebuild, since a solver shares its product.
   static Setup<Scalar, Space> with_shared_plans(Setup<Scalar, Space>& finest, const MultigridOptions& options) {
-    finest.scaled("Multigrid", options.fixed_values, {.expected_products = 5 * expected_cycles});
+    finest.scaled("Multigrid", options.fixed_values,
+                  {.expected_products = 5 * expected_cycles, .fixed_values = !wants_single(finest, options)});
     Setup<Scalar, Space> kept = finest;
     kept.exec = {};
     kept.matrix = {};
@@ -128,6 +152,41 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
 
   void build(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
     const WorkspaceScope scope(exec);
+    choose_levels(exec, A);
+    if (wants_single_)
+      single_ = make_single_cycle<Scalar, Space>(exec, cycle_levels(), options_.cycle == MultigridCycle::w);
+    round_values(exec);
+  }
+
+  void round_values(const Exec& exec) {
+    this->report.single_precision = single_ && single_->take_values(exec, cycle_levels());
+  }
+
+  /// None unless all smoothers are polynomials, and all plans leave the values in place.
+  std::vector<CycleLevel<Scalar, Space>> cycle_levels() const {
+    const auto planned = [](const AnyMatrix<Scalar, Space>& A, const Operator<Scalar, Space>& plan) {
+      return PlannedMatrix<Scalar, Space>{
+          A, dynamic_cast<const AnalysedPattern<Scalar, Space>*>(OperatorAccess::model(plan)->plan_state())};
+    };
+    if (copies_values(this->report.levels.front().format)) return {};
+    std::vector<CycleLevel<Scalar, Space>> all;
+    for (const Level& level : levels_) {
+      const auto& diagonal = level.A->diagonal;
+      if (level.exact) {
+        all.push_back({planned(level.exact->own_rows, level.exact->plan), {diagonal.values.data()}, level.magnitudes});
+        break;
+      }
+      const auto steps = dynamic_cast<const Smoothing<Scalar, Space>&>(*level.smoother).polynomial();
+      if (!steps) return {};
+      all.push_back({planned(diagonal.matrix, level.A->product), *steps, level.magnitudes});
+      if (!level.coarsening) break;
+      all.back().P = planned(level.coarsening->prolongator, level.P);
+      all.back().R = planned(level.coarsening->restriction, level.R);
+    }
+    return all;
+  }
+
+  void choose_levels(const Exec& exec, const AnyMatrix<Scalar, Space>& A) {
     Levels made = build_levels(exec, A, std::nullopt);
     const bool is_guessed = made.is_relaxed && made.all.size() > 1;
     exchange_levels(exec, made);
@@ -150,6 +209,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
   void exchange_levels(const Exec& exec, Levels& other) {
+    single_.reset();
     std::swap(levels_, other.all);
     std::swap(this->report, other.report);
     this->parts.assign(levels_.front().smoother ? 1 : 0, levels_.front().smoother.get());
@@ -167,7 +227,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
                          .unknowns_per_node = near_null.unknowns_per_node,
                          .rebuilds = this->report.rebuilds};
     // Aggregates are irregular, so on a CPU no format beats CSR for what is made of them, unless nodes give it blocks.
-    SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = true};
+    SpmvOptions coarse_plan{.in_place = !is_gpu<Exec> && near_null.count() == 1, .fixed_values = !wants_single_};
     std::vector<Level> levels;
     for (;;) {
       coarse_plan.expected_products = 4 * expected_cycles;
@@ -294,8 +354,10 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
   MultigridOptions options_;
+  bool wants_single_;
   Setup<Scalar, Space> finest_;  ///< Without an instance and a matrix.
   std::vector<Level> levels_;
+  std::unique_ptr<SingleCycle<Scalar, Space>> single_;
 };
 
 template <class Scalar, class Space>

@@ -2,12 +2,21 @@
 
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
+#include "device/row_lanes.hpp"
 #include "device/scan.hpp"
 #include "solve/multigrid/rules.hpp"
 
 #include <lacuna/detail/arguments.hpp>
 
 namespace lacuna::detail {
+
+template <class Index>
+struct LeastPiece {
+  static constexpr Index none = Kokkos::Experimental::finite_max_v<Index>;
+  Index value = none;
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(const LeastPiece& other) { value = other.value < value ? other.value : value; }
+};
 
 /// The rows of T that make up a row of P.
 template <class Index, class Offset>
@@ -29,9 +38,21 @@ struct SmoothingStencil {
 
   /// Writes the distinct pieces of a row in order, and returns their number. A row that is not smoothed has its own
   /// piece alone. The list needs no more room than the row of A, which has a diagonal.
-  KOKKOS_FUNCTION int list_pieces(std::int64_t row, int most, Index* list) const {
+  template <class Lanes>
+  KOKKOS_FUNCTION int list_pieces(std::int64_t row, const Lanes& lanes, bool gathers, int most, Index* list) const {
     const auto self = static_cast<Index>(row + below);
-    int count = A.length(row) > longest_row ? most + 1 : 0;
+    int count = most + 1;
+    if (A.length(row) <= longest_row)
+      count = gathers ? select_pieces(row, lanes, most, list) : insert_pieces(row, most, list);
+    if (count <= most) return count;
+    lanes.once([&] { list[0] = pieces[self]; });
+    return pieces[self] < 0 ? 0 : 1;
+  }
+
+  /// One lane inserts the piece of each entry.
+  KOKKOS_FORCEINLINE_FUNCTION int insert_pieces(std::int64_t row, int most, Index* list) const {
+    const auto self = static_cast<Index>(row + below);
+    int count = 0;
     for (Offset k = A.offsets[row], end = A.offsets[row + 1]; k < end && count <= most; ++k) {
       const Index piece = pieces[source(self, k)];
       int place = 0;
@@ -40,25 +61,44 @@ struct SmoothingStencil {
       for (int i = count++; i > place; --i) list[i] = list[i - 1];
       list[place] = piece;
     }
-    if (count <= most) return count;
-    list[0] = pieces[self];
-    return pieces[self] < 0 ? 0 : 1;
+    return count;
+  }
+
+  /// All lanes look for the least piece that is left, and read nothing that they have written.
+  template <class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION int select_pieces(std::int64_t row, const Lanes& lanes, int most, Index* list) const {
+    using Least = LeastPiece<Index>;
+    const auto self = static_cast<Index>(row + below);
+    int count = 0;
+    for (Index latest = -1; count <= most; ++count) {
+      const auto look = [&](Offset k, Least& least) {
+        if (const Index piece = pieces[source(self, k)]; piece > latest) least.merge({piece});
+      };
+      latest = lanes.template tally<Least>(A.offsets[row], A.offsets[row + 1], look).value;
+      if (latest == Least::none) break;
+      lanes.once([&] { list[count] = latest; });
+    }
+    return count;
   }
 };
 
 template <class Scalar, class Space, class Index, class Offset>
 Csr<Scalar, Space, Index, Offset> outline_prolongator(const ExecutionSpaceOf<Space>& exec,
                                                       const SmoothingStencil<Index, Offset>& stencil,
-                                                      const Pattern<Index, Offset>& T, Index* pieces, int most_pieces) {
+                                                      const Pattern<Index, Offset>& T, Index* pieces, int most_pieces,
+                                                      bool gathers) {
+  using Lanes = RowLanes<ExecutionSpaceOf<Space>>;
   for_each_index(
       "lacuna::multigrid::pieces", exec, T.rows,
       KOKKOS_LAMBDA(std::int64_t row) { pieces[row] = T.length(row) > 0 ? T.columns[T.offsets[row]] : -1; });
   const Index rows = stencil.A.rows;
   const auto offsets = allocate<Offset>(exec, "lacuna::csr::offsets", rows + std::int64_t{1});
   const auto lists = allocate<Index>(exec, "lacuna::multigrid::listed_pieces", stencil.A.nnz);
-  for_each_index(
-      "lacuna::multigrid::list_pieces", exec, rows, KOKKOS_LAMBDA(std::int64_t row) {
-        offsets(row) = stencil.piece_length * stencil.list_pieces(row, most_pieces, &lists(stencil.A.offsets[row]));
+  for_each_row_shared(
+      "lacuna::multigrid::list_pieces", exec, rows, stencil.A.nnz, KOKKOS_LAMBDA(std::int64_t row, const Lanes& lanes) {
+        const int count = stencil.list_pieces(row, lanes, is_gpu<ExecutionSpaceOf<Space>> || gathers, most_pieces,
+                                              &lists(stencil.A.offsets[row]));
+        lanes.once([&] { offsets(row) = stencil.piece_length * count; });
       });
   const std::int64_t nnz = counts_to_offsets(exec, offsets.data(), rows);
   require_offsets_hold("Multigrid", nnz, sizeof(Offset));
@@ -118,13 +158,50 @@ struct FillProlongator {
       smoothed = add(begin, end, source, term);
     }
     if (!smoothed) clear();
-    // What is left of a row without its weak entries may bear a longer step than A does, up to that of Gershgorin. It
-    // takes that only if it is a third longer, since on an isotropic problem a slight change does more harm than good.
-    const auto own = Kokkos::abs(profile[self]);
-    const auto bound = Kokkos::max(own, Kokkos::abs(diagonal) + others);
-    const auto step = constant && own > omega * bound ? 4 * own / (3 * bound) : omega;
+    const auto step = step_for(self, diagonal, others);
     for (Offset k = begin; k < end; ++k) p[k] *= -step;
     add(begin, end, self, profile[self]);
+  }
+
+  /// The same, but each lane sums an entry of P over the whole row of A, and so reads nothing that it has written.
+  template <class Lanes>
+  KOKKOS_FUNCTION void operator()(std::int64_t row, const Lanes& lanes) const {
+    const auto self = static_cast<Index>(row + stencil.below);
+    const Offset begin = P.offsets[row];
+    const int length = constant ? 1 : stencil.piece_length;
+    const auto entries = static_cast<int>(P.offsets[row + 1] - begin);
+    const Offset first = stencil.A.offsets[row];
+    const Offset last = stencil.A.length(row) <= stencil.longest_row ? stencil.A.offsets[row + 1] : first;
+    const Scalar inverse = inverse_diagonal[row];
+    lanes.each(0, entries, [&](int entry) {
+      const int j = entry % length;
+      const Index piece = P.columns[begin + entry] - j;
+      Scalar sum(0);
+      Scalar diagonal(0);
+      RealOf<Scalar> others = 0;
+      bool meets_others = false;
+      for (Offset k = first; k < last; ++k) {
+        const Index source = stencil.source(self, k);
+        const Index met = stencil.pieces[source];
+        const Scalar term = inverse * a[k] * profile[stencil.A.columns[k]];
+        diagonal += source == self ? term : Scalar(0);
+        others += source == self ? 0 : Kokkos::abs(term);
+        meets_others |= met >= 0 && met != piece;
+        if (met == piece) sum += constant ? term : term * t[t_offsets[source] + j];
+      }
+      const bool smoothed = entries > length || !meets_others;
+      Scalar value = smoothed ? sum * -step_for(self, diagonal, others) : Scalar(0);
+      if (stencil.pieces[self] == piece) value += constant ? profile[self] : profile[self] * t[t_offsets[self] + j];
+      p[begin + entry] = value;
+    });
+  }
+
+  /// What is left of a row without its weak entries may bear a longer step than A does, up to that of Gershgorin. It
+  /// takes that only if it is a third longer, since on an isotropic problem a slight change does more harm than good.
+  KOKKOS_FORCEINLINE_FUNCTION RealOf<Scalar> step_for(Index self, const Scalar& diagonal, RealOf<Scalar> others) const {
+    const auto own = Kokkos::abs(profile[self]);
+    const auto bound = Kokkos::max(own, Kokkos::abs(diagonal) + others);
+    return constant && own > omega * bound ? 4 * own / (3 * bound) : omega;
   }
 };
 
@@ -132,18 +209,21 @@ template <class Scalar, class Space, class Index, class Offset>
 SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exec& exec, const Rows& A,
                                                                        const Rows& tentative,
                                                                        const NearNullSpace<Scalar, Space>& near_null,
-                                                                       const Vector<std::uint8_t, Space>& strengths)
+                                                                       const Vector<std::uint8_t, Space>& strengths,
+                                                                       bool gathers)
     : tentative_(exec, tentative, A.columns),
       pieces_(allocate<Index>(exec, "lacuna::multigrid::pieces", A.columns.size())),
       strengths_(near_null.is_scalar() ? strengths : Vector<std::uint8_t, Space>()),
       profile_(near_null.profile),
       piece_length_(near_null.piece_length()),
-      longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())) {
+      longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())),
+      gathers_(gathers || is_gpu<Exec>) {
   const SmoothingStencil<Index, Offset> stencil{pattern_of(A.matrix), A.columns.below(), strengths_.data(),
                                                 pieces_.data(),       piece_length_,     longest_row_};
   result = {A.rows, tentative_.columns,
             made_here(outline_prolongator<Scalar, Space>(exec, stencil, pattern_of(tentative_.matrix), pieces_.data(),
-                                                         most_aggregates_in_row * near_null.count() / piece_length_))};
+                                                         most_aggregates_in_row * near_null.count() / piece_length_,
+                                                         gathers))};
 }
 
 template <class Scalar, class Space, class Index, class Offset>
@@ -152,18 +232,21 @@ void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec
                                                                       double largest_eigenvalue) {
   const auto& T = tentative_.matrix;
   const auto fill = [&]<bool constant>(std::bool_constant<constant>) {
-    for_each_index(
-        "lacuna::multigrid::fill_prolongator", exec, A.matrix.rows(),
-        FillProlongator<constant, Scalar, Index, Offset>{
-            {pattern_of(A.matrix), A.columns.below(), strengths_.data(), pieces_.data(), piece_length_, longest_row_},
-            A.matrix.values().data(),
-            inverse_diagonal,
-            static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue),
-            T.offsets().data(),
-            T.values().data(),
-            pattern_of(result.matrix),
-            result.matrix.values().data(),
-            {profile_.data()}});
+    const FillProlongator<constant, Scalar, Index, Offset> kernel{
+        {pattern_of(A.matrix), A.columns.below(), strengths_.data(), pieces_.data(), piece_length_, longest_row_},
+        A.matrix.values().data(),
+        inverse_diagonal,
+        static_cast<RealOf<Scalar>>(4.0 / 3 / largest_eigenvalue),
+        T.offsets().data(),
+        T.values().data(),
+        pattern_of(result.matrix),
+        result.matrix.values().data(),
+        {profile_.data()}};
+    constexpr const char* label = "lacuna::multigrid::fill_prolongator";
+    // An entry of P is as much work as a row of A, so a lane should have no more than one or two.
+    if (gathers_)
+      return for_each_row_shared(label, exec, A.matrix.rows(), 6 * std::int64_t{result.matrix.nnz()}, kernel);
+    if constexpr (!is_gpu<Exec>) for_each_index(label, exec, A.matrix.rows(), kernel);
   };
   strengths_.size() > 0 ? fill(std::true_type()) : fill(std::false_type());
 }

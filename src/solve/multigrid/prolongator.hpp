@@ -14,9 +14,11 @@ class SmoothedProlongator {
   using Rows = LocalRows<Scalar, Space, Index, Offset>;
 
   /// In a scalar problem, an entry of A whose strength is 0 is added to the diagonal, which still keeps the near-null
-  /// vector. All ranks make this call, which waits for `exec`. `update_values` must follow.
+  /// vector. All ranks make this call, which waits for `exec`. `update_values` must follow. A GPU always `gathers`:
+  /// it passes over a row of A once for each piece of P, where a CPU is faster by scattering the entries of A.
   SmoothedProlongator(const Exec& exec, const Rows& A, const Rows& tentative,
-                      const NearNullSpace<Scalar, Space>& near_null, const Vector<std::uint8_t, Space>& strengths);
+                      const NearNullSpace<Scalar, Space>& near_null, const Vector<std::uint8_t, Space>& strengths,
+                      bool gathers = false);
   /// Enqueues on `exec`, and does not communicate.
   void update_values(const Exec& exec, const Rows& A, const Scalar* inverse_diagonal, double largest_eigenvalue);
 
@@ -29,6 +31,7 @@ class SmoothedProlongator {
   Vector<Scalar, Space> profile_;
   int piece_length_;
   std::int64_t longest_row_;
+  bool gathers_;
 };
 
 }  // namespace lacuna::detail

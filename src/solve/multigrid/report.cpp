@@ -24,7 +24,8 @@ std::string to_string(const MultigridReport& report) {
                 per_row, setw(14), to_string(level.format), spread ? message(setw(7), level.ranks) : "", remark, '\n');
   }
   return text + message(std::fixed, std::setprecision(2), "grid complexity ", report.grid_complexity,
-                        ", operator complexity ", report.operator_complexity, '\n');
+                        ", operator complexity ", report.operator_complexity,
+                        report.single_precision ? ", cycles in single precision" : "", '\n');
 }
 
 }  // namespace lacuna

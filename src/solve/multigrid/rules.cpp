@@ -1,6 +1,7 @@
 #include "solve/multigrid/rules.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace lacuna::detail {
@@ -10,6 +11,13 @@ bool coarsens_aggressively(double strong, double neighbors, double evenness) {
   // are long. On amg/poisson7 and on tetrahedra it shortens both the set-up and the solve. Where rows are short and
   // their couplings unequal, it takes a third more iterations and saves no time.
   return strong >= 2.5 && strong <= 8.5 && (neighbors >= 12 || evenness >= 0.95);
+}
+
+bool counts_open_bids(int round, std::int64_t nodes, bool gpu) {
+  // A GPU makes two idle rounds in the time that it takes to answer, and on meshes the rounds are about
+  // 2 + log2(nodes) / 2.
+  const int expected = 2 + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(nodes))) / 2;
+  return !gpu || (round >= expected && (round - expected) % 2 == 0);
 }
 
 bool coarsens(std::int64_t rows, std::int64_t coarse_rows) { return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows; }

@@ -2,6 +2,7 @@
 // undecided neighbour, with a hash to break ties, and the rows that depend on it become fine.
 #include "solve/multigrid/splitting.hpp"
 
+#include "device/backend/polling.hpp"
 #include "device/instantiate.hpp"
 
 namespace lacuna::detail {
@@ -52,7 +53,7 @@ Subset<Space> choose_coarse_rows(const ExecutionSpaceOf<Space>& exec, const Patt
           for (Offset k = pattern.offsets[row]; is_undecided(own) && k < pattern.offsets[row + 1]; ++k) {
             const std::uint64_t other = weights(pattern.columns[k]);
             if (strong[k] == 0 || !is_undecided(other) || other == own) continue;
-            Kokkos::atomic_store(&beaten(other < own ? pattern.columns[k] : row + below), 1);
+            store_fresh(&beaten(other < own ? pattern.columns[k] : row + below), 1);
           }
         });
     map.fold_ghosts(exec, beaten.data(), AddGhost());
@@ -66,8 +67,8 @@ Subset<Space> choose_coarse_rows(const ExecutionSpaceOf<Space>& exec, const Patt
         "lacuna::multigrid::choose_fine", exec, pattern.rows, KOKKOS_LAMBDA(std::int64_t row, Count & still_open) {
           if (!is_undecided(weights(row + below))) return;
           for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
-            if (strong[k] == 0 || Kokkos::atomic_load(&weights(pattern.columns[k])) != coarse_weight) continue;
-            Kokkos::atomic_store(&weights(row + below), std::uint64_t{fine_weight});
+            if (strong[k] == 0 || load_fresh(&weights(pattern.columns[k])) != coarse_weight) continue;
+            store_fresh(&weights(row + below), std::uint64_t{fine_weight});
             return;
           }
           ++still_open.value;

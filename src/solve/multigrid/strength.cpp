@@ -2,6 +2,7 @@
 
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
+#include "device/row_lanes.hpp"
 
 #include <lacuna/galerkin.hpp>
 #include <lacuna/transpose.hpp>
@@ -49,6 +50,22 @@ struct alignas(4 * sizeof(Real)) NodeBars {
   Real raise;     ///< What couplings of the other sign add to the threshold.
 };
 
+/// Over the couplings of a row.
+template <class Real>
+struct CouplingTally {
+  Real most = 0;
+  Real most_opposed = 0;
+  Real greatest = 0;
+  Real sum = 0;  ///< Of their magnitudes.
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(const CouplingTally& other) {
+    most = Kokkos::max(most, other.most);
+    most_opposed = Kokkos::max(most_opposed, other.most_opposed);
+    greatest = Kokkos::max(greatest, other.greatest);
+    sum += other.sum;
+  }
+};
+
 /// A connection is strong if both its nodes find it so, or if it is among the best that one of them has, as for a soft
 /// node beside stiff ones.
 template <bool by_sign, class Scalar, class Index, class Offset>
@@ -67,6 +84,7 @@ struct StrengthRule {
 
   /// What turns the entries of a row into couplings, but for the near-null element of their columns.
   KOKKOS_FUNCTION Scalar row_factor(Index row) const {
+    if (!by_sign) return Scalar(1);
     const Scalar diagonal = values[pattern.first_from(row, row + below)];
     return -conjugate(near_null[row + below] * (diagonal / Kokkos::abs(diagonal)));
   }
@@ -79,28 +97,26 @@ struct StrengthRule {
   }
 
   /// Counts the rows with a notable coupling of the other sign.
-  KOKKOS_FUNCTION void operator()(std::int64_t row, Count& opposed) const {
+  template <class Lanes>
+  KOKKOS_FUNCTION void operator()(std::int64_t row, const Lanes& lanes, Count& opposed) const {
     const auto self = static_cast<Index>(row + below);
     const Scalar factor = row_factor(static_cast<Index>(row));
     const Real own = scale(self);
-    Real most = 0;
-    Real most_opposed = 0;
-    Real greatest = 0;
-    Real others = 0;
-    for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
-      if (pattern.columns[k] == self) continue;
-      const Real found = coupling(factor, k);
-      most = Kokkos::max(most, found);
-      most_opposed = Kokkos::max(most_opposed, -found);
-      greatest = Kokkos::max(greatest, found * (own * scale(pattern.columns[k])));
-      others += Kokkos::abs(values[k] * near_null[pattern.columns[k]]);
-    }
-    const bool ruled_by_diagonal = others * own * scales[self] <= Real(0.1);
-    // A stretched element couples a node across its diagonal by a quarter of the strongest coupling, and cancels that
-    // by one of the other sign. So the bar rises with those, up to a half.
-    const Real raise = most > 0 ? Kokkos::min(most_opposed / most, most_raise) : 0;
-    nodes[self] = {own, ruled_by_diagonal ? 0 : greatest, most, raise};
-    opposed.value += 20 * most_opposed > most ? 1 : 0;
+    const auto all = lanes.template tally<CouplingTally<Real>>(
+        pattern.offsets[row], pattern.offsets[row + 1], [&](Offset k, CouplingTally<Real>& tally) {
+          if (pattern.columns[k] == self) return;
+          const Real found = coupling(factor, k);
+          tally.merge({found, -found, found * (own * scale(pattern.columns[k])),
+                       Kokkos::abs(values[k] * near_null[pattern.columns[k]])});
+        });
+    lanes.once([&] {
+      const bool ruled_by_diagonal = all.sum * own * scales[self] <= Real(0.1);
+      // A stretched element couples a node across its diagonal by a quarter of the strongest coupling, and cancels that
+      // by one of the other sign. So the bar rises with those, up to a half.
+      const Real raise = all.most > 0 ? Kokkos::min(all.most_opposed / all.most, most_raise) : 0;
+      nodes[self] = {own, ruled_by_diagonal ? 0 : all.greatest, all.most, raise};
+      opposed.value += 20 * all.most_opposed > all.most ? 1 : 0;
+    });
   }
 
   KOKKOS_FUNCTION Real strong_bar(const NodeBars<Real>& node) const { return (threshold + node.raise) * node.most; }
@@ -108,11 +124,12 @@ struct StrengthRule {
     return Kokkos::max(threshold * node.most, Real(0.7) * strong_bar(node));
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t row) const {
+  template <class Lanes>
+  KOKKOS_FUNCTION void operator()(std::int64_t row, const Lanes& lanes) const {
     const auto self = static_cast<Index>(row + below);
     const Scalar factor = row_factor(static_cast<Index>(row));
     const NodeBars<Real> own = nodes[self];
-    for (Offset k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
+    lanes.each(pattern.offsets[row], pattern.offsets[row + 1], [&](Offset k) {
       const NodeBars<Real> other = nodes[pattern.columns[k]];
       const Real found = coupling(factor, k);
       const Real relative = found * (own.scale * other.scale);
@@ -127,7 +144,7 @@ struct StrengthRule {
       const Real rank = relative < own.greatest ? relative / own.greatest : 1;
       strengths[k] = counts && strong ? static_cast<std::uint8_t>(2 + 253 * rank)
                                       : (counts && middling ? std::uint8_t{middling_strength} : std::uint8_t{0});
-    }
+    });
   }
 };
 
@@ -150,10 +167,10 @@ Vector<std::uint8_t, Space> apply_strength_rule(const ExecutionSpaceOf<Space>& e
                   scales.data(),
                   nodes.data(),
                   strengths.data()};
-  const Count opposed = tally_indices<Count>("lacuna::multigrid::strength_bars", exec, A.rows(), rule);
+  const Count opposed = tally_rows_shared<Count>("lacuna::multigrid::strength_bars", exec, A.rows(), A.nnz(), rule);
   has_opposed = has_opposed && 100 * in_step(rows.rows).sum(opposed.value) > rows.rows.global_size();
   rows.columns.fill_ghosts(exec, nodes.data());
-  for_each_index("lacuna::multigrid::strengths", exec, A.rows(), rule);
+  for_each_row_shared("lacuna::multigrid::strengths", exec, A.rows(), A.nnz(), rule);
   exec.fence("lacuna::multigrid::strengths");
   return strengths;
 }

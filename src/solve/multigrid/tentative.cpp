@@ -2,6 +2,7 @@
 
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
+#include "device/row_lanes.hpp"
 #include "device/scan.hpp"
 #include "distributed/row_assembly.hpp"
 
@@ -18,31 +19,32 @@ struct OrthonormalizeAggregate {
   Scalar* values;
   Dense<Scalar, Space> coarse;
 
-  KOKKOS_FUNCTION static Scalar dot(const Scalar* left, const Scalar* right, Offset length) {
-    Scalar sum(0);
-    for (Offset k = 0; k < length; ++k) sum += conjugate(left[k]) * right[k];
-    return sum;
-  }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t aggregate) const {
+  template <class Lanes>
+  KOKKOS_FUNCTION void operator()(std::int64_t aggregate, const Lanes& lanes) const {
     const int count = coarse.extent_int(1);
     const std::int64_t first = aggregate * count;
     const Offset length = offsets[first + 1] - offsets[first];
+    const auto dot = [&](const Scalar* left, const Scalar* right) {
+      const auto add = [&](Offset k, Total<Scalar>& sum) { sum.value += conjugate(left[k]) * right[k]; };
+      return lanes.template tally<Total<Scalar>>(Offset{0}, length, add).value;
+    };
     for (int j = 0; j < count; ++j) {
       Scalar* const vector = values + offsets[first + j];
-      for (int i = 0; i < count; ++i) coarse(first + i, j) = 0;
-      const Real before = Kokkos::sqrt(Kokkos::real(dot(vector, vector, length)));
+      lanes.once([&] {
+        for (int i = 0; i < count; ++i) coarse(first + i, j) = 0;
+      });
+      const Real before = Kokkos::sqrt(Kokkos::real(dot(vector, vector)));
       for (int turn = 0; turn < 2 * j; ++turn) {
         const int i = turn % j;
         const Scalar* const earlier = values + offsets[first + i];
-        const Scalar part = dot(earlier, vector, length);
-        for (Offset k = 0; k < length; ++k) vector[k] -= part * earlier[k];
-        coarse(first + i, j) += part;
+        const Scalar part = dot(earlier, vector);
+        lanes.each(Offset{0}, length, [&](Offset k) { vector[k] -= part * earlier[k]; });
+        lanes.once([&] { coarse(first + i, j) += part; });
       }
-      const Real norm = Kokkos::sqrt(Kokkos::real(dot(vector, vector, length)));
+      const Real norm = Kokkos::sqrt(Kokkos::real(dot(vector, vector)));
       const bool independent = norm > 100 * Kokkos::Experimental::epsilon_v<Real> * before;
-      for (Offset k = 0; k < length; ++k) vector[k] = independent ? vector[k] / norm : Scalar(0);
-      coarse(first + j, j) = independent ? norm : 0;
+      lanes.each(Offset{0}, length, [&](Offset k) { vector[k] = independent ? vector[k] / norm : Scalar(0); });
+      lanes.once([&] { coarse(first + j, j) = independent ? norm : 0; });
     }
   }
 };
@@ -101,8 +103,8 @@ auto Tentative<Scalar, Space, Index, Offset>::of(const ExecutionSpaceOf<Space>& 
     const auto by_aggregate = Transposed(exec, result.rows, Operation::transpose).result;
     result.coarse.vectors =
         allocate_view<Dense<Scalar, Space>>(exec, "lacuna::multigrid::near_null_space", numbering.own, count);
-    for_each_index(
-        "lacuna::multigrid::orthonormalize", exec, numbering.own / count,
+    for_each_row_shared(
+        "lacuna::multigrid::orthonormalize", exec, numbering.own / count, by_aggregate.matrix.nnz() / count,
         OrthonormalizeAggregate<Scalar, Space, Offset>{by_aggregate.matrix.offsets().data(),
                                                        by_aggregate.matrix.values().data(), result.coarse.vectors});
     const Transposed back(exec, by_aggregate, Operation::transpose);

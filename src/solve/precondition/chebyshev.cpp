@@ -8,9 +8,6 @@
 
 namespace lacuna::detail {
 
-/// Lanczos approaches the largest eigenvalue from below. An eigenvalue that passes the bound would be amplified.
-constexpr double eigenvalue_margin = 1.1;
-
 /// As a smoother, it leaves the upkeep of the scaled matrix to its level.
 template <class Scalar, class Space>
 class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar, Space> {
@@ -26,18 +23,13 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
 
   void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
               AnyVectors<Scalar, Space>& x, AnyVectors<Scalar, Space>& other, bool from_zero) override {
-    const double upper = this->upper_bound;
-    const Scalar* const inverse = inverse_diagonal();
+    PolynomialSteps<Scalar> steps = present_steps();
+    const Scalar* const inverse = steps.inverse_diagonal;
     const auto real = [](double value) { return static_cast<RealOf<Scalar>>(value); };
-    const double middle = (upper + upper / options_.eigenvalue_ratio) / 2;
-    const double spread = (upper - middle) / middle;
-    double rho = spread;
-    for (int step = 0; step < options_.degree; ++step, std::swap(x, other)) {
-      // The three-term form, next = x + momentum * (x - previous) + length * D^-1 * (b - A * x), is one fused product.
-      const double gain = step == 0 ? 1 : 2 / (2 - spread * rho);
-      const double momentum = gain - 1;
-      const auto length = real(gain / middle);
-      if (step > 0) rho = spread * gain / 2;
+    for (int step = 0; step < steps.degree; ++step, std::swap(x, other)) {
+      const auto now = steps.next();
+      const double gain = now.gain;
+      const auto length = real(now.length);
       if (from_zero && step == 0) {
         scale_columns(exec, length, inverse, b, other);
       } else if (from_zero && step == 1) {
@@ -45,11 +37,13 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
         multiply_columns(exec, scaled_->product, -length, x, 0, other,
                          {.weights = inverse, .z = x, .delta = real(2 * gain)});
       } else {
-        multiply_columns(exec, scaled_->product, -length, x, real(-momentum), other,
+        multiply_columns(exec, scaled_->product, -length, x, real(1 - gain), other,
                          {.b = b, .gamma = length, .weights = inverse, .z = x, .delta = real(gain)});
       }
     }
   }
+
+  std::optional<PolynomialSteps<Scalar>> polynomial() const override { return present_steps(); }
 
   void apply(const ExecutionSpaceOf<Space>& exec, const Vector<const Scalar, Space>& b,
              const Vector<Scalar, Space>& x) override {
@@ -72,6 +66,12 @@ class Polynomial : public ChebyshevModel<Scalar, Space>, public Smoothing<Scalar
   virtual const Scalar* inverse_diagonal() const { return scaled_->diagonal.values.data(); }
 
  private:
+  PolynomialSteps<Scalar> present_steps() const {
+    const double upper = this->upper_bound;
+    const double middle = (upper + upper / options_.eigenvalue_ratio) / 2;
+    return {inverse_diagonal(), options_.degree, middle, (upper - middle) / middle};
+  }
+
   void find_bound(const ExecutionSpaceOf<Space>& exec) {
     const auto& given = options_.largest_eigenvalue;
     this->upper_bound = share_ * (given ? *given : eigenvalue_margin * scaled_->largest_eigenvalue(exec));

@@ -11,6 +11,9 @@
 
 namespace lacuna::detail {
 
+/// Lanczos approaches the largest eigenvalue from below. An eigenvalue that passes the bound would be amplified.
+inline constexpr double eigenvalue_margin = 1.1;
+
 /// Over several ranks, all of them make each call.
 template <class Scalar, class Space>
 class ScaledMatrix {
@@ -40,7 +43,7 @@ class ScaledMatrix {
     if (watch_) diagonal.refill(exec);
   }
 
-  /// From below, by Lanczos, and never above the bound of Gershgorin. The first call after new values waits for `exec`.
+  /// By Lanczos, and never above the bound of Gershgorin. The first call after new values waits for `exec`.
   double largest_eigenvalue(const Exec& exec);
 
  private:
@@ -53,6 +56,7 @@ class ScaledMatrix {
   std::optional<ValueWatch<Scalar, Space>> watch_;  ///< Unless the values are fixed.
   ValueHashes known_values_ = {};
   double estimate_ = 0;  ///< 0 until it is asked for.
+  double vouched_ = 0;   ///< The latest, if the bound of Gershgorin lay within its margin.
 };
 
 }  // namespace lacuna::detail

@@ -7,9 +7,34 @@
 
 namespace lacuna::detail {
 
+/// Chebyshev's iteration on the eigenvalues of D^-1 * A from middle * (1 - spread) to middle * (1 + spread).
+template <class Scalar>
+struct PolynomialSteps {
+  /// next = gain * x + (1 - gain) * previous + length * D^-1 * (b - A * x).
+  struct Step {
+    double gain;
+    double length;
+  };
+
+  const Scalar* inverse_diagonal;
+  int degree = 0;
+  double middle = 1;
+  double spread = 0;
+  double latest_gain = 0;
+
+  Step next() {
+    const bool is_first = latest_gain == 0;
+    latest_gain = is_first ? 2 : 2 / (2 - spread * (spread * latest_gain / 2));
+    const double gain = is_first ? 1 : latest_gain;
+    return {gain, gain / middle};
+  }
+};
+
 template <class Scalar, class Space>
 struct Smoothing {
   virtual ~Smoothing() = default;
+  /// Nothing unless those are what `smooth` does.
+  virtual std::optional<PolynomialSteps<Scalar>> polynomial() const { return std::nullopt; }
   /// Enqueues steps on A * x = b, from x or from zero. It may leave the result in `other` and swap the two handles, and
   /// then does so in every call. b may have any layout, and x and `other` are interleaved.
   virtual void smooth(const ExecutionSpaceOf<Space>& exec, const AnyVectors<const Scalar, Space>& b,
