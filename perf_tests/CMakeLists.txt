@@ -9,7 +9,7 @@ target_link_libraries(lacuna_perf_plain PRIVATE CLI11::CLI11 benchmark::benchmar
 
 add_executable(lacuna_perf_tests $<TARGET_OBJECTS:lacuna_perf_plain> lacuna_products.cpp lacuna_spmv.cpp
                                  lacuna_sweeps.cpp machine.cpp main.cpp products.cpp solves.cpp spmv.cpp
-                                 structure.cpp sweeps.cpp workload.cpp)
+                                 structure.cpp sweeps.cpp whole_solves.cpp workload.cpp)
 lacuna_compile_together(lacuna_perf_tests INSTANTIATE)
 lacuna_install_program(lacuna_perf_tests)
 # From src/, only the list of compiled spaces and apps/common/ are used.

@@ -1,7 +1,8 @@
 // Checks and times implementations on workloads, as benchmarks named KERNEL/MATRIX/IMPLEMENTATION.
 //
 // A `Case` is built from a Workload and the Options. It has a `problem` that implementations take, whose matrix is `A`;
-// `check(kernel, prepared)`, which throws if the result is wrong; and `counters(kernel)`.
+// `check(kernel, prepared)`, which throws if the result is wrong; and `counters(kernel)`. If it has a member
+// `warms_up`, a first set-up is not timed.
 #pragma once
 
 #include "implementation.hpp"
@@ -18,11 +19,6 @@
 #include <utility>
 
 namespace lacuna::perf {
-
-/// Thrown if a benchmark does not apply to a matrix, which is no failure.
-struct Skipped : std::runtime_error {
-  explicit Skipped(const std::string& reason) : std::runtime_error("skipped: " + reason) {}
-};
 
 /// Google Benchmark calls a benchmark many times over. This keeps the case and the implementation of the last call.
 template <class Case, class Problem>
@@ -65,6 +61,8 @@ class Bench {
   void prepare(const Case& loaded, const Implementation<Problem>& implementation) {
     const auto nothing = [] {};
     implementation_name_.clear();
+    prepared_ = {};
+    if constexpr (requires { Case::warms_up; }) implementation.prepare(loaded.problem);
     setup_seconds_ = median_seconds(
         exec_, 5, [&] { prepared_ = {}; }, [&] { prepared_ = implementation.prepare(loaded.problem); });
     update_seconds_ = prepared_.update_values ? median_seconds(exec_, 5, nothing, prepared_.update_values) : 0;

@@ -5,10 +5,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace lacuna::perf {
+
+/// Thrown if a benchmark does not apply to a matrix, which is no failure.
+struct Skipped : std::runtime_error {
+  explicit Skipped(const std::string& reason) : std::runtime_error("skipped: " + reason) {}
+};
 
 struct Prepared {
   /// Enqueues the kernel on the default instance. Empty if the implementation's format does not suit the matrix.

@@ -1,5 +1,6 @@
 // Exit status: 0 done, 1 a benchmark failed or gave a wrong result, 2 bad usage.
 #include "machine.hpp"
+#include "matrix_files.hpp"
 #include "options.hpp"
 #include "products.hpp"
 #include "solves.hpp"
@@ -7,6 +8,7 @@
 #include "structure.hpp"
 #include "supervisor.hpp"
 #include "sweeps.hpp"
+#include "whole_solves.hpp"
 #include "workload.hpp"
 
 #include <lacuna/error.hpp>
@@ -40,6 +42,10 @@ void register_all(const Options& options, int& failures) {
   register_products<Scalar, Space>(with_sets(options.product_matrices), options, failures);
   if (options.single_precision) return;
   register_solves<Space>(workloads, name_workloads(options.multigrid_matrices, options.repeat_to), options, failures);
+  auto systems = name_workloads(options.multigrid_matrices, options.repeat_to);
+  for (const Workload& each : name_workloads(matrix_files(options.engineering_folder), 0))
+    systems.push_back({each.source, 0, "engineering:" + each.name});
+  register_whole_solves<Space>(systems, options, failures);
   register_structure<Space>(workloads, options, failures);
 }
 

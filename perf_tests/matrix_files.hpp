@@ -16,7 +16,8 @@ inline std::vector<std::string> matrix_files(const std::string& folder) {
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    const bool is_vectors = name.ends_with(".rhs.mtx") || name.ends_with(".modes.mtx");
+    const bool is_vectors =
+        name.ends_with(".rhs.mtx") || name.ends_with(".modes.mtx") || name.ends_with(".tolerance.mtx");
     if ((name.ends_with(".mtx") || name.ends_with(".mtx.gz")) && !is_vectors) files.push_back(entry.path());
   }
   if (files.empty()) throw ArgumentError(folder + ": the folder has no matrix named NAME.mtx or NAME.mtx.gz");

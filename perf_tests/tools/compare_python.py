@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the Python package on the problem of examples/python/poisson.py, beside PyAMG, SciPy and, with --gpu, CuPy.
+"""Times the Python package on the problem of examples/python/poisson.py, beside PyAMG and SciPy or, with --gpu, CuPy.
 
 Each time is the median from the matrix to x, after a warm-up. The error is against SciPy's direct solution.
 """
@@ -67,6 +67,7 @@ def main() -> None:
     cg = scipy.sparse.linalg.cg
     jacobi = scipy.sparse.diags(1 / A.diagonal(), format="csr")
 
+    tiny, one = scipy.sparse.identity(1, format="csr"), np.ones(1)
     solves: dict[str, Solve] = {
         "SciPy `splu`": lambda: by_splu(A, b),
         "`lacuna.solve`": lambda: by_lacuna(A, b),
@@ -80,11 +81,15 @@ def main() -> None:
         gpu_cg = importlib.import_module("cupyx.scipy.sparse.linalg").cg
         gpu_A, gpu_jacobi = sparse.csr_matrix(A), sparse.csr_matrix(jacobi)
         gpu_b = importlib.import_module("cupy").asarray(b)
-        solves["`lacuna.solve` on the GPU"] = lambda: by_lacuna(gpu_A, gpu_b)
-        solves["CuPy `cg` with Jacobi"] = lambda: by_cg(gpu_cg, gpu_A, gpu_b, gpu_jacobi)
+        solves = {
+            "`lacuna.solve`": lambda: by_lacuna(gpu_A, gpu_b),
+            "CuPy `cg` with `lacuna.Preconditioner`": lambda: by_cg(gpu_cg, gpu_A, gpu_b, lacuna.Preconditioner(gpu_A)),
+            "CuPy `cg` with Jacobi": lambda: by_cg(gpu_cg, gpu_A, gpu_b, gpu_jacobi),
+        }
+        tiny, one = sparse.csr_matrix(tiny), importlib.import_module("cupy").asarray(one)
 
     print(f"{A.shape[0]:,} unknowns\n\n| Solver | Seconds | Iterations | Error in x |\n| --- | --: | --: | --: |")
-    exact = None
+    exact = np.asarray(by_splu(A, b)[0])
     for name, solve in solves.items():
         seconds = []
         for _ in range(arguments.repetitions + 1):
@@ -92,11 +97,10 @@ def main() -> None:
             found, iterations = solve()
             x = found if isinstance(found, np.ndarray) else importlib.import_module("cupy").asnumpy(found)
             seconds.append(time.perf_counter() - start)
-        exact = x if exact is None else exact
         error = np.linalg.norm(x - exact) / np.linalg.norm(exact)
-        print(f"| {name} | {statistics.median(seconds[1:]):.2f} | {iterations or ''} | {error:.0e} |", flush=True)
+        print(f"| {name} | {statistics.median(seconds[1:]):.3g} | {iterations or ''} | {error:.0e} |", flush=True)
 
-    plan, one = lacuna.SpmvPlan(scipy.sparse.identity(1, format="csr")), np.ones(1)
+    plan = lacuna.SpmvPlan(tiny)
     print(f"\nA whole product with a 1 x 1 matrix takes {call_microseconds(lambda: plan @ one):.1f} µs.")
 
 

@@ -20,6 +20,7 @@ WHOLE_SOLVES = {
     "mpi_amg": "Distributed CG with multigrid",
     "solve": "Configured solve",
 }
+SYSTEMS = "Whole solve"
 
 Cost = Callable[[Measurement], float]
 # By kernel, and then by set.
@@ -97,6 +98,7 @@ def every_pairing(run: Run) -> dict[str, list[Pairing]]:
         "Repeated sparse product": pairings(run, "spgemm_repeat"),
         "An iteration of CG with Jacobi": pairings(run, "cg"),
         **{f"{title}, set-up included": solve_pairings(run, kernel) for kernel, title in WHOLE_SOLVES.items()},
+        SYSTEMS: solve_pairings(run, "system"),
     }
 
 

@@ -1,4 +1,4 @@
-"""The tables of one run. Those of SpMV and of the distributed benchmarks have modules of their own."""
+"""The tables of one run. Those of SpMV, of whole solves and of the distributed benchmarks have modules of their own."""
 
 from __future__ import annotations
 
@@ -9,15 +9,11 @@ from overview_tables import overview_blocks
 from pairings import FIXED, WHOLE_SOLVES, Pairing, pairings, solve_pairings, summary, sweep_pairings
 from results import DEFAULT_PLAN, SETS, SUITE, Measurement, ReportError, Run
 from spmv_tables import spmv_blocks
+from system_tables import solve_time, system_blocks
 
 
 def step(measured: Measurement) -> str:
     return microseconds(measured.step_microseconds)
-
-
-def solve_time(value: float) -> str:
-    """In milliseconds, with the digits that other tables give to microseconds."""
-    return microseconds(value / 1e3)
 
 
 def sweep_row(pairing: Pairing) -> list[Cell]:
@@ -135,7 +131,8 @@ def structure_blocks(run: Run) -> list[Block]:
 def set_blocks(key: str, part: Run, *, formats: bool) -> list[Block]:
     """Outside the suite, each table's name starts with that of its set."""
     blocks = spmv_blocks(part, formats=formats and key == SUITE)
-    for more in (sweep_blocks, product_blocks, cg_blocks, solve_blocks, structure_blocks, distributed_blocks):
+    solvers = (cg_blocks, solve_blocks, system_blocks)
+    for more in (sweep_blocks, product_blocks, *solvers, structure_blocks, distributed_blocks):
         blocks += more(part)
 
     def named(block: Block) -> Block:

@@ -48,6 +48,30 @@ class Program(ReportCase):
         self.assertEqual(result.returncode, 2)
         self.assertIn("has no matrix", result.stderr)
 
+    def test_a_system_takes_its_load_and_its_tolerance_from_beside_it(self):
+        rows = 400
+        entries = [f"{i} {j} {2 if i == j else -1}" for i in range(1, rows + 1) for j in (i - 1, i) if j > 0]
+        banner = "%%MatrixMarket matrix {}\n"
+        head = banner.format("coordinate real symmetric") + f"{rows} {rows} {len(entries)}\n"
+        (self.folder / "a.mtx").write_text(head + "\n".join(entries) + "\n")
+        (self.folder / "a.rhs.mtx").write_text(banner.format("array real general") + f"{rows} 1\n" + "3\n" * rows)
+        command = [os.environ["LACUNA_PROGRAM"], "--engineering", self.folder, "-o", self.folder / "run.json"]
+        command += ["--benchmark_repetitions=1", "--benchmark_min_time=0.001", "--benchmark_filter=^(sys|time).*:a/lac"]
+        errors = []
+        for tolerance in (1e-2, 1e-9):
+            (self.folder / "a.tolerance.mtx").write_text(banner.format("array real general") + f"1 1\n{tolerance}\n")
+            subprocess.run(command, capture_output=True, check=True)
+            results = json.loads((self.folder / "run.json").read_text())["benchmarks"]
+            self.assertEqual([each["tolerance"] for each in results], [tolerance] * 3)
+            errors.append(results[0]["error_in_x"])
+        self.assertGreater(errors[0], 1e-9)
+        self.assertLess(errors[1], 1e-9)
+
+        (self.folder / "a.rhs.mtx").write_text(banner.format("array real general") + "1 1\n3\n")
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("a.rhs.mtx is not one vector", result.stdout + result.stderr)
+
     def test_a_fraction_of_the_suite_shows_growth(self):
         for name, fraction in (("small.json", "1e-5"), ("large.json", "1e-4")):
             command = [os.environ["LACUNA_PROGRAM"], "--fraction", fraction, "-o", self.folder / name]

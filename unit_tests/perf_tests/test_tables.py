@@ -100,6 +100,20 @@ class Tables(ReportCase):
         self.assertIn("| 50% | - | - | - |", text)
         self.assertIn("| 10% | 1.0 | 5.0 (hypre-b) | **2.00** |", text)
 
+    def test_a_whole_solve_and_the_solve_alone_each_meet_their_fastest_peer(self):
+        def solve(name, setup, time, kernel="system"):
+            counters = {"rows": 8, "setup_us": setup, "solver_iterations": 9, "error_in_x": 2e-9, "label": "cg, single"}
+            return runs("a", name, time, kernel=kernel, update_us=500, **counters)
+
+        self.benchmarks = solve("lacuna", 2000, 1000) + solve("lacuna-double", 1500, 1200)
+        self.benchmarks += solve("hypre-a", 9000, 2000) + solve("hypre-b", 1000, 8000)
+        self.benchmarks += solve("lacuna", 2000, 1600, "time_step")
+        text = self.tables()
+        self.assertIn(
+            "| a | 9 | 2.0 | 1.0 | 2.0e-09 | 9 | 1.0 | 8.0 | 2.0e-09 | 3.00 (hypre-b) | 2.00 (hypre-a) |", text
+        )
+        self.assertIn("| a | cg, single | 0.5 | 1.6 | 9 | 1.5 | 1.2 | 2.0e-09 |", text)
+
     def test_a_configured_solve_names_its_method(self):
         counters = {"kernel": "solve", "label": "gmres + ilu0", "rows": 64, "solver_iterations": 12, "setup_us": 2000}
         self.benchmarks = runs("a", "lacuna", 5000, **counters) + runs("a", "lacuna-fixed", 4000, **counters)
