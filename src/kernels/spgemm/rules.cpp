@@ -179,10 +179,10 @@ bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows,
   return lanes > 1 && reused && mean(products, rows) >= fewest_shared_products;
 }
 
-bool merging_suffices(std::int64_t expected_updates, std::int64_t rows, std::int64_t merged_rows, std::int64_t products,
+bool merging_suffices(std::int64_t expected_updates, std::int64_t rows, std::int64_t merging, std::int64_t products,
                       std::int64_t repeated_products) {
   // In A * P of amg/poisson7, recording takes as long as three merges, and a recorded repeat is a tenth faster.
-  return expected_updates < 20 && merged_rows == rows && mean(repeated_products, products) <= 0.7;
+  return expected_updates < 20 && merging == rows && mean(repeated_products, products) <= 0.7;
 }
 
 bool has_hubs(const ProductSize& size, std::int64_t longest_a_row) {

@@ -152,8 +152,8 @@ std::int64_t expected_triple_entries(const TripleSize& size);
 bool records(SpgemmVariant variant, bool for_plan, int lanes, std::int64_t rows, std::int64_t products,
              std::int64_t repeated_products);
 
-/// Whether a product with few updates should leave its rows to `merge` and record nothing.
-bool merging_suffices(std::int64_t expected_updates, std::int64_t rows, std::int64_t merged_rows, std::int64_t products,
+/// Whether a product with few updates should record nothing. `merging` of its rows are short enough for `merge`.
+bool merging_suffices(std::int64_t expected_updates, std::int64_t rows, std::int64_t merging, std::int64_t products,
                       std::int64_t repeated_products);
 
 /// A recorded row has one group of lanes to itself however long it is, which suits no product with hubs.
