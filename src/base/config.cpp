@@ -10,14 +10,20 @@ namespace detail {
 
 /// The JSON library recurses to copy and to print a tree.
 constexpr int deepest_tree = 32;
+/// It searches an object's keys and an array's elements one by one.
+constexpr int most_parts = 4096;
 
 Json parse_json(std::string_view text) {
   std::vector<std::set<std::string>> keys;
+  int parts = 0;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     if (depth > deepest_tree) throw ArgumentError(message("config: the tree is over ", deepest_tree, " levels deep"));
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second) {
+    using Event = Json::parse_event_t;
+    if ((event == Event::value || event == Event::object_start || event == Event::array_start) && ++parts > most_parts)
+      throw ArgumentError(message("config: the tree has over ", most_parts, " values"));
+    if (event == Event::object_start) keys.emplace_back();
+    if (event == Event::object_end) keys.pop_back();
+    if (event == Event::key && !keys.back().insert(parsed.get<std::string>()).second) {
       throw ArgumentError(message("config: the key ", quote(parsed.get<std::string>()), " is given twice"));
     }
     return true;

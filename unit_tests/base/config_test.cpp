@@ -30,6 +30,17 @@ std::string refusal_of(const std::string& text) {
   return {};
 }
 
+TEST(Configs, WithAHugeNumberOfValuesAreRefusedBeforeTheyAreRead) {
+  std::string keys = "{";
+  std::string objects = R"({"a": [)";
+  for (int i = 0; i < 100000; ++i) {
+    keys += '"' + std::to_string(i) + "\":0,";
+    objects += "{},";
+  }
+  EXPECT_EQ(refusal_of(keys + R"("a":0})"), "config: the tree has over 4096 values");
+  EXPECT_EQ(refusal_of(objects + "{}]}"), "config: the tree has over 4096 values");
+}
+
 TEST(Configs, TakeABareNameForATreeWithThatType) {
   EXPECT_EQ(Config("gmres"), Config(R"({"type": "gmres"})"));
   EXPECT_EQ(Config(" \"gmres\"\r\n"), Config(KrylovMethod::gmres));
