@@ -52,7 +52,7 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
       : MultigridModel<Scalar, Space>(finest.matrix),
         options_(options),
         wants_single_(wants_single(finest, options)),
-        finest_(with_shared_plans(finest, options)) {
+        finest_(with_shared_plans(finest)) {
     this->finest_product = finest.product();
     build(finest.exec, finest.matrix);
   }
@@ -116,9 +116,9 @@ class Hierarchy final : public MultigridModel<Scalar, Space> {
   }
 
   /// The plans of the finest level last through every rebuild, since a solver shares its product.
-  static Setup<Scalar, Space> with_shared_plans(Setup<Scalar, Space>& finest, const MultigridOptions& options) {
-    finest.scaled("Multigrid", options.fixed_values,
-                  {.expected_products = 5 * expected_cycles, .fixed_values = !wants_single(finest, options)});
+  Setup<Scalar, Space> with_shared_plans(Setup<Scalar, Space>& finest) const {
+    finest.scaled("Multigrid", options_.fixed_values,
+                  {.expected_products = 5 * expected_cycles, .fixed_values = !wants_single_});
     Setup<Scalar, Space> kept = finest;
     kept.exec = {};
     kept.matrix = {};
