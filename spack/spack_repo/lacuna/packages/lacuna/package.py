@@ -18,11 +18,18 @@ from spack.package import (
 )
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
+
+# Those that Kokkos's package knows and the kernels can run on. NVIDIA's earlier GPUs lack a warp's match and sleep.
+CUDA_ARCHS = ("70", "72", "75", "80", "86", "87", "89", "90", "100", "120")
+AMDGPU_TARGETS = ("gfx906", "gfx908", "gfx90a", "gfx940", "gfx942", "gfx1030", "gfx1100")
+# Intel's others have no double precision, or teams of only 256 lanes.
+INTEL_GPU_ARCHS = ("intel_xehp", "intel_pvc")
 
 
-class Lacuna(CMakePackage, CudaPackage):
+class Lacuna(CMakePackage, CudaPackage, ROCmPackage):
     """Sparse linear algebra on Kokkos: formats, SpMV, SpGEMM, exact Gauss-Seidel, Krylov methods and algebraic
-    multigrid, for CUDA and OpenMP, with the same bits on every run."""
+    multigrid, for GPUs and CPUs, with the same bits on every run."""
 
     # The clone that this file lies in. `package_attributes` in packages.yaml can name another.
     git = Path(__file__).resolve().parents[5].as_uri()
@@ -33,6 +40,8 @@ class Lacuna(CMakePackage, CudaPackage):
     version("main", branch="main")
 
     variant("openmp", default=True, description="Run on all of the host's threads")
+    variant("sycl", default=False, description="Run on an Intel GPU")
+    variant("intel_gpu_arch", default="intel_pvc", values=INTEL_GPU_ARCHS, when="+sycl", description="The Intel GPU")
     variant("kokkos-kernels", default=False, description="Share matrices with Kokkos Kernels, and offer its ILU(k)")
     variant("mpi", default=False, description="Build the distributed matrices, and run the programs on several ranks")
     variant("metis", default=False, when="+mpi", description="Partition a poorly numbered matrix with METIS")
@@ -76,19 +85,39 @@ class Lacuna(CMakePackage, CudaPackage):
     depends_on("py-scipy@1.10:", type="run", when="+python")
 
     # Lacuna runs on Kokkos's default spaces, so its backends must be those of Kokkos, no more and no fewer.
-    depends_on("kokkos@4.7: ~rocm ~sycl ~threads")
+    depends_on("kokkos@4.7: ~threads ~openmptarget")
     depends_on("kokkos +openmp", when="+openmp")
     depends_on("kokkos ~openmp +serial", when="~openmp")
-    depends_on("kokkos ~cuda", when="~cuda")
+    for backend in ("cuda", "rocm", "sycl"):
+        depends_on(f"kokkos ~{backend}", when=f"~{backend}")
+    for pair in ("+cuda +rocm", "+cuda +sycl", "+rocm +sycl"):
+        conflicts(pair, msg="Kokkos drives one kind of GPU at a time")
+
     # The wrapper means nvcc. Left to choose, Spack avoids it by taking any Clang, even one too old for the GPU.
     depends_on("kokkos +cuda +wrapper ~cmake_lang", when="+cuda")
     for arch in CudaPackage.cuda_arch_values:
-        depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        if arch in CUDA_ARCHS:
+            depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        else:
+            conflicts(f"+cuda cuda_arch={arch}", msg=f"cuda_arch must be one of {', '.join(CUDA_ARCHS)}")
     depends_on("cuda@12.2:", when="+cuda")
     # The benchmarks call cusparseSpMV_preprocess.
     depends_on("cuda@12.4:", when="+cuda +perf_tests")
-    conflicts("^kokkos cxxstd=17", msg="Lacuna is C++20, and Kokkos must be too")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, as in cuda_arch=90")
+
+    depends_on("kokkos +rocm ~cmake_lang", when="+rocm")
+    depends_on("hip@6.2:", when="+rocm")
+    for arch in ROCmPackage.amdgpu_targets:
+        if arch in AMDGPU_TARGETS:
+            depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
+        else:
+            conflicts(f"+rocm amdgpu_target={arch}", msg=f"amdgpu_target must be one of {', '.join(AMDGPU_TARGETS)}")
+
+    for arch in INTEL_GPU_ARCHS:
+        depends_on(f"kokkos +sycl intel_gpu_arch={arch}", when=f"+sycl intel_gpu_arch={arch}")
+    requires("%cxx=oneapi@2025:", when="+sycl", msg="SYCL needs Intel's compiler, 2025 or later")
+
+    conflicts("^kokkos cxxstd=17", msg="Lacuna is C++20, and Kokkos must be too")
     for shared in ("+shared", "+petsc", "+python"):
         requires(
             "^kokkos +shared", "^kokkos +pic", policy="any_of", when=shared, msg=f"{shared} needs a relocatable Kokkos"
@@ -109,12 +138,11 @@ class Lacuna(CMakePackage, CudaPackage):
         return [f"{scalar}:{width}" for scalar in scalars for width in widths]
 
     def cmake_args(self) -> List[str]:
+        backends = {"cuda": "CUDA", "rocm": "HIP", "sycl": "SYCL", "openmp": "OPENMP"}
         arguments = [
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
             self.define("LACUNA_TYPES", self.compiled_types()),
-            self.define(
-                "LACUNA_REQUIRE_BACKENDS", [name.upper() for name in ("cuda", "openmp") if f"+{name}" in self.spec]
-            ),
+            self.define("LACUNA_REQUIRE_BACKENDS", [backends[name] for name in backends if f"+{name}" in self.spec]),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("LACUNA_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
             self.define_from_variant("LACUNA_ENABLE_MPI", "mpi"),
@@ -153,7 +181,11 @@ class Lacuna(CMakePackage, CudaPackage):
             arguments.append(self.define("HWLOC_ROOT", self.spec["hwloc"].prefix))
         if "+cuda" in self.spec:
             arguments.append(self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix))
-        return arguments
+        return arguments + self.compiler_arguments()
+
+    def compiler_arguments(self) -> List[str]:
+        """Whatever includes Kokkos needs its compiler. Kokkos sees to that itself for CUDA alone."""
+        return [self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc)] if "+rocm" in self.spec else []
 
     @run_after("install", when="+perf_tests")
     def name_python(self) -> None:
@@ -173,7 +205,8 @@ class Lacuna(CMakePackage, CudaPackage):
         # get_cmake_prefix_path would ask py-nanobind too, which can answer only in a build. What lies in /usr is found
         # anyway, and must not hide the others.
         linked = sorted(self.spec.traverse(deptype="link"), key=lambda spec: (spec.external, spec.prefix == "/usr"))
-        cmake("-S", str(source), "-B", build, self.define("CMAKE_PREFIX_PATH", [spec.prefix for spec in linked]))
+        prefixes = self.define("CMAKE_PREFIX_PATH", [spec.prefix for spec in linked])
+        cmake("-S", str(source), "-B", build, prefixes, *self.compiler_arguments())
         cmake("--build", build)
         which(tools.ctest, required=True)("--test-dir", build, "--output-on-failure", "--no-tests=error")
 
