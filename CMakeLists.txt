@@ -32,6 +32,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Backends.cmake)
 include(cmake/Features.cmake)
 include(cmake/Arithmetic.cmake)
 include(cmake/Targets.cmake)

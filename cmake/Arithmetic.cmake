@@ -33,6 +33,10 @@ remove_definitions(-Ofast --use_fast_math -use_fast_math)
 
 # This undoes the parts of fast math that are given one by one, and what a linked target brings. Only the rule can put a
 # flag after those.
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+  # Its default is fast math, of which the other flag leaves a GPU's inexact divisions and roots.
+  string(REPLACE "<FLAGS>" "<FLAGS> -fp-model=precise" CMAKE_CXX_COMPILE_OBJECT "${CMAKE_CXX_COMPILE_OBJECT}")
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-fp-model=precise>)
+elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   string(REPLACE "<FLAGS>" "<FLAGS> -fno-fast-math" CMAKE_CXX_COMPILE_OBJECT "${CMAKE_CXX_COMPILE_OBJECT}")
 endif()

@@ -2,6 +2,7 @@
 
 function(lacuna_configure_target target)
   target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${lacuna_kernel_options}>")
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     if(PROJECT_IS_TOP_LEVEL OR LACUNA_WARNINGS_AS_ERRORS)

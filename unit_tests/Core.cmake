@@ -1,7 +1,7 @@
 # The suite `core`: the C++ API, the programs and the examples.
 
 lacuna_add_plain_objects(lacuna_plain_tests base/config_test.cpp
-                         device/environment_test.cpp device/topology_test.cpp
+                         device/architectures_test.cpp device/environment_test.cpp device/topology_test.cpp
                          solve/multigrid_rules_test.cpp kernels/spmv/format_rules_test.cpp kernels/spgemm/rules_test.cpp
                          kernels/sweep/rules_test.cpp)
 target_include_directories(lacuna_plain_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
@@ -23,6 +23,7 @@ lacuna_add_test_program(lacuna_unit_tests
   io/write_test.cpp
   device/openmp_test.cpp
   graph/cuthill_mckee_test.cpp
+  graph/stages_test.cpp
   solve/coarsening_test.cpp
   solve/current_values_test.cpp
   solve/direct_test.cpp

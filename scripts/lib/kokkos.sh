@@ -45,6 +45,8 @@ choose_kokkos() {
   elif [[ $preset == cuda* ]]; then
     fail "the preset '$preset' needs your own Kokkos with CUDA and OpenMP: set Kokkos_ROOT. To get one:
   spack install kokkos@4.7.01: +cuda +wrapper +openmp cuda_arch=90 cxxstd=20"
+  elif [[ $preset == hip || $preset == sycl ]]; then
+    fail "the preset '$preset' needs your own Kokkos with that backend: set Kokkos_ROOT, and CXX to its compiler."
   elif from_distribution; then
     say "using the distribution's Kokkos"
   elif from_newer_debian; then

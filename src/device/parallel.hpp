@@ -24,7 +24,8 @@ void for_each_index(const std::string& label, const Exec& exec, std::int64_t cou
 template <class Exec, class Body>
 void for_each_uneven(const std::string& label, const Exec& exec, std::int64_t count, int grain, const Body& body) {
   using Policy = Range<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(label, Policy(launchable(exec), 0, count, Kokkos::ChunkSize(grain)), body);
+  // SYCL would take it for the size of a team.
+  Kokkos::parallel_for(label, Policy(launchable(exec), 0, count, Kokkos::ChunkSize(is_gpu<Exec> ? 1 : grain)), body);
 }
 
 template <class Tally, class Body>

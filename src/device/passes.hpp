@@ -3,6 +3,7 @@
 // sum is fixed by the length and the device alone.
 #pragma once
 
+#include "device/backend/gpu.hpp"
 #include "device/parallel.hpp"
 #include "device/scalar.hpp"
 
@@ -155,7 +156,7 @@ class Passes {
 
  private:
   auto policy() const {
-    using Policy = Range<Exec, Kokkos::LaunchBounds<256, 4>, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    using Policy = Range<Exec, Residency<256, 4>, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
     return Policy(launchable(exec_), 0, layout_.threads, Kokkos::ChunkSize(1));
   }
 

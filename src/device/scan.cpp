@@ -85,7 +85,7 @@ struct ScanShares {
       }
       before += sums.all;
     }
-    if (end > count && team.team_rank() == 0) total += before;
+    if (end > count) Kokkos::single(Kokkos::PerTeam(team), [&] { total += before; });
     team.team_barrier();
   }
 };

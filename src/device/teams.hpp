@@ -3,27 +3,33 @@
 // crosses a barrier in scratch or in a `PerLane`.
 #pragma once
 
+#include "device/backend/gpu.hpp"
+#include "device/backend/lanes.hpp"
 #include "device/parallel.hpp"
-#include "device/warp.hpp"
 
 namespace lacuna::detail {
 
-/// Teams of `Lanes` lanes, in warps of `lanes_per_thread`. Registers are rationed so that `Resident` teams fit on one
-/// of a GPU's multiprocessors; 0 leaves that to the compiler. CPU threads start from equal consecutive shares, and then
-/// steal from each other.
-template <int Lanes, int Resident = 0, class Exec>
-auto teams(const Exec& exec, std::int64_t count, int lanes_per_thread = Warp::lanes) {
-  // The hint passes a kernel of any size as an argument. Constant memory would make a launch wait for the one before.
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Lanes, Resident>, Kokkos::Schedule<Kokkos::Dynamic>,
-                                    Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-  return Policy(launchable(exec), static_cast<int>(count), is_gpu<Exec> ? Lanes / lanes_per_thread : 1,
-                is_gpu<Exec> ? lanes_per_thread : 1);
-}
+// The hint passes a kernel of any size as an argument. Constant memory would make a launch wait for the one before.
+template <class Exec, class LaunchBounds>
+using Teams = Kokkos::TeamPolicy<Exec, LaunchBounds, Kokkos::Schedule<Kokkos::Dynamic>,
+                                 Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
 
-/// Gives each team a `Scratch`, which `scratch_of` finds.
-template <class Scratch, class Policy>
-Policy with_scratch(Policy policy) {
-  policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + alignof(Scratch)));
+template <class Scratch>
+inline constexpr int scratch_bytes_for = sizeof(Scratch) + alignof(Scratch);
+template <>
+inline constexpr int scratch_bytes_for<void> = 0;
+
+/// Teams of `Lanes` lanes, in warps of `lanes_per_thread`, each with a `Scratch` that `scratch_of` finds. `Resident` is
+/// as for `Residency`; 0 leaves the registers to the compiler. CPU threads start from equal consecutive shares, and
+/// then steal from each other.
+template <int Lanes, int Resident = 0, class Scratch = void, class Exec>
+auto teams(const Exec& exec, std::int64_t count, int lanes_per_thread = Warp::lanes) {
+  constexpr int bytes = scratch_bytes_for<Scratch>;
+  static_assert(Lanes <= 1024 && bytes + scratch_overhead <= 48 << 10, "more than every GPU gives one team");
+  Teams<Exec, Residency<Lanes, Resident, bytes>> policy(launchable(exec), static_cast<int>(count),
+                                                        is_gpu<Exec> ? Lanes / lanes_per_thread : 1,
+                                                        is_gpu<Exec> ? lanes_per_thread : 1);
+  if (bytes > 0) policy.set_scratch_size(0, Kokkos::PerTeam(bytes));
   return policy;
 }
 
@@ -35,11 +41,12 @@ KOKKOS_FORCEINLINE_FUNCTION Scratch& scratch_of(const Team& team) {
 /// Calls `body(lane)` for each lane of a team that `teams<Lanes>` made.
 template <int Lanes, class Team, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] const Team& team, const Body& body) {
-#ifdef LACUNA_LANE_INDEX
-  body(static_cast<int>(LACUNA_LANE_INDEX));
-#else
-  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, Lanes), body);
-#endif
+  // Kokkos offers a lane its place only inside a loop, which costs a large kernel registers.
+  if constexpr (WarpLanes::count > 1) {
+    body(WarpLanes::index_in_team());
+  } else {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, Lanes), body);
+  }
 }
 
 /// Calls `body(item)` for each of the `Items` items that a team takes as its `share` of `count`, one to a warp of

@@ -15,6 +15,7 @@ struct Warp {
   static constexpr int shift = std::countr_zero(unsigned{lanes});
   /// A bit for each lane.
   using Mask = std::conditional_t<(lanes > 32), std::uint64_t, std::uint32_t>;
+  static constexpr int mask_bits = 8 * sizeof(Mask);
 };
 
 }  // namespace lacuna::detail

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "device/backend/scratch.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/teams.hpp"
+#include "device/warp_exchange.hpp"
 
 #include <algorithm>
 
@@ -62,15 +62,15 @@ struct WarpKernel {
 inline constexpr int most_team_scratch = 31 << 10;
 
 /// Kokkos refuses a launch whose scratch would not let the promised teams be resident. Two large ones ration registers
-/// just as well, and always fit.
+/// just as well.
 template <int Registers>
 inline constexpr int most_team_lanes = (1 << 15) / Registers / 128 * 128;
 
 /// Teams of `warps` warps with `scratch_bytes` for each team, in which a GPU lane has at most `Registers`.
 template <int Registers, class Exec>
 auto warp_teams(const Exec& exec, std::int64_t count, int warps, int scratch_bytes) {
-  decltype(teams<most_team_lanes<Registers>, 2>(exec, 0)) policy(launchable(exec), static_cast<int>(count), warps,
-                                                                 lanes_in_step<Exec>);
+  Teams<Exec, Residency<most_team_lanes<Registers>, 2, most_team_scratch>> policy(
+      launchable(exec), static_cast<int>(count), warps, lanes_in_step<Exec>);
   policy.set_chunk_size(1).set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + ScratchArrays::alignment));
   return policy;
 }

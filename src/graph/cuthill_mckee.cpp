@@ -1,6 +1,7 @@
 // Cuthill-McKee is a breadth-first search that takes the neighbours of a node by ascending degree. The nodes are first
 // renumbered by degree, so that a sorted row is in that order. A graph may have as many levels as nodes, so one team
 // goes through all of them in a single launch, and shares out the nodes of each.
+#include "device/backend/polling.hpp"
 #include "device/fill.hpp"
 #include "device/instantiate.hpp"
 #include "matrix/formats/fingerprint.hpp"
@@ -29,9 +30,11 @@ struct CuthillMcKee {
   };
 
   template <class Visit>
-  KOKKOS_FUNCTION void for_each_neighbor(Index place, const Visit& visit) const {
-    const Index node = order[place];
-    for (Offset k = graph.offsets[node]; k < graph.offsets[node + 1]; ++k) visit(graph.columns[k]);
+  KOKKOS_FUNCTION void for_each_edge(Index first, Index end, const Visit& visit) const {
+    for (Index place = first; place < end; ++place) {
+      const Index node = order[place];
+      for (Offset k = graph.offsets[node]; k < graph.offsets[node + 1]; ++k) visit(place, graph.columns[k]);
+    }
   }
 
   template <class Team>
@@ -43,22 +46,23 @@ struct CuthillMcKee {
     });
     for (Reach level{start, start + 1};;) {
       team.team_barrier();
-      const auto places = Kokkos::TeamThreadRange(team, level.last_level, level.end);
-      Kokkos::parallel_for(places, [&](Index place) {
-        for_each_neighbor(place, [&](Index other) { Kokkos::atomic_min(parents + other, place); });
-      });
+      // Each thread keeps to consecutive places, so that one scan orders the children of all.
+      const std::int64_t width = level.end - level.last_level;
+      const auto share_start = [&](int thread) {
+        return static_cast<Index>(level.last_level + width * thread / team.team_size());
+      };
+      const Index first = share_start(team.team_rank());
+      const Index end = share_start(team.team_rank() + 1);
+      for_each_edge(first, end, [&](Index place, Index other) { Kokkos::atomic_min(parents + other, place); });
       team.team_barrier();
       Index children = 0;
-      Kokkos::parallel_scan(
-          places,
-          [&](Index place, Index& before, bool is_final) {
-            for_each_neighbor(place, [&](Index other) {
-              if (Kokkos::atomic_load(parents + other) != place) return;
-              if (is_final) order[level.end + before] = other;
-              ++before;
-            });
-          },
-          children);
+      for_each_edge(first, end,
+                    [&](Index place, Index other) { children += load_fresh(parents + other) == place ? 1 : 0; });
+      Index next = level.end + team.team_scan(children);
+      for_each_edge(first, end, [&](Index place, Index other) {
+        if (load_fresh(parents + other) == place) order[next++] = other;
+      });
+      team.team_reduce(Kokkos::Sum<Index>(children));
       if (children == 0) return level;
       level = {level.end, level.end + children};
     }
@@ -70,7 +74,7 @@ struct CuthillMcKee {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     for (Index start = 0, least = 0; start < graph.rows;) {
       team.team_barrier();
-      while (Kokkos::atomic_load(parents + least) != unclaimed) ++least;
+      while (load_fresh(parents + least) != unclaimed) ++least;
       Reach reach = search(team, least, start);
       for (int again = 0; again < 2 && reach.end - start > 2; ++again) {
         team.team_barrier();

@@ -1,43 +1,37 @@
 #include "graph/stages.hpp"
 
 #include "device/instantiate.hpp"
+#include "graph/frontier.hpp"
 #include "graph/wavefront.hpp"
 #include "matrix/assemble/assembly.hpp"
 
 namespace lacuna::detail {
 
-template <class Index>
-struct LevelRule {
-  using Tally = Index;
-
-  KOKKOS_FUNCTION static Tally merge(Tally a, Tally b) { return a > b ? a : b; }
-  KOKKOS_FUNCTION static Tally note(Tally tally, Index level, Index) { return merge(tally, level + 1); }
-  KOKKOS_FUNCTION static Index settle(Tally tally, Index) { return tally; }
-};
-
-/// Each attempt looks for a free colour among the next 64.
-template <class Index>
-struct ColorRule {
-  using Tally = std::uint64_t;
-  static constexpr int window = 64;
-
-  KOKKOS_FUNCTION static Tally merge(Tally a, Tally b) { return a | b; }
-
-  KOKKOS_FUNCTION static Tally note(Tally taken, Index color, Index attempt) {
-    const Index bit = color - attempt * window;
-    return bit >= 0 && bit < window ? taken | (Tally{1} << bit) : taken;
+/// Waits for `exec`.
+template <class Rule, class Exec, class Index, class Offset>
+Stages<typename Exec::memory_space, Index> label_rows(const char* label, const Exec& exec,
+                                                      const RowParts<Index, Offset>& parts, Part part,
+                                                      const TriangleProfile& profile, ForwardProgress progress) {
+  const Index rows = parts.pattern.rows;
+  if (rows == 0) return {};
+  const auto labels = allocate<Index>(exec, label, rows);
+  Index* const stages = labels.data();
+  if (progress == ForwardProgress::promised) {
+    label_by_wavefront<Rule>(label, exec, parts, part, profile, stages);
+  } else {
+    label_by_frontier<Rule>(label, exec, parts, part, profile, stages);
   }
-
-  KOKKOS_FUNCTION static Index settle(Tally taken, Index attempt) {
-    const int bit = Kokkos::Experimental::countr_one_builtin(taken);
-    return bit < window ? attempt * window + bit : unlabelled;
-  }
-};
+  const auto count = tally_indices<Greatest>(
+      "lacuna::stages::count", exec, rows,
+      KOKKOS_LAMBDA(std::int64_t row, Greatest & most) { most.merge(Greatest{stages[row] + 1}); });
+  return {labels, static_cast<Index>(count.value)};
+}
 
 template <class Exec, class Index, class Offset>
 Stages<typename Exec::memory_space, Index> find_levels(const Exec& exec, const RowParts<Index, Offset>& parts,
-                                                       Part part, const TriangleProfile& profile) {
-  return label_rows<LevelRule<Index>>("lacuna::levels", exec, parts, part, profile);
+                                                       Part part, const TriangleProfile& profile,
+                                                       ForwardProgress progress) {
+  return label_rows<LevelRule<Index>>("lacuna::levels", exec, parts, part, profile, progress);
 }
 
 template <class Exec, class Index, class Offset>
@@ -68,11 +62,11 @@ Assembly<typename Exec::memory_space, Index, Offset> fold_onto_lower(const Exec&
 
 template <class Exec, class Index, class Offset>
 Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const RowParts<Index, Offset>& parts,
-                                                       const TriangleProfile& lower) {
+                                                       const TriangleProfile& lower, ForwardProgress progress) {
   constexpr const char* label = "lacuna::colors";
   // If the colours of the lower triangle also suit the upper one, as they do for a symmetric pattern, then no row would
   // have chosen otherwise for knowing more neighbours.
-  const auto colors = label_rows<ColorRule<Index>>(label, exec, parts, Part::lower, lower);
+  const auto colors = label_rows<ColorRule<Index>>(label, exec, parts, Part::lower, lower, progress);
   if (separates_neighbours(exec, parts.pattern, colors.of_row.data())) return colors;
 
   auto folded = fold_onto_lower(exec, parts.pattern);
@@ -81,7 +75,7 @@ Stages<typename Exec::memory_space, Index> find_colors(const Exec& exec, const R
                                        folded.offsets.data(), folded.columns.data()};
   const auto split = SplitPattern<typename Exec::memory_space, Index, Offset>::of(exec, pattern);
   return label_rows<ColorRule<Index>>(label, exec, RowParts<Index, Offset>{pattern, split.splits.data()}, Part::lower,
-                                      split.lower);
+                                      split.lower, progress);
 }
 
 #define INSTANTIATE(Space, Index, Offset)                                  \

@@ -3,21 +3,16 @@
 // The rows are cut into runs in which each row needs the one before it, so that walking a run in order adds no wait. A
 // group of lanes walks a run and polls the labels. Warps draw their runs in order from a counter, so whatever one
 // waits for belongs to a warp that has started. No lane ever blocks, since it may need another lane of its warp.
-//
-// A Rule folds labels into a `Tally` with `note` and `merge`, in any order and any number of times. `settle` returns
-// the row's label, or `unlabelled` to have the row read again as the next attempt.
 #pragma once
 
 #include "device/backend/cache_hints.hpp"
 #include "device/backend/polling.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/teams.hpp"
+#include "device/warp_exchange.hpp"
+#include "graph/label_rules.hpp"
 #include "graph/row_parts.hpp"
-#include "graph/stages.hpp"
 
 namespace lacuna::detail {
-
-inline constexpr int unlabelled = -1;
 
 template <class Rule, class Index, class Offset>
 struct Wavefront {
@@ -129,27 +124,19 @@ Index find_runs(const Exec& exec, const RowParts<Index, Offset>& parts, Part par
 
 /// Waits for `exec`.
 template <class Rule, class Exec, class Index, class Offset>
-Stages<typename Exec::memory_space, Index> label_rows(const char* label, const Exec& exec,
-                                                      const RowParts<Index, Offset>& parts, Part part,
-                                                      const TriangleProfile& profile) {
+void label_by_wavefront(const char* label, const Exec& exec, const RowParts<Index, Offset>& parts, Part part,
+                        const TriangleProfile& profile, Index* labels) {
   const Index rows = parts.pattern.rows;
-  if (rows == 0) return {};
-  const auto labels = allocate<Index>(exec, label, rows);
   const auto starts = allocate<Index>(exec, "lacuna::wavefront::runs", std::int64_t{rows} + 2);
   Index* const ticket = starts.data() + rows + 1;
-  const Index runs = find_runs(exec, parts, part, starts.data(), labels.data(), ticket);
+  const Index runs = find_runs(exec, parts, part, starts.data(), labels, ticket);
 
-  // Where lanes are not in step, one thread walks all the runs, and so never waits.
+  // On a CPU one thread walks all the runs, and so never waits.
   constexpr int lanes = lanes_in_step<Exec> == 1 ? 1 : wavefront_lanes;
   const WavefrontShape shape = shape_wavefront(profile, runs, lanes_in_step<Exec>, exec.concurrency());
-  Kokkos::parallel_for(
-      label, teams<lanes, resident_wavefront_teams>(exec, shape.teams, lanes_in_step<Exec>),
-      Wavefront<Rule, Index, Offset>{parts, part, starts.data(), runs, shape.shift, labels.data(), ticket});
-  const Index* const stages = labels.data();
-  const auto count = tally_indices<Greatest>(
-      "lacuna::stages::count", exec, rows,
-      KOKKOS_LAMBDA(std::int64_t row, Greatest & most) { most.merge(Greatest{stages[row] + 1}); });
-  return {labels, static_cast<Index>(count.value)};
+  Kokkos::parallel_for(label, teams<lanes, resident_wavefront_teams>(exec, shape.teams, lanes_in_step<Exec>),
+                       Wavefront<Rule, Index, Offset>{parts, part, starts.data(), runs, shape.shift, labels, ticket});
+  exec.fence(label);
 }
 
 }  // namespace lacuna::detail

@@ -75,7 +75,7 @@ class Layers(unittest.TestCase):
                     self.assertRegex(function, "^static ", path)
 
     def test_only_one_folder_knows_of_backends(self):
-        backend = re.compile(r"__CUDA_ARCH__|KOKKOS_ENABLE_(CUDA|OPENMP)|\bcuda[A-Z]|\bomp_")
+        backend = re.compile(r"__(CUDA|HIP|SYCL)_|KOKKOS_ENABLE_(CUDA|HIP|SYCL|OPENMP)|\b((cuda|hip)[A-Z]|omp_|sycl::)")
         forbidden = re.compile(r"__global__|<<<|#pragma omp|cusparse|cublas|thrust")
         for path, text in sources("src", "include"):
             self.assertIsNone(forbidden.search(text), path)

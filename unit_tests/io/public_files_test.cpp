@@ -50,7 +50,7 @@ TYPED_TEST(PublicFiles, ASymmetricSweepGivesSciPysNorm) {
       EXPECT_TRUE(A.rows() == A.cols() ? throws<PivotError>(plan, {"row "}) : throws<ShapeError>(plan, {"square"}));
       continue;
     }
-    for (const SweepVariant variant : sweep_variants) {
+    for (const SweepVariant variant : sweep_variants(this->exec)) {
       if (runs_briefly() && variant == SweepVariant::row_blocks) continue;
       const auto x = this->vector(Numbers(A.rows(), NAN));
       GaussSeidel(this->exec, A, {.variant = variant}).apply(this->exec, this->vector(index_vector(A.rows())), x);

@@ -87,7 +87,7 @@ TYPED_TEST(CurrentValues, ReachEverySweepAndTriangularSolve) {
       ASSERT_TRUE(this->matches(this->applied(plan, b), expected(now)));
     }
   };
-  for (const GaussSeidelOptions& options : all_sweep_options()) {
+  for (const GaussSeidelOptions& options : all_sweep_options(this->exec)) {
     SCOPED_TRACE(name_of(options));
     expect_follows([&](const auto& A) { return GaussSeidel(this->exec, A, options); },
                    [&](const PlainCsr& A) { return sequential_sweeps(A, &b, Numbers(A.rows), options); });

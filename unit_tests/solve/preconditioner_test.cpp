@@ -55,7 +55,7 @@ TYPED_TEST(Preconditioners, IncompleteFactorsMultiplyToTheMatrixOnItsPattern) {
   for (unsigned seed = 0; seed < 10; ++seed) {
     SCOPED_TRACE(seed);
     Random random = this->random(seed);
-    const IncompleteOptions options{.variant = sweep_variants.at(seed % sweep_variants.size())};
+    const IncompleteOptions options{.variant = sweep_variants(this->exec).at(seed % sweep_variants(this->exec).size())};
     // The first has levels that are wide enough for several teams.
     const PlainCsr A = seed == 0 ? rescaled(generated("poisson7:13"), random) : any_square(random);
     const Numbers b = random.wholes(A.rows);

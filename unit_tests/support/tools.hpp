@@ -37,6 +37,9 @@ struct Events {
   std::int64_t peak_bytes = 0;
 };
 
+/// Under SYCL, Kokkos passes a kernel's Views through a ring of buffers, which it allocates and waits for by itself.
+inline bool stages_a_kernel(std::string_view label) { return label.find("::USMObject") != std::string_view::npos; }
+
 template <class Call>
 Events record(const Call& call) {
   namespace tools = Kokkos::Tools::Experimental;
@@ -52,10 +55,11 @@ Events record(const Call& call) {
   tools::set_begin_parallel_scan_callback(on_kernel);
   tools::set_begin_fence_callback([](const char* label, std::uint32_t, std::uint64_t*) {
     // Kokkos fences around each kernel for the sake of any tool, and only while there is one.
-    if (!std::string_view(label).starts_with("Kokkos::Tools::")) events.fences.emplace_back(label);
+    if (!std::string_view(label).starts_with("Kokkos::Tools::") && !stages_a_kernel(label))
+      events.fences.emplace_back(label);
   });
   tools::set_allocate_data_callback([](SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-    if (std::string_view(label) == pool_label) return;
+    if (std::string_view(label) == pool_label || stages_a_kernel(label)) return;
     // On CUDA, Kokkos reports a request for no bytes of team scratch at every team launch.
     if (bytes > 0) events.allocations.emplace_back(label);
     events.held_bytes += static_cast<std::int64_t>(bytes);
@@ -63,7 +67,9 @@ Events record(const Call& call) {
     events.largest_allocation = std::max(events.largest_allocation, static_cast<std::int64_t>(bytes));
   });
   tools::set_deallocate_data_callback([](SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-    if (std::string_view(label) != pool_label) events.held_bytes -= static_cast<std::int64_t>(bytes);
+    // Kokkos frees the buffers of that ring without their label.
+    if (std::string_view(label) != pool_label && std::string_view(label) != "[unlabeled]")
+      events.held_bytes -= static_cast<std::int64_t>(bytes);
   });
   tools::set_begin_deep_copy_callback([](SpaceHandle, const char* label, const void*, SpaceHandle, const char*,
                                          const void*, std::uint64_t) { events.copies.emplace_back(label); });

@@ -91,7 +91,8 @@ class AnyMatrix {
   }
   template <class Visit>
   auto visit(const Visit& typed) const {
-    return std::visit(typed, block_);
+    // Intel's compiler 2025.3 crashes on some uses of std::visit here.
+    return has_wide_offsets() ? typed(std::get<1>(block_)) : typed(std::get<0>(block_));
   }
   /// Its hash is the identity that the block carries.
   Fingerprint fingerprint() const {

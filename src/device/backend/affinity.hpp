@@ -1,13 +1,14 @@
 // Where this process and its threads may run, and which GPUs it sees.
 #pragma once
 
+#include "device/backend/backend.hpp"
 #include "device/backend/visible_devices.hpp"
-#include "device/topology/pci.hpp"
 
 #include <lacuna/topology.hpp>
 #include <lacuna/types.hpp>
 
 #include <array>
+#include <cctype>
 #include <set>
 #include <string>
 #include <vector>
@@ -48,20 +49,18 @@ inline experimental::CpuSet cpus_of_this_process() {
   return in_places.empty() ? cpus_of_this_thread() : experimental::CpuSet(in_places.begin(), in_places.end());
 }
 
-/// Their PCI addresses, by Kokkos's device number. It starts no context on any of them.
+/// Their PCI addresses, by Kokkos's device number. It starts no context on any of them. SYCL lists none.
 inline std::vector<std::string> visible_gpus() {
   std::vector<std::string> addresses;
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef LACUNA_GPU
   int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) return addresses;
+  if (LACUNA_GPU(GetDeviceCount)(&count) != LACUNA_GPU(Success)) return addresses;
   for (int device = 0; device < count; ++device) {
-    const auto part = [device](cudaDeviceAttr attribute) {
-      int value = 0;
-      cudaDeviceGetAttribute(&value, attribute, device);
-      return static_cast<unsigned>(value);
-    };
-    addresses.push_back(
-        pci_address(part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId), part(cudaDevAttrPciDeviceId), 0));
+    std::array<char, 32> text{};
+    static_cast<void>(LACUNA_GPU(DeviceGetPCIBusId)(text.data(), static_cast<int>(text.size()), device));
+    // CUDA writes capitals, and HWLOC does not.
+    for (char& letter : text) letter = static_cast<char>(std::tolower(letter));
+    addresses.emplace_back(text.data());
   }
 #endif
   return as_kokkos_numbers_them(addresses);

@@ -1,6 +1,7 @@
 // How much more can be allocated.
 #pragma once
 
+#include "device/backend/backend.hpp"
 #include "device/backend/host_memory.hpp"
 #include "device/memory_limits.hpp"
 #include "device/pool.hpp"
@@ -18,13 +19,21 @@ namespace lacuna::detail {
 template <class Exec>
 std::int64_t unused_bytes([[maybe_unused]] const Exec& exec) {
   if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) return free_host_bytes();
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
+#if defined(LACUNA_GPU)
+  if constexpr (is_gpu<Exec>) {
     std::size_t free = 0;
     std::size_t total = 0;
-    if (cudaSetDevice(exec.cuda_device()) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess) {
+    if (LACUNA_GPU(SetDevice)(device_of(exec)) == LACUNA_GPU(Success) &&
+        LACUNA_GPU(MemGetInfo)(&free, &total) == LACUNA_GPU(Success)) {
       return static_cast<std::int64_t>(free);
     }
+  }
+#elif defined(KOKKOS_ENABLE_SYCL)
+  if constexpr (is_gpu<Exec>) {
+    const sycl::device device = exec.sycl_queue().get_device();
+    if (device.is_cpu()) return free_host_bytes();
+    if (device.has(sycl::aspect::ext_intel_free_memory))
+      return static_cast<std::int64_t>(device.get_info<sycl::ext::intel::info::device::free_memory>());
   }
 #endif
   return std::numeric_limits<std::int64_t>::max();

@@ -20,6 +20,8 @@ class Mailbox {
   }
 
   double wait(const Exec& exec) const {
+    // Other backends need not let the host look at a word that a kernel may be writing.
+    if (progress_of<Exec> != ForwardProgress::promised) exec.fence("lacuna::mailbox");
     // After this long a fence costs next to nothing, and it reports a kernel that has failed and will never post.
     constexpr double longest_poll_seconds = 0.01;
     const Kokkos::Timer timer;

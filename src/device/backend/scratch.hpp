@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace lacuna::detail {
 
@@ -90,7 +91,7 @@ class ScratchSlot {
   [[maybe_unused]] Value* address_ = nullptr;
 };
 
-/// Also for workspace that only one team uses.
+/// Also for workspace that only one team uses. Kokkos's atomics would first test where the address leads.
 KOKKOS_FORCEINLINE_FUNCTION void set_bits(unsigned* word, unsigned bits) {
 #ifdef __CUDA_ARCH__
   atomicOr(word, bits);
@@ -105,7 +106,8 @@ KOKKOS_FORCEINLINE_FUNCTION void add_to(unsigned* word, unsigned amount) {
 #ifdef __CUDA_ARCH__
   atomicAdd(word, amount);
 #else
-  *word += amount;
+  KOKKOS_IF_ON_DEVICE((Kokkos::atomic_add(word, amount);))
+  KOKKOS_IF_ON_HOST((*word += amount;))
 #endif
 }
 
@@ -114,9 +116,8 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned claim(unsigned* word, unsigned vacant, unsi
 #ifdef __CUDA_ARCH__
   return atomicCAS(word, vacant, value);
 #else
-  const unsigned held = *word;
-  if (held == vacant) *word = value;
-  return held;
+  KOKKOS_IF_ON_DEVICE((return Kokkos::atomic_compare_exchange(word, vacant, value);))
+  KOKKOS_IF_ON_HOST((return *word == vacant ? std::exchange(*word, value) : *word;))
 #endif
 }
 

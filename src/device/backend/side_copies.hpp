@@ -39,53 +39,57 @@ class SideCopies {
   }
 };
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef LACUNA_GPU
 template <>
-class SideCopies<Kokkos::Cuda> {
+class SideCopies<Kokkos::DefaultExecutionSpace> {
+  using Stream = LACUNA_GPU(Stream_t);
+  using Event = LACUNA_GPU(Event_t);
+
  public:
   static constexpr bool asynchronous = true;
 
-  explicit SideCopies(const Kokkos::Cuda& exec) {
-    check(cudaSetDevice(exec.cuda_device()));
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  explicit SideCopies(const Kokkos::DefaultExecutionSpace& exec) {
+    check(LACUNA_GPU(SetDevice)(device_of(exec)));
+    Stream stream = nullptr;
+    check(LACUNA_GPU(StreamCreateWithFlags)(&stream, LACUNA_GPU(StreamNonBlocking)));
     stream_.reset(stream);
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    Event event = nullptr;
+    check(LACUNA_GPU(EventCreateWithFlags)(&event, LACUNA_GPU(EventDisableTiming)));
     event_.reset(event);
   }
 
-  void to_host(const Kokkos::Cuda& exec, void* to, const void* from, std::size_t bytes) {
-    order(exec.cuda_stream(), stream_.get());
-    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream_.get()));
+  void to_host(const Kokkos::DefaultExecutionSpace& exec, void* to, const void* from, std::size_t bytes) {
+    order(stream_of(exec), stream_.get());
+    if (bytes > 0) check(LACUNA_GPU(MemcpyAsync)(to, from, bytes, LACUNA_GPU(MemcpyDeviceToHost), stream_.get()));
   }
-  void wait() { check(cudaStreamSynchronize(stream_.get())); }
-  void to_device(const Kokkos::Cuda& exec, void* to, const void* from, std::size_t bytes) {
+  void wait() { check(LACUNA_GPU(StreamSynchronize)(stream_.get())); }
+  void to_device(const Kokkos::DefaultExecutionSpace& exec, void* to, const void* from, std::size_t bytes) {
     if (bytes == 0) return;
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_.get()));
-    order(stream_.get(), exec.cuda_stream());
+    check(LACUNA_GPU(MemcpyAsync)(to, from, bytes, LACUNA_GPU(MemcpyHostToDevice), stream_.get()));
+    order(stream_.get(), stream_of(exec));
   }
 
  private:
-  static void check(cudaError_t status) {
-    if (status != cudaSuccess) throw Error(std::string("CUDA failed in a copy: ") + cudaGetErrorString(status));
+  static void check(LACUNA_GPU(Error_t) status) {
+    if (status != LACUNA_GPU(Success))
+      throw Error(std::string("a copy between the GPU and the host failed: ") + LACUNA_GPU(GetErrorString)(status));
   }
 
-  void order(cudaStream_t earlier, cudaStream_t later) {
-    check(cudaEventRecord(event_.get(), earlier));
-    check(cudaStreamWaitEvent(later, event_.get(), 0));
+  void order(Stream earlier, Stream later) {
+    check(LACUNA_GPU(EventRecord)(event_.get(), earlier));
+    check(LACUNA_GPU(StreamWaitEvent)(later, event_.get(), 0));
   }
 
   struct Release {
-    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
-    void operator()(cudaStream_t stream) const {
-      cudaStreamSynchronize(stream);
-      cudaStreamDestroy(stream);
+    void operator()(Event event) const { static_cast<void>(LACUNA_GPU(EventDestroy)(event)); }
+    void operator()(Stream stream) const {
+      static_cast<void>(LACUNA_GPU(StreamSynchronize)(stream));
+      static_cast<void>(LACUNA_GPU(StreamDestroy)(stream));
     }
   };
 
-  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Release> stream_;
-  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Release> event_;
+  std::unique_ptr<std::remove_pointer_t<Stream>, Release> stream_;
+  std::unique_ptr<std::remove_pointer_t<Event>, Release> event_;
 };
 #endif
 

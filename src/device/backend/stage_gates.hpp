@@ -3,7 +3,7 @@
 
 #include "device/backend/polling.hpp"
 #include "device/backend/scratch.hpp"
-#include "device/backend/warp_exchange.hpp"
+#include "device/warp_exchange.hpp"
 
 #include <cstdint>
 

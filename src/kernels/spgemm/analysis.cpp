@@ -3,9 +3,9 @@
 #include "kernels/spgemm/analysis.hpp"
 
 #include "base/message.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
 #include "device/topology/caches.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/spgemm/bins.hpp"
 #include "matrix/row_summary.hpp"
 

@@ -40,8 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned gather_bits(bool exists, unsigned place) {
   if (Kokkos::Experimental::popcount_builtin(continuing) < Warp::lanes * 3 / 4) return bit;
   // The bits of a run are distinct, so they are a difference of two running sums.
   const unsigned sum = scan_lanes(bit);
-  const int opener =
-      lane_in_step() - Kokkos::Experimental::countl_zero_builtin(~continuing << (Warp::lanes - 1 - lane_in_step()));
+  const int opener = lane_in_step() - Kokkos::Experimental::countl_zero_builtin(up_to_this_lane(~continuing));
   const unsigned run = sum - from_lane(sum - bit, opener);
   return (continuing >> lane_in_step() & 2) == 0 ? run : 0;
 }

@@ -64,8 +64,8 @@ std::int64_t stash_budget(std::int64_t matrix_bytes, std::int64_t other_bytes);
 /// A slot of a hash table holds 32 neighbouring columns.
 struct HashTable {
   int slot_bits;
-  /// A row that fills more slots moves on. It is a power of two, for the sort, and 32 or more short of the slots, which
-  /// ends each probe.
+  /// A row that fills more slots moves on. It is a power of two, for the sort, and a warp or more short of the slots,
+  /// which ends each probe.
   int capacity;
 };
 inline constexpr HashTable small_hash_table = {8, 128};

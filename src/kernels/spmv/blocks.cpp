@@ -144,8 +144,7 @@ void multiply(const ExecutionSpaceOf<Space>& exec, const Bsr<Value, Space, Index
   const int block_rows_per_team = Kernel::lanes / (abreast * A.block_size() * A.block_size());
   const std::int64_t count = divide_up(A.block_rows(), block_rows_per_team);
   product.run(exec, count, [&](const Finish<Scalar>& finish) {
-    Kokkos::parallel_for(label,
-                         with_scratch<typename Kernel::Scratch>(teams<Kernel::lanes, Kernel::resident>(exec, count)),
+    Kokkos::parallel_for(label, teams<Kernel::lanes, Kernel::resident, typename Kernel::Scratch>(exec, count),
                          Kernel{slots_of(A), A.values().data(), product.x, finish, abreast, block_rows_per_team});
   });
 }

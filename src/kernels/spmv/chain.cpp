@@ -4,9 +4,9 @@
 
 #include "device/backend/cache_hints.hpp"
 #include "device/backend/polling.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
 #include "device/teams.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/spmv/rules.hpp"
 
 #include <string>
@@ -116,9 +116,7 @@ void ProductChain<Scalar, Space, Index, Offset>::clear() {
 
 template <class Scalar, class Space, class Index, class Offset>
 void ProductChain<Scalar, Space, Index, Offset>::append(Link link) {
-  // The lanes of a GPU that has no exchanges among them cannot share a row.
-  const bool shares_rows = !is_gpu<Exec> || lanes_in_step<Exec> != 1;
-  link.shift = shares_rows ? chain_shift(link.pattern.rows, link.pattern.nnz) : 0;
+  link.shift = chain_shift(link.pattern.rows, link.pattern.nnz);
   link.first_share = shares_;
   shares_ += static_cast<int>(divide_up(link.pattern.rows, ChainSizes::lanes >> link.shift));
   links_.push_back(link);
@@ -134,7 +132,8 @@ void ProductChain<Scalar, Space, Index, Offset>::upload(const Exec& exec) {
 template <class Scalar, class Space, class Index, class Offset>
 void ProductChain<Scalar, Space, Index, Offset>::run(const Exec& exec, int first, int end) const {
   static const std::string label = "lacuna::spmv::chain";
-  for (const int together = can_spin<Exec> ? end - first : 1; first < end; first += together) {
+  for (const int together = progress_of<Exec> == ForwardProgress::promised ? end - first : 1; first < end;
+       first += together) {
     const int first_share = links_[first].first_share;
     const int end_share = first + together < size() ? links_[first + together].first_share : shares_;
     Kokkos::parallel_for(

@@ -223,8 +223,8 @@ void multiply_values(const ExecutionSpaceOf<Space>& exec, const RowPatterns<Spac
     on.finish = finish;
     if (by_rows) return for_each_uneven(label, exec, count, 32, PatternedRows<Operands, Space>{on});
     const auto launch = [&]<class Tiles>(const Tiles& kernel) {
-      const auto policy = teams<Tiles::lanes, PatternTiles::resident_lanes(sizeof(Scalar)) / Tiles::lanes>(exec, count);
-      Kokkos::parallel_for(label, with_scratch<typename Tiles::Scratch>(policy), kernel);
+      constexpr int resident = PatternTiles::resident_lanes(sizeof(Scalar)) / Tiles::lanes;
+      Kokkos::parallel_for(label, teams<Tiles::lanes, resident, typename Tiles::Scratch>(exec, count), kernel);
     };
     if (finish.fused) return launch(PatternedTiles<Operands, Space, true>{on, slots_per_tile, product.order});
     launch(PatternedTiles<Operands, Space, false>{on, slots_per_tile, product.order});

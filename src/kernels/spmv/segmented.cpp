@@ -136,9 +136,9 @@ void add_product(const ExecutionSpaceOf<Space>& exec, Scalar alpha, const Coo<Va
   if (A.nnz() == 0) return;
   using Kernel = SegmentedSum<Value, Scalar, Index>;
   static const std::string label = "lacuna::spmv::segmented";
-  const auto policy = teams<Kernel::lanes, Kernel::resident>(exec, divide_up(A.nnz(), Kernel::share));
-  Kokkos::parallel_for(label, with_scratch<typename Kernel::Scratch>(policy),
-                       Kernel{coordinates_of(A), A.values().data(), x, alpha, y});
+  const auto policy =
+      teams<Kernel::lanes, Kernel::resident, typename Kernel::Scratch>(exec, divide_up(A.nnz(), Kernel::share));
+  Kokkos::parallel_for(label, policy, Kernel{coordinates_of(A), A.values().data(), x, alpha, y});
 }
 
 #define INSTANTIATE(Value, Scalar, Space, Index) LACUNA_INSTANTIATE(add_product<Value, Scalar, Space, Index>);

@@ -1,8 +1,8 @@
 #include "kernels/spmv/several_vectors.hpp"
 
 #include "device/backend/cache_hints.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/spmv/split_rows.hpp"
 
 #include <algorithm>

@@ -110,7 +110,7 @@ ShortColumns<Space, Index> shorten_columns(const ExecutionSpaceOf<Space>& exec, 
   const auto codes = allocate<std::uint16_t>(exec, "lacuna::short_csr::codes", pattern.nnz);
   const auto row_starts = allocate<std::uint16_t>(exec, "lacuna::short_csr::row_starts", pattern.rows);
   Kokkos::parallel_for(
-      "lacuna::short_csr::encode", with_scratch<typename Kernel::Scratch>(teams<Kernel::lanes>(exec, count)),
+      "lacuna::short_csr::encode", teams<Kernel::lanes, 0, typename Kernel::Scratch>(exec, count),
       Kernel{pattern, tiles.data(), page_counts.data(), pages.data(), codes.data(), row_starts.data()});
   const auto coded = tally_indices<Count>(
       "lacuna::short_csr::count", exec, count,

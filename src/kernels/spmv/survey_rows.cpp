@@ -107,9 +107,9 @@ void survey_rows(const ExecutionSpaceOf<Space>& exec, const Csr<Value, Space, In
          A.nnz() > (std::int64_t{A.rows()} * Kernel::batch << shift)) {
     ++shift;
   }
-  const auto policy = teams<Kernel::lanes>(exec, divide_up(A.rows(), Kernel::lanes >> shift));
-  Kokkos::parallel_for(label, with_scratch<typename Kernel::Scratch>(policy),
-                       Kernel{pattern_of(A), A.values().data(), largest, sums, shift});
+  const auto policy =
+      teams<Kernel::lanes, 0, typename Kernel::Scratch>(exec, divide_up(A.rows(), Kernel::lanes >> shift));
+  Kokkos::parallel_for(label, policy, Kernel{pattern_of(A), A.values().data(), largest, sums, shift});
 }
 
 #define INSTANTIATE(Value, Scalar, Space, Index, Offset) \

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/backend/cache_hints.hpp"
-#include "device/backend/warp_exchange.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/spmv/pieces.hpp"
 #include "kernels/spmv/short_columns.hpp"
 
@@ -163,10 +163,7 @@ struct Tiles {
     }
     Dots<Scalar> dots;
     GroupSum<Scalar> group;
-    // The lanes of a GPU that has no exchanges among them cannot share a row.
-    using Exec = typename Team::execution_space;
-    constexpr bool shares_rows = !is_gpu<Exec> || lanes_in_step < Exec >> 1;
-    const int shift = shares_rows && tile.has_wide_row == 0 ? tile.row_shift() : 0;
+    const int shift = tile.has_wide_row == 0 ? tile.row_shift() : 0;
     for_each_lane<lanes>(team, [&](int lane) {
       if (shift > 0) {
         const int row = Kokkos::min<int>(lane >> shift, tile.rows);
@@ -222,9 +219,10 @@ struct TiledProduct {
     if (count == 0) return;
     piece_share = divide_up(piece_teams << 32, count);
     constexpr int resident = TiledSizes::resident_teams(sizeof(typename Operands::Scalar));
-    const auto policy = teams<TiledSizes::lanes, resident>(exec, count);
-    Kokkos::parallel_for(label, tile_teams > 0 ? with_scratch<typename Tiles<Operands>::Scratch>(policy) : policy,
-                         *this);
+    auto policy = teams<TiledSizes::lanes, resident, typename Tiles<Operands>::Scratch>(exec, count);
+    // Pieces alone leave that memory to the cache.
+    if (tile_teams == 0) policy.set_scratch_size(0, Kokkos::PerTeam(0));
+    Kokkos::parallel_for(label, policy, *this);
   }
 };
 

@@ -1,7 +1,7 @@
 #include "device/backend/cache_hints.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
 #include "device/teams.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/sweep/slices.hpp"
 
 namespace lacuna::detail {

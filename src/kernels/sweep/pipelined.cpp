@@ -118,9 +118,9 @@ void launch_strips(const ExecutionSpaceOf<Space>& exec, const Slices<Scalar, Spa
   using Kernel = StripSweep<Scalar, Space, HasPieces, InPlace>;
   static const std::string label = "lacuna::sweep::pipelined";
   const auto strips = static_cast<int>(copy.strips.first_slices.size() - 1);
-  auto policy =
-      teams<Kernel::warps * Warp::lanes, 1>(exec, strips * pass.unknowns.count, lanes_in_step<ExecutionSpaceOf<Space>>);
-  Kokkos::parallel_for(label, with_scratch<typename Kernel::Scratch>(policy.set_chunk_size(1)),
+  auto policy = teams<Kernel::warps * Warp::lanes, 1, typename Kernel::Scratch>(exec, strips * pass.unknowns.count,
+                                                                                lanes_in_step<ExecutionSpaceOf<Space>>);
+  Kokkos::parallel_for(label, policy.set_chunk_size(1),
                        Kernel{{copy, pass}, copy.strips.turns.data(), copy.strips.first_slices.data(), strips, ticket});
 }
 

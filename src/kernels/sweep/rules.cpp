@@ -10,8 +10,6 @@
 namespace lacuna::detail {
 namespace {
 
-constexpr int multiprocessor_threads = 2048;
-
 SweepChoice sorted_by_level() { return {SweepVariant::polled, "rows sorted by level wait least"}; }
 
 /// The slices of the widest strip at each level, summed over the levels, if each strip were even.
@@ -36,12 +34,15 @@ double busiest_slices(std::span<const StripProfile> strips) {
 SweepChoice choose_sweep(const char* call, SweepVariant asked, const SweepDevice& device,
                          std::span<const TriangleProfile> triangles) {
   if (asked != SweepVariant::automatic) {
-    if (!device.can_spin && asked != SweepVariant::by_level) {
-      throw ArgumentError(message(call, ": the variant ", to_string(asked), " spins, which this backend cannot do"));
+    if (asked == SweepVariant::pipelined && device.progress == ForwardProgress::in_order) {
+      throw ArgumentError(message(call,
+                                  ": the variant pipelined needs the warps of a team to run side by side, which this "
+                                  "backend does not promise"));
     }
     return {asked, "it was asked for"};
   }
-  if (!device.can_spin) return {SweepVariant::by_level, "this backend cannot spin"};
+  if (device.progress != ForwardProgress::promised)
+    return {SweepVariant::by_level, "this backend does not promise that a wait ends"};
   if (!device.gpu) return {SweepVariant::row_blocks, "consecutive rows suit a CPU's caches"};
 
   // On trsv/chains, where 1 entry in 150 is near, tiles take 0.64 of the time of `polled`; on the grids most are.
@@ -61,8 +62,7 @@ int count_strips(std::int64_t rows, const TriangleProfile& triangle, std::int64_
   // Each strip adds a step through memory, and makes all of them narrower, down to a few rows a level.
   const double wanted =
       std::min(std::sqrt(slices / 3), 4 * slices / static_cast<double>(std::max<std::int64_t>(levels, 1)));
-  const int most = device.gpu ? device.threads / multiprocessor_threads : device.threads;
-  return static_cast<int>(std::clamp<double>(wanted, 1, std::max(1, most)));
+  return static_cast<int>(std::clamp<double>(wanted, 1, device.multiprocessors));
 }
 
 SweepChoice weigh_strips(const SweepChoice& choice, std::span<const std::vector<StripProfile>> triangles,
@@ -117,7 +117,7 @@ int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& 
 }
 
 bool polls_several(std::int64_t strips, std::int64_t vectors, const SweepDevice& device) {
-  return strips * vectors > 2 * device.threads / multiprocessor_threads;
+  return strips * vectors > 2 * std::int64_t{device.multiprocessors};
 }
 
 int solves_per_pass(const TriangularReport& plan, bool by_rows) {

@@ -1,6 +1,7 @@
 // Which schedule a solve or a sweep runs and how many teams it takes, as pure functions of the matrix and the device.
 #pragma once
 
+#include "device/forward_progress.hpp"
 #include "device/warp.hpp"
 #include "graph/rules.hpp"
 
@@ -16,8 +17,9 @@ namespace lacuna::detail {
 
 struct SweepDevice {
   bool gpu;
-  bool can_spin;
+  ForwardProgress progress;
   int threads;
+  int multiprocessors;  ///< Or a CPU's threads.
 };
 
 /// Whether a variant reads blocks of the matrix itself, and not a sorted copy.
@@ -83,6 +85,9 @@ inline constexpr int gate_lag = 3;
 /// The teams that `polled` takes, given the first slice of each level and the number of slices.
 int polled_teams(std::span<const std::int32_t> level_starts, const SweepDevice& device);
 
+/// The shares that open the gate of a stage, which are enough for a team's warps.
+inline constexpr int gate_shares = 32;
+
 /// The team that takes a strip of `pipelined`, alone on its multiprocessor.
 struct StripTeam {
   int warps;
@@ -93,12 +98,9 @@ struct StripTeam {
 /// CPU's team less scratch than a GPU's.
 constexpr StripTeam strip_team(std::size_t scalar_bytes, bool gpu) {
   const int window = gpu ? 4096 : 2048;
-  return scalar_bytes > sizeof(double) ? StripTeam{512 / Warp::lanes, window / 2}
-                                       : StripTeam{896 / Warp::lanes, window};
+  const bool wide = scalar_bytes > sizeof(double);
+  return {std::min((wide ? 512 : 896) / Warp::lanes, gate_shares), wide ? window / 2 : window};
 }
-
-/// The shares that open the gate of a stage, which are enough for a team's warps.
-inline constexpr int gate_shares = 32;
 
 /// A slice polls the unknowns that are not in scratch once its team has done the stage this far before its own.
 inline constexpr int far_lag = 3;

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "device/backend/cache_hints.hpp"
-#include "device/backend/warp_exchange.hpp"
 #include "device/sum_products.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/sweep/row_update.hpp"
 #include "kernels/sweep/slices.hpp"
 #include "kernels/sweep/unknowns.hpp"

@@ -1,6 +1,7 @@
 // The matrix of a solve or a sweep, checked and split at its diagonal, and the checks of their vectors.
 #pragma once
 
+#include "device/backend/gpu.hpp"
 #include "device/backend/polling.hpp"
 #include "graph/row_parts.hpp"
 #include "kernels/sweep/rules.hpp"
@@ -38,7 +39,7 @@ bool check_sweep_vectors(const char* call, std::int64_t rows, const Vector<Scala
 
 template <class Exec>
 SweepDevice sweep_device(const Exec& exec) {
-  return {is_gpu<Exec>, can_spin<Exec>, exec.concurrency()};
+  return {is_gpu<Exec>, progress_of<Exec>, exec.concurrency(), multiprocessors(exec)};
 }
 
 inline LevelReport report_levels(std::int64_t rows, std::int64_t levels) {

@@ -1,7 +1,7 @@
 // The variant `tiled`: teams draw tiles of consecutive rows from a counter and give each row a lane. Within a tile,
 // values are handed on through scratch, which is ten times quicker than through a GPU's memory.
-#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
+#include "device/warp_exchange.hpp"
 #include "kernels/sweep/row_blocks.hpp"
 #include "kernels/sweep/row_product.hpp"
 #include "kernels/sweep/row_update.hpp"
@@ -93,8 +93,8 @@ void sweep_tiles(const ExecutionSpaceOf<Space>& exec, const BlockOperands<Scalar
                  Part part, int team_count) {
   using Kernel = TileSweep<Scalar, Space, Index, Offset>;
   static const std::string label = "lacuna::sweep::tiled";
-  const auto policy = teams<tile_rows, resident_tiles(sizeof(Scalar))>(exec, team_count);
-  Kokkos::parallel_for(label, with_scratch<typename Kernel::Scratch>(policy), Kernel{operands, part});
+  const auto policy = teams<tile_rows, resident_tiles(sizeof(Scalar)), typename Kernel::Scratch>(exec, team_count);
+  Kokkos::parallel_for(label, policy, Kernel{operands, part});
 }
 
 #define INSTANTIATE(Scalar, Space, Index, Offset) LACUNA_INSTANTIATE(sweep_tiles<Scalar, Space, Index, Offset>);

@@ -101,8 +101,7 @@ void invert_dense(const Exec& exec, int rows, const Scalar* magnitudes, Scalar* 
   for (int first = 0; first < rows; first += Kernel::panel) {
     const Kernel kernel{
         rows, first, std::min(+Kernel::panel, rows - first), magnitudes, matrix, room, room + Kernel::panel * rows};
-    const auto policy = with_scratch<Scalar>(teams<Kernel::lanes>(exec, 1));
-    Kokkos::parallel_for("lacuna::multigrid::dense_panel", policy, kernel);
+    Kokkos::parallel_for("lacuna::multigrid::dense_panel", teams<Kernel::lanes, 0, Scalar>(exec, 1), kernel);
     // A GPU thread takes one element, and a CPU thread whole rows.
     for_each_index(
         "lacuna::multigrid::dense_eliminate", exec, is_gpu<Exec> ? rows * rows : rows,

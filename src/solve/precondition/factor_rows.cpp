@@ -1,9 +1,9 @@
 #include "solve/precondition/factor_rows.hpp"
 
-#include "device/backend/warp_exchange.hpp"
 #include "device/instantiate.hpp"
 #include "device/passes.hpp"
 #include "device/teams.hpp"
+#include "device/warp_exchange.hpp"
 #include "graph/stages.hpp"
 #include "matrix/assemble/assembly.hpp"
 

@@ -46,7 +46,8 @@ TYPED_TEST(IlukTest, TheFactorsAreTheSequentialOnesAlsoAfterNewValues) {
     Random random = this->random(seed);
     const int level = static_cast<int>(seed % 4);
     const PlainCsr A = seed < 4 ? generated("poisson7:7") : random_square(random, std::vector<int>(200, 4), 200);
-    Iluk ilu(this->exec, this->matrix(A), {.fill_level = level, .variant = sweep_variants.at(seed % 5)});
+    Iluk ilu(this->exec, this->matrix(A),
+             {.fill_level = level, .variant = sweep_variants(this->exec).at(seed % sweep_variants(this->exec).size())});
     for (const PlainCsr& now : {A, rescaled(A, random)}) {
       if (now != A) ilu.update_values(this->exec, this->matrix(now));
       const PlainCsr expected = sequential_iluk(now, level);

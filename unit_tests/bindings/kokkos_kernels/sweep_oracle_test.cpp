@@ -29,7 +29,7 @@ TEST_F(KokkosKernelsOracle, GaussSeidelInEverySchedule) {
                                                foreign.values, expected, vector(b), false, true, 1.0, sweeps);
     Kokkos::fence();
 
-    for (const SweepVariant variant : sweep_variants) {
+    for (const SweepVariant variant : sweep_variants(this->exec)) {
       const Smoother smoother(exec, A, {.sweeps = sweeps, .variant = variant});
       EXPECT_TRUE(matches(swept(smoother, &b, guess), download(expected))) << seed << ' ' << to_string(variant);
     }

@@ -9,7 +9,7 @@ TYPED_TEST_SUITE(Sweeps, AllMatrices, MatrixName);
 
 TYPED_TEST(Sweeps, RowsCoupledOneWayOnly) {
   const auto A = this->matrix(from_rows({{{0, 2}, {1, 1}}, {{1, 2}, {2, 1}}, {{2, 2}}}));
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     const GaussSeidel plan(this->exec, A, {.variant = variant});
     EXPECT_EQ(this->applied(plan, {3, 3, 2}), (Numbers{1, 1, 1})) << to_string(variant);
     EXPECT_EQ(plan.report().forward.levels, 1);
@@ -22,7 +22,7 @@ TYPED_TEST(Sweeps, RowsCoupledOneWayOnly) {
 
 TYPED_TEST(Sweeps, TheInPlaceFormReadsXAsItStands) {
   const auto A = this->matrix(from_rows({{{0, 2}, {1, 1}}, {{0, 1}, {1, 4}}}));
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     const GaussSeidel plan(this->exec, A, options);
     EXPECT_EQ(this->swept(plan, nullptr, {26, 18}, Direction::forward), (Numbers{4, 3.5})) << name_of(options);
     EXPECT_EQ(this->swept(plan, nullptr, {26, 18}), (Numbers{2.0625, -0.125})) << name_of(options);
@@ -32,7 +32,7 @@ TYPED_TEST(Sweeps, TheInPlaceFormReadsXAsItStands) {
 TYPED_TEST(Sweeps, AFullMatrixHasAColourForEachRowAndConverges) {
   Rows rows(130);
   for (int entry = 0; entry < 130 * 130; ++entry) rows[entry / 130][entry % 130] = entry % 131 == 0 ? 200 : -1;
-  for (GaussSeidelOptions options : all_sweep_options()) {
+  for (GaussSeidelOptions options : all_sweep_options(this->exec)) {
     options.sweeps = 30;
     const GaussSeidel plan(this->exec, this->matrix(from_rows(rows)), options);
     EXPECT_EQ(plan.report().colors, options.order == Order::multicolor ? 130 : 0);
@@ -47,7 +47,7 @@ TYPED_TEST(Sweeps, SeededUnsymmetricPatternsGiveTheSequentialIterates) {
     const PlainCsr A = any_square(random);
     const Numbers b = multiply(A, random.wholes(A.rows));
     const Numbers guess = random.wholes(A.rows);
-    for (GaussSeidelOptions options : all_sweep_options(seed % 2 == 0 ? 1 : 1.25)) {
+    for (GaussSeidelOptions options : all_sweep_options(this->exec, seed % 2 == 0 ? 1 : 1.25)) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", " << name_of(options));
       options.direction = static_cast<Direction>(seed / 2 % 3);
       options.sweeps = 1 + static_cast<int>(seed / 6 % 3);
@@ -79,7 +79,7 @@ TYPED_TEST(Sweeps, EachFamilyGivesTheSequentialIterates) {
     const PlainCsr plain = to_plain(A);
     const Numbers guess = this->random(1).wholes(A.rows());
     const Numbers b = this->random(2).wholes(A.rows());
-    for (const auto& options : all_sweep_options()) {
+    for (const auto& options : all_sweep_options(this->exec)) {
       const GaussSeidel plan(this->exec, A, options);
       EXPECT_TRUE(this->matches(this->swept(plan, &b, guess), sequential_sweeps(plain, &b, guess, options)))
           << name << ", " << name_of(options);
@@ -100,7 +100,7 @@ TYPED_TEST(Sweeps, AsAPreconditionerItIsHermitian) {
     rows[(row + 1) % size][row] = std::conj(rows[row][(row + 1) % size] = random.whole());
   }
   for (int row = 0; row < size; ++row) rows[row][row] = 3.0 * static_cast<double>(rows[row].size());
-  for (GaussSeidelOptions options : all_sweep_options(1.5)) {
+  for (GaussSeidelOptions options : all_sweep_options(this->exec, 1.5)) {
     options.sweeps = 2;
     const GaussSeidel plan(this->exec, this->matrix(from_rows(rows)), options);
     Numbers inverse;
@@ -122,7 +122,7 @@ TYPED_TEST(Sweeps, NewValuesAreUsedAndRefusedOnesAreNot) {
   const PlainCsr first = tridiagonal(600, 1, 4, 2);
   const PlainCsr second = tridiagonal(600, -2, 8, 3);
   const Numbers b = random.wholes(600);
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     GaussSeidel plan(this->exec, this->matrix(first), options);
     plan.update_values(this->exec, this->matrix(second));
     const auto updating = [&](const PlainCsr& A) {
@@ -139,7 +139,7 @@ struct SweepErrors : SweepTest<Matrix> {};
 TYPED_TEST_SUITE(SweepErrors, DoubleMatrices, MatrixName);
 
 TYPED_TEST(SweepErrors, AZeroOrMissingDiagonalNamesItsRow) {
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     for (const bool stored : {true, false}) {
       Rows rows = {{{0, 2}, {1, 1}}, {{0, 1}}};
       if (stored) rows[1][1] = 0;
@@ -178,7 +178,7 @@ TYPED_TEST(SweepErrors, BadOptionsAndVectorsAreRefused) {
 
 TYPED_TEST(SweepErrors, NoSweepsNoRowsAndNoCouplingAreNoErrors) {
   const Numbers b = {2, 8};
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     const GaussSeidel plan(this->exec, this->matrix(from_rows({{{0, 2}}, {{1, 4}}})), options);
     EXPECT_EQ(this->swept(plan, &b, {3, 4}, Direction::symmetric, 0), (Numbers{3, 4}));
     EXPECT_EQ(this->applied(plan, b, Direction::symmetric, 0), (Numbers{0, 0}));

@@ -24,6 +24,7 @@ TYPED_TEST_SUITE(LargeSweeps, DoubleMatrices, MatrixName);
 
 TYPED_TEST(LargeSweeps, ASweepNoticesAChange) {
   for (const SweepVariant variant : {SweepVariant::polled, SweepVariant::pipelined}) {
+    if (variant == SweepVariant::pipelined && !runs_pipelined(this->exec)) continue;
     const GaussSeidel plan(this->exec, this->A, {.variant = variant});
     const GaussSeidel promised(this->exec, this->A, {.variant = variant, .fixed_values = true});
     EXPECT_TRUE(this->swept(plan, &this->b, this->b) == this->swept(promised, &this->b, this->b));

@@ -9,8 +9,9 @@
 namespace lacuna::detail {
 namespace {
 
-constexpr SweepDevice gpu{.gpu = true, .can_spin = true, .threads = 270000};
-constexpr SweepDevice cpu{.gpu = false, .can_spin = true, .threads = 16};
+constexpr SweepDevice gpu{
+    .gpu = true, .progress = ForwardProgress::promised, .threads = 132 * 2048, .multiprocessors = 132};
+constexpr SweepDevice cpu{.gpu = false, .progress = ForwardProgress::promised, .threads = 16, .multiprocessors = 16};
 constexpr TriangleProfile chains{.entries = 1000000, .longest = 7, .near_entries = 7000};
 constexpr TriangleProfile grid{.entries = 1000000, .longest = 3, .near_entries = 600000};
 constexpr TriangleProfile with_hub{.entries = 1000000, .longest = 90000};
@@ -54,17 +55,23 @@ TEST(SweepRules, StripsMustBeNarrowAtMostLevels) {
 }
 
 TEST(SweepRules, AStripHasAMultiprocessorAndSomeRowsInALevel) {
-  constexpr SweepDevice h100{.gpu = true, .can_spin = true, .threads = 132 * 2048};
-  EXPECT_EQ(count_strips(8000000, {.entries = 24000000}, 600, h100), 132);
-  EXPECT_EQ(count_strips(1000000, {.entries = 1000000}, 1000000, h100), 1);
-  EXPECT_EQ(count_strips(0, {}, 0, h100), 1);
+  EXPECT_EQ(count_strips(8000000, {.entries = 24000000}, 600, gpu), 132);
+  EXPECT_EQ(count_strips(1000000, {.entries = 1000000}, 1000000, gpu), 1);
+  EXPECT_EQ(count_strips(0, {}, 0, gpu), 1);
 }
 
-TEST(SweepRules, ABackendThatCannotSpinNeverDoes) {
-  constexpr SweepDevice other{.gpu = true, .can_spin = false, .threads = 100000};
-  EXPECT_EQ(chosen(other, {chains}), SweepVariant::by_level);
-  EXPECT_THROW(chosen(other, {grid}, SweepVariant::polled), ArgumentError);
-  EXPECT_EQ(shape_wavefront(grid, 1000000, 1, other.threads).teams, 1);
+TEST(SweepRules, ABackendThatPromisesNoProgressWaitsOnlyWhenAsked) {
+  constexpr SweepDevice hip{
+      .gpu = true, .progress = ForwardProgress::side_by_side, .threads = 225280, .multiprocessors = 110};
+  constexpr SweepDevice sycl{
+      .gpu = true, .progress = ForwardProgress::in_order, .threads = 917504, .multiprocessors = 448};
+  for (const SweepDevice& device : {hip, sycl}) {
+    EXPECT_EQ(chosen(device, {chains}), SweepVariant::by_level);
+    EXPECT_EQ(chosen(device, {grid}), SweepVariant::by_level);
+    EXPECT_EQ(chosen(device, {grid}, SweepVariant::polled), SweepVariant::polled);
+  }
+  EXPECT_EQ(chosen(hip, {grid}, SweepVariant::pipelined), SweepVariant::pipelined);
+  EXPECT_THROW(chosen(sycl, {grid}, SweepVariant::pipelined), ArgumentError);
 }
 
 TEST(SweepRules, WorkThatIsOneLongChainGetsOneThread) {

@@ -6,6 +6,10 @@ namespace {
 
 template <class Matrix>
 struct Strips : SweepTest<Matrix> {
+  void SetUp() override {
+    if (!runs_pipelined(this->exec)) GTEST_SKIP() << "this backend refuses the variant";
+  }
+
   /// Each row is coupled to one in the layer before its own and one in the layer after it. Then come `chain` rows that
   /// are each a level.
   PlainCsr layers(int width, int levels, int chain = 0) const {
@@ -50,6 +54,8 @@ TYPED_TEST(Strips, HaveManyStagesWithGapsAndReachBeyondScratch) {
 }
 
 TYPED_TEST(Strips, AreAGpusChoiceForManyNarrowLevelsOnly) {
+  if (detail::progress_of<typename TypeParam::execution_space> != detail::ForwardProgress::promised)
+    GTEST_SKIP() << "it waits only if asked";
   constexpr bool on_host = std::is_same_v<typename TestFixture::Space, HostSpace>;
   const auto chosen = [&](const PlainCsr& A) { return GaussSeidel(this->exec, this->matrix(A)).report().variant; };
   EXPECT_EQ(chosen(shared_by_threads()), on_host ? SweepVariant::row_blocks : SweepVariant::pipelined);

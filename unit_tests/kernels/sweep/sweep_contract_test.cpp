@@ -42,7 +42,7 @@ TYPED_TEST(SweepContract, AWarmCallOnlyLaunchesKernelsOnItsInstance) {
   const auto b = this->vector(Numbers(this->A.rows(), 1));
   const auto x = this->vector(Numbers(this->A.rows()));
   const Dense<double, typename TestFixture::Space> several("several", this->A.rows(), 9);
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     const GaussSeidel smoother(this->instance, this->A, options);
     const TriangularSolve solve(this->instance, this->A, {.variant = options.variant});
     const auto with_one = [&](const auto& instance) {
@@ -61,7 +61,7 @@ TYPED_TEST(SweepContract, AWarmCallOnlyLaunchesKernelsOnItsInstance) {
 }
 
 TYPED_TEST(SweepContract, BuildingAndUpdatingAPlanIsLabelledAndHoldsWhatItReports) {
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     SCOPED_TRACE(name_of(options));
     this->template expect_honest_set_up<typename TestFixture::Smoother>(options);
     this->template expect_honest_set_up<typename TestFixture::Solve>(

@@ -1,6 +1,7 @@
 // Inputs for solves and sweeps, and the sequential loops that they are held to.
 #pragma once
 
+#include "device/backend/polling.hpp"
 #include "support/plain.hpp"
 
 #include <lacuna/gauss_seidel.hpp>
@@ -14,14 +15,25 @@
 
 namespace lacuna::test {
 
-inline const std::vector<SweepVariant> sweep_variants = {SweepVariant::automatic,  SweepVariant::polled,
-                                                         SweepVariant::pipelined,  SweepVariant::tiled,
-                                                         SweepVariant::row_blocks, SweepVariant::by_level};
+template <class Exec>
+bool runs_pipelined(const Exec&) {
+  return detail::progress_of<Exec> != detail::ForwardProgress::in_order;
+}
+
+/// All that this backend accepts.
+template <class Exec>
+std::vector<SweepVariant> sweep_variants(const Exec& exec) {
+  std::vector all = {SweepVariant::automatic, SweepVariant::polled, SweepVariant::tiled, SweepVariant::row_blocks,
+                     SweepVariant::by_level};
+  if (runs_pipelined(exec)) all.push_back(SweepVariant::pipelined);
+  return all;
+}
 
 /// Every variant in natural order, and multicolour order.
-inline std::vector<GaussSeidelOptions> all_sweep_options(double relaxation = 1) {
+template <class Exec>
+std::vector<GaussSeidelOptions> all_sweep_options(const Exec& exec, double relaxation = 1) {
   std::vector<GaussSeidelOptions> all = {{.order = Order::multicolor, .relaxation = relaxation}};
-  for (const SweepVariant variant : sweep_variants) all.push_back({.relaxation = relaxation, .variant = variant});
+  for (const SweepVariant variant : sweep_variants(exec)) all.push_back({.relaxation = relaxation, .variant = variant});
   return all;
 }
 

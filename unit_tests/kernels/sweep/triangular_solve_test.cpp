@@ -10,7 +10,7 @@ TYPED_TEST_SUITE(Triangular, AllMatrices, MatrixName);
 TYPED_TEST(Triangular, AUnitDiagonalNeedNotBeStoredAndIsNotRead) {
   for (const Rows& rows : {Rows{{}, {{0, 2}}, {{1, 3}}}, Rows{{{0, 0}, {2, NAN}}, {{0, 2}, {1, NAN}}, {{1, 3}}}}) {
     const PlainCsr A = from_rows(rows);
-    for (const SweepVariant variant : sweep_variants) {
+    for (const SweepVariant variant : sweep_variants(this->exec)) {
       const TriangularSolve lower(this->exec, this->matrix(A), {.diagonal = Diagonal::unit, .variant = variant});
       EXPECT_EQ(this->applied(lower, {1, 4, 9}), (Numbers{1, 2, 3})) << to_string(variant);
       EXPECT_EQ(lower.report().levels, 3);
@@ -38,7 +38,7 @@ TYPED_TEST(Triangular, SeededPatternsGiveTheSequentialSolution) {
     const Numbers b = random.wholes(A.rows);
     const Numbers expected = sequential_solve(A, b, options);
     const int levels = count_levels(A, options.triangle);
-    for (const SweepVariant variant : sweep_variants) {
+    for (const SweepVariant variant : sweep_variants(this->exec)) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", " << to_string(variant));
       options.variant = variant;
       const TriangularSolve plan(this->exec, this->matrix(A), options);
@@ -68,7 +68,7 @@ TYPED_TEST(Triangular, RowsAtEachLimitOfLengthLoseNoEntry) {
   for (int column = 0; column + 1 < std::ssize(rows); ++column) last[column] = 1;
   const PlainCsr A = from_rows(rows);
   const Numbers x = random.wholes(A.rows);
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     const TriangularSolve plan(this->exec, this->matrix(A), {.diagonal = Diagonal::unit, .variant = variant});
     for (int repeat = 0; repeat < 2; ++repeat)
       EXPECT_EQ(this->applied(plan, multiply(1, A, x, 1, x)), x) << to_string(variant);
@@ -96,7 +96,7 @@ TYPED_TEST(Triangular, SeveralRightHandSidesInAnyLayout) {
       by_columns.insert(by_columns.end(), solution.begin(), solution.end());
       for (int row = 0; row < A.rows; ++row) by_rows[row * count + vector] = solution[row];
     }
-    for (const SweepVariant variant : sweep_variants) {
+    for (const SweepVariant variant : sweep_variants(this->exec)) {
       SCOPED_TRACE(testing::Message() << count << " vectors, " << to_string(variant));
       options.variant = variant;
       const TriangularSolve plan(this->exec, this->matrix(A), options);
@@ -116,7 +116,7 @@ TYPED_TEST(Triangular, AnExactQuotientComesOutExact) {
   if (is_complex<typename TestFixture::Scalar>) GTEST_SKIP() << "a complex quotient rounds several times";
   Numbers b(60, -49);
   b[0] = 49;
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     const TriangularSolve plan(this->exec, this->matrix(tridiagonal(60, -98, 49, 0)), {.variant = variant});
     EXPECT_EQ(this->applied(plan, b), Numbers(60, 1)) << to_string(variant);
   }
@@ -130,7 +130,7 @@ TYPED_TEST(Triangular, NewValuesAreUsedAndRefusedOnesAreNot) {
   PlainCsr singular = first;
   singular.values[std::find(&first.columns[first.offsets[77]], &first.columns.back(), 77) - first.columns.data()] = 0;
   const Numbers b = random.wholes(400);
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     for (const Operation operation : {Operation::none, Operation::conjugate_transpose}) {
       const TriangularOptions options{.operation = operation, .variant = variant};
       TriangularSolve plan(this->exec, this->matrix(first), options);
@@ -149,7 +149,7 @@ TYPED_TEST(Triangular, ADiagonalAtEitherEndOfTheRangeIsDividedBy) {
   const double tiny = 4 * Limits::denorm_min();
   const double huge = std::ldexp(1.5, Limits::max_exponent - 1);
   const auto A = this->matrix(from_rows({{{0, tiny}}, {{1, huge}}}));
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     const TriangularSolve plan(this->exec, A, {.variant = variant});
     EXPECT_EQ(this->applied(plan, {3 * tiny, huge}), (Numbers{3, 1})) << to_string(variant);
   }
@@ -188,7 +188,7 @@ TYPED_TEST(TriangularErrors, BadVectorsAreRefusedAndLeftAlone) {
 }
 
 TYPED_TEST(TriangularErrors, AMatrixWithNoRowsOrNoEntriesIsNoError) {
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     const TriangularOptions options{.diagonal = Diagonal::unit, .operation = Operation::transpose, .variant = variant};
     TriangularSolve none(this->exec, TypeParam(), options);
     none.update_values(this->exec, TypeParam());

@@ -46,7 +46,7 @@ TYPED_TEST(Waiting, ANanOfAnyBitsReachesJustTheRowsThatNeedIt) {
       const Numbers spoilt = download(b);
       const auto solution = rows_with_nan(sequential_solve(spoilt_matrix, spoilt, {}));
       EXPECT_TRUE(!solution.empty() && std::ssize(solution) < plain.rows);
-      for (const auto& options : all_sweep_options()) {
+      for (const auto& options : all_sweep_options(this->exec)) {
         SCOPED_TRACE(testing::Message() << "trial " << trial << ", " << name_of(options));
         const auto x = this->vector(ones);
         GaussSeidel(this->exec, A, options).sweep(this->exec, b, x);
@@ -59,7 +59,7 @@ TYPED_TEST(Waiting, ANanOfAnyBitsReachesJustTheRowsThatNeedIt) {
 }
 
 TYPED_TEST(Waiting, AZeroGuessHidesNoNanOrInfinityOfTheMatrix) {
-  for (const auto& options : all_sweep_options()) {
+  for (const auto& options : all_sweep_options(this->exec)) {
     for (const double value : {double{NAN}, double{INFINITY}}) {
       GaussSeidel plan(this->exec, this->matrix(tridiagonal(2, 1, 2, 1)), options);
       plan.update_values(this->exec, this->matrix(tridiagonal(2, 1, 2, value)));
@@ -75,7 +75,7 @@ TYPED_TEST(Waiting, RepeatsAndNewPlansGiveTheSameBits) {
   for (const char* name : {"stencil7:24:unsymmetric", "rmat:11:unsymmetric"}) {
     const auto A = generate<Scalar, int, typename TestFixture::Offset>(this->exec, parse_generator(name));
     const Numbers b = this->random(1).fractions(A.rows());
-    for (const auto& options : all_sweep_options(1.1)) {
+    for (const auto& options : all_sweep_options(this->exec, 1.1)) {
       const auto run = [&](const auto& smoother, const auto& solve) {
         return std::pair(this->swept(smoother, &b, b), this->applied(solve, b));
       };
@@ -116,7 +116,7 @@ TYPED_TEST(LongWaits, AChainOfAMillionLevelsEnds) {
   const auto A = this->matrix(tridiagonal(size, -1, 1, 0));
   Numbers counting(size);
   std::iota(counting.begin(), counting.end(), 1.0);
-  for (const SweepVariant variant : sweep_variants) {
+  for (const SweepVariant variant : sweep_variants(this->exec)) {
     const TriangularSolve plan(this->exec, A, {.variant = variant});
     EXPECT_EQ(plan.report().levels, size);
     EXPECT_TRUE(this->applied(plan, Numbers(size, 1)) == counting) << to_string(variant);
