@@ -115,11 +115,15 @@ void describe_machine(const apps::Session& session) {
   const ExecutionSpaceOf<Space> exec;
   const auto host = experimental::host_topology();
   std::string device = host.processor + ", " + std::to_string(exec.concurrency()) + " threads";
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA)
   if constexpr (!on_host) {
     device = exec.cuda_device_prop().name;
     add_context("cuda_version", CUDART_VERSION);
   }
+#elif defined(KOKKOS_ENABLE_HIP)
+  if constexpr (!on_host) device = exec.hip_device_prop().name;
+#elif defined(KOKKOS_ENABLE_SYCL)
+  if constexpr (!on_host) device = exec.sycl_queue().get_device().template get_info<sycl::info::device::name>();
 #endif
   const apps::Binding binding = session.binding(!on_host);
   add_context("device", device);

@@ -20,7 +20,7 @@ string(REGEX REPLACE "-O[23]" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_R
 function(lacuna_configure_test_program target)
   lacuna_compile_together(${target})
   lacuna_configure_target(${target})
-  target_include_directories(${target} PRIVATE .)
+  target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${target} PRIVATE Lacuna::lacuna GTest::gtest)
   # Typed tests must restate their fixtures' type names.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-shadow>)

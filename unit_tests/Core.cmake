@@ -69,7 +69,6 @@ lacuna_add_test_program(lacuna_unit_tests
   kernels/sweep/waiting_test.cpp
   matrix/sort_rows_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
-target_include_directories(lacuna_unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Starting Kokkos on a GPU takes a second, so the tests share one process. Three threads split work unevenly,

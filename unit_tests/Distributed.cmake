@@ -5,7 +5,6 @@ add_executable(lacuna_mpi_tests distributed/main.cpp distributed/communicator_te
                                 distributed/algebra_test.cpp distributed/multigrid_test.cpp distributed/model_problems_test.cpp
                                 bindings/c/distributed_test.cpp)
 lacuna_configure_test_program(lacuna_mpi_tests)
-target_include_directories(lacuna_mpi_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lacuna_mpi_tests PRIVATE Lacuna::mpi Lacuna::c_mpi ZLIB::ZLIB)
 
 foreach(ranks RANGE 1 4)

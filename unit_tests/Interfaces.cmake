@@ -84,6 +84,5 @@ if(LACUNA_ENABLE_KOKKOS_KERNELS)
     bindings/kokkos_kernels/spgemm_oracle_test.cpp
     bindings/kokkos_kernels/spmv_oracle_test.cpp
     bindings/kokkos_kernels/sweep_oracle_test.cpp)
-  target_include_directories(lacuna_kokkos_kernels_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
   add_test(NAME kokkos_kernels COMMAND lacuna_kokkos_kernels_tests)
 endif()

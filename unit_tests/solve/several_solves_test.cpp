@@ -158,7 +158,9 @@ TYPED_TEST(SeveralSides, GoOnToTheNextChoiceAndLaterOnesStartWithIt) {
       indefinite, {}, {.monitor = [&](const SolveProgress& now) { starts.at(now.column) += now.iteration == 0; }});
   const auto results = solver.solve(this->exec, typename TestFixture::Block(b, true).view(), x.view());
   EXPECT_NE(solver.config().type(), "cg");
-  EXPECT_TRUE(solver.report().tried_first.at(0).starts_with("cg with amg"));
+  // Rounding decides which columns CG gets through, and so with which choice the last to fail began.
+  EXPECT_TRUE(std::ranges::any_of(solver.report().tried_first,
+                                  [](const std::string& tried) { return tried.starts_with("cg with amg"); }));
   for (int k = 0; k < count; ++k) {
     EXPECT_TRUE(results[k].converged());
     EXPECT_LT(error_in(x.column(k), this->random(k).wholes(indefinite.rows)), 1e-5);

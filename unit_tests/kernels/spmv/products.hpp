@@ -49,7 +49,7 @@ inline std::string name_of(const SpmvReport& report) {
 /// Lets small matrices into every format, and keeps large ones quick.
 template <class Matrix>
 double test_padding_limit(const Matrix& A) {
-  return 4 + 4e6 / static_cast<double>(A.bytes() + 1);
+  return 4 + 125e3 * std::max(32, LACUNA_WARP_LANES) / static_cast<double>(A.bytes() + 1);
 }
 
 /// Leaves out the formats that would pad A too much.
