@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lacuna VERSION 0.1.0 DESCRIPTION "Sparse linear algebra on Kokkos" LANGUAGES CXX)
+project(Lacuna VERSION 0.2.0 DESCRIPTION "Sparse linear algebra on Kokkos" LANGUAGES CXX)
 
 set(LACUNA_TYPES
     "float:32;float:64;double:32;double:64;complex_float:32;complex_float:64;complex_double:32;complex_double:64"
