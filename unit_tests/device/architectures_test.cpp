@@ -17,7 +17,7 @@ struct Card {
   int shared_kilobytes;
 };
 
-/// From the table of compute capabilities in CUDA's programming guide.
+/// The threads are the most that ptxas accepts in launch bounds. The rest is from CUDA's cuda_occupancy.h.
 constexpr Card cards[] = {{70, 2048, 32, 96},  {75, 1024, 16, 64},   {80, 2048, 32, 164},
                           {86, 1536, 16, 100}, {87, 1536, 16, 164},  {89, 1536, 24, 100},
                           {90, 2048, 32, 228}, {100, 2048, 32, 228}, {120, 1536, 24, 100}};
