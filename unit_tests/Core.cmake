@@ -23,7 +23,6 @@ lacuna_add_test_program(lacuna_unit_tests
   io/write_test.cpp
   device/openmp_test.cpp
   graph/cuthill_mckee_test.cpp
-  graph/stages_test.cpp
   solve/coarsening_test.cpp
   solve/current_values_test.cpp
   solve/direct_test.cpp
@@ -68,6 +67,7 @@ lacuna_add_test_program(lacuna_unit_tests
   kernels/sweep/triangular_solve_test.cpp
   kernels/sweep/waiting_test.cpp
   matrix/sort_rows_test.cpp
+  graph/stages_test.cpp
   $<TARGET_OBJECTS:lacuna_plain_tests>)
 target_link_libraries(lacuna_unit_tests PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 

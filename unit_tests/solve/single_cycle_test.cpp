@@ -1,5 +1,6 @@
 // Multigrid's cycle in single precision: against the one in double, and by the errors in x that it leaves.
 #include "solve/model_problems.hpp"
+#include "support/tools.hpp"
 
 #include <lacuna/multigrid.hpp>
 
