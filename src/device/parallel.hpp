@@ -3,6 +3,7 @@
 
 #include "device/backend/backend.hpp"
 #include "device/backend/host_threads.hpp"
+#include "device/tallies.hpp"
 
 #include <lacuna/detail/memory.hpp>
 
@@ -46,30 +47,6 @@ Tally tally_indices(const std::string& label, const Exec& exec, std::int64_t cou
   Kokkos::parallel_reduce(label, Range<Exec>(launchable(exec), 0, count), TallyReduction<Tally, Body>{body}, result);
   return result;
 }
-
-/// A tally of the smallest index noted.
-struct FirstIndex {
-  static constexpr std::int64_t none = INT64_MAX;
-  std::int64_t index = none;
-
-  KOKKOS_FUNCTION void note(std::int64_t i) { index = i < index ? i : index; }
-  KOKKOS_FUNCTION void merge(const FirstIndex& other) { note(other.index); }
-  KOKKOS_FUNCTION bool found() const { return index != none; }
-};
-
-/// A tally of events.
-struct Count {
-  std::int64_t value = 0;
-
-  KOKKOS_FUNCTION void merge(const Count& other) { value += other.value; }
-};
-
-/// A tally of the greatest count noted.
-struct Greatest {
-  std::int64_t value = 0;
-
-  KOKKOS_FUNCTION void merge(const Greatest& other) { value = other.value > value ? other.value : value; }
-};
 
 /// The first i in [first, last) at which `holds(i)` is false, or `last`. It must hold on a prefix of the range.
 template <class Integer, class Predicate>

@@ -90,9 +90,7 @@ struct RowKernel {
 
   /// A lane gets up to eight items of an average row, and fewer while the device has lanes to spare.
   auto lay_out(const Exec& exec, std::int64_t items) {
-    int shared = 1;
-    while (shared < Warp::lanes && items > rows * shared * (rows * shared < exec.concurrency() / 2 ? 1 : 8))
-      shared *= 2;
+    const int shared = 1 << sharing_shift(rows, items, 8, exec.concurrency() / 2, 1);
     rows_per_team =
         lanes / shared * static_cast<int>(std::clamp<std::int64_t>(rows * shared / exec.concurrency() / 4, 1, 8));
     return teams<lanes>(exec, divide_up(rows, rows_per_team), shared);
@@ -154,13 +152,5 @@ Tally tally_rows_shared(const std::string& label, const Exec& exec, std::int64_t
   }
   return result;
 }
-
-/// A tally of a sum.
-template <class Value>
-struct Total {
-  Value value = Value(0);
-
-  KOKKOS_FORCEINLINE_FUNCTION void merge(const Total& other) { value += other.value; }
-};
 
 }  // namespace lacuna::detail

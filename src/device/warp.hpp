@@ -18,4 +18,13 @@ struct Warp {
   static constexpr int mask_bits = 8 * sizeof(Mask);
 };
 
+/// 2^shift lanes of a warp share a row, so that a lane gets up to `most` of an average row's items. While the rows take
+/// fewer than `spare_lanes` in all, it gets up to `few`.
+constexpr int sharing_shift(std::int64_t rows, std::int64_t items, int most, std::int64_t spare_lanes = 0,
+                            int few = 0) {
+  int shift = 0;
+  while (shift < Warp::shift && items > (rows << shift) * (rows << shift < spare_lanes ? few : most)) ++shift;
+  return shift;
+}
+
 }  // namespace lacuna::detail

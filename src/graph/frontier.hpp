@@ -3,6 +3,7 @@
 // holds one level after another. A wide level takes a launch, and a run of narrow ones a single team.
 #pragma once
 
+#include "device/backend/polling.hpp"
 #include "device/fill.hpp"
 #include "device/scan.hpp"
 #include "device/teams.hpp"
@@ -68,7 +69,7 @@ struct Frontier {
       rows.begin = rows.end;
       if (team.league_size() > 1) break;
       team.team_barrier();
-      rows.end = Kokkos::atomic_load(&ready->end);
+      rows.end = load_fresh(&ready->end);
       team.team_barrier();
     } while (rows.end > rows.begin && rows.end - rows.begin <= frontier_rounds * step);
     if (team.league_rank() == 0) Kokkos::single(Kokkos::PerTeam(team), [&] { ready->begin = rows.begin; });

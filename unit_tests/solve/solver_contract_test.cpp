@@ -132,6 +132,26 @@ TYPED_TEST(Solvers, PassEverySumThroughTheHook) {
   }
 }
 
+TYPED_TEST(Solvers, ShareTheirErrorsThroughTheAgreementHook) {
+  typename TestFixture::Map A = SpmvPlan(this->exec, this->matrix(this->poisson));
+  const Numbers expected = this->solved(Cg(this->exec, A), this->b).x;
+  bool other_has_failed = false;
+  int own_failures = 0;
+  A.set_agreement_hook([&](const std::exception_ptr& failure, const std::string&) {
+    own_failures += failure ? 1 : 0;
+    if (failure) std::rethrow_exception(failure);
+    if (other_has_failed) throw std::range_error("elsewhere");
+  });
+  const Cg solver(this->exec, A);
+  other_has_failed = true;
+  EXPECT_TRUE(throws<std::range_error>([&] { return this->solved(solver, this->b); }, {"elsewhere"}));
+  other_has_failed = false;
+  EXPECT_EQ(this->solved(solver, this->b).x, expected);
+  EXPECT_EQ(own_failures, 0);
+  EXPECT_THROW(solver.solve(this->exec, this->vector({1, 2}), this->vector({0, 0})), ShapeError);
+  EXPECT_GT(own_failures, 0);
+}
+
 TYPED_TEST(Solvers, GmresTakesAnInnerSolveThatDiffersEachTime) {
   const SpmvPlan plan(this->exec, this->matrix(this->poisson));
   const Cg inner(this->exec, plan, {.relative_tolerance = 0.2});

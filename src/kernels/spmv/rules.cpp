@@ -77,19 +77,9 @@ bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::i
   return schedule.streams_from_memory && rereads_little && 2 * piece_teams > tile_teams;
 }
 
-int lanes_per_row(std::int64_t rows, std::int64_t nnz) {
-  // Each lane gets from about three to six entries of an average row.
-  int lanes = 1;
-  while (lanes < Warp::lanes && nnz > rows * lanes * 6) lanes *= 2;
-  return lanes;
-}
+int lanes_per_row(std::int64_t rows, std::int64_t nnz) { return 1 << sharing_shift(rows, nnz, 6); }
 
-int chain_shift(std::int64_t rows, std::int64_t nnz) {
-  // An average row takes one batch, or half of one while there are lanes to spare.
-  int shift = 0;
-  while (shift < Warp::shift && nnz > (rows << shift) * (rows << shift < 1 << 14 ? 4 : ChainSizes::batch)) ++shift;
-  return shift;
-}
+int chain_shift(std::int64_t rows, std::int64_t nnz) { return sharing_shift(rows, nnz, ChainSizes::batch, 1 << 14, 4); }
 
 bool joins_chain(std::int64_t rows, std::int64_t cols, std::int64_t nnz, bool has_short_rows) {
   // The teams of two products should be resident together, and no lane may have many batches.

@@ -95,7 +95,7 @@ int tiles_per_stretch(const SpmvProblem& problem, std::int64_t products);
 bool sums_pieces_apart(const CsrSchedule& schedule, std::int64_t x_bytes, std::int64_t value_bytes,
                        std::int64_t tile_teams, std::int64_t piece_teams);
 
-/// The lanes that share a row in the one-shot product on CSR.
+/// The lanes that share a row in the one-shot product on CSR. Each gets three to six entries of an average row.
 int lanes_per_row(std::int64_t rows, std::int64_t nnz);
 
 /// The sizes that a chain of small products is compiled with.
@@ -104,7 +104,8 @@ struct ChainSizes {
   static constexpr int batch = 8;  ///< The entries that a lane loads at a time.
 };
 
-/// In a chain, 2^shift lanes share a row.
+/// In a chain, 2^shift lanes share a row. An average row takes one batch, or half of one while there are lanes to
+/// spare.
 int chain_shift(std::int64_t rows, std::int64_t nnz);
 /// Whether a product is so small that a launch of its own would take longer than its work.
 bool joins_chain(std::int64_t rows, std::int64_t cols, std::int64_t nnz, bool has_short_rows);

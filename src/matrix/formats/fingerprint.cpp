@@ -9,12 +9,6 @@
 
 namespace lacuna::detail {
 
-struct HashSum {
-  std::uint64_t value = 0;
-
-  KOKKOS_FUNCTION void merge(const HashSum& other) { value += other.value; }
-};
-
 /// Several integers an item, so that a GPU thread has several loads in flight.
 constexpr int hash_group = 8;
 
@@ -35,9 +29,9 @@ template <class Exec, class First, class Second>
 std::uint64_t hash_arrays(const Exec& exec, const First* first, std::int64_t first_size, const Second* second,
                           std::int64_t second_size) {
   const std::int64_t first_groups = divide_up(first_size, hash_group);
-  return tally_indices<HashSum>(
+  return tally_indices<Total<std::uint64_t>>(
              "lacuna::fingerprint", exec, first_groups + divide_up(second_size, hash_group),
-             KOKKOS_LAMBDA(std::int64_t item, HashSum & sum) {
+             KOKKOS_LAMBDA(std::int64_t item, Total<std::uint64_t> & sum) {
                sum.value += item < first_groups ? fold_group(item, first, first_size, item)
                                                 : fold_group(item, second, second_size, item - first_groups);
              })

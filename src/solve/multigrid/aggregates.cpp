@@ -28,23 +28,17 @@ KOKKOS_FORCEINLINE_FUNCTION Bid bid_of(std::int64_t node) {
   return (bits ^ (bits >> 16U)) + 1;
 }
 
-struct HighestBid {
-  Bid value = no_bid;
-
-  KOKKOS_FORCEINLINE_FUNCTION void merge(const HighestBid& other) { value = Kokkos::max(value, other.value); }
-};
-
 template <class Index, class Offset, class Lanes>
 KOKKOS_FORCEINLINE_FUNCTION Bid highest_around(const StrongGraph<Index, Offset>& graph, const Bid* bids,
                                                std::int64_t node, const Lanes& lanes) {
   const Bid own = bids[node + graph.below];
   const Offset begin = graph.pattern.offsets[node];
   // The lanes meet here even if there is nothing to read, so that all have seen the node's state before one writes it.
-  const auto around = lanes.template tally<HighestBid>(begin, own == root_bid ? begin : graph.pattern.offsets[node + 1],
-                                                       [&](Offset k, HighestBid& highest) {
-                                                         const Bid bid = bids[graph.pattern.columns[k]];
-                                                         highest.merge({graph.is_strong(k) ? bid : Bid{no_bid}});
-                                                       });
+  const auto around = lanes.template tally<Maximum<Bid>>(
+      begin, own == root_bid ? begin : graph.pattern.offsets[node + 1], [&](Offset k, Maximum<Bid>& highest) {
+        const Bid bid = bids[graph.pattern.columns[k]];
+        highest.merge({graph.is_strong(k) ? bid : Bid{no_bid}});
+      });
   return Kokkos::max(own, around.value);
 }
 

@@ -10,14 +10,6 @@
 
 namespace lacuna::detail {
 
-template <class Index>
-struct LeastPiece {
-  static constexpr Index none = Kokkos::Experimental::finite_max_v<Index>;
-  Index value = none;
-
-  KOKKOS_FORCEINLINE_FUNCTION void merge(const LeastPiece& other) { value = other.value < value ? other.value : value; }
-};
-
 /// The rows of T that make up a row of P.
 template <class Index, class Offset>
 struct SmoothingStencil {
@@ -67,14 +59,14 @@ struct SmoothingStencil {
   /// All lanes look for the least piece that is left, and read nothing that they have written.
   template <class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION int select_pieces(std::int64_t row, const Lanes& lanes, int most, Index* list) const {
-    using Least = LeastPiece<Index>;
+    using Least = LeastIndex<Index>;
     const auto self = static_cast<Index>(row + below);
     int count = 0;
     for (Index latest = -1; count <= most; ++count) {
       const auto look = [&](Offset k, Least& least) {
-        if (const Index piece = pieces[source(self, k)]; piece > latest) least.merge({piece});
+        if (const Index piece = pieces[source(self, k)]; piece > latest) least.note(piece);
       };
-      latest = lanes.template tally<Least>(A.offsets[row], A.offsets[row + 1], look).value;
+      latest = lanes.template tally<Least>(A.offsets[row], A.offsets[row + 1], look).index;
       if (latest == Least::none) break;
       lanes.once([&] { list[count] = latest; });
     }
@@ -217,7 +209,7 @@ SmoothedProlongator<Scalar, Space, Index, Offset>::SmoothedProlongator(const Exe
       profile_(near_null.profile),
       piece_length_(near_null.piece_length()),
       longest_row_(longest_ordinary_row(A.rows.global_size(), A.global_nnz())),
-      gathers_(gathers || is_gpu<Exec>) {
+      gathers_(gathers) {
   const SmoothingStencil<Index, Offset> stencil{pattern_of(A.matrix), A.columns.below(), strengths_.data(),
                                                 pieces_.data(),       piece_length_,     longest_row_};
   result = {A.rows, tentative_.columns,
@@ -243,10 +235,11 @@ void SmoothedProlongator<Scalar, Space, Index, Offset>::update_values(const Exec
         result.matrix.values().data(),
         {profile_.data()}};
     constexpr const char* label = "lacuna::multigrid::fill_prolongator";
+    if constexpr (!is_gpu<Exec>) {
+      if (!gathers_) return for_each_index(label, exec, A.matrix.rows(), kernel);
+    }
     // An entry of P is as much work as a row of A, so a lane should have no more than one or two.
-    if (gathers_)
-      return for_each_row_shared(label, exec, A.matrix.rows(), 6 * std::int64_t{result.matrix.nnz()}, kernel);
-    if constexpr (!is_gpu<Exec>) for_each_index(label, exec, A.matrix.rows(), kernel);
+    for_each_row_shared(label, exec, A.matrix.rows(), 6 * std::int64_t{result.matrix.nnz()}, kernel);
   };
   strengths_.size() > 0 ? fill(std::true_type()) : fill(std::false_type());
 }

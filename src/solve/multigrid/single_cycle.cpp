@@ -6,7 +6,6 @@
 #include "kernels/spmv/rules.hpp"
 #include "solve/multigrid/rules.hpp"
 
-#include <bit>
 #include <cmath>
 
 namespace lacuna::detail {
@@ -214,7 +213,7 @@ class ListedCycle final : public SingleCycle<Scalar, Space> {
     const auto& A = given.matrix.template block<Offset>();
     to.pattern = pattern_of(A);
     const double most_cancellation = SingleLimits::cancellation * std::sqrt(static_cast<double>(rows_) / A.rows());
-    const int shift = is_gpu<Exec> ? std::countr_zero<unsigned>(lanes_per_row(A.rows(), 2 * std::int64_t{A.nnz()})) : 0;
+    const int shift = is_gpu<Exec> ? sharing_shift(A.rows(), A.nnz(), 3) : 0;
     for_each_index("lacuna::multigrid::round_values", exec, std::int64_t{A.rows()} << shift,
                    RoundValues<Scalar, Index, Offset>{to.pattern,
                                                       A.values().data(),

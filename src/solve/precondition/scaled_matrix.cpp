@@ -121,23 +121,17 @@ struct LanczosPasses {
   }
 };
 
-struct LargestSum {
-  double value = 0;
-
-  KOKKOS_FUNCTION void merge(const LargestSum& other) { value = other.value > value ? other.value : value; }
-};
-
 /// No eigenvalue of D^-1 * A is larger, whatever the units of the rows. `beyond` has what other columns add to a row.
 template <class Exec, class Matrix, class Scalar>
 double gershgorin_bound(const Exec& exec, const Matrix& A, const Scalar* inverse, const OrZeros<Scalar>& beyond) {
   const auto pattern = pattern_of(A);
   const Scalar* const values = A.values().data();
-  const auto add_row = KOKKOS_LAMBDA(std::int64_t row, LargestSum & largest) {
+  const auto add_row = KOKKOS_LAMBDA(std::int64_t row, Maximum<double> & largest) {
     double sum = Kokkos::abs(inverse[row] * beyond[row]);
     for (auto k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) sum += Kokkos::abs(inverse[row] * values[k]);
     largest.merge({sum});
   };
-  return tally_indices<LargestSum>("lacuna::lanczos::gershgorin", exec, A.rows(), add_row).value;
+  return tally_indices<Maximum<double>>("lacuna::lanczos::gershgorin", exec, A.rows(), add_row).value;
 }
 
 template <class Scalar, class Space>

@@ -95,11 +95,6 @@ class Lacuna(CMakePackage, CudaPackage, ROCmPackage):
 
     # The wrapper means nvcc. Left to choose, Spack avoids it by taking any Clang, even one too old for the GPU.
     depends_on("kokkos +cuda +wrapper ~cmake_lang", when="+cuda")
-    for arch in CudaPackage.cuda_arch_values:
-        if arch in CUDA_ARCHS:
-            depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
-        else:
-            conflicts(f"+cuda cuda_arch={arch}", msg=f"cuda_arch must be one of {', '.join(CUDA_ARCHS)}")
     depends_on("cuda@12.2:", when="+cuda")
     # The benchmarks call cusparseSpMV_preprocess.
     depends_on("cuda@12.4:", when="+cuda +perf_tests")
@@ -107,11 +102,15 @@ class Lacuna(CMakePackage, CudaPackage, ROCmPackage):
 
     depends_on("kokkos +rocm ~cmake_lang", when="+rocm")
     depends_on("hip@6.2:", when="+rocm")
-    for arch in ROCmPackage.amdgpu_targets:
-        if arch in AMDGPU_TARGETS:
-            depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
-        else:
-            conflicts(f"+rocm amdgpu_target={arch}", msg=f"amdgpu_target must be one of {', '.join(AMDGPU_TARGETS)}")
+    for backend, option, known, usable in (
+        ("cuda", "cuda_arch", CudaPackage.cuda_arch_values, CUDA_ARCHS),
+        ("rocm", "amdgpu_target", ROCmPackage.amdgpu_targets, AMDGPU_TARGETS),
+    ):
+        for arch in known:
+            if arch in usable:
+                depends_on(f"kokkos {option}={arch}", when=f"+{backend} {option}={arch}")
+            else:
+                conflicts(f"+{backend} {option}={arch}", msg=f"{option} must be one of {', '.join(usable)}")
 
     for arch in INTEL_GPU_ARCHS:
         depends_on(f"kokkos +sycl intel_gpu_arch={arch}", when=f"+sycl intel_gpu_arch={arch}")
