@@ -13,7 +13,7 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_products(const Value (&values)[Count], co
   // A multiplication under the same condition as its load would make each load wait for the one before.
   Scalar factors[Count];
   LACUNA_UNROLL
-  for (int k = 0; k < Count; ++k) factors[k] = load_shared_if(columns[k] >= 0, x, columns[k]);
+  for (int k = 0; k < Count; ++k) factors[k] = load_if(columns[k] >= 0, x, columns[k]);
   Scalar sum = Scalar(values[0]) * factors[0];
   LACUNA_UNROLL
   for (int k = 1; k < Count; ++k) sum += Scalar(values[k]) * factors[k];

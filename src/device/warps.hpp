@@ -2,7 +2,6 @@
 // a CPU it is one thread, and a loop `for (i = lane_in_step(); i < n; i += lanes)` is a plain one.
 #pragma once
 
-#include "device/backend/scratch.hpp"
 #include "device/teams.hpp"
 #include "device/warp_exchange.hpp"
 
@@ -21,7 +20,7 @@ class ScratchArrays {
     return (count * static_cast<int>(sizeof(Value)) + alignment - 1) & -alignment;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit ScratchArrays(char* memory) : next_(memory) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit ScratchArrays(void* memory) : next_(static_cast<char*>(memory)) {}
 
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION Value* take(int count) {
@@ -49,8 +48,8 @@ struct WarpKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    char* const scratch =
-        in_scratch(team.team_shmem().get_shmem_aligned(team.team_size() * scratch_bytes, ScratchArrays::alignment));
+    char* const scratch = static_cast<char*>(
+        team.team_shmem().get_shmem_aligned(team.team_size() * scratch_bytes, ScratchArrays::alignment));
     const unsigned first = team.league_rank() * items_per_team;
     const unsigned end = Kokkos::min(first + items_per_team, count);
     body(Share{first + team.team_rank(), end, static_cast<unsigned>(team.team_size())},

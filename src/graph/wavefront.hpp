@@ -33,7 +33,7 @@ struct Wavefront {
     LACUNA_UNROLL
     for (int i = 0; i < wavefront_batch; ++i) {
       const bool wanted = (i << shift) < span.count - next;
-      needed[i] = load_shared_if(wanted, parts.pattern.columns, span[wanted ? next + (i << shift) : 0], Index{-1});
+      needed[i] = load_if(wanted, parts.pattern.columns, span[wanted ? next + (i << shift) : 0], Index{-1});
     }
     Index found[wavefront_batch];
     LACUNA_UNROLL

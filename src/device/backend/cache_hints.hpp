@@ -17,16 +17,6 @@ KOKKOS_FORCEINLINE_FUNCTION Value load_once(const Value* address) {
 #endif
 }
 
-/// Loads data that the kernel does not write and that other threads are likely to want too.
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value load_shared(const Value* address) {
-#ifdef __CUDA_ARCH__
-  return __ldg(address);
-#else
-  return *address;
-#endif
-}
-
 #if defined(__CUDA_ARCH__) && defined(KOKKOS_ENABLE_COMPLEX_ALIGN)
 template <class Real>
 using RealPair = std::conditional_t<sizeof(Real) == sizeof(float), float2, double2>;
@@ -36,20 +26,9 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> load_once(const Kokkos::comple
   const auto pair = __ldcs(reinterpret_cast<const RealPair<Real>*>(address));
   return {pair.x, pair.y};
 }
-
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> load_shared(const Kokkos::complex<Real>* address) {
-  const auto pair = __ldg(reinterpret_cast<const RealPair<Real>*>(address));
-  return {pair.x, pair.y};
-}
 #else
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> load_once(const Kokkos::complex<Real>* address) {
-  return *address;
-}
-
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> load_shared(const Kokkos::complex<Real>* address) {
   return *address;
 }
 #endif
@@ -64,7 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION const Value* computed(const Value* address) {
   return address;
 }
 
-/// The loads above, of `array[element]` if `wanted`, for the batches in which a GPU lane keeps several in flight.
+/// Loads of `array[element]` if `wanted`, for the batches in which a GPU lane keeps several in flight.
 template <class Value, class Integer>
 KOKKOS_FORCEINLINE_FUNCTION Value load_once_if(bool wanted, const Value* array, Integer element,
                                                Value otherwise = Value(0)) {
@@ -73,10 +52,10 @@ KOKKOS_FORCEINLINE_FUNCTION Value load_once_if(bool wanted, const Value* array, 
 }
 
 template <class Value, class Integer>
-KOKKOS_FORCEINLINE_FUNCTION Value load_shared_if(bool wanted, const Value* array, Integer element,
-                                                 Value otherwise = Value(0)) {
+KOKKOS_FORCEINLINE_FUNCTION Value load_if(bool wanted, const Value* array, Integer element,
+                                          Value otherwise = Value(0)) {
   KOKKOS_IF_ON_DEVICE((array = computed(array + element); element = 0;))
-  return wanted ? load_shared(array + element) : otherwise;
+  return wanted ? array[element] : otherwise;
 }
 
 /// Starts to bring an address into a CPU's cache.

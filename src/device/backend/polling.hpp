@@ -55,19 +55,6 @@ KOKKOS_FORCEINLINE_FUNCTION void store_fresh(Word* address, Word value) {
 #endif
 }
 
-/// The first 32 bits of a number. nvcc would turn a test of a shifted word into one of all 64 bits, at twice the cost.
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t leading_bits(double value) {
-#ifdef __CUDA_ARCH__
-  return static_cast<std::uint32_t>(__double2hiint(value));
-#else
-  return static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(value) >> 32U);
-#endif
-}
-
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t leading_bits(float value) {
-  return Kokkos::Experimental::bit_cast_builtin<std::uint32_t>(value);
-}
-
 /// Paces one wait. A CPU thread soon gives up its core, which the thread that it waits for may need.
 class Patience {
  public:

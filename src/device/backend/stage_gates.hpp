@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/backend/polling.hpp"
-#include "device/backend/scratch.hpp"
+#include "device/backend/scratch_slot.hpp"
 #include "device/warp_exchange.hpp"
 
 #include <cstdint>

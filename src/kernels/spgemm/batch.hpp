@@ -66,7 +66,7 @@ class Batch {
       LACUNA_UNROLL
       for (int step = 0; step < depth; ++step) {
         const Item here = item(first + step * Lanes);
-        loaded[step] = load_shared_if(here.exists, columns, here.entry, Index{-1});
+        loaded[step] = load_if(here.exists, columns, here.entry, Index{-1});
       }
       LACUNA_UNROLL
       for (int step = 0; step < depth; ++step) {

@@ -2,6 +2,7 @@
 // the bitmap is taken in sections, each of which starts at the first column that is still to come. A very long
 // row of A has a wider bitmap in workspace.
 #include "device/instantiate.hpp"
+#include "device/scratch_updates.hpp"
 #include "kernels/spgemm/batch.hpp"
 #include "kernels/spgemm/kernels.hpp"
 
@@ -126,7 +127,8 @@ struct BitmapPattern {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const Index row = rows.row(team.league_rank());
     if (row < 0) return;
-    char* const memory = in_scratch(team.team_shmem().get_shmem_aligned(scratch_bytes(), ScratchArrays::alignment));
+    auto* const memory =
+        static_cast<char*>(team.team_shmem().get_shmem_aligned(scratch_bytes(), ScratchArrays::alignment));
     ScratchArrays own(memory + team.team_rank() * Products::scratch_bytes);
     ScratchArrays shared(memory + warps * Products::scratch_bytes);
     Products batch(own);

@@ -55,8 +55,7 @@ struct CopyColumns {
       batch.load(entries, source);
       for (typename Entries::Number first = 0; first < batch.size(); first += Lanes) {
         const auto [exists, stretch, entry, from] = batch.item(first);
-        if (exists)
-          C.columns[entry] = load_shared(C.columns + (entry - from.distance)) + static_cast<Index>(from.shift);
+        if (exists) C.columns[entry] = C.columns[entry - from.distance] + static_cast<Index>(from.shift);
       }
     }
   }

@@ -2,6 +2,7 @@
 // which keeps the table small and leaves few keys to sort. Nobody can tell beforehand how many words a row has, so each
 // row tries the small table first.
 #include "device/instantiate.hpp"
+#include "device/scratch_updates.hpp"
 #include "kernels/spgemm/batch.hpp"
 #include "kernels/spgemm/kernels.hpp"
 

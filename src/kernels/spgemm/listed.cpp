@@ -158,8 +158,7 @@ struct ListedValues {
       Term terms[batch];
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
-        terms[step] = {load_shared_if(step * Lanes < left, a, from_a[step]),
-                       load_shared_if(step * Lanes < left, b, from_b[step])};
+        terms[step] = {load_if(step * Lanes < left, a, from_a[step]), load_if(step * Lanes < left, b, from_b[step])};
       }
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
@@ -196,8 +195,8 @@ struct ListedValues {
     for_each_lane<Lanes>(team, [&](int lane) {
       for (int i = lane; i < entries; i += Lanes) {
         const Index entry = from.entry + i;
-        const Offset begin = load_shared(starts + entry);
-        const Offset length = load_shared(starts + entry + 1) - begin;
+        const Offset begin = starts[entry];
+        const Offset length = starts[entry + 1] - begin;
         if (length > longest_lone_sum) {
           scratch.long_sums[Kokkos::atomic_fetch_add(&scratch.long_count, 1)] = entry;
           continue;

@@ -4,6 +4,7 @@
 // is never there.
 #pragma once
 
+#include "device/scratch_updates.hpp"
 #include "device/warps.hpp"
 #include "kernels/spgemm/rows.hpp"
 

@@ -61,7 +61,7 @@ struct LongRowValues {
     const auto row_for = [&](std::int64_t k) { return k < end ? factors.row_for(k) : Stretch<Offset>{}; };
     Stretch<Offset> next = row_for(first + lane_in_step());
     for (std::int64_t k = first + lane_in_step(); k - lane_in_step() < end; k += crew.size() * Lanes) {
-      const Scalar weight = load_shared_if(k < end, product.a, k);
+      const Scalar weight = load_if(k < end, product.a, k);
       const Stretch<Offset> stretch = next;
       // The next rows of B are on their way while these are summed.
       next = row_for(k + crew.size() * Lanes);
@@ -124,7 +124,7 @@ struct LongRowValues {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     void* const memory = team.team_shmem().get_shmem_aligned(scratch_bytes(team.team_size()), ScratchArrays::alignment);
-    sum_item(TeamOfVectors<Team>{team}, team.league_rank(), ScratchArrays(in_scratch(memory)));
+    sum_item(TeamOfVectors<Team>{team}, team.league_rank(), ScratchArrays(memory));
   }
 };
 

@@ -17,14 +17,14 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_row(const Factors<Index, Offset>& factors
   Stretch<Offset> rest[Ways];
   Index heads[Ways];
   const auto head_of = [&](const Stretch<Offset>& stretch) {
-    return load_shared_if(stretch.begin < stretch.end, factors.B.columns, stretch.begin, exhausted);
+    return load_if(stretch.begin < stretch.end, factors.B.columns, stretch.begin, exhausted);
   };
   LACUNA_UNROLL
-  for (int k = 0; k < Ways; ++k) heads[k] = load_shared_if(k < length, factors.A.columns + first, k);
+  for (int k = 0; k < Ways; ++k) heads[k] = load_if(k < length, factors.A.columns + first, k);
   LACUNA_UNROLL
   for (int k = 0; k < Ways; ++k) {
-    rest[k].begin = load_shared_if(k < length, factors.B.offsets, heads[k]);
-    rest[k].end = load_shared_if(k < length, factors.B.offsets + 1, heads[k]);
+    rest[k].begin = load_if(k < length, factors.B.offsets, heads[k]);
+    rest[k].end = load_if(k < length, factors.B.offsets + 1, heads[k]);
   }
   LACUNA_UNROLL
   for (int k = 0; k < Ways; ++k) {
@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_row(const Factors<Index, Offset>& factors
     for (int k = 0; k < Ways; ++k) {
       if (heads[k] != column) continue;
       take(k, rest[k].begin++);
-      heads[k] = rest[k].begin < rest[k].end ? load_shared(factors.B.columns + rest[k].begin) : exhausted;
+      heads[k] = rest[k].begin < rest[k].end ? factors.B.columns[rest[k].begin] : exhausted;
     }
     finish(column);
   }
@@ -114,7 +114,7 @@ struct MergeValues {
       constexpr int count = decltype(ways)::value;
       Scalar weights[count];
       LACUNA_UNROLL
-      for (int k = 0; k < count; ++k) weights[k] = load_shared_if(k < mine.length, product.a + mine.first, k);
+      for (int k = 0; k < count; ++k) weights[k] = load_if(k < mine.length, product.a + mine.first, k);
       Scalar sum(0);
       merge_row<count>(
           product.factors, mine.first, mine.length,
@@ -123,7 +123,7 @@ struct MergeValues {
             prefetch_on_device(product.b + stretch.begin);
             prefetch_on_device(product.b + (stretch.end - 1));
           },
-          [&](int k, Offset entry) { sum = multiply_add(weights[k], load_shared(product.b + entry), sum); },
+          [&](int k, Offset entry) { sum = multiply_add(weights[k], product.b[entry], sum); },
           [&](Index column) {
             *to_values++ = sum;
             if (columns != nullptr) *to_columns++ = column;

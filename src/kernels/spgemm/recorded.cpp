@@ -67,8 +67,8 @@ struct RecordedRow {
   KOKKOS_FORCEINLINE_FUNCTION void add(const Term<Scalar, Offset> term) {
     LACUNA_NO_UNROLL
     for (int k = 0; k + member < term.length; k += group) {
-      Scalar& sum = sums[load_shared(places + done + k)];
-      sum = multiply_add(term.weight, load_shared(b + term.begin + k), sum);
+      Scalar& sum = sums[places[done + k]];
+      sum = multiply_add(term.weight, b[term.begin + k], sum);
     }
     done += term.length;
   }
@@ -94,8 +94,8 @@ struct ShortTerms {
         const Scalar* const value = computed(row.b + term.begin);
         const Place* const place = computed(row.places + row.done);
         if (row.member < term.length) {
-          values[i] = load_shared(value);
-          places[i] = load_shared(place);
+          values[i] = *value;
+          places[i] = *place;
         }
         row.done += term.length;
       }
@@ -131,8 +131,8 @@ struct LongTerms {
     LACUNA_UNROLL
     for (int i = 0; i < Steps; ++i) {
       const bool exists = row.member + i * Lanes < term.length;
-      loaded.values[i] = exists ? load_shared(values + i * Lanes) : Scalar(0);
-      loaded.places[i] = exists ? load_shared(places + i * Lanes) : -1;
+      loaded.values[i] = exists ? values[i * Lanes] : Scalar(0);
+      loaded.places[i] = exists ? places[i * Lanes] : -1;
     }
     row.done += term.length;
     return loaded;
@@ -197,16 +197,16 @@ struct RecordedValues {
     // A gap after each group's terms puts those that are read together in different banks.
     auto* const terms =
         scratch.take<Term<Scalar, Offset>>(Lanes + (Lanes >> shift)) + (lane_in_step() >> shift) * (group + 1);
-    Scalar* const sums = settled(scratch.take<Scalar>((Lanes >> shift) * pitch) + (lane_in_step() >> shift) * pitch);
+    Scalar* const sums = scratch.take<Scalar>((Lanes >> shift) * pitch) + (lane_in_step() >> shift) * pitch;
     const Scalar* const lanes_b = computed(product.b + member);
     for (unsigned item = share.first; item < share.end; item += share.step) {
       const unsigned wanted = item * (Lanes >> shift) + (lane_in_step() >> shift);
       const unsigned row = Kokkos::min<unsigned>(wanted, factors.A.rows - 1);
-      const Offset a_begin = load_shared(factors.A.offsets + row);
-      const Offset a_end = load_shared(factors.A.offsets + row + 1);
-      const Offset c_begin = load_shared(product.C.offsets + row);
-      const Offset c_end = load_shared(product.C.offsets + row + 1);
-      const Place* const own = reinterpret_cast<const Place*>(places.memory) + load_shared(places.starts + row);
+      const Offset a_begin = factors.A.offsets[row];
+      const Offset a_end = factors.A.offsets[row + 1];
+      const Offset c_begin = product.C.offsets[row];
+      const Offset c_end = product.C.offsets[row + 1];
+      const Place* const own = reinterpret_cast<const Place*>(places.memory) + places.starts[row];
       const bool held = rows.holds(row) && wanted == row;
       const int a_length = held ? static_cast<int>(a_end - a_begin) : 0;
       const int c_length = held ? static_cast<int>(c_end - c_begin) : 0;
@@ -216,7 +216,7 @@ struct RecordedValues {
       for (int i = member; i < c_length; i += group) sums[i] = Scalar(0);
       for (int first = 0; any_lane(first < a_length); first += group) {
         const bool exists = first + member < a_length;
-        const Scalar weight = load_shared_if(exists, product.a, a_begin + (exists ? first + member : 0));
+        const Scalar weight = load_if(exists, product.a, a_begin + (exists ? first + member : 0));
         const Stretch<Offset> stretch = exists ? factors.row_for(a_begin + first + member) : Stretch<Offset>{};
         const auto length = static_cast<int>(stretch.end - stretch.begin);
         terms[member] = {weight, stretch.begin, length};

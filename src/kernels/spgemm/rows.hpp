@@ -42,8 +42,8 @@ struct Factors {
 
   /// The row of B that an entry of A multiplies.
   KOKKOS_FORCEINLINE_FUNCTION Stretch<Offset> row_for(std::int64_t entry) const {
-    const Offset* const offsets = B.offsets + load_shared(A.columns + entry);
-    return {load_shared(offsets), load_shared(offsets + 1)};
+    const Offset* const offsets = B.offsets + A.columns[entry];
+    return {offsets[0], offsets[1]};
   }
 
   /// On a CPU, starts to fetch the rows of B for a few entries of A some way after this one. Where A's rows are short
@@ -63,7 +63,7 @@ struct Factors {
 
   KOKKOS_FORCEINLINE_FUNCTION ColumnRange<Index> range_of(const Stretch<Offset>& stretch) const {
     if (stretch.begin == stretch.end) return {};
-    return {load_shared(B.columns + stretch.begin), load_shared(B.columns + stretch.end - 1)};
+    return {B.columns[stretch.begin], B.columns[stretch.end - 1]};
   }
 
   /// The part of a stretch within a range. The two bisections go in step, so that their loads overlap.
@@ -73,11 +73,10 @@ struct Factors {
     Offset low = stretch.begin;
     Offset high = stretch.begin;
     for (Offset left = stretch.end - stretch.begin; left > 1; left -= left / 2) {
-      low += load_shared(B.columns + low + left / 2 - 1) < range.first ? left / 2 : 0;
-      high += load_shared(B.columns + high + left / 2 - 1) <= range.last ? left / 2 : 0;
+      low += B.columns[low + left / 2 - 1] < range.first ? left / 2 : 0;
+      high += B.columns[high + left / 2 - 1] <= range.last ? left / 2 : 0;
     }
-    return {low + (load_shared(B.columns + low) < range.first ? 1 : 0),
-            high + (load_shared(B.columns + high) <= range.last ? 1 : 0)};
+    return {low + (B.columns[low] < range.first ? 1 : 0), high + (B.columns[high] <= range.last ? 1 : 0)};
   }
 
   /// The columns that an entry of A reaches after the column `done`.

@@ -71,8 +71,8 @@ struct ShortRowValues {
     for (unsigned item = share.first; item < share.end; item += share.step) {
       const unsigned wanted = item * rows_per_item + lane_in_step();
       const unsigned row = Kokkos::min<unsigned>(wanted, factors.A.rows - 1);
-      const Stretch<Offset> in_a = {load_shared(factors.A.offsets + row), load_shared(factors.A.offsets + row + 1)};
-      const Stretch<Offset> in_c = {load_shared(product.C.offsets + row), load_shared(product.C.offsets + row + 1)};
+      const Stretch<Offset> in_a = {factors.A.offsets[row], factors.A.offsets[row + 1]};
+      const Stretch<Offset> in_c = {product.C.offsets[row], product.C.offsets[row + 1]};
       const bool held = rows.holds(row) && wanted == row && lane_in_step() < rows_per_item;
       const int length = held ? static_cast<int>(in_c.end - in_c.begin) : 0;
       // From the first row that is still to be summed.
@@ -95,7 +95,7 @@ struct ShortRowValues {
         const Locate locate = {table, static_cast<unsigned>(greatest_of_lanes(taken ? length : 0))};
         for (typename Entries::Number first = 0; first < entries.size(); first += Lanes) {
           const auto [exists, from_row, entry, span] = entries.item(first);
-          const Scalar weight = load_shared_if(exists, product.a, entry);
+          const Scalar weight = load_if(exists, product.a, entry);
           Stretch<Offset> stretch = exists ? factors.row_for(entry) : Stretch<Offset>{};
           if (masked) stretch = factors.clip(stretch, {table[span.first], table[span.first + span.count - 1]});
           products.load(stretch, Term{weight, span});

@@ -42,8 +42,8 @@ KOKKOS_FORCEINLINE_FUNCTION void add_products(const ProductValues<Scalar, Index,
       const auto item = batch.item(first + step * Lanes);
       stretches[step] = item.stretch;
       payloads[step] = item.payload;
-      columns[step] = load_shared_if(item.exists, product.factors.B.columns, item.entry, Index{-1});
-      values[step] = load_shared_if(item.exists, product.b, item.entry);
+      columns[step] = load_if(item.exists, product.factors.B.columns, item.entry, Index{-1});
+      values[step] = load_if(item.exists, product.b, item.entry);
     }
     int places[depth];
     locate(columns, payloads, places);

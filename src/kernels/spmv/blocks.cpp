@@ -81,7 +81,7 @@ struct LanePerElement {
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
         const bool inside = step * abreast < left;
-        wanted[step] = load_shared_if(inside, columns, step * abreast, slots.blocks.cols);
+        wanted[step] = load_if(inside, columns, step * abreast, slots.blocks.cols);
         loaded[step] = load_once_if(inside, stored, step * abreast * area);
       }
       Scalar factors[batch];
@@ -89,7 +89,7 @@ struct LanePerElement {
       for (int step = 0; step < batch; ++step) {
         valid &= step * abreast >= left || in_range(wanted[step], slots.blocks.cols);
         const std::uint32_t column = wanted[step] * slots.size + inner_column;
-        factors[step] = load_shared_if(column < static_cast<std::uint32_t>(slots.cols), x, column);
+        factors[step] = load_if(column < static_cast<std::uint32_t>(slots.cols), x, column);
       }
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) sum += Scalar(loaded[step]) * factors[step];

@@ -39,9 +39,9 @@ struct ChainedProducts {
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step, entries.next += 1 << link.shift) {
       const bool stored = entries.next < entries.end;
-      entries.columns[step] = load_shared_if(stored, link.pattern.columns, entries.next, Index{-1});
-      entries.values[step] = link.wide_values != nullptr ? load_shared_if(stored, link.wide_values, entries.next)
-                                                         : Scalar(load_shared_if(stored, link.values, entries.next));
+      entries.columns[step] = load_if(stored, link.pattern.columns, entries.next, Index{-1});
+      entries.values[step] = link.wide_values != nullptr ? load_if(stored, link.wide_values, entries.next)
+                                                         : Scalar(load_if(stored, link.values, entries.next));
     }
   }
 

@@ -33,7 +33,7 @@ struct VectorPerRowProduct {
         [&](std::int64_t k, Scalar& sum) {
           const auto column = columns[k];
           sum += Scalar(values[k]) *
-                 load_shared_if(in_range(column, operands.pattern.cols), operands.x, column, not_a_number<Scalar>());
+                 load_if(in_range(column, operands.pattern.cols), operands.x, column, not_a_number<Scalar>());
         },
         total);
     return row.length < 0 ? not_a_number<Scalar>() : total;

@@ -47,8 +47,8 @@ struct CompareDiagonals {
         LACUNA_UNROLL
         for (int step = 0; step < batch; ++step) {
           const Index slot = Kokkos::min(first + step, last / 2);
-          const Index offset = load_shared(slots.offsets + slot);
-          const bool paired = offset == -load_shared(slots.offsets + (last - slot));
+          const Index offset = slots.offsets[slot];
+          const bool paired = offset == -slots.offsets[last - slot];
           if (!paired) found = {1, 1};
           const bool exists = paired && offset < 0 && row + offset >= 0;
           lower[step] = load_once_if(exists, values, slot * slots.places + row);

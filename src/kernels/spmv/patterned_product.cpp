@@ -62,9 +62,9 @@ struct PatternedTiles {
     const auto member = static_cast<int>(lane * inverse_rows >> 16U);
     const int row = lane - member * on.tiles.rows;
     const bool works = member < on.tiles.lanes_per_row && row < rows;
-    const auto begin = load_shared(on.pattern.offsets + first_row);
-    const auto entries = static_cast<int>(load_shared(on.pattern.offsets + first_row + rows) - begin);
-    const std::uint32_t code = load_shared_if(works, on.codes + first_row, row);
+    const auto begin = on.pattern.offsets[first_row];
+    const auto entries = static_cast<int>(on.pattern.offsets[first_row + rows] - begin);
+    const std::uint32_t code = load_if(works, on.codes + first_row, row);
 
     Value values[depth];
     LACUNA_UNROLL
@@ -77,7 +77,7 @@ struct PatternedTiles {
     LACUNA_UNROLL
     for (int step = 0; step < depth; ++step) {
       const bool stored = works && distances.of[step] != no_distance;
-      share.factors[step] = load_shared_if(stored, on.x, std::int64_t{first_row} + row + distances.of[step]);
+      share.factors[step] = load_if(stored, on.x, std::int64_t{first_row} + row + distances.of[step]);
       share.count += stored ? 1 : 0;
     }
     LACUNA_UNROLL

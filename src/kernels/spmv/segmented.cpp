@@ -38,7 +38,7 @@ struct SegmentedSum {
 
   /// -1 outside the list.
   KOKKOS_FORCEINLINE_FUNCTION Index row_of(std::int64_t k) const {
-    return load_shared_if(k >= 0 && k < coordinates.nnz, coordinates.row_indices, k, -1);
+    return load_if(k >= 0 && k < coordinates.nnz, coordinates.row_indices, k, -1);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_to_row(Index row, const Scalar& sum) const {
@@ -51,13 +51,13 @@ struct SegmentedSum {
     Value stored[batch];
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) {
-      columns[step] = load_shared_if(first + step < end, coordinates.columns, first + step, -1);
-      stored[step] = load_shared_if(first + step < end, values, first + step);
+      columns[step] = load_if(first + step < end, coordinates.columns, first + step, -1);
+      stored[step] = load_if(first + step < end, values, first + step);
     }
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) {
       const Scalar otherwise = first + step < end ? not_a_number<Scalar>() : Scalar(0);
-      products[step] = load_shared_if(in_range(columns[step], coordinates.cols), x, columns[step], otherwise);
+      products[step] = load_if(in_range(columns[step], coordinates.cols), x, columns[step], otherwise);
     }
     LACUNA_UNROLL
     for (int step = 0; step < batch; ++step) products[step] *= Scalar(stored[step]);

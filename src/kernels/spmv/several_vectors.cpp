@@ -79,8 +79,8 @@ struct SeveralVectorProduct {
       Value stored[batch];
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
-        columns[step] = load_shared_if(k + step * parts < count, pattern.columns + first + k, step * parts);
-        stored[step] = load_shared_if(k + step * parts < count, values + first + k, step * parts);
+        columns[step] = load_if(k + step * parts < count, pattern.columns + first + k, step * parts);
+        stored[step] = load_if(k + step * parts < count, values + first + k, step * parts);
       }
       // A step beyond the row reads the first element of x, and adds nothing.
       Elements factors[batch];
@@ -130,8 +130,8 @@ struct SeveralVectorProduct {
     if (!full && lane * width >= products.x.count) return;
     // Under a condition, a GPU would wait for the offsets before it asks for the weight.
     const Offset* const bounds = pattern.offsets + (row < 0 ? 0 : row);
-    const Offset begin = load_shared(bounds);
-    const Offset end = load_shared(bounds + 1);
+    const Offset begin = bounds[0];
+    const Offset end = bounds[1];
     const Scalar weight = weight_of(products, row < 0 ? 0 : row);
     const std::int64_t first = row < 0 ? pieces[unit].first_entry : begin;
     const std::int64_t count = row < 0 ? pieces[unit].entries : (products.alpha != Scalar(0) ? end - begin : 0);

@@ -31,8 +31,7 @@ struct SlotSum {
         // The upper element of a pair lies in the lesser of the two rows.
         const std::int64_t position =
             Kokkos::max(slot, image) * row.stride + (slot < image ? columns[step] : row.anchor);
-        stored[step] =
-            mirrored(slot < image ? mirror : Mirror::none, load_shared_if(columns[step] >= 0, values, position));
+        stored[step] = mirrored(slot < image ? mirror : Mirror::none, load_if(columns[step] >= 0, values, position));
       }
     } else {
       const std::int64_t position = row.position(first);

@@ -43,7 +43,7 @@ struct RowSurvey {
     for (; first < end; first += batch * step) {
       Value loaded[batch];
       LACUNA_UNROLL
-      for (int k = 0; k < batch; ++k) loaded[k] = load_shared_if(first + k * step < end, values + first, k * step);
+      for (int k = 0; k < batch; ++k) loaded[k] = load_if(first + k * step < end, values + first, k * step);
       LACUNA_UNROLL
       for (const Value& value : loaded) found.merge({Kokkos::abs(value), Scalar(value)});
     }

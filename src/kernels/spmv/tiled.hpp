@@ -80,7 +80,7 @@ struct Tiles {
   KOKKOS_FORCEINLINE_FUNCTION static void stage(const Entries& entries, const Scalar* x, int lane, Scratch& scratch) {
     Scalar factors[entries_per_lane];
     LACUNA_UNROLL
-    for (int step = 0; step < entries_per_lane; ++step) factors[step] = load_shared(x + entries.columns[step]);
+    for (int step = 0; step < entries_per_lane; ++step) factors[step] = x[entries.columns[step]];
     LACUNA_UNROLL
     for (int step = 0; step < entries_per_lane; ++step) {
       scratch.products[lane + step * lanes] = Scalar(entries.values[step]) * factors[step];
@@ -90,7 +90,7 @@ struct Tiles {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Team& team, std::int64_t t, const Tile<Index, Offset>& tile,
                                          const Operands& operands, Scratch& scratch) const {
-    const int pages = short_columns.page_counts == nullptr ? 0 : load_shared(short_columns.page_counts + t);
+    const int pages = short_columns.page_counts == nullptr ? 0 : short_columns.page_counts[t];
     PerLane<Entries, lanes, Team> entries;
     if (pages == 0) {
       for_each_lane<lanes>(team, [&](int lane) {
@@ -101,7 +101,7 @@ struct Tiles {
     }
     if (pages == 1) {
       for_each_lane<lanes>(team, [&](int lane) {
-        const Scalar* const x = operands.x + load_shared(short_columns.pages + t * pages_per_tile);
+        const Scalar* const x = operands.x + short_columns.pages[t * pages_per_tile];
         load(tile, short_columns.row_starts, short_columns.codes, operands.values, lane, entries[lane], scratch);
         stage(entries[lane], x, lane, scratch);
       });

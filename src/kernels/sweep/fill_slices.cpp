@@ -44,11 +44,11 @@ struct SliceFiller {
       const bool stored = (step << slice.shift) + member < left;
       const Index entry = stored ? slice.piece * slice_entries + (step << slice.shift) + member : 0;
       const Offset k = entry < lower.count ? lower[entry] : upper[entry - lower.count];
-      column[step] = load_shared_if(stored && columns != nullptr, parts.pattern.columns, k, Index{-1});
-      value[step] = load_shared_if(stored && values != nullptr, source, k);
+      column[step] = load_if(stored && columns != nullptr, parts.pattern.columns, k, Index{-1});
+      value[step] = load_if(stored && values != nullptr, source, k);
     }
     LACUNA_UNROLL
-    for (Index& each : column) each = load_shared_if(each >= 0 && positions != nullptr, positions, each, each);
+    for (Index& each : column) each = load_if(each >= 0 && positions != nullptr, positions, each, each);
     LACUNA_UNROLL
     for (int step = 0; step < slice_depth; ++step) {
       if (step >= slice.depth) break;

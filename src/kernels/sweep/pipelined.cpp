@@ -89,7 +89,7 @@ struct StripSweep {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Scratch& scratch = *settled(&scratch_of<Scratch>(team));
+    auto& scratch = scratch_of<Scratch>(team);
     for_each_lane<warps * Warp::lanes>(team, [&](int lane) {
       if (lane < Gates::gates) scratch.gates.close(lane);
     });

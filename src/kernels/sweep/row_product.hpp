@@ -18,10 +18,10 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar row_product(const RowParts<Index, Offset>& pa
     Index column[batch];
     LACUNA_UNROLL
     for (int i = 0; i < batch; ++i)
-      column[i] = load_shared_if(first + i < span.count, parts.pattern.columns, entry(i), Index{-1});
+      column[i] = load_if(first + i < span.count, parts.pattern.columns, entry(i), Index{-1});
     LACUNA_UNROLL
     for (int i = 0; i < batch; ++i) {
-      sum += load_shared_if(column[i] >= 0, values, entry(i)) * load_shared_if(column[i] >= 0, x, column[i]);
+      sum += load_if(column[i] >= 0, values, entry(i)) * load_if(column[i] >= 0, x, column[i]);
     }
   }
   return sum;

@@ -86,7 +86,7 @@ struct SliceWork {
     LACUNA_UNROLL
     for (int step = 0; step < Depth; ++step) {
       const int distance = step << slice.shift;
-      entries.value[step] = load_shared_if(distance < place.count - first, own, direction * distance);
+      entries.value[step] = load_if(distance < place.count - first, own, direction * distance);
     }
     return entries;
   }
@@ -103,8 +103,8 @@ struct SliceWork {
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
         const int entry = first + (step << slice.shift);
-        wanted[step] = load_shared_if(entry < place.others, matrix_columns + begin, entry, -1);
-        stored[step] = load_shared_if(entry < place.others, matrix_values + begin, entry);
+        wanted[step] = load_if(entry < place.others, matrix_columns + begin, entry, -1);
+        stored[step] = load_if(entry < place.others, matrix_values + begin, entry);
       }
       sum += sum_products(stored, wanted, pass.multiplied);
     }
@@ -221,7 +221,7 @@ struct SliceWork {
 
   KOKKOS_FORCEINLINE_FUNCTION void load_pivot(const Slice& slice, int lane, const RowPlace& place, Row& row) const {
     const bool stored = slice.ends_row(lane) && !unit_diagonal;
-    row.pivot = load_shared_if(stored, matrix_values + (stored ? place.first : 0), direction * place.count, Scalar(1));
+    row.pivot = load_if(stored, matrix_values + (stored ? place.first : 0), direction * place.count, Scalar(1));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION RowUpdate<Scalar> update_of(const Row& row) const {

@@ -28,8 +28,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_pending(const Scalar& value) {
   if constexpr (is_complex<Scalar>) {
     return is_pending(value.real()) || is_pending(value.imag());
   } else {
-    // The leading 32 bits decide, which halves the instructions of a poll.
-    return leading_bits(value) == ~std::uint32_t{0};
+    return Kokkos::Experimental::bit_cast_builtin<BitsOf<Scalar>>(value) == ~BitsOf<Scalar>{0};
   }
 }
 

@@ -40,9 +40,7 @@ struct RowPair {
     Index wanted[Count];
     LACUNA_UNROLL
     for (int i = 0; i < Count; ++i) wanted[i] = first + i * step < slots.count ? slots.column(first + i * step) : -1;
-    const auto column_at = [&](Index entry) {
-      return load_shared_if(entry < length, columns + begin, entry, INT32_MAX);
-    };
+    const auto column_at = [&](Index entry) { return load_if(entry < length, columns + begin, entry, INT32_MAX); };
     for (auto leap = static_cast<Index>(Kokkos::bit_floor(static_cast<std::uint32_t>(padding))); leap > 0; leap /= 2) {
       LACUNA_UNROLL
       for (int i = 0; i < Count; ++i) entries[i] += column_at(entries[i] + leap) <= wanted[i] ? leap : 0;
@@ -96,7 +94,7 @@ struct FillSlots {
       Element elements[batch];
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step)
-        elements[step] = load_shared_if(entries[step] >= 0, from + row.begin, entries[step]);
+        elements[step] = load_if(entries[step] >= 0, from + row.begin, entries[step]);
       LACUNA_UNROLL
       for (int step = 0; step < batch; ++step) {
         const Index slot = first + step * lanes;

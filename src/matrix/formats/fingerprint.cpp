@@ -21,7 +21,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t fold_group(std::uint64_t item, const I
   std::uint64_t sum = item * 0xd1342543de82ef95U;
   // Each place has its own odd multiplier, so that the multiplications do not wait for each other.
   LACUNA_UNROLL
-  for (int k = 0; k < hash_group; ++k) sum += (scramble(k) | 1U) * load_shared_if(k < count, first, k);
+  for (int k = 0; k < hash_group; ++k) sum += (scramble(k) | 1U) * load_if(k < count, first, k);
   return scramble(sum);
 }
 

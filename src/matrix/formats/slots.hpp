@@ -97,7 +97,7 @@ struct DiagonalRow : StridedRow<Index> {
 
   KOKKOS_FORCEINLINE_FUNCTION Index column(Index slot) const { return column_if(true, slot, 0); }
   KOKKOS_FORCEINLINE_FUNCTION Index column_if(bool wanted, std::int64_t slot, std::int64_t /*position*/) const {
-    const Unsigned wrapped = anchor + static_cast<Unsigned>(load_shared_if(wanted, offsets, slot));
+    const Unsigned wrapped = anchor + static_cast<Unsigned>(load_if(wanted, offsets, slot));
     return wanted && wrapped < cols ? static_cast<Index>(wrapped) : -1;
   }
 };
@@ -215,8 +215,8 @@ struct SlicedDiaSlots : RowsInOrder {
   KOKKOS_FORCEINLINE_FUNCTION DiagonalRow<Index> at(std::int64_t place) const {
     using Unsigned = typename DiagonalRow<Index>::Unsigned;
     const auto row = static_cast<Unsigned>(place);
-    const std::int64_t begin = load_shared(slice_offsets + row / dia_slice_height);
-    const std::int64_t end = load_shared(slice_offsets + row / dia_slice_height + 1);
+    const std::int64_t begin = slice_offsets[row / dia_slice_height];
+    const std::int64_t end = slice_offsets[row / dia_slice_height + 1];
     return {row_in_slice<Index>(place, begin, end, dia_slice_height, row % dia_slice_height), offsets + begin,
             period == 1 ? row : row - row % period, static_cast<Unsigned>(cols)};
   }

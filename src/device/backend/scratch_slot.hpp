@@ -1,32 +1,11 @@
-// Addresses in scratch memory, and updates of it that several lanes may make at once. A CPU thread has its scratch to
-// itself.
+// An address in scratch memory that may be absent.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
-#include <utility>
 
 namespace lacuna::detail {
-
-/// Shows the compiler that a pointer leads to scratch, which spares each access a test of its address.
-KOKKOS_FORCEINLINE_FUNCTION char* in_scratch(void* address) {
-#ifdef __CUDA_ARCH__
-  address = __cvta_shared_to_generic(__cvta_generic_to_shared(address));
-#endif
-  return static_cast<char*>(address);
-}
-
-/// Keeps an address in scratch in a register. nvcc would otherwise compute it anew at each use.
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value* settled(Value* address) {
-#ifdef __CUDA_ARCH__
-  auto offset = static_cast<unsigned>(__cvta_generic_to_shared(address));
-  asm volatile("" : "+r"(offset));
-  address = static_cast<Value*>(__cvta_shared_to_generic(offset));
-#endif
-  return address;
-}
 
 /// A place in scratch, or else a number from -1 on. On a GPU both share a register, and the address is worked out at
 /// once, so that a use after a wait takes one instruction.
@@ -90,35 +69,5 @@ class ScratchSlot {
   std::int32_t code_ = -1;
   [[maybe_unused]] Value* address_ = nullptr;
 };
-
-/// Also for workspace that only one team uses. Kokkos's atomics would first test where the address leads.
-KOKKOS_FORCEINLINE_FUNCTION void set_bits(unsigned* word, unsigned bits) {
-#ifdef __CUDA_ARCH__
-  atomicOr(word, bits);
-#else
-  KOKKOS_IF_ON_DEVICE((Kokkos::atomic_or(word, bits);))
-  KOKKOS_IF_ON_HOST((*word |= bits;))
-#endif
-}
-
-/// These two are for scratch that only the lanes of one warp share.
-KOKKOS_FORCEINLINE_FUNCTION void add_to(unsigned* word, unsigned amount) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(word, amount);
-#else
-  KOKKOS_IF_ON_DEVICE((Kokkos::atomic_add(word, amount);))
-  KOKKOS_IF_ON_HOST((*word += amount;))
-#endif
-}
-
-/// Stores `value` if the word holds `vacant`, and returns what it held.
-KOKKOS_FORCEINLINE_FUNCTION unsigned claim(unsigned* word, unsigned vacant, unsigned value) {
-#ifdef __CUDA_ARCH__
-  return atomicCAS(word, vacant, value);
-#else
-  KOKKOS_IF_ON_DEVICE((return Kokkos::atomic_compare_exchange(word, vacant, value);))
-  KOKKOS_IF_ON_HOST((return *word == vacant ? std::exchange(*word, value) : *word;))
-#endif
-}
 
 }  // namespace lacuna::detail
