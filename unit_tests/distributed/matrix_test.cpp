@@ -85,6 +85,13 @@ TYPED_TEST(SpreadDoubles, AFaultOfOneRankIsRefusedOnAllWithItsGlobalRow) {
       {"64 rows", "125"}));
 }
 
+/// nvcc wants a family's visitor to be callable on the device too.
+struct AppendColumn {
+  std::int64_t*& end;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t column) const { *end++ = column; }
+};
+
 TEST(SpreadGrids, HaveRowsBeyond32Bits) {
   EXPECT_EQ(distributed::generated_size({MatrixFamily::fem3, 100000}), 3000000000000000);
   EXPECT_TRUE(throws<OverflowError>([] { return distributed::generated_size({MatrixFamily::rmat, 31}); }, {"32-bit"}));
@@ -95,8 +102,10 @@ TEST(SpreadGrids, HaveRowsBeyond32Bits) {
       {"64-bit"}));
   constexpr std::int64_t side = 100000;
   constexpr std::int64_t row = (7 * side + side - 1) * side;
-  std::vector<std::int64_t> columns;
-  detail::StencilRows{{side, {1, 1, 1}}, 1, true}(row, [&](std::int64_t column) { columns.push_back(column); });
+  std::vector<std::int64_t> columns(27);
+  std::int64_t* end = columns.data();
+  detail::StencilRows{{side, {1, 1, 1}}, 1, true}(row, AppendColumn{end});
+  columns.resize(end - columns.data());
   EXPECT_EQ(columns, (std::vector{row - side * side, row - side, row, row + 1, row + side * side}));
 }
 
