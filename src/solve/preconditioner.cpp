@@ -1,4 +1,5 @@
 // Preconditioner: that of a Solver's choice, without the Krylov method around it.
+#include "device/instantiate.hpp"
 #include "device/overlap.hpp"
 #include "solve/attempt.hpp"
 
