@@ -7,6 +7,8 @@
 
 #include <lacuna/distributed/matrix.hpp>
 
+#include <petsc/private/petscimpl.h>
+
 #include <vector>
 
 namespace lacuna::petsc {
