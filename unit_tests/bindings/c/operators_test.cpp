@@ -75,7 +75,7 @@ TYPED_TEST(COperators, APreconditionerIsAppliedOnceAndFollowsItsMatrix) {
   const auto jacobi = plan_of("jacobi");
   const auto cycle = plan_of(nullptr);
   const auto x = this->array(Numbers(this->poisson.rows, NAN));
-  for (const PlainCsr& A : {this->poisson, this->doubled}) {
+  for (const PlainCsr& A : std::vector<PlainCsr>{this->poisson, this->doubled}) {
     const Numbers b = multiply(A, this->exact);
     EXPECT_TRUE(succeeds(lacuna_matrix_update_values(matrix.get(), this->array(A.values))));
     EXPECT_TRUE(succeeds(lacuna_preconditioner_plan_apply(jacobi.get(), this->array(b), x)));
