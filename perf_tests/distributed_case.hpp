@@ -200,18 +200,27 @@ class DistributedCase {
     A.apply(exec_, y_, product);
     const auto x = on_host(y_);
     const auto Ax = on_host(product);
+    const auto block = on_host(A_.local_block());
     double squares = 0;
+    double squared_terms = 0;
     double energy = 0;
     for (std::size_t i = 0; i < x.size(); ++i) {
+      double terms = 1;
+      for (int k = block.offsets()(i); k < block.offsets()(i + 1); ++k)
+        terms += std::abs(block.values()(k) * x(block.columns()(k)));
+      squared_terms += terms * terms;
       squares += (1 - Ax(i)) * (1 - Ax(i));
       energy += x(i) * (Ax(i) / 2 - 1);
     }
     const double norm = std::sqrt(coupled ? comm_.sum(squares) : squares);
+    // What is left once CG has converged is rounding, which differs from one evaluation to another.
+    const double rounding = 1e-14 * std::sqrt(coupled ? comm_.sum(squared_terms) : squared_terms);
     if (comm_.sum(std::int64_t{!((coupled ? comm_.sum(energy) : energy) < 0)}) > 0) {
       throw Skipped("CG does not descend on this matrix, as it would on a symmetric positive definite one");
     }
     comm_.together([&] {
-      if (!(std::abs(norm - result.residual_norm) <= 1e-6 * norm)) throw std::runtime_error("wrong residual");
+      if (!(std::abs(norm - result.residual_norm) <= 1e-6 * norm + rounding))
+        throw std::runtime_error("wrong residual");
     });
   }
 

@@ -34,6 +34,10 @@ class Benchmarks(RanksTest):
         self.assertIn("stencil27", self.launch(0, *REPORT, "tables", "run.json").stdout)
         self.assertRegex(self.launch(0, *REPORT, "model", "run.json").stdout, r"\| 1,?000 \| 576,000 \|")
 
+    def test_cg_that_has_converged_to_rounding_passes_its_check(self):
+        command = (BIN / "lacuna_perf_tests", *QUICK, "--benchmark_filter=mpi_cg", "--matrix", "gen:circuit:10000")
+        self.assertRegex(self.launch(2, *command).stdout, r"mpi_cg/circuit/lacuna/.*solver_iterations=100")
+
     def test_multigrid_skips_an_unsymmetric_matrix(self):
         command = (BIN / "lacuna_perf_tests", *QUICK, "--benchmark_filter=mpi_amg", "--matrix")
         self.assertIn("CG needs a symmetric matrix", self.launch(2, *command, "gen:mesh:6:unsymmetric").stdout)
